@@ -1,0 +1,1 @@
+"""The Lark grammar of `.wpn` files: the `.lark` files here, read as one."""

@@ -1,0 +1,52 @@
+"""Numbers as players write them: no exponents and no float noise, halves rounded up."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from math import floor, log10
+
+# Half a unit of the ninth decimal place: figures closer than this are equal.
+NOISE = 5e-10
+
+
+def fixed(value: float, decimals: float) -> str:
+    """Exactly so many decimals, with thousands separators."""
+    # Formatting rounds halves to even, and a half may be stored just short of one.
+    return f"{value * (1 + 1e-14):z,.{min(max(int(decimals), 0), 30)}f}"
+
+
+def _significant(value: float, digits: int) -> str:
+    if not value:
+        return "0"
+    text = fixed(value, digits - 1 - floor(log10(abs(value))))
+    return text.rstrip("0").rstrip(".") if "." in text else text
+
+
+@lru_cache(maxsize=4096)
+def figure(value: float) -> str:
+    """Three significant digits, but every whole-number digit: 0.000369, 73.4, 133,600."""
+    return _significant(value, 3)
+
+
+@lru_cache(maxsize=4096)
+def precise(value: float) -> str:
+    """Six significant digits, for inputs and for working that a reader may redo."""
+    return _significant(value, 6)
+
+
+def exact(value: float) -> str:
+    """Every digit that a user could have typed, and no separators."""
+    return _significant(value, 12).replace(",", "")
+
+
+def with_unit(number: str, unit: str) -> str:
+    if unit.startswith("$"):
+        sign = "-" if number.startswith("-") else ""
+        return f"{sign}${number.removeprefix('-')}{unit[1:]}"
+    return f"{number} {unit}" if unit else number
+
+
+def plain_number(value: float) -> float:
+    """The number for JSON: whole if it is whole, and without the noise of binary arithmetic."""
+    value = float(f"{value:.15g}")
+    return int(value) if value.is_integer() and abs(value) < 2**53 else value

@@ -1,0 +1,1 @@
+"""Text to syntax: everything that touches the Lark grammar."""

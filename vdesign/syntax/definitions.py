@@ -1,0 +1,187 @@
+"""The definitions of the rule language, as written.
+
+Patching makes changed copies of these. What a copy `displaced` stays reachable, for `explain`.
+"""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from attrs import frozen
+
+from vdesign.source import Span
+from vdesign.syntax.expressions import Expression, Name
+from vdesign.syntax.files import Switch
+
+GRADES = ("stated", "checked", "tool", "reconstructed")
+SHIPPED = "<rulebooks>/"
+
+
+@frozen
+class Origin:
+    """Where a rule is written, and on whose authority."""
+
+    span: Span
+    page: str | None = None
+    grade: str | None = None
+    patch: str | None = None
+
+    @property
+    def is_house_rule(self) -> bool:
+        return not self.span.source.path.startswith(SHIPPED)
+
+    def __str__(self) -> str:
+        page = f"p. {self.page}" if self.page and self.page.startswith("VE") else self.page
+        patch = f"patch {self.patch}" if self.patch else None
+        place = f"{self.span.source.path}:{self.span.line}" if self.is_house_rule else None
+        return ", ".join(part for part in (page, patch, place, self.grade) if part)
+
+
+@frozen
+class Formula:
+    expression: Expression
+    origin: Origin
+    displaced: Formula | None = None
+
+
+@frozen
+class TypeName:
+    """A unit, a choice or a built-in type; or `list`, `lines` or `design` `of` some names."""
+
+    span: Span
+    of: tuple[Name, ...] = ()
+
+
+@frozen
+class Member:
+    name: Name
+    origin: Origin
+
+
+@frozen
+class Use(Member):
+    pass
+
+
+@frozen
+class Input(Member):
+    synonyms: tuple[str, ...]
+    type: TypeName
+    about: str
+    default: Formula | None
+    only_when: Expression | None
+    only_for: str | None
+    least: Expression | None
+    above: Expression | None
+    most: Expression | None
+    harmless: Expression | None  # a value that may be given even where the input does not apply
+    ignored: bool
+
+
+@frozen
+class Modifier(Member):
+    operator: str
+    amount: Expression
+    when: Expression | None
+    displaced: Modifier | None = None
+
+
+@frozen
+class Extension(Member):
+    """A modifier that a kind or part adds to the rule of this name, in a part that it uses."""
+
+    modifier: Modifier
+
+
+@frozen
+class Display:
+    """How a stat appears on sheets."""
+
+    label: str
+    hidden: bool
+    estimate: Expression | None
+    shown: tuple[tuple[Expression | None, Expression], ...]
+    ordered_by: Expression | None
+
+
+@frozen
+class Rule(Member):
+    parameters: tuple[tuple[Name, TypeName | None], ...]
+    type: TypeName | None
+    formula: Formula
+    only_when: Expression | None
+    modifiers: tuple[Modifier, ...]
+    display: Display | None  # A rule that has one is a stat.
+
+
+@frozen
+class Check(Member):
+    """A `require`, a `warn` or a `note`. It speaks `when` it applies and `holds` does not."""
+
+    sort: Literal["error", "warning", "note"]
+    holds: Expression | None
+    when: Expression | None
+    message: Expression
+    each: Name | None = None
+    at: Name | None = None
+    hint: Expression | None = None
+
+
+@frozen
+class Columns(Member):
+    headings: tuple[tuple[Name, bool], ...]  # a stat, and whether it is left out when empty
+
+
+@frozen
+class Hide(Member):
+    """Keeps the stat of this name off sheets."""
+
+
+@frozen
+class Column(Member):
+    type: TypeName | None
+    default: Formula | None
+
+
+@frozen
+class Row(Member):
+    synonyms: tuple[str, ...]
+    cells: tuple[tuple[Name, Formula], ...]
+
+
+@frozen
+class Choice(Member):
+    body: tuple[Member, ...]
+
+
+@frozen
+class Part(Member):
+    about: str
+    body: tuple[Member, ...]
+
+
+@frozen
+class Kind(Part):
+    pass
+
+
+@frozen
+class Change:
+    verb: str  # add, replace or remove
+    path: tuple[Name, ...]
+    content: tuple[Member, ...] | Modifier | Formula | Kind | None
+
+
+@frozen
+class Patch(Member):
+    about: str
+    needs: tuple[Name, ...]
+    excludes: tuple[Name, ...]
+    changes: tuple[Change, ...]
+
+
+@frozen
+class Rulebook(Member):
+    about: str
+    base: Name | None
+    switches: tuple[Switch, ...]

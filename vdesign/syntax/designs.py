@@ -1,0 +1,105 @@
+"""A design as written: lines of text, whose values are read once the rulebook is known."""
+
+from __future__ import annotations
+
+import re
+
+from attrs import define
+from lark import Token
+
+from vdesign.source import Source, Span
+from vdesign.syntax.parsers import unquote
+
+_FIELD = re.compile(r"([^:]*?)\s*:\s*")
+_CLAUSE = re.compile(r"(\w+)[\s:]*")
+
+
+@define(eq=False)
+class Line:
+    """`name: value`, or a clause such as `expect value`, with the padding that follows it."""
+
+    source: Source
+    start: int
+    text: str
+    is_clause: bool = False
+
+    @property
+    def span(self) -> Span:
+        written = self.text.replace(";", " ").rstrip()
+        return Span(self.source, self.start, self.start + len(written))
+
+    @property
+    def name(self) -> Span:
+        return self.span.within(*self._head().span(1))
+
+    @property
+    def value(self) -> Span:
+        whole = self.span
+        return Span(self.source, min(self.start + self._head().end(), whole.end), whole.end)
+
+    def _head(self) -> re.Match[str]:
+        head = (_CLAUSE if self.is_clause else _FIELD).match(self.text)
+        assert head, "the grammar admits no other line"
+        return head
+
+
+@define(eq=False)
+class Draft:
+    """A design before any rule has seen it."""
+
+    source: Source
+    start: int
+    kind: str
+    name: str
+    title_start: int
+    title_end: int
+    like: Span | None
+    fields: list[Line]
+    clauses: list[Line]
+    strays: list[Line]
+    end: int | None  # None if the closing brace is missing
+
+    @property
+    def title(self) -> Span:
+        return Span(self.source, self.title_start, self.title_end)
+
+    @property
+    def kind_span(self) -> Span:
+        return Span(self.source, self.start, self.start + len(self.kind))
+
+
+def draft(source: Source, tokens: list[Token]) -> Draft:
+    """The design that the tokens of the grammar's `design` rule spell."""
+    kind, title, like, *body, close = tokens
+    fields: list[Line] = []
+    clauses: list[Line] = []
+    strays: list[Line] = []
+    for token in body:
+        if token.type == "FIELD":
+            fields.append(Line(source, token.start_pos or 0, token.value))
+        elif token.type == "CLAUSE":
+            clauses.append(Line(source, start_of(token), token.value, is_clause=True))
+        else:
+            strays.append(Line(source, start_of(token), token.value))
+    quoted, title_start = title.rstrip(), start_of(title)
+    return Draft(
+        source,
+        start_of(kind),
+        kind.rstrip(),
+        unquote(quoted).strip(),
+        title_start,
+        title_start + len(quoted),
+        span_of(source, like) if like else None,
+        fields,
+        clauses,
+        strays,
+        start_of(close) + 1 if close else None,
+    )
+
+
+def start_of(token: Token) -> int:
+    return token.start_pos or 0
+
+
+def span_of(source: Source, token: Token) -> Span:
+    return Span(source, start_of(token), start_of(token) + len(token.rstrip()))

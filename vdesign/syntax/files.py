@@ -1,0 +1,149 @@
+"""Parse a file, going on past syntax errors so that one run reports them all.
+
+Definitions of rules stay as Lark trees: a run whose rules are cached never looks inside them.
+"""
+
+from __future__ import annotations
+
+import re
+from contextvars import ContextVar
+from typing import NamedTuple
+
+from attrs import Factory, define
+from lark import Token, Transformer, Tree, UnexpectedInput
+from lark.utils import TextSlice
+
+from vdesign import limits
+from vdesign.diagnostics import Diagnostic
+from vdesign.names import key
+from vdesign.source import Source, Span
+from vdesign.syntax.designs import Draft, draft, span_of
+from vdesign.syntax.parsers import parser
+
+_source: ContextVar[Source] = ContextVar("source")
+
+
+class Switch(NamedTuple):
+    """`with PATCH` or `without PATCH`. It has no span if the caller, not a file, asked for it."""
+
+    patch: str
+    on: bool
+    span: Span | None = None
+
+
+@define(eq=False)
+class File:
+    source: Source
+    rulebook: Span | None = None
+    switches: list[Switch] = Factory(list)
+    imports: list[Span] = Factory(list)
+    drafts: list[Draft] = Factory(list)
+    definitions: list[Tree[Token]] = Factory(list)
+    diagnostics: list[Diagnostic] = Factory(list)
+    lost_designs: bool = False  # A syntax error hides a design.
+    lost_rules: bool = False  # A syntax error hides something that decides the rules.
+
+    def defines(self, name: str) -> bool:
+        """Whether a rulebook or a patch of this name is defined here."""
+        return any(
+            key(phrase_span(self.source, tree.children[0]).text) == key(name)
+            for definition in self.definitions
+            for tree in definition.find_pred(lambda each: each.data in ("rulebook", "patch"))
+        )
+
+
+class _Drafts(Transformer[Token, Tree[Token]]):
+    """Makes each design as the parser reaches its end, so that its tokens are freed at once."""
+
+    def design(self, tokens: list[Token]) -> Draft:
+        return draft(_source.get(), tokens)
+
+
+_DRAFTS = _Drafts()
+
+
+def parse_file(source: Source) -> File:
+    file = File(source)
+    text, done = source.text + "\n", 0
+    if "\0" in text:
+        hint = "save it as plain text, encoded as UTF-8"
+        file.diagnostics.append(
+            Diagnostic("not-text", "this is not text", Span(source, 0, 0), hint)
+        )
+        file.lost_rules = True
+        return file
+    while True:
+        try:
+            _read(file, text, done, len(text))
+            return file
+        except UnexpectedInput as error:
+            from vdesign.syntax.recovery import recover
+
+            recovery = recover(source, text, error)
+        _read(file, text, done, recovery.statement)
+        file.diagnostics.append(recovery.diagnostic)
+        file.lost_designs |= recovery.in_design
+        file.lost_rules |= not recovery.in_design
+        text, done = recovery.text, recovery.resume
+        if len(file.diagnostics) >= limits.SYNTAX_ERRORS:
+            message = f"gave up on this file after {limits.SYNTAX_ERRORS} syntax errors"
+            file.diagnostics.append(Diagnostic("limit", message, Span(source, done, done)))
+            return file
+
+
+def _read(file: File, text: str, start: int, end: int) -> None:
+    """Add the statements of `text[start:end]` to the file, or raise and add none."""
+    reset = _source.set(file.source)
+    try:
+        tree = parser("file", transformer=_DRAFTS).parse(TextSlice(text, start, end))
+    finally:
+        _source.reset(reset)
+    statement: object
+    for statement in tree.children:
+        if isinstance(statement, Draft):
+            file.drafts.append(statement)
+        elif isinstance(statement, Tree):
+            _add(file, statement)
+
+
+def _add(file: File, statement: Tree[Token]) -> None:
+    first = statement.children[0]
+    if statement.data == "switch":
+        file.switches += switches_of(file.source, statement)
+    elif statement.data == "import_":
+        assert isinstance(first, Token)
+        file.imports.append(span_of(file.source, first))
+    elif statement.data != "rulebook_choice":
+        file.definitions.append(statement)
+    elif file.rulebook:
+        message = f"this file has already chosen the rulebook {file.rulebook.text}"
+        span = phrase_span(file.source, first)
+        hint = "a file has one rulebook: move the other designs to a file of their own"
+        file.diagnostics.append(Diagnostic("repeated-rulebook", message, span, hint))
+        file.lost_rules = True
+    else:
+        file.rulebook = phrase_span(file.source, first)
+
+
+def switches_of(source: Source, statement: Tree[Token]) -> list[Switch]:
+    keyword, names = statement.children
+    assert isinstance(keyword, Token) and isinstance(names, Tree)
+    spans = (phrase_span(source, name) for name in names.children)
+    return [Switch(spoken(span), keyword.type == "WITH", span) for span in spans]
+
+
+def phrase_span(source: Source, branch: Tree[Token] | Token) -> Span:
+    """From the first token of a branch to its last."""
+    return Span(source, _edge(source, branch, 1).start, _edge(source, branch, -1).end)
+
+
+def _edge(source: Source, branch: Tree[Token] | Token, direction: int) -> Span:
+    pending = [branch]
+    while not isinstance(branch := pending.pop(), Token):
+        pending += (child for child in branch.children[::-direction] if child is not None)
+    return span_of(source, branch)
+
+
+def spoken(span: Span) -> str:
+    """The text of a span on one line, with single spaces."""
+    return re.sub(r"\s+", " ", span.text)

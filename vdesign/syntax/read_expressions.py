@@ -1,0 +1,150 @@
+"""Lark trees to expressions, with shorthand spelled out and operators in one spelling."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from lark import Token, Tree, UnexpectedInput
+from lark.utils import TextSlice
+
+from vdesign import limits
+from vdesign.diagnostics import Refusal, refusal
+from vdesign.source import Source, Span
+from vdesign.syntax import expressions as x
+from vdesign.syntax.designs import span_of
+from vdesign.syntax.files import phrase_span, spoken
+from vdesign.syntax.parsers import parser, unescape, unquote
+from vdesign.syntax.recovery import unexpected
+
+# Lark's children are tokens, trees or None, as the grammar's rule says.
+Branch = Any
+
+_OPERATORS = {"x": "*", "×": "*", "÷": "/", "−": "-", "≤": "<=", "≥": ">=", "≠": "!=", "==": "="}
+_CONSTANTS = {"NONE": None, "YES": True, "NO": False}
+_PIECES = re.compile(r"\{\{|\}\}|\{([^{}]*)\}|[^{}]+|.")
+
+
+def operator(token: str) -> str:
+    spelling = " ".join(token.lower().split())
+    return _OPERATORS.get(spelling, spelling)
+
+
+class ExpressionReader:
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self._depth = 0
+
+    def name(self, tree: Tree[Token]) -> x.Name:
+        """A phrase, or a name in quotes."""
+        span = phrase_span(self.source, tree)
+        return x.Name(span, unquote(span.text) if tree.data == "text" else spoken(span))
+
+    def optional(self, tree: Tree[Token] | None) -> x.Expression | None:
+        return None if tree is None else self.expression(tree)
+
+    def expression(self, tree: Tree[Token]) -> x.Expression:
+        span = phrase_span(self.source, tree)
+        if self._depth > limits.NESTING:
+            message = f"this formula is nested more than {limits.NESTING} levels deep"
+            raise refusal("limit", message, span, "split it into rules with names")
+        self._depth += 1
+        try:
+            return self._read(tree.data, tree.children, span)
+        finally:
+            self._depth -= 1
+
+    def _read(self, form: str, children: list[Branch], span: Span) -> x.Expression:
+        read = self.expression
+        match form, children:
+            case "name", [_]:
+                return x.Name(span, spoken(span))
+            case "quantity", [number, unit]:
+                return x.Quantity(span, _number(number, span), str(unit or ""))
+            case "money", [_, number, per]:
+                return x.Quantity(span, _number(number, span), f"${per or ''}")
+            case "constant", [word]:
+                return x.Constant(span, _CONSTANTS[word.type])
+            case "text", [string]:
+                return self._text(span_of(self.source, string))
+            case "given", [_, name]:
+                return x.Given(span, self.name(name))
+            case "lookup", [owner, name]:
+                return x.Lookup(span, read(owner), self.name(name))
+            case "call", [name, *arguments, _]:
+                return x.Call(span, self.name(name), tuple(map(read, arguments)))
+            case "group", [_, inner, _]:
+                return x.Group(span, read(inner))
+            case "unary", [sign, operand]:
+                return x.Unary(span, operator(sign), read(operand))
+            case "binary", [left, sign, right]:
+                return x.Binary(span, read(left), operator(sign), read(right))
+            case ("identity", [subject, negated, *candidates]) | (
+                "membership",
+                [subject, negated, *candidates, _],
+            ):
+                return x.Membership(
+                    span, read(subject), bool(negated), tuple(map(read, candidates))
+                )
+            case "quantifier", [_, over, condition]:
+                return x.Quantifier(span, self.name(over), read(condition))
+            case "conditional", [_, condition, then, otherwise]:
+                return x.Cases(span, ((read(condition), read(then)),), read(otherwise))
+            case "cases", [keyword, subject, block]:
+                # Each case repeats the subject, so nesting here would grow exponentially.
+                if subject and any(subject.find_data("cases")):
+                    raise refusal("syntax", "give this subject a rule of its own", span)
+                return self._cases(span_of(self.source, keyword), self.optional(subject), block)
+        raise AssertionError(f"the grammar has no expression {form}")
+
+    def _cases(self, span: Span, subject: x.Expression | None, block: Branch) -> x.Cases:
+        arms = [arm.children for arm in block.children]
+        if not arms or arms[-1][0].data != "otherwise":
+            raise refusal("missing-else", "`cases` must end with an `else:` line", span)
+        tests = tuple(
+            (self._test(subject, test), self.expression(value)) for test, value in arms[:-1]
+        )
+        return x.Cases(span, tests, self.expression(arms[-1][1]))
+
+    def _test(self, subject: x.Expression | None, test: Branch) -> x.Expression:
+        span = phrase_span(self.source, test)
+        match test.data, test.children:
+            case "otherwise", _:
+                raise refusal("syntax", "`else:` must be the last of the cases", span)
+            case "band", [keyword, bound] if subject:
+                comparison = "<=" if keyword.type == "UP" else "<"
+                return x.Binary(span, subject, comparison, self.expression(bound))
+            case "values", values if subject:
+                return x.Membership(span, subject, False, tuple(map(self.expression, values)))
+            case "values", [condition]:
+                return self.expression(condition)
+        raise refusal("syntax", "this case needs a subject, as in `cases tl {`", span)
+
+    def _text(self, string: Span) -> x.Text:
+        parts: list[str | x.Expression] = []
+        for piece in _PIECES.finditer(self.source.text, string.start + 1, string.end - 1):
+            if piece[1] is not None:
+                parts.append(self._interpolated(Span(self.source, *piece.span(1))))
+            elif piece[0] in ("{", "}"):
+                hint = "write `{{` or `}}` for the brace itself"
+                span = Span(self.source, *piece.span())
+                raise refusal("syntax", "this brace has no partner", span, hint)
+            else:
+                parts.append(piece[0][0] if piece[0] in ("{{", "}}") else unescape(piece[0]))
+        return x.Text(string, tuple(parts))
+
+    def _interpolated(self, span: Span) -> x.Expression:
+        text = TextSlice(self.source.text, span.start, span.end)
+        try:
+            return self.expression(parser("expression").parse(text))
+        except UnexpectedInput as error:
+            raise Refusal(
+                unexpected(self.source, self.source.text[: span.end + 1], error)
+            ) from None
+
+
+def _number(numeral: str, span: Span) -> float:
+    number = float(numeral.replace(",", ""))
+    if number > limits.MAGNITUDE:
+        raise refusal("limit", "this number is too large", span, "the limit is a trillion")
+    return number

@@ -1,0 +1,141 @@
+"""Parse the value of one line of a design, by the start symbol that its input's type picks."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from lark import Token, UnexpectedInput
+
+from vdesign import limits
+from vdesign.diagnostics import Refusal, refusal
+from vdesign.names import excerpt
+from vdesign.source import Span
+from vdesign.syntax.designs import start_of
+from vdesign.syntax.parsers import parser, unquote
+
+_STARTS = ("amount", "items", "rate", "condition")
+_THOUSANDS = re.compile(r"[1-9][0-9]*(?:,[0-9]{3})+(?:\.[0-9]+)?")
+_DECIMAL = re.compile(r"[0-9]*(?:[.,][0-9]+)?")
+_QUOTED = re.compile(r"""["“”„].*["“”]""")
+_SECOND_FIELD = re.compile(r"[,\s][^\W\d]\w*\s*:")
+
+
+class Amount(NamedTuple):
+    number: float
+    last_digit: float  # the place value of the last digit written
+    unit: str  # as written before or after the number, or ""
+    span: Span
+
+
+class Item(NamedTuple):
+    text: str
+    span: Span
+
+
+class Condition(NamedTuple):
+    subject: Span
+    relation: str
+    operand: Span
+    margin: Span | None
+    line: Item | None
+
+
+def parse_amount(value: Span, wanted: str) -> Amount:
+    sign, prefix, numeral, divisor, measure = _parse(value, "amount", wanted)
+    if prefix and measure:
+        raise _malformed(value, wanted)
+    assert numeral
+    number, last_digit = _number(numeral, value)
+    if divisor:
+        denominator, _ = _number(divisor, value)
+        if not denominator:
+            raise refusal("bad-value", f"`{excerpt(value.text)}` divides by zero", value)
+        number, last_digit = number / denominator, 0
+    unit = str(prefix or measure or "").lstrip("-")
+    return Amount(-number if sign and sign != "+" else number, last_digit, unit, value)
+
+
+def parse_rate(value: Span) -> float:
+    """Shots per second, from RoF as a sheet prints it."""
+    if _QUOTED.fullmatch(value.text):
+        value = value.within(1, len(value.text) - 1)
+    count, sign, time, mark = _parse(value, "rate", "a rate of fire, such as `8`, `3~` or `1/6`")
+    shots = 1 if sign == ":" else _number(count or "", value)[0]
+    seconds = _number(time, value)[0] if time else 1
+    if not seconds:
+        raise refusal("bad-value", f"`{excerpt(value.text)}` divides by zero", value)
+    return 1 if mark and mark != "~" else shots / seconds
+
+
+def parse_items(value: Span, wanted: str) -> list[Item]:
+    if _SECOND_FIELD.search(value.text) and not _QUOTED.search(value.text):
+        raise _malformed(value, wanted)
+    return [_item(token, value) for token in _parse(value, "items", wanted) if token]
+
+
+def parse_text(value: Span) -> str:
+    """Text as typed, less the quotes if it is all in one pair of them."""
+    if _QUOTED.fullmatch(value.text.removesuffix(",")):
+        try:
+            first, *others = parse_items(value, "text")
+        except Refusal:
+            return value.text
+        if not others:
+            return first.text
+    return value.text
+
+
+def parse_condition(value: Span) -> Condition:
+    wanted = "a stat, a comparison and a value, such as `weight < 150 lb`"
+    subject, relation, operand, margin, line = _parse(value, "condition", wanted)
+    assert subject and relation and operand
+    return Condition(
+        _span(subject, value),
+        {"==": "=", "≤": "<=", "≥": ">=", "≠": "!="}.get(str(relation), str(relation)),
+        _span(operand, value),
+        _span(margin, value) if margin else None,
+        _item(line, value) if line else None,
+    )
+
+
+def _parse(value: Span, start: str, wanted: str) -> list[Token | None]:
+    if value.end - value.start > limits.VALUE_LENGTH:
+        raise refusal("limit", f"a value may have {limits.VALUE_LENGTH:,} characters", value)
+    try:
+        tree = parser(*_STARTS).parse(value.text, start)
+    except UnexpectedInput:
+        raise _malformed(value, wanted) from None
+    return [child if isinstance(child, Token) else None for child in tree.children]
+
+
+def _malformed(value: Span, wanted: str) -> Refusal:
+    hint = None
+    if _SECOND_FIELD.search(value.text):
+        hint = "put each input on its own line, or a `;` between them"
+    found = f"`{excerpt(value.text)}`" if value.text else "nothing"
+    return refusal("bad-value", f"expected {wanted}, but found {found}", value, hint)
+
+
+def _number(numeral: str, value: Span) -> tuple[float, float]:
+    """A numeral's value, and the place value of its last digit."""
+    digits, _, exponent = "".join(numeral.lower().split()).partition("e")
+    if _THOUSANDS.fullmatch(digits):
+        digits = digits.replace(",", "")
+    elif not _DECIMAL.fullmatch(digits):
+        hint = "write it like 1,234.5"
+        raise refusal("bad-value", f"`{excerpt(numeral)}` is not a clear number", value, hint)
+    whole, _, decimals = digits.replace(",", ".").partition(".")
+    number = float(f"{whole}.{decimals}e{exponent or 0}")
+    if number > limits.MAGNITUDE or (number < 1 / limits.MAGNITUDE and digits.strip("0.,")):
+        message = f"`{excerpt(numeral)}` is too {'large' if number > 1 else 'small'}"
+        raise refusal("limit", message, value, "numbers run from a trillionth to a trillion")
+    return number, float(f"1e{exponent or 0}") * 0.1 ** len(decimals)
+
+
+def _span(token: Token, value: Span) -> Span:
+    return value.within(start_of(token), start_of(token) + len(token))
+
+
+def _item(token: Token, value: Span) -> Item:
+    return Item(unquote(token) if token.type == "STRING" else str(token), _span(token, value))
