@@ -1,0 +1,1 @@
+"""Rule files to programs: select patches, apply them, check units, generate code."""
