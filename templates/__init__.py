@@ -1,0 +1,1 @@
+"""Templates and styles. They lay out and do no arithmetic."""

@@ -1,0 +1,49 @@
+import os
+import subprocess
+import sys
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    """Keep the tests' cache apart from the user's."""
+    os.environ.setdefault("VDESIGN_CACHE", str(config.rootpath / ".pytest_cache" / "vdesign"))
+    for name in ("FORCE_COLOR", "NO_COLOR"):
+        os.environ.pop(name, None)
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Put a file in the folder in which `run` runs."""
+
+    def write(name, content):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return write
+
+
+@pytest.fixture
+def run(tmp_path):
+    """Run the real command. Whatever the input, it must not end in a traceback."""
+
+    def run(*arguments, stdin="", cwd=tmp_path, env=None):
+        done = subprocess.run(
+            [sys.executable, "-m", "vdesign", *map(str, arguments)],
+            input=stdin,
+            cwd=cwd,
+            env=os.environ | (env or {}),
+            capture_output=True,
+            encoding="utf-8",
+            timeout=300,
+        )
+        assert "Traceback" not in done.stderr, done.stderr
+        return done
+
+    return run

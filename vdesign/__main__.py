@@ -1,0 +1,3 @@
+from vdesign.cli import main
+
+main()

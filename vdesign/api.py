@@ -1,0 +1,75 @@
+"""The library's front door. The commands go through it too."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+
+from vdesign.designs.catalog import Catalog
+from vdesign.designs.modules import Loader, Module, Overrides
+from vdesign.designs.results import Result
+from vdesign.diagnostics import Diagnostic
+from vdesign.disk import Disk, files_at
+from vdesign.source import Source, Span
+from vdesign.syntax.files import Switch
+
+# A `str` is the text of a file. A file or folder is a `Path`.
+Input = str | os.PathLike[str] | Source
+
+TEXT = "<text>"
+
+
+def build(
+    *inputs: Input,
+    rulebook: str | None = None,
+    with_patches: Iterable[str] = (),
+    without_patches: Iterable[str] = (),
+) -> Result:
+    """Compile designs. Mistakes in them come back as diagnostics, and are never raised.
+
+    The rulebook and patches named here override the files' own choice; an unknown one raises
+    `UsageError`.
+    """
+    return load(inputs, overrides(rulebook, with_patches, without_patches)).build()
+
+
+def overrides(
+    rulebook: str | None = None,
+    with_patches: Iterable[str] = (),
+    without_patches: Iterable[str] = (),
+) -> Overrides:
+    on = [Switch(patch, True) for patch in with_patches]
+    return Overrides(rulebook, (*on, *(Switch(patch, False) for patch in without_patches)))
+
+
+def load(inputs: Iterable[Input], chosen: Overrides, disk: Disk | None = None) -> Catalog:
+    """Parse some inputs and their imports, ready to build."""
+    catalog = Catalog(Loader(disk or Disk(), chosen))
+    roots: list[Module] = []
+    for each in inputs:
+        if isinstance(each, str | Source):
+            roots.append(catalog.loader.add(Source(TEXT, each) if isinstance(each, str) else each))
+        else:
+            roots += _open(catalog, os.fspath(each))
+    catalog.roots = list(dict.fromkeys(roots))
+    catalog.report(filter(None, map(_emptiness, catalog.roots)))
+    return catalog
+
+
+def _open(catalog: Catalog, path: str) -> list[Module]:
+    modules: list[Module] = []
+    paths: list[str] = []
+    with catalog.reporting():
+        paths = files_at(path)
+    for each in paths:
+        with catalog.reporting():
+            modules.append(catalog.loader.open(each))
+    return modules
+
+
+def _emptiness(module: Module) -> Diagnostic | None:
+    file = module.file
+    if file.drafts or file.definitions or file.imports or file.diagnostics:
+        return None
+    hint = 'a design starts like this: gun "Name" {'
+    return Diagnostic("empty-file", "this file has no designs", Span(file.source, 0, 0), hint)

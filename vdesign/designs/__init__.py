@@ -1,0 +1,1 @@
+"""Designs to figures: resolve names, read inputs, run the programs, judge the result."""

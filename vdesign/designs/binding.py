@@ -1,0 +1,126 @@
+"""Match a design's lines with its kind's inputs, and read their values."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from attrs import Factory, define, evolve
+
+from vdesign.designs.reading import read_input
+from vdesign.diagnostics import Diagnostic, Refusal, refusal
+from vdesign.names import closest, excerpt, key
+from vdesign.rules.program import Input, Program
+from vdesign.source import Span
+from vdesign.syntax.designs import Draft, Line
+from vdesign.syntax.values import parse_items, parse_text
+
+DESCRIPTION, TAGS = "description", "tags"
+
+
+class Setting(NamedTuple):
+    name: str
+    input: Input | None  # None for what every design may have: a description and tags
+    value: object
+
+
+@define
+class Binding:
+    """A design's settings, by name, and the line that makes each."""
+
+    draft: Draft
+    program: Program
+    settings: dict[str, Setting]
+    lines: dict[str, Line]
+    spoiled: set[str]  # inputs that were given wrongly, so that nothing can be said of them
+    problems: list[Diagnostic]
+
+    def is_inherited(self, name: str) -> bool:
+        return self.lines[name] not in self.draft.fields
+
+
+@define
+class Binder:
+    program: Program
+    # Catalogs repeat the same lines over and over.
+    _read: dict[str, Setting] = Factory(dict)
+
+    def bind(self, draft: Draft, base: Binding | None = None) -> Binding:
+        binding = Binding(draft, self.program, {}, {}, set(), [])
+        settings, lines, read = binding.settings, binding.lines, self._read
+        for line in draft.fields:
+            setting = read.get(line.text) or self._setting(line, binding)
+            if setting and setting.name in lines:
+                binding.problems.append(repeated(line, lines[setting.name]))
+            elif setting:
+                settings[setting.name], lines[setting.name] = setting, line
+        if base:
+            self._inherit(binding, base)
+        for line in draft.strays:
+            self._spoil_likeliest(
+                line.text.replace("=", " ").split()[0].rstrip("0123456789"), binding
+            )
+        return binding
+
+    def _inherit(self, binding: Binding, base: Binding) -> None:
+        """Read the base's lines again: its rulebook may not be ours."""
+        binding.spoiled |= base.spoiled - binding.lines.keys()
+        for name, line in base.lines.items():
+            known = name == TAGS or key(name) in self.program.input_named
+            if known and name not in binding.lines and key(name) not in self.program.off_inputs:
+                setting = self._read.get(line.text) or self._setting(line, binding)
+                if setting:
+                    binding.settings[name], binding.lines[name] = setting, line
+        if base.spoiled & binding.spoiled:
+            binding.problems += base.problems
+
+    def _setting(self, line: Line, binding: Binding) -> Setting | None:
+        name, value = line.name, line.value
+        input_ = self.program.input_named.get(key(name.text))
+        try:
+            if why := self.program.off_inputs.get(key(name.text)):
+                raise refusal("unavailable", f"`{name.text}` {why}", name)
+            if input_:
+                setting = Setting(input_.name, input_, read_input(input_, value))
+            elif common := read_common(line):
+                setting = common
+            else:
+                raise self._unknown(name, binding)
+        except Refusal as error:
+            binding.problems += error.diagnostics
+            if input_:
+                binding.spoiled.add(input_.name)
+            return None
+        self._read[line.text] = setting
+        return setting
+
+    def _unknown(self, name: Span, binding: Binding) -> Refusal:
+        kind, hint = self.program.kind, f"`vdesign rules {self.program.kind}` lists its inputs"
+        if match := self._spoil_likeliest(name.text, binding):
+            hint = f"did you mean `{match}`?"
+        elif key(name.text) in self.program.stat_named:
+            hint = f"that is worked out for you; to check it, write `expect {name.text} = ...`"
+        return refusal("unknown-input", f"a {kind} has no input `{excerpt(name.text)}`", name, hint)
+
+    def _spoil_likeliest(self, written: str, binding: Binding) -> str | None:
+        """Take a misspelled input as given wrongly rather than as missing too."""
+        spellings = [name for each in self.program.inputs for name in (each.name, *each.synonyms)]
+        match = closest(written, [*spellings, DESCRIPTION, TAGS])
+        if match and (input_ := self.program.input_named.get(key(match))):
+            binding.spoiled.add(input_.name)
+        return match
+
+
+def read_common(line: Line) -> Setting | None:
+    """The setting of a `description` or `tags` line."""
+    name, value = key(line.name.text), line.value
+    if name == DESCRIPTION:
+        return Setting(DESCRIPTION, None, parse_text(value))
+    if name != TAGS:
+        return None
+    items = [] if key(value.text) in ("", "none", "default") else parse_items(value, "tags")
+    return Setting(TAGS, None, tuple(dict.fromkeys(item.text for item in items)))
+
+
+def repeated(line: Line, first: Line) -> Diagnostic:
+    problem = Diagnostic("repeated-input", f"`{line.name.text}` is given twice", line.name)
+    return evolve(problem, related=((first.span, "first given here"),))

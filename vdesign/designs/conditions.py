@@ -1,0 +1,152 @@
+"""`STAT OP VALUE`, the condition of an `expect` line."""
+
+from __future__ import annotations
+
+import operator
+import re
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from vdesign.designs.binding import Binding
+from vdesign.designs.evaluation import scopes
+from vdesign.designs.reading import read_amount, read_flag, read_row
+from vdesign.diagnostics import Diagnostic, Refusal, refusal
+from vdesign.figures import NOISE, precise, with_unit
+from vdesign.names import did_you_mean, excerpt, key
+from vdesign.rules.program import Form, Input, Program, Stat
+from vdesign.source import Span
+from vdesign.syntax.values import Item, parse_condition, parse_rate, parse_text
+
+_NOTHING = ("none", "—", "–", "-")
+_ORDERS: dict[str, Callable[[Any, float], Any]] = {
+    "<": lambda value, bound: value < bound - NOISE,
+    "<=": lambda value, bound: value <= bound + NOISE,
+    ">": lambda value, bound: value > bound + NOISE,
+    ">=": lambda value, bound: value >= bound - NOISE,
+}
+
+
+class Condition(NamedTuple):
+    span: Span
+    subject: Stat | Input
+    definition: str  # what is compared: the subject's value, or the number that orders it
+    relation: str
+    target: float | str | None
+    margin: float
+    line: int | None  # the row of the one line that it is for
+
+    def holds(self, value: Any) -> Any:
+        return compare(value, self.relation, self.target, self.margin)
+
+
+def compare(value: Any, relation: str, target: float | str | None, margin: float) -> Any:
+    if relation in _ORDERS:
+        return value is not None and _ORDERS[relation](value, float(target or 0))
+    if value is None or target is None:
+        same = value is target
+    elif isinstance(target, str):
+        same = _spelling(value) == _spelling(target)
+    else:
+        same = abs(value - target) <= margin + NOISE
+    return operator.xor(same, relation == "!=")
+
+
+def _spelling(text: str) -> str:
+    """Text as players type it: `6dx9 (2)` is `6d×9(2)`, and `Cr` is `Cr.`."""
+    return re.sub(r"[\s,]|\.(?!\d)", "", text.casefold().replace("×", "x").replace("−", "-"))
+
+
+def read_condition(program: Program, value: Span) -> Condition:
+    name, relation, operand, margin, line = parse_condition(value)
+    subject = find_subject(program, name)
+    row = None
+    if line and not (program.lines and program.lines.form.choice):
+        raise refusal("bad-value", f"a {program.kind} has only one line", line.span, "drop `for`")
+    if line and program.lines and program.lines.form.choice:
+        row = read_row(program.lines.name, program.lines.form.choice, line)
+    definition, target, tolerance = _target(subject, relation, operand)
+    if margin and (relation in _ORDERS or not _is_numeric(subject.form)):
+        raise refusal("bad-value", "a margin goes only with `=` or `!=` on a number", margin)
+    if margin:
+        tolerance = abs(read_amount(margin, subject.form, (subject.name,)).number)
+    return Condition(value, subject, definition, relation, target, tolerance, row)
+
+
+def find_subject(program: Program, name: Span) -> Stat | Input:
+    """The stat of this name, or else the input."""
+    wanted = key(name.text)
+    subject = program.stat_named.get(wanted) or program.input_named.get(wanted)
+    if subject is None or subject.form.sort in ("list", "design"):
+        known = [stat.name for stat in program.stats]
+        hint = did_you_mean(name.text, known, f"`vdesign rules {program.kind}` lists its stats")
+        message = f"a {program.kind} has no stat `{excerpt(name.text)}`"
+        raise refusal("unknown-stat", message, name, hint)
+    return subject
+
+
+def _is_numeric(form: Form) -> bool:
+    return form.sort in ("number", "whole", "rate")
+
+
+def _target(
+    subject: Stat | Input, relation: str, operand: Span
+) -> tuple[str, float | str | None, float]:
+    form, text, ordering = subject.form, parse_text(operand), relation in _ORDERS
+    if text.casefold() in _NOTHING and not ordering:
+        return subject.value, None, 0
+    if _is_numeric(form):
+        amount = read_amount(operand, form, (subject.name,))
+        return subject.value, amount.number, amount.last_digit / 2
+    if form.choice:
+        choice = form.choice._replace(off={})
+        return subject.value, read_row(subject.name, choice, Item(text, operand)), 0
+    if not ordering:
+        return subject.value, read_flag(subject.name, operand) if form.sort == "flag" else text, 0
+    if isinstance(subject, Stat) and subject.order:
+        return subject.order, parse_rate(operand), 0
+    message = f"`{subject.name}` is text, so it has no order"
+    hint = "compare `damage_dice`" if subject.name == "damage" else "use `=` or `!=`"
+    raise refusal("bad-value", message, operand, hint)
+
+
+def check_clauses(binding: Binding, legal: bool) -> list[Diagnostic]:
+    """What is wrong with a design's `expect` lines. Those of an illegal design are only read."""
+    problems: list[Diagnostic] = []
+    for clause in binding.draft.clauses:
+        try:
+            condition = read_condition(binding.program, clause.value)
+            problems += _unmet(binding, condition) if legal else []
+        except Refusal as error:
+            problems += error.diagnostics
+    return problems
+
+
+def _unmet(binding: Binding, condition: Condition) -> list[Diagnostic]:
+    program = binding.program
+    lines = scopes(program, binding.settings)
+    rows = [program.lines and program.evaluate(program.lines.value, scope) for scope in lines]
+    if condition.line is not None and condition.line not in rows:
+        assert program.lines
+        message = f"this design has no line for {describe(program.lines.form, condition.line)}"
+        return [Diagnostic("bad-value", message, condition.span)]
+    for scope, row in zip(lines, rows, strict=True):
+        if condition.line in (None, row) and not condition.holds(
+            program.evaluate(condition.definition, scope)
+        ):
+            subject = condition.subject
+            found = describe(subject.form, program.evaluate(subject.value, scope))
+            if program.lines and len(lines) > 1:
+                found += f" for {describe(program.lines.form, row)}"
+            message = f"expected {excerpt(condition.span.text)}, but `{subject.name}` is {found}"
+            return [Diagnostic("expect-failed", message, condition.span)]
+    return []
+
+
+def describe(form: Form, value: Any) -> str:
+    if value is None:
+        return "none"
+    if form.choice:
+        return form.choice.names[int(value)]
+    if form.sort == "flag":
+        return "yes" if value else "no"
+    return with_unit(precise(value), form.unit) if _is_numeric(form) else str(value)

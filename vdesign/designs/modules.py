@@ -1,0 +1,174 @@
+"""Load files with their imports, and say what each can see: designs, and rules."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from attrs import Factory, define
+
+from vdesign import limits
+from vdesign.diagnostics import Diagnostic, Refusal, refusal
+from vdesign.disk import SUFFIX, Disk, is_wpn
+from vdesign.names import closest, excerpt, key, title_key
+from vdesign.rules.rulebook import DEFAULT, Rulebook, Shelf
+from vdesign.source import Source, Span
+from vdesign.syntax.designs import Draft
+from vdesign.syntax.files import File, Switch, parse_file, spoken
+from vdesign.syntax.parsers import unquote
+
+
+# Rulebooks whose designs are profiles, checked by `vdesign.profiles` rather than by rule files.
+GAMES = ("d100", "sixth-world", "altwar")
+
+
+class Overrides(NamedTuple):
+    """The caller's choice of rules, which wins over each file's own."""
+
+    rulebook: str | None = None
+    switches: tuple[Switch, ...] = ()
+
+
+@define(eq=False, slots=False)
+class Module:
+    file: File
+    imports: list[Module] = Factory(list)
+    lost_import: bool = False
+
+    @cached_property
+    def drafts(self) -> dict[str, Draft]:
+        """By the key of its name, the first design of each name."""
+        return {title_key(draft.name): draft for draft in reversed(self.file.drafts)}
+
+    @cached_property
+    def game(self) -> str | None:
+        """The other game that this file is for, if it is not for GURPS."""
+        chosen = self.file.rulebook
+        return next((game for game in GAMES if chosen and key(game) == key(chosen.text)), None)
+
+    @cached_property
+    def visible(self) -> list[Module]:
+        """This module and all that it imports, directly or not, nearest first."""
+        found = {self: None}
+        queue = [self]
+        for module in queue:
+            new = [each for each in dict.fromkeys(module.imports) if each not in found]
+            found |= dict.fromkeys(new)
+            queue += new
+        return queue
+
+    def find(self, name: str, span: Span) -> Draft:
+        """The design of this name: this file's own, or else the one among its imports."""
+        wanted = title_key(name)
+        if own := self.drafts.get(wanted):
+            return own
+        found = [module.drafts[wanted] for module in self.visible if wanted in module.drafts]
+        if len(found) == 1:
+            return found[0]
+        if found:
+            places = tuple((draft.title, "one is here") for draft in found)
+            message = f'more than one imported design is called "{excerpt(name)}"'
+            raise Refusal(Diagnostic("ambiguous-design", message, span, related=places))
+        if any(module.file.lost_designs for module in self.visible):
+            raise Refusal()  # It may be the one that a syntax error hides.
+        known = [draft.name for module in self.visible for draft in module.file.drafts[:200]]
+        match = closest(name, known)
+        hint = f'did you mean "{match}"?' if match else "define it here, or `import` its file"
+        raise refusal("unknown-design", f'there is no design "{excerpt(name)}"', span, hint)
+
+
+@define(eq=False)
+class Loader:
+    """Parses each file once, however many import it."""
+
+    disk: Disk
+    overrides: Overrides
+    modules: dict[Source, Module] = Factory(dict)
+    diagnostics: list[Diagnostic] = Factory(list)
+    _by_identity: dict[str, Module] = Factory(dict)
+    _loading: list[Module] = Factory(list)
+    _shelves: dict[tuple[File, ...], Shelf] = Factory(dict)
+    _verified: dict[Module, bool] = Factory(dict)
+    _overriders: list[Module] | None = None
+
+    def open(self, path: str) -> Module:
+        known = self._by_identity.get(self.disk.identity(path))
+        return known or self.add(self.disk.read(path))
+
+    def add(self, source: Source) -> Module:
+        module = self.modules[source] = Module(parse_file(source))
+        self._by_identity[self.disk.identity(source.path)] = module
+        self.diagnostics += module.file.diagnostics
+        self._loading.append(module)
+        for span in module.file.imports:
+            try:
+                module.imports.append(self._import(span))
+            except Refusal as error:
+                self.diagnostics += error.diagnostics
+                module.lost_import = True
+        self._loading.pop()
+        return module
+
+    def rulebook(self, module: Module) -> Rulebook:
+        """The rules for a module's designs. Mistakes in house rules go to `diagnostics`."""
+        if not all([self._is_sound(each) for each in self._sees(module)]):  # noqa: C419
+            raise Refusal()
+        chosen, switches = module.file.rulebook, [*module.file.switches, *self.overrides.switches]
+        if self.overrides.rulebook:
+            return self.shelf(module).rulebook(self.overrides.rulebook, None, switches)
+        return self.shelf(module).rulebook(spoken(chosen) if chosen else DEFAULT, chosen, switches)
+
+    def shelf(self, module: Module) -> Shelf:
+        return self._shelf(self._sees(module))
+
+    def _shelf(self, modules: list[Module]) -> Shelf:
+        files = (module.file for module in modules if module.file.definitions)
+        house = tuple(sorted(files, key=lambda file: file.source.path))
+        if house not in self._shelves:
+            self._shelves[house] = Shelf(house)
+        return self._shelves[house]
+
+    def _sees(self, module: Module) -> list[Module]:
+        """What the caller names, any file of the run may define."""
+        if self._overriders is None:
+            self._overriders = list(self._defining_overrides())
+        return list(dict.fromkeys(module.visible + self._overriders))
+
+    def _defining_overrides(self) -> Iterator[Module]:
+        rulebook, switches = self.overrides
+        for name in filter(None, (rulebook, *(switch.patch for switch in switches))):
+            definers = (module for module in self.modules.values() if module.file.defines(name))
+            if first := next(definers, None):
+                yield from first.visible
+
+    def _is_sound(self, module: Module) -> bool:
+        if module not in self._verified:
+            sound = not any(each.lost_import or each.file.lost_rules for each in module.visible)
+            if sound and module.file.definitions:
+                problems = self._shelf(module.visible).verify(module.file)
+                self.diagnostics += problems
+                sound = not problems
+            self._verified[module] = sound
+        return self._verified[module]
+
+    def _import(self, span: Span) -> Module:
+        written = unquote(span.text).replace("\\", "/")
+        path = os.path.normpath(Path(span.source.path).parent / written)
+        if not (is_wpn(path) and is_wpn(self.disk.identity(path))):
+            raise refusal("bad-import", f"only {SUFFIX} files can be imported", span)
+        if len(self._loading) > limits.NESTING:
+            raise refusal("limit", f"imports nest more than {limits.NESTING} deep", span)
+        try:
+            module = self.open(path)
+        except Refusal as error:
+            (cause,) = error.diagnostics
+            message = f"cannot import {excerpt(written)}: {cause.message}"
+            raise refusal(cause.code, message, span, cause.hint) from None
+        if module in self._loading:
+            ring = [*self._loading[self._loading.index(module) :], module]
+            names = " → ".join(Path(each.file.source.path).name for each in ring)
+            raise refusal("cycle", f"these files import each other: {names}", span)
+        return module

@@ -1,0 +1,155 @@
+"""Turn what a player typed into the value that the rules work with."""
+
+from __future__ import annotations
+
+from vdesign.diagnostics import Diagnostic, Refusal, refusal
+from vdesign.figures import NOISE, exact, with_unit
+from vdesign.names import closest, did_you_mean, excerpt, key
+from vdesign.rules.program import Choice, Form, Input, Measure
+from vdesign.source import Span
+from vdesign.syntax.values import Amount, Item, parse_amount, parse_items, parse_text
+
+_FLAGS = {"yes": True, "true": True, "no": False, "false": False}
+_CALIBERS = ("cal", "caliber", "calibre")
+_GAUGES = ("gauge", "gage", "ga", "bore")
+# A gauge is the number of lead balls of that bore in a pound. One ball is this many inches wide.
+_ONE_GAUGE = 1.67
+_FINEST_GAUGE = 100
+
+
+def read_input(input_: Input, value: Span) -> object:
+    """A number in the input's unit, a row's index, text, or the like. None means the default."""
+    form, word = input_.form, key(value.text.rstrip(","))
+    if not word:
+        raise refusal("bad-value", f"`{input_.name}` has no value", value, allowed(input_))
+    if word == "default" or (word == "none" and input_.optional):
+        return None
+    match form.sort:
+        case "number" | "whole" | "rate":
+            return _read_number(input_, value)
+        case "text" | "design":
+            return parse_text(value).strip() or None
+        case "flag":
+            return read_flag(input_.name, value)
+    rows = _read_rows(input_, value)
+    if form.sort == "lines":
+        return rows
+    return sum(1 << row for row in rows) if form.sort == "list" else rows[0]
+
+
+def read_flag(name: str, value: Span) -> bool:
+    if (flag := _FLAGS.get(key(parse_text(value)))) is None:
+        raise refusal("bad-value", f"`{name}` is `yes` or `no`", value)
+    return flag
+
+
+def allowed(input_: Input) -> str:
+    """A hint at what an input takes."""
+    if input_.form.choice:
+        return did_you_mean("", input_.form.choice.available) or "`vdesign rules` lists its values"
+    return f"give it {wanted(input_.form)}"
+
+
+def wanted(form: Form) -> str:
+    if form.measure:
+        return f"{form.measure.dimension}, such as `{with_unit('10', form.unit)}`"
+    sorts = {"whole": "a whole number", "rate": "a whole number or 1/n", "number": "a number"}
+    return sorts.get(form.sort, "a name")
+
+
+def _read_number(input_: Input, value: Span) -> float:
+    form, spellings = input_.form, (input_.name, *input_.synonyms)
+    amount = read_amount(value, form, spellings)
+    if form.measure and not amount.unit and input_.name.lower() not in form.measure.factors:
+        hint = f"write `{with_unit(excerpt(value.text), form.unit)}`, or use another unit"
+        raise refusal("missing-unit", f"`{input_.name}` needs a unit", value, hint)
+    number = amount.number
+    whole = 1 / number if form.sort == "rate" and 0 < number < 1 else number
+    if form.sort != "number" and abs(whole - round(whole)) > NOISE:
+        message = f"`{input_.name}` must be {wanted(form)}, not {excerpt(value.text)}"
+        raise refusal("bad-value", message, value)
+    return number
+
+
+def read_amount(value: Span, form: Form, spellings: tuple[str, ...]) -> Amount:
+    """An amount in a form's unit. It may carry its own name, as in `TL8` or `6 shots`."""
+    if value.text[0] in '"“' or value.text.endswith(","):
+        value = _unwrapped(value)
+    amount = parse_amount(value, wanted(form))
+    unit = amount.unit and " ".join(amount.unit.lower().replace(".", " ").split())
+    if not unit:
+        return amount
+    if form.measure is None:
+        if {key(unit), key(unit) + "s"} & set(map(key, spellings)):
+            return amount
+        message = f"`{spellings[0]}` is a plain number, and takes no unit"
+        raise refusal("wrong-unit", message, value, f"write `{exact(amount.number)}`")
+    factor = _factor(
+        amount, unit.replace(" per ", "/").replace(" /", "/"), form.measure, spellings[0]
+    )
+    if factor == 1:
+        return amount
+    # Twelve digits drop the noise of conversion: 0.3 in is 7.62 mm, not 7.619999999999999.
+    number = float(f"{amount.number * factor:.12g}")
+    return amount._replace(number=number, last_digit=amount.last_digit * factor)
+
+
+def _unwrapped(value: Span) -> Span:
+    """Less a trailing comma, and quotes."""
+    text = value.text.removesuffix(",").rstrip()
+    quoted = len(text) > 2 and text[0] in '"“' and text[-1] in '"”'
+    return value.within(quoted, len(text) - quoted)
+
+
+def _factor(amount: Amount, unit: str, measure: Measure, name: str) -> float:
+    number, inch = amount.number, measure.factors.get("in")
+    if inch and (
+        (unit in _CALIBERS and number >= 1) or (unit in _GAUGES and number > _FINEST_GAUGE)
+    ):
+        hint = f"did you mean `.{exact(number).replace('.', '')} cal`?"
+        message = f"`{excerpt(amount.span.text)}` would be {exact(number)} inches"
+        raise refusal("bad-value", message, amount.span, hint)
+    if inch and unit in _GAUGES and number > 0:
+        return float(_ONE_GAUGE * inch / number ** (1 / 3) / number)
+    if factor := measure.factors.get(unit.replace("/ ", "/")):
+        return factor
+    written = excerpt(amount.unit)
+    hint = f"write it in {measure.symbol} or a unit like it"
+    if meaning := measure.meanings.get(unit):
+        message = f"`{name}` is {measure.dimension}, but `{written}` measures {meaning}"
+        raise refusal("wrong-unit", message, amount.span, hint)
+    if match := closest(unit, measure.factors):
+        hint = f"did you mean `{match}`?"
+    raise refusal("unknown-unit", f"there is no unit `{written}`", amount.span, hint)
+
+
+def _read_rows(input_: Input, value: Span) -> tuple[int, ...]:
+    assert input_.form.choice
+    items = parse_items(value, f"a name for `{input_.name}`")
+    if input_.form.sort == "choice" and len(items) > 1:
+        raise refusal("bad-value", f"`{input_.name}` takes one value, not a list", value)
+    rows: list[int] = []
+    problems: list[Diagnostic] = []
+    for item in items:
+        try:
+            row = read_row(input_.name, input_.form.choice, item)
+            if row in rows:
+                raise refusal("repeated-value", f"`{item.text}` is listed twice", item.span)
+            rows.append(row)
+        except Refusal as error:
+            problems += error.diagnostics
+    if problems:
+        raise Refusal(*problems)
+    return tuple(rows)
+
+
+def read_row(name: str, choice: Choice, item: Item) -> int:
+    row = choice.indexes.get(key(item.text))
+    if row is None:
+        hint = did_you_mean(item.text, choice.available, f"`vdesign rules {name}` lists them all")
+        raise refusal(
+            "unknown-value", f"`{name}` cannot be `{excerpt(item.text)}`", item.span, hint
+        )
+    if why := choice.off.get(row):
+        raise refusal("unavailable", f"`{choice.names[row]}` {why}", item.span)
+    return row

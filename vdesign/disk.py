@@ -1,0 +1,105 @@
+"""Where the compiler meets the file system."""
+
+from __future__ import annotations
+
+import os
+import stat
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from vdesign import limits
+from vdesign.diagnostics import Refusal, refusal
+from vdesign.source import Source, Span
+
+SUFFIX = ".wpn"
+STDIN = "<stdin>"
+
+
+class Disk:
+    """Reads sources. An editor or a server overrides `read` to show or hide some."""
+
+    def identity(self, path: str) -> str:
+        """The same text for every path that leads to one file."""
+        return os.path.realpath(path)
+
+    def read(self, path: str) -> Source:
+        try:
+            # A pipe or a device could block for ever.
+            if not stat.S_ISREG(Path(path).stat().st_mode):
+                raise file_refusal(path, "unreadable", "this is not a file")
+            with Path(path).open("rb") as file:
+                return _decode(path, file.read(limits.FILE_BYTES + 1))
+        except FileNotFoundError:
+            raise file_refusal(path, "no-file", "there is no such file", _similar(path)) from None
+        except OSError as error:
+            raise file_refusal(path, "unreadable", f"cannot read it: {error.strerror}") from None
+
+
+def read_stdin() -> Source:
+    return _decode(STDIN, sys.stdin.buffer.read(limits.FILE_BYTES + 1))
+
+
+def is_wpn(path: str) -> bool:
+    return path.lower().endswith(SUFFIX)
+
+
+def files_at(path: str) -> list[str]:
+    """The path itself or, for a folder, the .wpn files anywhere under it, sorted."""
+    if not os.path.isdir(path):  # noqa: PTH112 - Path.is_dir raises on some paths
+        return [path]
+    if found := sorted(_walk(path), key=lambda each: Path(each).parts):
+        return found
+    raise file_refusal(path, "no-file", f"this folder has no {SUFFIX} files")
+
+
+def write(path: Path, data: bytes) -> None:
+    """Replace a file all at once, so that a failure leaves the old one whole."""
+    if path.exists() and not path.is_file():
+        path.write_bytes(data)  # /dev/null or a pipe
+        return
+    path = path.resolve()
+    temporary = path.with_name(f".vdesign-{os.getpid()}.tmp")
+    try:
+        temporary.write_bytes(data)
+        if path.exists():
+            temporary.chmod(stat.S_IMODE(path.stat().st_mode))
+        temporary.replace(path)
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def file_refusal(path: str, code: str, message: str, hint: str | None = None) -> Refusal:
+    """A problem with a file as a whole."""
+    return refusal(code, message, Span(Source(path, ""), 0, 0), hint)
+
+
+def _walk(top: str) -> Iterator[str]:
+    def refuse(error: OSError) -> None:
+        raise file_refusal(error.filename, "unreadable", f"cannot read it: {error.strerror}")
+
+    for folder, folders, names in os.walk(top, onerror=refuse):
+        # Hidden entries are tools' own: .git, .venv, an editor's lock, macOS's ._ companions.
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        visible = (name for name in names if is_wpn(name) and not name.startswith("."))
+        yield from (str(Path(folder, name)) for name in visible)
+
+
+def _decode(path: str, data: bytes) -> Source:
+    if len(data) > limits.FILE_BYTES:
+        message = f"this file is larger than {limits.FILE_BYTES // 2**20} MB"
+        raise file_refusal(path, "limit", message, "split it into several")
+    try:
+        return Source(path, data.decode("utf-8-sig"))
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        message = f"this is not UTF-8 text (see line {line})"
+        hint = "in your editor, use Save As and choose plain text with the encoding UTF-8"
+        raise file_refusal(path, "not-text", message, hint) from None
+
+
+def _similar(path: str) -> str | None:
+    from vdesign.names import closest
+
+    match = closest(Path(path).name, (each.name for each in Path(path).parent.glob(f"*{SUFFIX}")))
+    return match and f"did you mean `{Path(path).with_name(match)}`?"

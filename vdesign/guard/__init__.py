@@ -1,0 +1,1 @@
+"""Guarding a catalog in git: lock files, differences between rules, and a first campaign."""

@@ -1,0 +1,1 @@
+"""Weapon profiles of games other than GURPS."""

@@ -1,0 +1,1 @@
+"""Figures and diagnostics to text, one module for each output."""

@@ -1,0 +1,46 @@
+"""Results for programs. docs/json.md describes the shape."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+from vdesign.designs.results import Design, Result
+from vdesign.diagnostics import Diagnostic
+
+FORMAT = 1
+
+
+def render_json(result: Result) -> str:
+    """One design or diagnostic a line, which is quick to write and easy to diff."""
+    designs = _lines(map(design_data, result.designs))
+    diagnostics = _lines(map(diagnostic_data, result.diagnostics))
+    return f'{{"format": {FORMAT},\n "designs": {designs},\n "diagnostics": {diagnostics}}}\n'
+
+
+def _lines(items: Iterable[object]) -> str:
+    return "[" + ",".join(f"\n  {json.dumps(item, allow_nan=False)}" for item in items) + "]"
+
+
+def design_data(design: Design) -> dict[str, Any]:
+    return {
+        "name": design.name,
+        "kind": design.kind,
+        "file": design.file,
+        "line": design.line,
+        "rulebook": design.rulebook,
+        "patches": design.patches,
+        "description": design.description,
+        "tags": design.tags,
+        "inputs": design.inputs,
+        "lines": design.lines,
+        "estimates": design.estimates,
+        "notes": [note._asdict() for note in design.notes],
+        **{name: design_data(other) for name, other in design.references.items()},
+    }
+
+
+def diagnostic_data(diagnostic: Diagnostic) -> dict[str, Any]:
+    keys = ("severity", "code", "message", "design", "file", "line", "column", "hint", "rule")
+    return {key: getattr(diagnostic, key) for key in keys}

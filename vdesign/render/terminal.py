@@ -1,0 +1,34 @@
+"""Users' text on a terminal stays text."""
+
+from __future__ import annotations
+
+import os
+import re
+from typing import TextIO
+from unicodedata import combining, east_asian_width
+
+# Control characters, line separators, and the marks that reorder text.
+_UNPRINTABLE = re.compile("[\0-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """One line, with anything that a terminal would act on spelled as an escape."""
+    if text.isprintable():
+        return text
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\t", " "))
+
+
+def width(text: str) -> int:
+    """The columns that printable text takes."""
+    if text.isascii():
+        return len(text)
+    return sum(0 if combining(each) else 1 + (east_asian_width(each) in "WF") for each in text)
+
+
+def wants_color(stream: TextIO) -> bool:
+    """By the conventions of no-color.org and force-color.org."""
+    if os.environ.get("NO_COLOR"):
+        return False
+    return bool(os.environ.get("FORCE_COLOR")) or (
+        os.environ.get("TERM") != "dumb" and stream.isatty()
+    )

@@ -1,0 +1,1 @@
+"""Designs with open inputs: families, and the search for their best members."""
