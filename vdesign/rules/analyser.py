@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
-from vdesign.diagnostics import Diagnostic, Refusal, refusal
+from vdesign.diagnostics import Diagnostic, Refusal
 from vdesign.names import key
 from vdesign.rules import graph, lower_checks, lower_inputs, lower_rules
 from vdesign.rules.analysis import Analysis

@@ -55,6 +55,10 @@ def generate(analysis: Analysis) -> Program:
 
 def evaluate(analysis: Analysis, program: Program, node: ir.Node, scope: Scope) -> Any:
     """Run a piece of the core that is no definition, in a scope of the analysis's program."""
+    if isinstance(node, ir.Const):
+        return node.value
+    if isinstance(node, ir.Call) and not node.arguments:
+        return program.evaluate(node.name, scope)
     emitter = Emitter(analysis, prefix="once")
     text = f"def once(s): return {emitter.expression(node)}"
     namespace: dict[str, Any] = program.namespace | emitter.constants

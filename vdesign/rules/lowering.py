@@ -76,8 +76,11 @@ class Lowering:
         return [self.convert(value, common, expression) for value, expression in pairs], common
 
     def words(self, expression: x.Expression) -> ir.Node:
+        return self.spell(self.lower(expression))
+
+    def spell(self, value: Typed) -> ir.Node:
         """Any value as text: a figure with its unit, a row by its name."""
-        node, type_ = self.lower(expression)
+        node, type_ = value
         match type_:
             case Number(unit):
                 return ir.apply("precise", node, ir.Const(units.symbol(unit)))

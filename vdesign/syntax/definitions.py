@@ -181,6 +181,13 @@ class Patch(Member):
 
 
 @frozen
+class Remark(Member):
+    """An `erratum` or an `editorial`, which is its name."""
+
+    text: str
+
+
+@frozen
 class Rulebook(Member):
     about: str
     base: Name | None

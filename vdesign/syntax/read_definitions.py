@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
 
 from attrs import evolve
@@ -54,7 +54,11 @@ class _DefinitionReader(ExpressionReader):
         self._top = d.Origin(Span(file.source, 0, 0))
 
     def definition(self, tree: Tree[Token]) -> None:
-        readers = {"rulebook": self._rulebook, "patch": self._patch}
+        readers: dict[str, Callable[..., d.Member]] = {
+            "rulebook": self._rulebook,
+            "patch": self._patch,
+            "remark": self._remark,
+        }
         if tree.data in readers:
             self.definitions.append(readers[tree.data](*tree.children))
         else:
@@ -69,6 +73,9 @@ class _DefinitionReader(ExpressionReader):
     def _head(self, name: Branch, citation: str | None, outer: d.Origin) -> tuple[x.Name, d.Origin]:
         read = self.name(name)
         return read, self._origin(read.span, citation, outer)
+
+    def _remark(self, keyword: Branch, text: Branch, citation: Branch) -> d.Remark:
+        return d.Remark(*self._head(keyword, citation, self._top), _words(text))
 
     def _rulebook(self, name: Branch, base: Branch, about: Branch, block: Branch) -> d.Rulebook:
         switches: list[Switch] = []

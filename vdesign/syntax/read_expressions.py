@@ -35,10 +35,11 @@ class ExpressionReader:
         self.source = source
         self._depth = 0
 
-    def name(self, tree: Tree[Token]) -> x.Name:
+    def name(self, tree: Tree[Token] | Token) -> x.Name:
         """A phrase, or a name in quotes."""
         span = phrase_span(self.source, tree)
-        return x.Name(span, unquote(span.text) if tree.data == "text" else spoken(span))
+        quoted = isinstance(tree, Tree) and tree.data == "text"
+        return x.Name(span, unquote(span.text) if quoted else spoken(span))
 
     def optional(self, tree: Tree[Token] | None) -> x.Expression | None:
         return None if tree is None else self.expression(tree)

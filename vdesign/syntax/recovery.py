@@ -13,7 +13,17 @@ from vdesign.names import closest, excerpt, listing
 from vdesign.source import Source, Span
 from vdesign.syntax.designs import start_of
 
-_KEYWORDS = ("rulebook", "with", "without", "import", "patch", "kind", "part")
+_KEYWORDS = (
+    "rulebook",
+    "with",
+    "without",
+    "import",
+    "patch",
+    "kind",
+    "part",
+    "erratum",
+    "editorial",
+)
 _STATEMENT = rf"(?:(?:{'|'.join(_KEYWORDS)})\b|\w[\w-]*[^\S\n]*[\"“”„]|\w[^\n:{{]*\{{)"
 _DESIGN_HEAD = re.compile(r"[\w-]+\s*[\"“”„]")
 _MEMBER = re.compile(r"(?:\s|#.*)*+(\S)")

@@ -1,0 +1,62 @@
+"""The working behind a figure, as an indented tree."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from textwrap import wrap
+
+from vdesign.designs.working import Step
+from vdesign.render.terminal import printable
+
+WIDTH = 100
+_NARROWEST = 50
+
+
+def render_working(step: Step, depth: int | None = None) -> str:
+    """The tree, or only so many levels of it."""
+    return "".join(f"{line.rstrip()}\n" for line in _tree(step, "", "", depth))
+
+
+def _tree(step: Step, branch: str, trunk: str, depth: int | None) -> Iterator[str]:
+    children = [*step.children, *(child for each in step.modifiers for child in each.children)]
+    if depth == 1:
+        children = []
+    source = f"  [{step.origin}]" if step.origin and str(step.origin) else ""
+    inside = trunk + ("│ " if children else "  ")
+    yield from _wrapped(f"{step.name} = {step.value}{source}", branch, inside + "  ")
+    for line in _arithmetic(step):
+        yield from _wrapped(line, inside, inside + "  ")
+    for number, child in enumerate(children, 1):
+        twigs = ("└─ ", "   ") if number == len(children) else ("├─ ", "│  ")
+        yield from _tree(child, trunk + twigs[0], trunk + twigs[1], depth and depth - 1)
+
+
+def _arithmetic(step: Step) -> Iterator[str]:
+    plain = () if step.modifiers else (step.value, f'"{step.value}"')
+    for text in dict.fromkeys((step.formula, step.figures)):
+        if text and text not in plain:
+            yield f"= {text}"
+    if step.when:
+        yield f"since {step.when}"
+    yield from _displaced(step)
+    for modifier in step.modifiers:
+        formula = f" ({modifier.formula})" if modifier.formula != modifier.figures else ""
+        when = f", when {modifier.when}" if modifier.when else ""
+        cited = str(modifier.origin) not in ("", str(step.origin))
+        yield f"{modifier.value}{formula}: {modifier.name}{when}" + f"  [{modifier.origin}]" * cited
+        yield from (f"  {line}" for line in _displaced(modifier))
+
+
+def _displaced(step: Step) -> Iterator[str]:
+    return (f"in place of {old.formula}  [{old.origin}]" for old in step.displaced)
+
+
+def _wrapped(text: str, first: str, later: str) -> list[str]:
+    width = max(WIDTH, len(later) + _NARROWEST)
+    return wrap(
+        printable(text),
+        width,
+        initial_indent=first,
+        subsequent_indent=later,
+        break_on_hyphens=False,
+    )
