@@ -1,0 +1,49 @@
+"""`vdesign build` against the baseline, and every other kind against guns."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from catalogs import KINDS, catalog
+from harness import Bench, Row, baseline, faster, under_megabytes, vdesign, within
+
+
+def run(bench: Bench) -> Iterator[Row]:
+    yield from _one_gun(bench)
+    yield from _many_guns(bench, bench.scaled(10_000))
+    yield from _other_kinds(bench, bench.scaled(10_000))
+
+
+def _baseline_guns(bench: Bench, count: int) -> Path:
+    return bench.write("guns.wpn", bench.once(baseline("catalog", count, bench.seed)).output)
+
+
+def _one_gun(bench: Bench) -> Iterator[Row]:
+    path = _baseline_guns(bench, 1)
+    warm, cold, theirs = bench.measure(
+        vdesign("build", path),
+        vdesign("build", path, cold=True),
+        baseline("build", path),
+        runs=3 * bench.runs,
+    )
+    yield faster("One gun, warm cache, against `baseline.py build`", warm, theirs, goal=2)
+    yield within("One gun, no cache, against `baseline.py build`", cold, theirs, goal=5)
+
+
+def _many_guns(bench: Bench, count: int) -> Iterator[Row]:
+    path = _baseline_guns(bench, count)
+    ours, theirs, floats = bench.measure(
+        vdesign("build", path), baseline("build", path), baseline("floats", path)
+    )
+    yield faster(f"{count:,} guns to text, against `baseline.py build`", ours, theirs, goal=5)
+    yield faster(f"{count:,} guns to text, against `baseline.py floats`", ours, floats, goal=1)
+    yield under_megabytes(f"{count:,} guns to text", ours, goal=300)
+
+
+def _other_kinds(bench: Bench, count: int) -> Iterator[Row]:
+    paths = [bench.write(f"{kind}.wpn", catalog(kind, count, bench.seed)) for kind in KINDS]
+    timings = dict(zip(KINDS, bench.measure(*(vdesign("build", p) for p in paths)), strict=True))
+    guns = timings.pop("gun")
+    for kind, timing in timings.items():
+        yield within(f"{count:,} of `{kind}`, against as many guns", timing, guns, goal=2)
