@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from functools import cache
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, lru_cache
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from attrs import Factory, define
@@ -13,6 +15,7 @@ from vdesign.rules.program import Program, Stat
 
 EMPTY = "—"
 ESTIMATE = "*"
+ESTIMATE_NOTE = f"{ESTIMATE} Estimate: the book's rule is reconstructed."
 
 
 class Column(NamedTuple):
@@ -20,6 +23,7 @@ class Column(NamedTuple):
     label: str
     numeric: bool
     cells: list[str]  # one for each line
+    unit: str = ""  # of cells that print none
 
 
 class Detail(NamedTuple):
@@ -52,65 +56,135 @@ class Sheet:
     has_estimates: bool
     parts: list[Sheet]  # the designs that it names, such as a launcher's missile
     tables: list[Table] = Factory(list)
+    open_inputs: list[Column] = Factory(list)  # of a family, whose lines are all its members'
+
+    @property
+    def leads(self) -> list[Column]:
+        """The columns that tell the lines apart."""
+        if not self.rounds:
+            return self.open_inputs
+        return [*self.open_inputs, Column("ammo", "Ammo", False, self.rounds)]
+
+    @property
+    def detail_groups(self) -> list[tuple[list[str], list[Detail]]]:
+        """The details and their rounds, if they are not everyone's. Like rounds go together."""
+        owners: dict[tuple[Detail, ...], list[str]] = {}
+        for owner, details in self.details.items():
+            if details:
+                owners.setdefault(tuple(details), []).extend([owner] if owner else [])
+        return [(names, list(details)) for details, names in owners.items()]
 
 
 class _Place(NamedTuple):
     position: int  # in an Outcome's `shown`
     stat: Stat
     unit: str
+    show: Callable[[Any, bool], str]  # of a value, and whether it is an estimate
     optional: bool
 
 
-@cache
-def _layout(program: Program) -> tuple[list[_Place], list[_Place]]:
-    """The places of a kind's columns, which print no unit but `$`, and of its details."""
-    visible = {stat.name: (index, stat) for index, stat in enumerate(program.visible)}
-    columns = []
-    for name, optional in dict(program.columns).items():
-        index, stat = visible.pop(name)
-        columns.append(_Place(index, stat, "$" * (stat.form.unit == "$"), optional))
-    return columns, [_Place(index, stat, stat.form.unit, True) for index, stat in visible.values()]
+def sheets_of(designs: Iterable[Design], metric: bool = False) -> Iterator[tuple[Design, Sheet]]:
+    """One sheet for each design, but one for a whole family, which comes with its first member."""
+    for family, run in groupby(designs, lambda each: each.membership and each.membership.family):
+        if family:
+            from vdesign.render.family import family_sheet
+
+            members = list(run)
+            yield members[0], family_sheet(family, members, metric)
+        else:
+            for design in run:
+                yield design, sheet_of(design, metric)
 
 
-def _text(value: Any, unit: str, estimate: bool) -> str:
-    if value is None:
-        return EMPTY
-    text = value if isinstance(value, str) else with_unit(figure(value), unit)
-    return text + ESTIMATE if estimate else text
-
-
-def sheet_of(design: Design) -> Sheet:
+def sheet_of(design: Design, metric: bool = False) -> Sheet:
     if not isinstance(design, Weapon):
         from vdesign.profiles.cards import card_of
 
         return card_of(design)
     outcomes, rounds = design.outcomes, design.rounds
-    tabled, listed = _layout(design.program)
+    values = list(zip(*[each.shown for each in outcomes], strict=True))
+    guessed = list(zip(*[each.estimates for each in outcomes], strict=True))
+    count, has_estimates = len(outcomes), False
+    tabled, listed = _layout(design.program, metric)
     columns = []
-    for index, stat, unit, optional in tabled:
-        cells = [_text(each.shown[index], unit, each.estimates[index]) for each in outcomes]
-        if not optional or cells.count(EMPTY) < len(cells):
-            columns.append(Column(stat.name, stat.label, stat.form.sort == "number", cells))
+    for index, stat, unit, show, optional in tabled:
+        if not optional or values[index].count(None) < count:
+            cells = list(map(show, values[index], guessed[index]))
+            columns.append(Column(stat.name, stat.label, stat.form.sort == "number", cells, unit))
+            has_estimates = has_estimates or (True in guessed[index] and _marked(cells))
     details: dict[str, list[Detail]] = {"": []}
-    for index, stat, unit, _ in listed:
-        cells = [_text(each.shown[index], unit, each.estimates[index]) for each in outcomes]
-        shared = cells.count(cells[0]) == len(cells)
-        for owner, text in zip([""] if shared else rounds, cells, strict=False):
+    for index, stat, _, show, _ in listed:
+        if values[index].count(None) == count:
+            continue
+        cells = list(map(show, values[index], guessed[index]))
+        has_estimates = has_estimates or (True in guessed[index] and _marked(cells))
+        if cells.count(cells[0]) == count:
+            details[""].append(Detail(stat.name, stat.label, cells[0]))
+            continue
+        for owner, text in zip(rounds, cells, strict=True):
             if text != EMPTY:
                 details.setdefault(owner, []).append(Detail(stat.name, stat.label, text))
+    summary, notes = design.summary, _notes(design, rounds)
+    if metric:
+        summary, *notes = (metric_prose(design, text) for text in (summary, *notes))
     return Sheet(
         design.name,
         design.kind,
         design.rules.title,
         design.description,
-        design.summary,
+        summary,
         rounds,
         columns,
         details,
-        _notes(design, rounds),
-        any(any(each.estimates) for each in outcomes) and bool(design.estimates),
-        [sheet_of(part) for part in design.references.values()],
+        notes,
+        has_estimates,
+        [sheet_of(part, metric) for part in design.references.values()],
     )
+
+
+def metric_prose(design: Design, text: str) -> str:
+    """The rules' words in metric units. The author's own, such as "500 lb bomb", are kept."""
+    from vdesign.render.metric import convert_prose
+
+    typed = (setting.value for setting in design.settings.values())
+    names = (part.name for part in design.references.values())
+    return convert_prose(text, [*names, *(each for each in typed if isinstance(each, str))])
+
+
+def _marked(cells: list[str]) -> bool:
+    return any(cell.endswith(ESTIMATE) for cell in cells)
+
+
+@cache
+def _layout(program: Program, metric: bool) -> tuple[list[_Place], list[_Place]]:
+    """The places of a kind's columns, which print no unit but `$`, and of its details."""
+    visible = {stat.name: (index, stat) for index, stat in enumerate(program.visible)}
+    columns = [
+        _place(*visible.pop(name), metric, tabled=True, optional=optional)
+        for name, optional in dict(program.columns).items()
+    ]
+    return columns, [_place(*each, metric, tabled=False) for each in visible.values()]
+
+
+def _place(index: int, stat: Stat, metric: bool, *, tabled: bool, optional: bool = True) -> _Place:
+    unit, convert = stat.form.unit, None
+    if metric:
+        from vdesign.render.metric import conversion_of
+
+        if conversion := conversion_of(stat.form):
+            unit, convert = conversion.unit, conversion.apply
+    printed = "" if tabled and unit != "$" else unit
+
+    @lru_cache(maxsize=4096)
+    def show(value: Any, estimate: bool) -> str:
+        if value is None:
+            return EMPTY
+        if convert:
+            value = convert(value)
+        text = value if isinstance(value, str) else with_unit(figure(value), printed)
+        return text + ESTIMATE if estimate else text
+
+    return _Place(index, stat, "" if printed else unit, show, optional)
 
 
 def _notes(design: Design, rounds: list[str]) -> list[str]:
@@ -122,3 +196,9 @@ def _notes(design: Design, rounds: list[str]) -> list[str]:
         text if len(names) >= len(rounds) else f"{', '.join(names)}: {text}"
         for text, names in owners.items()
     ]
+
+
+def input_label(program: Program, name: str) -> str:
+    """`Barrel`, `TL`, `RoF`."""
+    labels = (stat.label for stat in program.stats if stat.label.lower() == name)
+    return next(labels, name.upper() if len(name) < 3 else name.replace("_", " ").capitalize())

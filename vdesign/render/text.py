@@ -11,16 +11,20 @@ import jinja2
 
 from vdesign import cache, resources
 from vdesign.designs.results import Design
-from vdesign.render.sheet import Column, Detail, Sheet, sheet_of
+from vdesign.render.sheet import ESTIMATE_NOTE, Column, Detail, Sheet, Table, sheets_of
 from vdesign.render.terminal import printable
 
 WIDTH = 100
 _GAP = "  "
 
 
-def render_text(designs: Iterable[Design]) -> str:
-    sheets = map(sheet_of, designs)
-    return _template().render(sheets=sheets, fill=_fill, table=_table, details=_details)
+def render_text(designs: Iterable[Design], metric: bool = False) -> str:
+    return _template().render(
+        sheets=(sheet for _, sheet in sheets_of(designs, metric)),
+        fill=_fill,
+        figures=_figures_with_units if metric else _figures,
+        estimate_note=ESTIMATE_NOTE,
+    )
 
 
 def _template() -> jinja2.Template:
@@ -33,44 +37,82 @@ def _template() -> jinja2.Template:
 @lru_cache(maxsize=1024)
 def _fill(text: str, indent: str = "") -> str:
     text = printable(text)
-    return text if len(text) <= WIDTH else "\n".join(wrap(text, WIDTH, subsequent_indent=indent))
+    if len(text) <= WIDTH:
+        return text
+    # Nearly all that is too long takes two lines, and `wrap` is slow.
+    first, _, _ = text[: WIDTH + 1].rpartition(" ")
+    second = indent + text[len(first) :].lstrip()
+    if first.strip() and len(second) <= WIDTH:
+        return f"{first.rstrip()}\n{second}"
+    return "\n".join(wrap(text, WIDTH, subsequent_indent=indent, break_on_hyphens=False))
 
 
-def _table(sheet: Sheet) -> str:
+def _figures_with_units(sheet: Sheet) -> str:
+    """Players read a bare column as pounds or yards, so metric ones say what they are."""
+    sheet.columns = [
+        column._replace(label=f"{column.label} ({column.unit})") if column.unit else column
+        for column in sheet.columns
+    ]
+    return _figures(sheet)
+
+
+def _figures(sheet: Sheet) -> str:
+    """The table, the details and any further tables."""
+    leads = [_padded(column.label, column.numeric, tuple(column.cells)) for column in sheet.leads]
+    lines = _bands(leads, map(_shared_once, sheet.columns))
+    for owners, details in sheet.detail_groups:
+        lines += _flow(f"{', '.join(owners)}: " if owners else "", details)
+    for table in sheet.tables:
+        lines += _titled(table)
+    plain = all(map(str.isprintable, lines)) and max(map(len, lines), default=0) <= WIDTH
+    return "\n".join(lines if plain else map(_fill, lines))
+
+
+def _titled(table: Table) -> list[str]:
+    lead, *others = (
+        _padded(label, False, tuple(cells))
+        for label, *cells in zip(table.header, *table.rows, strict=True)
+    )
+    return [f"{table.title}:", *(_GAP + row for row in _bands([lead], others, WIDTH - len(_GAP)))]
+
+
+def _bands(
+    leads: list[tuple[str, ...]], columns: Iterable[tuple[str, ...]], width: int = WIDTH
+) -> list[str]:
     """A header and a row for each line. Columns that do not fit go on below."""
-    names = [_padded(Column("", "Ammo", False, sheet.rounds))] if sheet.rounds else []
-    bands = [list(names)]
-    room = left = WIDTH - sum(len(name[0] + _GAP) for name in names)
-    for column in map(_padded, sheet.columns):
-        if len(column[0]) > left:
-            bands.append(list(names))
+    bands = [band := list(leads)]
+    room = left = width - sum(len(lead[0]) + len(_GAP) for lead in leads)
+    for column in columns:
+        size = len(column[0])
+        if size > left and left < room:
+            bands.append(band := list(leads))
             left = room
-        bands[-1].append(column)
-        left -= len(column[0] + _GAP)
-    rows = (_GAP.join(row).rstrip() for band in bands for row in zip(*band, strict=True))
-    return "\n".join(map(_fill, rows))
+        band.append(column)
+        left -= size + len(_GAP)
+    return [_GAP.join(row).rstrip() for band in bands for row in zip(*band, strict=True)]
 
 
-def _padded(column: Column) -> list[str]:
-    """The label and the cells. A figure that all lines share is printed once."""
-    first, *others = column.cells
-    if others and others.count(first) == len(others):
-        others = [""] * len(others)
-    texts = [column.label, first, *others]
+def _shared_once(column: Column) -> tuple[str, ...]:
+    """A figure that all lines share is printed once."""
+    _, label, numeric, cells, _ = column
+    if len(cells) > 1 and cells.count(cells[0]) == len(cells):
+        return _padded(label, numeric, (cells[0],) + ("",) * (len(cells) - 1))
+    return _padded(label, numeric, tuple(cells))
+
+
+@lru_cache(maxsize=8192)
+def _padded(label: str, numeric: bool, cells: tuple[str, ...]) -> tuple[str, ...]:
+    texts = (label, *cells)
     size = max(map(len, texts))
-    return [text.rjust(size) if column.numeric else text.ljust(size) for text in texts]
-
-
-def _details(owner: str, details: list[Detail]) -> str:
-    return "\n".join(map(_fill, _flow(f"{owner}: " if owner else "", details)))
+    return tuple([text.rjust(size) if numeric else text.ljust(size) for text in texts])
 
 
 def _flow(line: str, details: list[Detail]) -> Iterator[str]:
     """Break lines between figures, never within one."""
     separator = ""
     for _, label, text in details:
-        if len(line) + len(label) + len(text) + 4 > WIDTH:
+        if separator and len(line) + len(label) + len(text) + 4 > WIDTH:
             yield f"{line};"
             line, separator = "  ", ""
         line, separator = f"{line}{separator}{label} {text}", "; "
-    yield f"{line}."
+    yield line if line.endswith(".") else f"{line}."
