@@ -1,0 +1,73 @@
+"""What a design, even a half-written one, leaves open: for editors and forms to offer."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+
+from attrs import evolve
+
+from vdesign.designs.binding import Binding, Setting
+from vdesign.designs.diagnosis import diagnose
+from vdesign.designs.evaluation import scopes
+from vdesign.designs.reading import read_input
+from vdesign.diagnostics import Diagnostic
+from vdesign.rules.primitives import FAULTS
+from vdesign.rules.program import Input
+from vdesign.source import Source
+from vdesign.syntax.designs import Line
+from vdesign.syntax.parsers import quote
+
+
+def objections(binding: Binding, input_: Input) -> dict[str, str | None]:
+    """For each value of an input that has a choice, why this design cannot have it, or None.
+
+    Mistakes that the design has whatever this input is do not count, and nor does an input that
+    a value calls for but the author has yet to write.
+    """
+    assert input_.form.choice
+    unknown = _without(binding, input_)
+    unknown.spoiled.add(input_.name)
+    anyway = set(diagnose(unknown))
+
+    def counts(problem: Diagnostic) -> bool:
+        is_error = problem.severity == "error" and problem.code != "missing-input"
+        return is_error and problem not in anyway
+
+    found = {}
+    for name in input_.form.choice.available:
+        problems = filter(counts, diagnose(_with(binding, input_, name)))
+        found[name] = next((problem.message for problem in problems), None)
+    return found
+
+
+def applies(binding: Binding, input_: Input) -> bool:
+    """False if the design's other choices make an input irrelevant."""
+    program = binding.program
+    with suppress(*FAULTS):  # It may depend on an input that is still missing.
+        lines = scopes(program, binding.settings)
+        return not input_.applies or any(program.evaluate(input_.applies, each) for each in lines)
+    return True
+
+
+def _without(binding: Binding, input_: Input) -> Binding:
+    name = input_.name
+    return evolve(
+        binding,
+        settings={other: each for other, each in binding.settings.items() if other != name},
+        lines={other: each for other, each in binding.lines.items() if other != name},
+        spoiled=binding.spoiled - {name},
+    )
+
+
+def _with(binding: Binding, input_: Input, value: str) -> Binding:
+    """As if the design had a line with this value. An option joins those that it already has."""
+    text = f"{input_.name}: {quote(value)}"
+    line, trial = Line(Source("", text), 0, text), _without(binding, input_)
+    chosen, earlier = read_input(input_, line.value), binding.settings.get(input_.name)
+    if input_.form.sort == "list" and earlier and isinstance(earlier.value, int):
+        assert isinstance(chosen, int)
+        chosen |= earlier.value
+    trial.settings[input_.name] = Setting(input_.name, input_, chosen)
+    trial.lines[input_.name] = line
+    trial.draft = evolve(binding.draft, fields=[*binding.draft.fields, line])
+    return trial
