@@ -11,6 +11,7 @@ from vdesign.rules.signatures import input_id
 from vdesign.syntax import definitions as d
 from vdesign.syntax import expressions as x
 from vdesign.syntax.files import spoken
+from vdesign.syntax.unparse import unparse
 
 _RESERVED = ("description", "tags")
 
@@ -59,12 +60,9 @@ def lower_input(analysis: Analysis, input_: d.Input) -> None:
 
 
 def _default(input_: d.Input) -> str:
-    return _written(input_.default.expression if input_.default else None)
-
-
-def _written(expression: x.Expression | None) -> str:
-    if isinstance(expression, x.Cases):
-        return "depends on the design"
+    expression = input_.default.expression if input_.default else None
+    if isinstance(expression, x.Cases | x.Call | x.Binary):
+        return "worked out"
     return spoken(expression.span).replace("_", " ") if expression else "none"
 
 
@@ -73,8 +71,10 @@ def _is_given(input_: d.Input) -> ir.Node:
 
 
 def _check_applies(analysis: Analysis, input_: d.Input, applies: ir.Node, excused: ir.Node) -> None:
+    only_when = input_.only_when
+    assert only_when
     fails = ir.both(_is_given(input_), ir.negation(ir.some([applies, excused])))
-    scope = f"for {input_.only_for}" if input_.only_for else f"when {_written(input_.only_when)}"
+    scope = f"for {input_.only_for}" if input_.only_for else f"when {unparse(only_when)}"
     message = f"`{input_.name.text}` does not apply to this {analysis.members.kind.name.text}"
     _add(analysis, input_, "irrelevant-input", fails, ir.Const(message), f"it is only {scope}")
 

@@ -33,8 +33,9 @@ class _Unparser:
                 instead = expression.inner
             if instead is None:
                 text = self._plain(expression)
-                compound = isinstance(expression, x.Binary | x.Cases | x.Membership | x.Quantifier)
-                return f"({text})" if compound and not (bare or alone) else text
+                compound = isinstance(expression, x.Binary | x.Membership | x.Quantifier)
+                loose = isinstance(expression, x.Cases) or (compound and not bare)
+                return f"({text})" if loose and not alone else text
             expression, bare = instead, False
         return instead
 
