@@ -87,10 +87,18 @@ class _Diagnosis:
             (self._place(name, None, number), f"`{name}` is set here")
             for name in (others if len(others) <= _MOST_RELATED else ())
         )
-        draft = self._binding.draft
+        draft, rule = self._binding.draft, check.origin + self._provenance(at, span)
         if at in self._binding.lines and at and self._binding.is_inherited(at):
             span, related = draft.title, ((span, "it inherits this"), *related)
-        return Diagnostic(check.code, message, span, hint, check.severity, related, check.origin)
+        return Diagnostic(check.code, message, span, hint, check.severity, related, rule)
+
+    def _provenance(self, name: str | None, value: Span) -> str:
+        """Where the row at fault comes from, if a patch adds it."""
+        choice = self._program.input_named[key(name)].form.choice if name else None
+        row = choice.indexes.get(key(value.text)) if choice else None
+        if choice and row is not None and row in choice.patched:
+            return f"; {choice.names[row]} is from {choice.patched[row]}"
+        return ""
 
     def _inputs_read(self, lines: list[Scope]) -> list[str]:
         slots = self._program.slots

@@ -73,4 +73,6 @@ class Analysis:
         table = self.members.tables[name]
         off = {index: table.off[row] for index, row in enumerate(table.rows) if row in table.off}
         names = self.lowering.signatures.row_names(name)
-        return program.Choice(tuple(names), row_indexes(table), off)
+        origins = enumerate(row.origin for row in table.rows.values())
+        patched = {index: str(origin) for index, origin in origins if origin.patch}
+        return program.Choice(tuple(names), row_indexes(table), off, patched)

@@ -35,6 +35,7 @@ class Choice(NamedTuple):
     names: tuple[str, ...]
     indexes: Mapping[str, int]  # by the key of a name or synonym
     off: Mapping[int, str]  # rows that may not be chosen, and why
+    patched: Mapping[int, str]  # rows that a patch adds, and their origin
 
     @property
     def available(self) -> list[str]:

@@ -74,13 +74,14 @@ def parse_file(source: Source) -> File:
         return file
     while True:
         try:
-            _read(file, text, done, len(text))
+            _read(file, text, done)
             return file
         except UnexpectedInput as error:
             from vdesign.syntax.recovery import recover
 
             recovery = recover(source, text, error)
-        _read(file, text, done, recovery.statement)
+        # The statement before the error may be whole, and lack only the end of its line.
+        _read(file, text[: recovery.statement] + "\n", done)
         file.diagnostics.append(recovery.diagnostic)
         file.lost_designs |= recovery.in_design
         file.lost_rules |= not recovery.in_design
@@ -91,11 +92,11 @@ def parse_file(source: Source) -> File:
             return file
 
 
-def _read(file: File, text: str, start: int, end: int) -> None:
-    """Add the statements of `text[start:end]` to the file, or raise and add none."""
+def _read(file: File, text: str, start: int) -> None:
+    """Add the statements of `text[start:]` to the file, or raise and add none."""
     reset = _source.set(file.source)
     try:
-        tree = parser("file", transformer=_DRAFTS).parse(TextSlice(text, start, end))
+        tree = parser("file", transformer=_DRAFTS).parse(TextSlice(text, start, len(text)))
     finally:
         _source.reset(reset)
     statement: object

@@ -50,6 +50,21 @@ _WITHIN_VALUE = {"AND", "CARET", "COMPARISON", "IN", "INCH", "IS", "MINUS", "NOT
 _WITHIN_VALUE |= {"EQUAL", "PER_UNIT", "TIMES", "UNIT", "WORD"}
 
 
+# The end of a line up to the error, a token that the parser would have taken, and the advice.
+_SLIPS = (
+    (r"%$", "_END", "write a percentage as a factor: `x 1.1` adds 10%"),
+    (r"\bif\b", "WHEN", "a condition follows `when`, not `if`"),
+    (r"\b(require|warn|note|stat|rule|input)$", "NEEDS", "put it inside `add gun { ... }`"),
+    (r"\b(add|replace|remove)$", "PATCH", "put it inside `patch NAME { ... }`"),
+    (
+        r"^\s*(require|warn|note)\b[^:]*$",
+        "COLON",
+        "give it a name and a colon: `require NAME: ...`",
+    ),
+    (r"^\s*(require|warn|note)\b[^:]*$", "WORD", "give it a name and a colon: `require NAME: ...`"),
+)
+
+
 class Recovery(NamedTuple):
     diagnostic: Diagnostic
     statement: int  # where the faulty statement starts; all before it is sound
@@ -113,6 +128,10 @@ def unexpected(source: Source, text: str, error: UnexpectedInput) -> Diagnostic:
     expected = [f"`{word}`" for word in keywords]
     expected += sorted(_SPOKEN[name] for name in accepted & _SPOKEN.keys())
     message = f"did not expect `{excerpt(found[0])}` here" if found else "this line ends too soon"
+    line = text[text.rfind("\n", 0, at) + 1 : span.end]
+    for slip, wanted, hint in _SLIPS:
+        if wanted in accepted and re.search(slip, line, re.IGNORECASE):
+            return Diagnostic("syntax", message, span, hint)
     if found and (keyword := closest(found[0], keywords)):
         return Diagnostic("syntax", message, span, f"did you mean `{keyword}`?")
     return Diagnostic("syntax", message, span, f"expected {listing(expected or ['more'], 'or')}")
