@@ -12,7 +12,7 @@ from vdesign.designs.modules import Overrides
 from vdesign.designs.results import Result
 from vdesign.diagnostics import Refusal, UsageError
 from vdesign.render.options import LAYOUTS, PAPERS, Options
-from vdesign.render.selection import select
+from vdesign.render.selection import select, with_parts
 from vdesign.syntax.files import Switch
 
 _PRINT = ("layout", "paper", "title", "working", "metric")
@@ -170,5 +170,5 @@ def _text(result: Result, format_: str, options: Options) -> str:
     if options.working:
         from vdesign.render.appendix import appendix_text
 
-        text += appendix_text(result.designs)
+        text += appendix_text(with_parts(result.designs))
     return text

@@ -21,6 +21,12 @@ def select(result: Result, names: Sequence[str], tags: Sequence[str]) -> Result:
     return evolve(result, designs=[design for design in result.designs if design in chosen])
 
 
+def with_parts(designs: Sequence[Design]) -> list[Design]:
+    """The designs, and then those that they name, such as a launcher's missile."""
+    parts = [part for design in designs for part in design.references.values()]
+    return list(dict.fromkeys([*designs, *(with_parts(parts) if parts else ())]))
+
+
 def _names(design: Design) -> list[str]:
     return [design.name, design.membership.family.name] if design.membership else [design.name]
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -155,7 +155,7 @@ def _marked(cells: list[str]) -> bool:
     return any(cell.endswith(ESTIMATE) for cell in cells)
 
 
-@cache
+@lru_cache(maxsize=32)
 def _layout(program: Program, metric: bool) -> tuple[list[_Place], list[_Place]]:
     """The places of a kind's columns, which print no unit but `$`, and of its details."""
     visible = {stat.name: (index, stat) for index, stat in enumerate(program.visible)}

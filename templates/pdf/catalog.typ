@@ -1,0 +1,78 @@
+// The book's dense tables, one for each kind.
+#import "common.typ": *
+
+#let listing-rows(listing, columns) = {
+  let entry = listing.entry
+  let wide(..style, body) = table.cell(colspan: columns.len(), align: left, ..style, body)
+  let remarks = entry.details.map(run-in) + entry.notes.map(prose)
+  if entry.description != "" { remarks.insert(0, prose(entry.description)) }
+  if listing.notes != () { remarks.push("Notes " + listing.notes.map(str).join(", ")) }
+  (
+    // As a header, a name is never left at the foot of a page without its figures.
+    table.header(level: 2, repeat: false, wide(fill: tint, stroke: (top: hairline), {
+      set text(8.5pt)
+      heading(level: 2, prose(entry.name))
+    })),
+    ..entry.table.rows.map(row => cells(columns, row)).flatten(),
+    ..if entry.summary != "" or remarks != () or entry.tables != () {
+      (wide(inset: (x: 0.35em, top: 1.5pt, bottom: 6pt), {
+        set text(7.5pt, luma(40))
+        if entry.summary != "" { remarks.insert(0, emph(prose(entry.summary))) }
+        remarks.join(text(accent, " ◆ ", size: 5pt, baseline: -0.8pt))
+        for data in entry.tables {
+          block(sticky: true, below: 3pt, strong(data.title)) + stat-table(data, width: text-width - 8pt, size: 7.5pt)
+        }
+      }),)
+    },
+  )
+}
+
+#let section-of(section) = {
+  heading(prose(section.title))
+  block(below: 6pt, sticky: true, text(8.5pt, muted, "Rules: " + prose(section.rulebook)))
+  set text(fitting(section.columns, text-width, 8.5pt))
+  set par(leading: 0.4em)
+  table(
+    columns: shares(section.columns),
+    align: section.columns.map(side),
+    inset: (x: 0.35em, y: 0.36em),
+    stroke: none,
+    table.header(..headings(section.columns)),
+    ..section.listings.map(listing => listing-rows(listing, section.columns)).flatten(),
+    table.hline(stroke: 0.6pt + accent),
+  )
+  set text(8pt)
+  enum(numbering: "1.", spacing: 0.55em, ..section.notes.map(prose))
+  if section.has_estimates { par(text(muted, handout.estimate_note)) }
+}
+
+// Typst's own columns fill one before the next; these come out level.
+#let contents = context {
+  set text(9pt)
+  let entries = query(heading).filter(it => it.outlined).map(it => block(
+    above: if it.level == 1 { 8pt } else { 4pt },
+    below: 4pt,
+    link(it.location(), {
+      text(weight: if it.level == 1 { "bold" } else { "regular" }, it.body)
+      box(width: 1fr, inset: (x: 2pt), line(length: 100%, stroke: (paint: luma(120), thickness: 0.5pt, dash: "dotted")))
+      str(it.location().page())
+    }),
+  ))
+  for screen in entries.chunks(126) {
+    let lists = screen.chunks(calc.ceil(screen.len() / 3)).map(it => it.join())
+    grid(columns: (1fr,) * 3, column-gutter: 18pt, ..lists)
+  }
+}
+
+#let catalog() = {
+  set page(footer: footer(none))
+  show heading.where(level: 1): it => v(12pt, weak: false) + banner(it)
+  show heading.where(level: 2): it => text(9.5pt, weight: "bold", it.body)
+  block(
+    width: 100%, inset: (y: 12pt), stroke: (y: 2pt + accent),
+    align(center, text(30pt, accent, weight: "bold", caps(prose(handout.title)))),
+  )
+  rubric("Contents")
+  contents
+  for section in handout.sections { section-of(section) }
+}

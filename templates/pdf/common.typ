@@ -1,0 +1,96 @@
+// What the layouts share. Strings from the data are shown as they are, and never evaluated.
+
+#let handout = json(bytes(sys.inputs.handout))
+
+#let accent = rgb("#5b1a18")
+#let tint = rgb("#f1ece4")
+#let muted = luma(70)
+#let hairline = 0.4pt + luma(150)
+#let margin = (x: 17mm, top: 16mm, bottom: 20mm)
+#let text-width = (if handout.paper == "a4" { 210mm } else { 8.5in }) - 2 * margin.x
+
+// A word too long for its line may break anywhere.
+#let long-word = regex("\\S{20}")
+#let prose(string) = if string.contains(long-word) {
+  string.split(" ").map(word => if word.len() < 20 { word } else { word.clusters().map(box).join() }).join(" ")
+} else { string }
+
+#let caps(body) = text(tracking: 0.06em, smallcaps(body))
+
+#let footer(middle) = context {
+  set text(8pt, muted)
+  line(length: 100%, stroke: hairline)
+  v(-3pt)
+  grid(
+    columns: (1fr, 3fr, 1fr),
+    column-gutter: 1em,
+    align: (left, center, right),
+    caps(prose(handout.title)), middle, counter(page).display(),
+  )
+}
+
+#let banner(it) = block(
+  width: 100%, below: 8pt, inset: (bottom: 5pt), stroke: (bottom: 1.6pt + accent), sticky: true,
+  text(18pt, accent, weight: "bold", it.body),
+)
+
+#let rubric(title, aside: none) = block(
+  width: 100%, above: 15pt, below: 6pt, inset: (bottom: 3.5pt), stroke: (bottom: 0.6pt + accent), sticky: true,
+  text(10.5pt, accent, weight: "bold", caps(title)) + h(1fr) + text(8pt, muted, aside),
+)
+
+#let side(column) = if column.numeric { right } else { left }
+#let shares(columns) = columns.map(column => column.width * 1fr)
+
+// The size of type at which some columns fit a width.
+#let fitting(columns, width, most) = calc.min(most, width / columns.map(it => it.width).sum(default: 1))
+
+#let headings(columns) = {
+  let has-units = columns.any(column => column.unit != "")
+  columns.map(column => table.cell(fill: accent, align: side(column) + top, {
+    text(white, weight: "bold", column.label)
+    if column.unit != "" { linebreak() + text(0.85em, white, column.unit) }
+  }))
+}
+
+#let cells(columns, row) = columns.zip(row).map(((column, cell)) => {
+  if column.lead { text(weight: "semibold", prose(cell)) } else { prose(cell) }
+})
+
+#let stat-table(data, width: text-width, size: 10pt) = if data.columns != () {
+  set text(fitting(data.columns, width, size))
+  set par(leading: 0.35em)
+  table(
+    columns: shares(data.columns),
+    align: data.columns.map(side),
+    inset: (x: 0.35em, y: 0.45em),
+    stroke: none,
+    fill: (_, y) => if calc.even(y) { tint },
+    table.header(..headings(data.columns)),
+    ..data.rows.map(row => cells(data.columns, row)).flatten(),
+    table.hline(stroke: 0.6pt + accent),
+  )
+}
+
+// Figures in a sentence. A line never breaks between a number and its unit.
+#let run-in(details) = {
+  if details.rounds != "" { emph(details.rounds + ": ") }
+  for figure in details.figures {
+    text(weight: "semibold", figure.label) + " " + prose(figure.text)
+    if figure != details.figures.last() { "; " }
+  }
+}
+
+#let tick-boxes(shots, size) = par(leading: size / 3, {
+  for count in shots.groups {
+    let gap = size / 4
+    let square(at) = (
+      curve.move((at, 0pt)), curve.line((at + size, 0pt)), curve.line((at + size, size)),
+      curve.line((at, size)), curve.close(mode: "straight"),
+    )
+    box(width: count * (size + gap) + size / 3, height: size, curve(
+      stroke: 0.5pt, ..range(count).map(index => square(index * (size + gap))).flatten(),
+    ))
+    " "
+  }
+})

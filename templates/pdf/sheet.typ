@@ -1,0 +1,91 @@
+// A page for each weapon.
+#import "common.typ": *
+
+#let gutter = 20pt
+
+#let pairs(figures, columns) = grid(
+  columns: (1fr,) * columns,
+  column-gutter: gutter,
+  ..figures.map(figure => grid.cell(
+    inset: (y: 3.6pt),
+    stroke: (bottom: (paint: luma(150), thickness: 0.4pt, dash: "dotted")),
+    text(muted, prose(figure.label)) + " " + h(1fr) + box(align(right, prose(figure.text))),
+  )),
+)
+
+#let chart(ranges) = {
+  set text(8.5pt)
+  let bar(from, to, ..style) = place(dx: from * 100%, dy: 3pt, rect(width: (to - from) * 100%, height: 7.5pt, ..style))
+  let plot(line) = block(width: 100%, height: 13.5pt, {
+    for tick in ranges.ticks { place(dx: tick.at * 100%, std.line(angle: 90deg, length: 100%, stroke: hairline)) }
+    bar(line.start, line.end, fill: tint, stroke: 0.5pt + accent)
+    bar(line.start, line.half, fill: accent)
+  })
+  let axis = block(width: 100%, height: 10pt, for tick in ranges.ticks {
+    place(dx: tick.at * 100% - 30pt, dy: 3pt, box(width: 60pt, align(center, text(7pt, muted, tick.text))))
+  })
+  let named = ranges.bars.any(line => line.name != "")
+  grid(
+    columns: (auto, 1fr, auto),
+    column-gutter: (if named { 6pt } else { 2pt }, 10pt),
+    align: (left + horizon, left, right + horizon),
+    ..ranges.bars.map(line => (text(weight: "semibold", line.name), plot(line), line.text)).flatten(),
+    none, axis, none,
+  )
+  let swatch(fill) = box(width: 9pt, height: 5pt, fill: fill, stroke: 0.5pt + accent)
+  if ranges.fades { text(7.5pt, muted)[#swatch(accent) To 1/2D #h(1em) #swatch(tint) To Max] }
+}
+
+#let aids(sheet) = {
+  let both = sheet.ranges != none and sheet.damage != none
+  let width = if both { (text-width - gutter) / 2 } else { text-width }
+  let panels = ()
+  if sheet.ranges != none { panels.push(rubric("Range", aside: sheet.ranges.unit) + chart(sheet.ranges)) }
+  if sheet.damage != none {
+    panels.push({
+      rubric("Damage and the DR that stops it")
+      stat-table(sheet.damage, width: width, size: 8.5pt)
+      text(7.5pt, muted)[For the first dice listed, with the armor divisor. Notes and special rules may change it.]
+    })
+  }
+  if panels != () { block(above: 15pt, grid(columns: (1fr,) * panels.len(), column-gutter: gutter, ..panels)) }
+}
+
+#let stats(sheet) = {
+  block(above: 10pt, below: 5pt, stat-table(sheet.table))
+  for details in sheet.details {
+    if details.rounds == "" { block(spacing: 5pt, below: 9pt, pairs(details.figures, 3)) } else {
+      par(text(9pt, run-in(details)))
+    }
+  }
+  for data in sheet.tables { rubric(data.title) + stat-table(data, size: 9pt) }
+}
+
+#let page-of(sheet) = page(footer: footer("Rules: " + prose(sheet.rulebook)), {
+  block(below: 9pt, text(9pt, muted, caps(sheet.kind) + h(1fr) + emph(prose(sheet.tags.join(", ", default: "")))))
+  heading(prose(sheet.name))
+  if sheet.summary != "" { par(text(11pt, style: "italic", prose(sheet.summary))) }
+  if sheet.description != "" { block(above: 10pt, text(10.5pt, prose(sheet.description))) }
+  stats(sheet)
+  for part in sheet.parts {
+    rubric(part.kind)
+    block(sticky: true, strong(prose(part.name)) + h(0.6em) + emph(prose(part.summary)))
+    stats(part)
+  }
+  aids(sheet)
+  if sheet.shots != none { rubric("Shots", aside: sheet.shots.label) + tick-boxes(sheet.shots, 9pt) }
+  let notes = (sheet, ..sheet.parts).map(it => it.notes).flatten().dedup()
+  if notes != () { rubric("Notes") + text(9.5pt, list(..notes.map(prose))) }
+  if sheet.inputs != () { rubric("Design") + text(9.5pt, pairs(sheet.inputs, 3)) }
+  if (sheet, ..sheet.parts).any(it => it.has_estimates) {
+    block(above: 12pt, text(8.5pt, muted, handout.estimate_note))
+  }
+})
+
+#let sheets() = {
+  show heading: it => block(
+    width: 100%, below: 9pt, inset: (bottom: 8pt), stroke: (bottom: 2pt + accent),
+    par(leading: 0.35em, text(26pt, accent, weight: "bold", it.body)),
+  )
+  for sheet in handout.sheets { page-of(sheet) }
+}

@@ -1,0 +1,89 @@
+"""Stat blocks for a spreadsheet: a row for each line, numbers bare, and text that stays text."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections.abc import Iterator, Sequence
+
+from vdesign.designs.results import Design
+from vdesign.render.family import line_count
+from vdesign.render.selection import with_parts
+from vdesign.render.sheet import EMPTY, ESTIMATE, Sheet, sheet_of
+from vdesign.render.terminal import printable
+
+_FIRST = ("Name", "Kind", "Ammo")
+_LAST = ("Estimates", "Notes", "Summary", "Description", "Tags", "Rules")
+_BYTE_ORDER_MARK = "\ufeff"  # Excel reads a file as UTF-8 only if it starts with one.
+_NUMBER = re.compile(r"(-?)(\$?)((?:0|[1-9]\d*)(?:,\d{3})*(?:\.\d+)?)(?: ([^\W\d]\S*))?")
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+# Formulas, and whatever else a spreadsheet would turn into a number, date, time or truth value.
+_MISREAD = re.compile(
+    rf"[-=+@#'\s].*|true|false|(?=.*\d)(?:[-+\d\s.,/:%$€£()e]|[ap]m?\b|(?<![a-z]){_MONTH}+)+",
+    re.IGNORECASE,
+)
+_LONGEST_LITERAL = 120  # Excel's limit is 255 UTF-16 units.
+
+
+def render_csv(designs: Sequence[Design], metric: bool = False) -> str:
+    rows = [row for each in with_parts(designs) for row in _rows(each, sheet_of(each, metric))]
+    own = dict.fromkeys(heading for row in rows for heading in row if heading not in _LAST)
+    headings = list(dict.fromkeys([*_FIRST, *own, *_LAST]))
+    output = io.StringIO()
+    writer = csv.writer(output)
+    writer.writerow(map(_text, headings))
+    writer.writerows([row.get(heading, "") for heading in headings] for row in rows)
+    return _BYTE_ORDER_MARK + output.getvalue()
+
+
+def _rows(design: Design, sheet: Sheet) -> Iterator[dict[str, str]]:
+    for line in range(line_count(sheet)):
+        owner = sheet.rounds[line] if sheet.rounds else ""
+        figures = [(each.label, each.cells[line], each.unit) for each in sheet.columns]
+        for each in dict.fromkeys(("", owner)):
+            figures += ((label, text, "") for _, label, text in sheet.details.get(each, ()))
+        texts = {
+            "Name": sheet.name,
+            "Kind": sheet.kind,
+            "Ammo": owner,
+            "Estimates": ", ".join(label for label, text, _ in figures if _is_estimate(sheet, text)),
+            "Notes": " ".join(sheet.notes),
+            "Summary": sheet.summary,
+            "Description": sheet.description,
+            "Tags": ", ".join(design.tags),
+            "Rules": sheet.rulebook,
+        }
+        row = dict(
+            _figure(label, text.removesuffix(ESTIMATE) if _is_estimate(sheet, text) else text, unit)
+            for label, text, unit in figures
+            if text != EMPTY
+        )
+        for title, header, cells in sheet.tables:
+            entries = (", ".join(map(" ".join, zip(header, each, strict=True))) for each in cells)
+            texts[title] = "; ".join(entries)
+        yield row | {heading: _text(text) for heading, text in texts.items() if text}
+
+
+def _is_estimate(sheet: Sheet, text: str) -> bool:
+    return sheet.has_estimates and text.endswith(ESTIMATE)
+
+
+def _figure(label: str, text: str, unit: str) -> tuple[str, str]:
+    """A heading, which holds any unit, and a cell."""
+    if found := _NUMBER.fullmatch(text):
+        sign, dollars, digits, written = found.groups()
+        unit, text = dollars or written or unit, sign + digits.replace(",", "")
+    else:
+        text = _text(text)
+    return f"{label} ({unit})" if unit else label, text
+
+
+def _text(text: str) -> str:
+    """Quoting does not stop a spreadsheet from making a date of 1/6, but ="1/6" does."""
+    text = printable(text)
+    if not _MISREAD.fullmatch(text):
+        return text
+    starts = range(0, len(text), _LONGEST_LITERAL)
+    pieces = (text[start : start + _LONGEST_LITERAL].replace('"', '""') for start in starts)
+    return "=" + "&".join(f'"{piece}"' for piece in pieces)

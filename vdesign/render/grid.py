@@ -1,0 +1,88 @@
+"""Tables made ready for a page: by row, and with the room that each column needs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+
+from attrs import frozen
+
+from vdesign.render.sheet import Column, Table
+from vdesign.render.terminal import printable
+
+_PADDING = 0.9
+_WIDEST_CELL = 22  # A longer one wraps.
+_BOLD = 1.1
+
+
+@frozen
+class Heading:
+    stat: str
+    label: str
+    unit: str
+    numeric: bool
+    lead: bool  # whether the column names the rows
+    width: float  # in ems
+
+
+@frozen
+class Grid:
+    title: str
+    columns: list[Heading]
+    rows: list[list[str]]
+
+    @property
+    def width(self) -> float:
+        return sum(column.width for column in self.columns)
+
+
+def grid_of(leads: Sequence[Column], columns: Sequence[Column], title: str = "") -> Grid:
+    headings = [_heading(each, True) for each in leads] + [_heading(each, False) for each in columns]
+    cells = (map(printable, column.cells) for column in (*leads, *columns))
+    return Grid(printable(title), headings, list(map(list, zip(*cells, strict=True))))
+
+
+def columns_of(table: Table) -> list[Column]:
+    columns = zip(table.header, *table.rows, strict=True)
+    return [Column("", label, False, cells) for label, *cells in columns]
+
+
+def bands(
+    leads: Sequence[Column], columns: Iterable[Column], room: float, title: str = ""
+) -> Iterator[Grid]:
+    """One table as several that each fit some ems, with the leading columns in all."""
+    band: list[Column] = []
+    left = room = room - sum(map(_width, leads))
+    for column in columns:
+        if band and _width(column) > left:
+            yield grid_of(leads, band, title)
+            band, left, title = [], room, ""
+        band.append(column)
+        left -= _width(column)
+    if band or leads:
+        yield grid_of(leads, band, title)
+
+
+@lru_cache(maxsize=8192)
+def ems(text: str) -> float:
+    """About how wide some text is in the documents' typeface, and seldom less."""
+    return sum(map(_em, text))
+
+
+def _em(character: str) -> float:
+    if character in " .,:;'()[]/ijlft":
+        return 0.31
+    if character in "MWm—@%" or character > "\u2e7f":
+        return 1
+    return 0.5 if character.isascii() and not character.isupper() else 0.7
+
+
+def _width(column: Column) -> float:
+    cells = min(_WIDEST_CELL, max(map(ems, column.cells), default=0))
+    words = (*column.label.split(), column.unit)  # A heading may wrap.
+    return round(max(cells, *(ems(word) * _BOLD for word in words)) + _PADDING, 2)
+
+
+def _heading(column: Column, lead: bool) -> Heading:
+    label = printable(column.label)
+    return Heading(column.stat, label, column.unit, column.numeric, lead, _width(column))

@@ -1,0 +1,58 @@
+"""A whole document as plain data, the same for HTML, PDF and users' templates."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from attrs import Factory, asdict, define
+
+from vdesign.designs.results import Design
+from vdesign.render.cards import Card, cards_of
+from vdesign.render.entry import Entry, full_entry
+from vdesign.render.options import Options
+from vdesign.render.sections import Section, sections_of
+from vdesign.render.selection import with_parts
+from vdesign.render.sheet import ESTIMATE_NOTE, sheets_of
+from vdesign.render.terminal import printable
+
+if TYPE_CHECKING:
+    from vdesign.render.appendix import Derivation
+
+# Yields the designs that it is given, and may show how far it has got.
+Progress = Callable[[Sequence[Design]], Iterable[Design]]
+
+
+@define
+class Handout:
+    """Of `sheets`, `cards` and `sections`, only the layout's own is filled."""
+
+    title: str
+    layout: str
+    paper: str
+    estimate_note: str = ESTIMATE_NOTE
+    sheets: list[Entry] = Factory(list)
+    cards: list[Card] = Factory(list)
+    sections: list[Section] = Factory(list)
+    working: list[Derivation] = Factory(list)
+
+    def as_json(self) -> str:
+        return json.dumps(self, default=lambda each: asdict(each, recurse=False))
+
+
+def handout_of(designs: Sequence[Design], options: Options, progress: Progress = iter) -> Handout:
+    handout = Handout(printable(options.title), options.layout, options.paper)
+    complete = with_parts(designs)
+    sheets = sheets_of(progress(complete if options.layout == "catalog" else designs), options.metric)
+    if options.layout == "catalog":
+        handout.sections = list(sections_of(sheets))
+    elif options.layout == "cards":
+        handout.cards = [card for pair in sheets for card in cards_of(*pair)]
+    else:
+        handout.sheets = [full_entry(*pair, options.metric) for pair in sheets]
+    if options.working:
+        from vdesign.render.appendix import derivations
+
+        handout.working = list(derivations(complete))
+    return handout
