@@ -29,7 +29,11 @@ _FORMATS = {
 }
 _SUFFIXES = {
     **{f".{name}": name for name in ("md", "html", "pdf", "json", "csv")},
-    **{"": "text", ".txt": "text", ".markdown": "md", ".htm": "html", ".eqp": "gcs"},
+    ".eqp": "gcs",
+    ".txt": "text",
+    ".markdown": "md",
+    ".htm": "html",
+    "": "text",
 }
 _FOURTH_EDITION = Switch("fourth-edition", True)
 _FILE = click.Path(dir_okay=False, path_type=Path)

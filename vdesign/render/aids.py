@@ -69,7 +69,9 @@ def range_chart(weapon: Weapon, metric: bool) -> Chart | None:
     scale = factor / (steps * step)
     halves, nearest = _numbers(weapon, "half_damage"), _numbers(weapon, "min_range")
     bars = []
-    for name, start, half, end in zip(weapon.rounds or [""], nearest, halves, farthest, strict=True):
+    for name, start, half, end in zip(
+        weapon.rounds or [""], nearest, halves, farthest, strict=True
+    ):
         start = min(start or 0, end)
         text = " / ".join(figure(each * factor) for each in (half, end) if each)
         full = max(start, min(half or end, end))
@@ -86,7 +88,9 @@ def _numbers(weapon: Weapon, stat: str) -> list[float | None]:
 
 
 def _tick_step(length: float) -> float:
-    steps = (digit * 10.0**power for power in count(floor(log10(length)) - 1) for digit in (1, 2, 5))
+    steps = (
+        digit * 10.0**power for power in count(floor(log10(length)) - 1) for digit in (1, 2, 5)
+    )
     return next(step for step in steps if step * _MOST_TICKS >= length)
 
 
@@ -97,7 +101,9 @@ def damage_reference(weapon: Weapon, sheet: Sheet) -> list[Column]:
         return []
     program = weapon.program
     rows = [
-        list(_reference(text, _PLAIN_DR in program.functions and program.evaluate(_PLAIN_DR, scope)))
+        list(
+            _reference(text, _PLAIN_DR in program.functions and program.evaluate(_PLAIN_DR, scope))
+        )
         for text, scope in zip(damage.cells, scopes(program, weapon.settings), strict=True)
     ]
     labels = "Average", "Most", "DR for average", "DR for most"

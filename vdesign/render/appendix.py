@@ -31,4 +31,6 @@ def derivations(designs: Iterable[Design]) -> Iterator[Derivation]:
 
 
 def appendix_text(designs: Iterable[Design]) -> str:
-    return "".join(f"Working: {each.title}\n{''.join(each.stats)}\n" for each in derivations(designs))
+    return "".join(
+        f"Working: {each.title}\n{''.join(each.stats)}\n" for each in derivations(designs)
+    )

@@ -17,10 +17,13 @@ _FIRST = ("Name", "Kind", "Ammo")
 _LAST = ("Estimates", "Notes", "Summary", "Description", "Tags", "Rules")
 _BYTE_ORDER_MARK = "\ufeff"  # Excel reads a file as UTF-8 only if it starts with one.
 _NUMBER = re.compile(r"(-?)(\$?)((?:0|[1-9]\d*)(?:,\d{3})*(?:\.\d+)?)(?: ([^\W\d]\S*))?")
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_MONTH = (
+    "jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?"
+    "|nov(ember)?|dec(ember)?"
+)
 # Formulas, and whatever else a spreadsheet would turn into a number, date, time or truth value.
 _MISREAD = re.compile(
-    rf"[-=+@#'\s].*|true|false|(?=.*\d)(?:[-+\d\s.,/:%$€£()e]|[ap]m?\b|(?<![a-z]){_MONTH}+)+",
+    rf"[-=+@#'\s].*|true|false|(?=.*\d)(?:[-+\d\s.,/:%$€£()e]|[ap]m?$|{_MONTH})++",
     re.IGNORECASE,
 )
 _LONGEST_LITERAL = 120  # Excel's limit is 255 UTF-16 units.
@@ -47,7 +50,9 @@ def _rows(design: Design, sheet: Sheet) -> Iterator[dict[str, str]]:
             "Name": sheet.name,
             "Kind": sheet.kind,
             "Ammo": owner,
-            "Estimates": ", ".join(label for label, text, _ in figures if _is_estimate(sheet, text)),
+            "Estimates": ", ".join(
+                label for label, text, _ in figures if _is_estimate(sheet, text)
+            ),
             "Notes": " ".join(sheet.notes),
             "Summary": sheet.summary,
             "Description": sheet.description,

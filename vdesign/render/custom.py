@@ -9,8 +9,9 @@ from traceback import extract_tb
 from typing import Any
 
 import jinja2
+from jinja2.exceptions import SecurityError
 from jinja2.runtime import Context
-from jinja2.sandbox import SandboxedEnvironment, SecurityError
+from jinja2.sandbox import SandboxedEnvironment
 
 from vdesign.designs.results import Design
 from vdesign.diagnostics import Refusal, refusal

@@ -74,7 +74,10 @@ def full_entry(design: Design, sheet: Sheet, metric: bool) -> Entry:
         entry.inputs = list(_inputs(design, metric))
         entry.shots = aids.shot_boxes(design)
         # A launcher's range and damage are its missile's.
-        for weapon, its in [(design, sheet), *zip(design.references.values(), sheet.parts, strict=True)]:
+        for weapon, its in [
+            (design, sheet),
+            *zip(design.references.values(), sheet.parts, strict=True),
+        ]:
             if isinstance(weapon, Weapon) and not (entry.ranges or entry.damage):
                 entry.ranges = aids.range_chart(weapon, metric)
                 reference = aids.damage_reference(weapon, its)

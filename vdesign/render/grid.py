@@ -37,7 +37,9 @@ class Grid:
 
 
 def grid_of(leads: Sequence[Column], columns: Sequence[Column], title: str = "") -> Grid:
-    headings = [_heading(each, True) for each in leads] + [_heading(each, False) for each in columns]
+    headings = [_heading(each, True) for each in leads] + [
+        _heading(each, False) for each in columns
+    ]
     cells = (map(printable, column.cells) for column in (*leads, *columns))
     return Grid(printable(title), headings, list(map(list, zip(*cells, strict=True))))
 

@@ -44,7 +44,9 @@ class Handout:
 def handout_of(designs: Sequence[Design], options: Options, progress: Progress = iter) -> Handout:
     handout = Handout(printable(options.title), options.layout, options.paper)
     complete = with_parts(designs)
-    sheets = sheets_of(progress(complete if options.layout == "catalog" else designs), options.metric)
+    sheets = sheets_of(
+        progress(complete if options.layout == "catalog" else designs), options.metric
+    )
     if options.layout == "catalog":
         handout.sections = list(sections_of(sheets))
     elif options.layout == "cards":

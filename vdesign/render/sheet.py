@@ -67,12 +67,17 @@ class Sheet:
 
     @property
     def detail_groups(self) -> list[tuple[list[str], list[Detail]]]:
-        """The details and their rounds, if they are not everyone's. Like rounds go together."""
-        owners: dict[tuple[Detail, ...], list[str]] = {}
+        """Each detail once, grouped by the rounds that it is about, unless it is about all."""
+        if len(self.details) == 1 and "" in self.details:
+            return [([], self.details[""])] if self.details[""] else []
+        owners: dict[Detail, list[str]] = {}
         for owner, details in self.details.items():
-            if details:
-                owners.setdefault(tuple(details), []).extend([owner] if owner else [])
-        return [(names, list(details)) for details, names in owners.items()]
+            for detail in details:
+                owners.setdefault(detail, []).extend([owner] if owner else [])
+        groups: dict[tuple[str, ...], list[Detail]] = {}
+        for detail, names in owners.items():
+            groups.setdefault(tuple(names), []).append(detail)
+        return [(list(names), details) for names, details in groups.items()]
 
 
 class _Place(NamedTuple):
