@@ -1,0 +1,112 @@
+"""Match a profile's lines, and those that it inherits, with its game's inputs."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from attrs import Factory, define
+
+from vdesign.designs.binding import DESCRIPTION, TAGS, Setting, read_common, repeated
+from vdesign.diagnostics import Diagnostic, Refusal, refusal
+from vdesign.names import closest, excerpt, key
+from vdesign.profiles.game import Game
+from vdesign.source import Span
+from vdesign.syntax.designs import Draft, Line
+
+_OMITTED = object()  # the value of `FIELD: default`
+
+
+@define
+class Entries:
+    """What a profile states, by the name of the input, and the line that states each."""
+
+    settings: dict[str, Setting] = Factory(dict)
+    lines: dict[str, Line] = Factory(dict)
+    spoiled: set[str] = Factory(set)  # given wrongly, so that nothing can be said of them
+    problems: list[Diagnostic] = Factory(list)
+
+    def stated(self) -> dict[str, object]:
+        return {
+            name: value
+            for name, _, value in self.settings.values()
+            if value is not _OMITTED and name not in (DESCRIPTION, TAGS)
+        }
+
+
+@define
+class Binder:
+    game: Game
+    _read: dict[str, Setting] = Factory(dict)  # Catalogs repeat the same lines over and over.
+    _models: dict[Draft, Entries] = Factory(dict)
+
+    def bind(self, draft: Draft, model_of: Callable[[Draft], Draft]) -> Entries:
+        """Chains of `like` may be long, so there is no recursion, and each link is read once."""
+        chain = {draft: None}
+        while draft.like and (draft := model_of(draft)) not in self._models:
+            if draft in chain:
+                message = f'"{excerpt(draft.name)}" is like itself, through `like`'
+                raise refusal("cycle", message, draft.like)
+            chain[draft] = None
+        first, *models = chain
+        base = None if draft in chain else self._models[draft]
+        for model in reversed(models):
+            base = self._models[model] = self._entries(model, base)
+        return self._entries(first, base)
+
+    def _entries(self, draft: Draft, base: Entries | None) -> Entries:
+        entries = Entries()
+        for line in draft.fields:
+            setting = self._read.get(line.text) or self._setting(line, entries)
+            if setting and setting.name in entries.lines:
+                entries.problems.append(repeated(line, entries.lines[setting.name]))
+            elif setting:
+                entries.settings[setting.name], entries.lines[setting.name] = setting, line
+        for line in draft.strays:
+            self._spoil_likeliest(line.text.replace("=", " ").strip().partition(" ")[0], entries)
+        if base:
+            _inherit(entries, base)
+        return entries
+
+    def _setting(self, line: Line, entries: Entries) -> Setting | None:
+        name, value = line.name, line.value
+        field = self.game.field_named.get(key(name.text))
+        try:
+            if field:
+                reset = value.text.casefold().rstrip(",") == "default"
+                setting = Setting(field.name, None, _OMITTED if reset else field.read(value))
+            elif common := read_common(line):
+                setting = common
+            else:
+                raise self._unknown(name, entries)
+        except Refusal as error:
+            entries.problems += error.diagnostics
+            entries.spoiled.update([field.name] if field else [])
+            return None
+        self._read[line.text] = setting
+        return setting
+
+    def _unknown(self, name: Span, entries: Entries) -> Refusal:
+        game, hint = self.game, f"`vdesign rules {self.game.name}` lists its inputs"
+        if key(name.text) in map(key, game.stats):
+            hint = f"that is worked out for you; to check it, write `expect {name.text} = ...`"
+        elif key(name.text) == "name":
+            hint = 'the name goes in the heading: profile "Name" {'
+        elif match := self._spoil_likeliest(name.text, entries):
+            hint = f"did you mean `{match}`?"
+        message = f"{game.name} profiles have no input `{excerpt(name.text)}`"
+        return refusal("unknown-input", message, name, hint)
+
+    def _spoil_likeliest(self, written: str, entries: Entries) -> str | None:
+        """Take a misspelled input as given wrongly rather than as missing too."""
+        match = closest(written, [*(field.name for field in self.game.fields), DESCRIPTION, TAGS])
+        entries.spoiled.update([match] if match else [])
+        return match
+
+
+def _inherit(entries: Entries, base: Entries) -> None:
+    if spoiled := base.spoiled - entries.lines.keys():
+        entries.spoiled |= spoiled
+        entries.problems += base.problems
+    for name, line in base.lines.items():
+        if name != DESCRIPTION and name not in entries.lines:
+            entries.settings[name], entries.lines[name] = base.settings[name], line

@@ -1,0 +1,146 @@
+"""Build one profile: read it, fill it in from its GURPS design, and check it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+from weakref import WeakKeyDictionary
+
+from attrs import evolve
+
+from vdesign.designs.drafting import drafting_problems
+from vdesign.designs.results import Weapon
+from vdesign.diagnostics import Diagnostic, Refusal, Severity, refusal
+from vdesign.names import closest, excerpt, key
+from vdesign.profiles.binding import Binder, Entries
+from vdesign.profiles.fields import ALWAYS, DESIGN, Values
+from vdesign.profiles.game import Game, Problem
+from vdesign.profiles.games import GAMES
+from vdesign.profiles.physique import physique_of
+from vdesign.profiles.profile import KIND, Profile, attribute
+from vdesign.source import Span
+from vdesign.syntax.designs import Draft
+
+if TYPE_CHECKING:
+    from vdesign.designs.catalog import Catalog
+
+# A binder remembers what it has read, for as long as its catalog lives.
+_binders: WeakKeyDictionary[Catalog, dict[str, Binder]] = WeakKeyDictionary()
+
+
+def build_profile(catalog: Catalog, draft: Draft, rulebook: str) -> Profile:
+    game, module = GAMES[rulebook], catalog.loader.modules[draft.source]
+    for switch in module.file.switches if draft is module.file.drafts[0] else ():
+        message = f"patches are for GURPS, and this file's rulebook is {rulebook}"
+        catalog.report([Diagnostic("unavailable", message, switch.span, "remove this line")])
+    problems = list(drafting_problems(module, draft))
+    profile = None
+    try:
+        profile = _profile(catalog, draft, game)
+        problems += (_placed(each, profile, "warning") for each in profile.evaluator.warnings())
+    except Refusal as error:
+        problems += error.diagnostics
+    if draft.clauses and key(draft.kind) == KIND:
+        from vdesign.profiles.expectations import check_clauses
+
+        problems += check_clauses(draft, game, profile)
+    if profile is None or any(problem.severity == "error" for problem in problems):
+        raise Refusal(*problems)
+    catalog.report(problems, draft.name)
+    return profile
+
+
+def _profile(catalog: Catalog, draft: Draft, game: Game) -> Profile:
+    entries = _entries(catalog, draft, game)
+    values: dict[str, Any] = entries.stated()
+    problems = entries.problems
+    if game.selector not in entries.spoiled:
+        problems += _drop_inapplicable(draft, game, entries, values)
+    borrowed = {}
+    try:
+        borrowed = _borrowed(catalog, game, entries, values)
+    except Refusal as error:
+        problems += (evolve(each, message=f"`design`: {each.message}") for each in error.diagnostics)
+        entries.spoiled.add(DESIGN.name)
+    values |= borrowed
+    if DESIGN.name not in entries.spoiled:
+        problems += _missing(draft, game, entries, values)
+    if problems or entries.spoiled:
+        raise Refusal(*problems)
+    given = {attribute(name): value for name, value in values.items() if value is not None}
+    # An error about a borrowed input points at the `design` line.
+    places = entries.lines | {name: entries.lines[DESIGN.name] for name in borrowed}
+    profile = Profile(
+        draft.name, draft, entries.settings, game, game.evaluator(**given), sorted(borrowed), places
+    )
+    if errors := [_placed(error, profile, "error") for error in profile.evaluator.errors()]:
+        raise Refusal(*errors)
+    return profile
+
+
+def _entries(catalog: Catalog, draft: Draft, game: Game) -> Entries:
+    if key(draft.kind) != KIND:
+        message = f"the rulebook {game.name} has no kind `{excerpt(draft.kind)}`, only `{KIND}`"
+        hint = "a GURPS design goes in a file of its own; `import` it, and name it in `design:`"
+        if closest(draft.kind, [KIND]):
+            hint = f"did you mean `{KIND}`?"
+        raise refusal("unknown-kind", message, draft.kind_span, hint)
+
+    def model_of(follower: Draft) -> Draft:
+        model = catalog.model(follower)
+        if catalog.loader.modules[model.source].game != game.name:
+            message = f'"{excerpt(model.name)}" is not a profile of {game.name}'
+            hint = "to issue one weapon in several games, tie each profile to a GURPS `design`"
+            raise refusal("wrong-kind", message, follower.like, hint)
+        return model
+
+    binders = _binders.setdefault(catalog, {})
+    if game.name not in binders:
+        binders[game.name] = Binder(game)
+    return binders[game.name].bind(draft, model_of)
+
+
+def _drop_inapplicable(
+    draft: Draft, game: Game, entries: Entries, values: dict[str, Any]
+) -> list[Diagnostic]:
+    """An input that does not apply is an error, unless it was inherited."""
+    problems = []
+    for field in game.fields:
+        if field.only is ALWAYS or values.get(field.name) is None or field.applies(values):
+            continue
+        del values[field.name]
+        if (line := entries.lines[field.name]) in draft.fields and not entries.spoiled:
+            message = f"`{excerpt(line.span.text)}` does not apply: `{field.name}` is for"
+            problems.append(Diagnostic("not-applicable", f"{message} {field.only.words}", line.span))
+    return problems
+
+
+def _borrowed(catalog: Catalog, game: Game, entries: Entries, stated: Values) -> dict[str, Any]:
+    """The inputs that the profile omits and its design has. Even a dash is not an omission."""
+    if not (name := stated.get(DESIGN.name)):
+        return {}
+    span = entries.lines[DESIGN.name].value
+    design = catalog.referenced(name, span, game.design_kinds)
+    if not isinstance(design, Weapon):
+        message = f'"{excerpt(design.name)}" is a profile, not a GURPS design'
+        raise refusal("wrong-kind", message, span, "to copy another profile, use `like`")
+    offered = game.borrow(physique_of(design), stated)
+    return {name: value for name, value in offered.items() if value and name not in stated}
+
+
+def _missing(draft: Draft, game: Game, entries: Entries, values: Values) -> Iterator[Diagnostic]:
+    for field in game.fields:
+        name, required = field.name, field.required
+        if not required or values.get(name) is not None or name in entries.spoiled:
+            continue
+        if required is ALWAYS or (values.get(game.selector) and required.holds(values)):
+            span = entries.lines[name].span if name in values else draft.title
+            message = f"{required.words} needs `{name}`: {field.advice}"
+            yield Diagnostic("missing-input", message, span)
+
+
+def _placed(problem: Problem, profile: Profile, severity: Severity) -> Diagnostic:
+    """The problem at its input's line, or at the profile's name if it has no line of its own."""
+    line = profile.places.get(problem.field)
+    span: Span = line.span if line and line in profile.draft.fields else profile.draft.title
+    return Diagnostic(problem.code, problem.message, span, problem.hint, severity)

@@ -1,0 +1,40 @@
+"""A profile as a sheet, which every renderer can print."""
+
+from __future__ import annotations
+
+from vdesign.designs.results import Design
+from vdesign.profiles.profile import Profile
+from vdesign.render.sheet import EMPTY, Column, Detail, Sheet
+
+BORROWED = "†"
+
+
+def card_of(design: Design) -> Sheet:
+    assert isinstance(design, Profile)
+    game, evaluator, (figures,) = design.game, design.evaluator, design.lines
+    card = game.card(evaluator, figures)
+
+    def marked(stat: str, text: str) -> str:
+        return text + BORROWED if stat in design.from_design else text
+
+    notes = [*filter(None, [evaluator.notes]), *evaluator.reminders().values(), *card.remarks]
+    if design.from_design:
+        origin = f'from the GURPS design "{evaluator.design}"'
+        notes.append(f"{BORROWED} Estimated {origin}; no source converts between the games.")
+    return Sheet(
+        name=design.name,
+        kind=design.kind,
+        rulebook=game.name,
+        description=design.description,
+        summary=card.summary,
+        rounds=[],
+        columns=[
+            Column(stat, label, False, [marked(stat, text or EMPTY)])
+            for stat, label, text in card.columns
+        ],
+        details={"": [Detail(stat, label, text) for stat, label, text in card.details if text]},
+        notes=[*notes, f"Not in these rules, so not on this card: {game.left_out}."],
+        has_estimates=False,
+        parts=[],
+        tables=card.tables,
+    )
