@@ -60,7 +60,9 @@ def _profile(catalog: Catalog, draft: Draft, game: Game) -> Profile:
     try:
         borrowed = _borrowed(catalog, game, entries, values)
     except Refusal as error:
-        problems += (evolve(each, message=f"`design`: {each.message}") for each in error.diagnostics)
+        problems += (
+            evolve(each, message=f"`design`: {each.message}") for each in error.diagnostics
+        )
         entries.spoiled.add(DESIGN.name)
     values |= borrowed
     if DESIGN.name not in entries.spoiled:
@@ -69,7 +71,9 @@ def _profile(catalog: Catalog, draft: Draft, game: Game) -> Profile:
         raise Refusal(*problems)
     given = {attribute(name): value for name, value in values.items() if value is not None}
     # An error about a borrowed input points at the `design` line.
-    places = entries.lines | {name: entries.lines[DESIGN.name] for name in borrowed}
+    places = entries.lines
+    if borrowed:
+        places = places | dict.fromkeys(borrowed, places[DESIGN.name])
     profile = Profile(
         draft.name, draft, entries.settings, game, game.evaluator(**given), sorted(borrowed), places
     )
@@ -105,13 +109,16 @@ def _drop_inapplicable(
 ) -> list[Diagnostic]:
     """An input that does not apply is an error, unless it was inherited."""
     problems = []
+    stated = dict.fromkeys(entries.spoiled, ...) | values
     for field in game.fields:
-        if field.only is ALWAYS or values.get(field.name) is None or field.applies(values):
+        if field.only is ALWAYS or values.get(field.name) is None or field.applies(stated):
             continue
         del values[field.name]
-        if (line := entries.lines[field.name]) in draft.fields and not entries.spoiled:
+        if (line := entries.lines[field.name]) in draft.fields:
             message = f"`{excerpt(line.span.text)}` does not apply: `{field.name}` is for"
-            problems.append(Diagnostic("not-applicable", f"{message} {field.only.words}", line.span))
+            problems.append(
+                Diagnostic("not-applicable", f"{message} {field.only.words}", line.span)
+            )
     return problems
 
 

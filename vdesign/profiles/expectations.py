@@ -58,7 +58,9 @@ def flattened(value: Any, path: str = "") -> Iterator[tuple[str, Any]]:
 def describe(value: Any) -> str:
     if isinstance(value, list):
         return ", ".join(map(describe, value)) or "none"
-    return "none" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
+    return (
+        "none" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
+    )
 
 
 def _condition(clause: Line) -> Condition:

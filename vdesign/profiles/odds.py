@@ -9,7 +9,9 @@ from math import comb, floor
 
 # Both Shadowrun documents count hits, and neither says what one is.
 HIT = Fraction(1, 3)
-ABOUT_HITS = "The odds take a hit to be a 5 or 6 on a d6, and ignore Edge, glitches and the Wild Die."
+ABOUT_HITS = (
+    "The odds take a hit to be a 5 or 6 on a d6, and ignore Edge, glitches and the Wild Die."
+)
 
 
 @lru_cache(maxsize=64)
@@ -40,7 +42,9 @@ def hits_exactly(dice: int, hits: int) -> Fraction:
 def hits_at_least(dice: int, hits: int) -> Fraction:
     if hits > dice:
         return Fraction(0)
-    return Fraction(1) if hits <= 0 else hits_at_least(dice, hits - 1) - hits_exactly(dice, hits - 1)
+    return (
+        Fraction(1) if hits <= 0 else hits_at_least(dice, hits - 1) - hits_exactly(dice, hits - 1)
+    )
 
 
 @lru_cache(maxsize=128)

@@ -69,7 +69,9 @@ class AltWarWeapon(Evaluator):
 
     def errors(self) -> Iterator[Problem]:
         if self.is_shaped and len(self.damage) != 2:
-            message = "a shaped charge's `damage` has two numbers, direct/blast: write it like `9/4`"
+            message = (
+                "a shaped charge's `damage` has two numbers, direct/blast: write it like `9/4`"
+            )
             yield Problem("bad-value", "damage", message)
         if not self.is_shaped and len(self.damage) > 1:
             message = "`damage` is one number, except for a shaped charge: write it like `5`"

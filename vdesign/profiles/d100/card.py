@@ -61,7 +61,9 @@ def _reload(actions: float | str | None) -> tuple[str | None, str | None]:
         return actions and _cell(actions), None
     if actions == HALF_ACTION:
         return "Half", "a Half Action"
-    return ("Full", "a Full Action") if actions == 1 else (f"{actions}Full", f"{actions} Full Rounds")
+    return (
+        ("Full", "a Full Action") if actions == 1 else (f"{actions}Full", f"{actions} Full Rounds")
+    )
 
 
 def _tables(weapon: D100Weapon, figures: Figures) -> Iterator[Table]:

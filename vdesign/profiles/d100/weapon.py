@@ -17,7 +17,8 @@ STATS = {
     "class": "as given",
     "range": "R, in metres: as given, or the factor of an SB range times `sb`",
     "range_per_sb": "the factor of an SB range",
-    "range_bands": "point blank below 3 m, short below R/2, medium to 2R, long to 3R, extreme to 4R",
+    "range_bands": "point blank below 3 m, short below R/2, medium to 2R, long to 3R, and "
+    "extreme to 4R",
     "range_bands_by_sb": "the bands for SB 2 to 6, when the range needs an unknown `sb`",
     "rof": "as given",
     "fire_modes": "attacks = clip / rounds, rounded down; a heavy weapon's bursts need bracing",

@@ -117,7 +117,9 @@ class SixthWorldWeapon(Evaluator):
             radius = tables.FULL_AUTO_RADIUS + times * tables.WIDENING_RADIUS
             dice = mode.dice - times * tables.WIDENING_DICE
             remark = "radius" if self.pool else f"radius; needs a pool of {1 - dice}"
-            yield mode._replace(name=f"{mode.name} {radius} m", dice=dice, remark=f"{radius} m {remark}")
+            yield mode._replace(
+                name=f"{mode.name} {radius} m", dice=dice, remark=f"{radius} m {remark}"
+            )
 
     def _row(self, mode: Mode) -> Figures:
         shots = self.shots.value if self.shots and mode.repeatable else None
@@ -164,6 +166,8 @@ class SixthWorldWeapon(Evaluator):
                 "dv": dv.value,
                 "hit_the_dirt": max(0, dv.value - tables.HIT_THE_DIRT),
             }
-            for (name, (start, end)), dv in zip(tables.BLAST_ZONES.items(), self.damage, strict=True)
+            for (name, (start, end)), dv in zip(
+                tables.BLAST_ZONES.items(), self.damage, strict=True
+            )
             if start < self.blast_radius
         ]
