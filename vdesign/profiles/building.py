@@ -11,7 +11,7 @@ from attrs import evolve
 from vdesign.designs.drafting import drafting_problems
 from vdesign.designs.results import Weapon
 from vdesign.diagnostics import Diagnostic, Refusal, Severity, refusal
-from vdesign.names import closest, excerpt, key
+from vdesign.names import closest, excerpt, key, title_key
 from vdesign.profiles.binding import Binder, Entries
 from vdesign.profiles.fields import ALWAYS, DESIGN, Values
 from vdesign.profiles.game import Game, Problem
@@ -60,9 +60,9 @@ def _profile(catalog: Catalog, draft: Draft, game: Game) -> Profile:
     try:
         borrowed = _borrowed(catalog, game, entries, values)
     except Refusal as error:
-        problems += (
-            evolve(each, message=f"`design`: {each.message}") for each in error.diagnostics
-        )
+        span = entries.lines[DESIGN.name].value
+        for each in error.diagnostics:
+            problems.append(evolve(each, message=f"`design`: {each.message}", span=span))
         entries.spoiled.add(DESIGN.name)
     values |= borrowed
     if DESIGN.name not in entries.spoiled:
@@ -127,7 +127,11 @@ def _borrowed(catalog: Catalog, game: Game, entries: Entries, stated: Values) ->
     if not (name := stated.get(DESIGN.name)):
         return {}
     span = entries.lines[DESIGN.name].value
-    design = catalog.referenced(name, span, game.design_kinds)
+    # A profile often has the name of its design, so other profiles never hide one.
+    visible = catalog.loader.modules[span.source].visible
+    found = [each.drafts.get(title_key(name)) for each in visible if not each.game]
+    titles = [draft.title for draft in found if draft]
+    design = catalog.referenced(name, titles[0] if len(titles) == 1 else span, game.design_kinds)
     if not isinstance(design, Weapon):
         message = f'"{excerpt(design.name)}" is a profile, not a GURPS design'
         raise refusal("wrong-kind", message, span, "to copy another profile, use `like`")

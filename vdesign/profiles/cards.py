@@ -26,11 +26,12 @@ def card_of(design: Design) -> Sheet:
         kind=design.kind,
         rulebook=game.name,
         description=design.description,
-        summary=card.summary,
+        summary="",
         rounds=[],
         columns=[
-            Column(stat, label, False, [marked(stat, text or EMPTY)])
+            Column(stat, label, False, [marked(stat, text)])
             for stat, label, text in card.columns
+            if text and text != EMPTY
         ],
         details={"": [Detail(stat, label, text) for stat, label, text in card.details if text]},
         notes=[*notes, f"Not in these rules, so not on this card: {game.left_out}."],

@@ -61,7 +61,6 @@ class Evaluator(ABC):
 class Card(NamedTuple):
     """A game's part of a sheet."""
 
-    summary: str
     columns: list[tuple[str, str, str | None]]  # stat, label, and the text if there is any
     details: list[tuple[str, str, str | None]]
     tables: list[Table]

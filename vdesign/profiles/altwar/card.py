@@ -28,7 +28,6 @@ def card(weapon: AltWarWeapon, figures: Figures) -> Card:
         ABOUT_HITS: figures["blast"] or not_paralysed,
     }
     return Card(
-        summary="",
         columns=[
             ("attack", "Attack", weapon.attack.capitalize().replace("Dot", "Damage over time")),
             ("damage", "Damage", slashed(weapon.damage)),

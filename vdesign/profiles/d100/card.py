@@ -21,8 +21,8 @@ def card(weapon: D100Weapon, figures: Figures) -> Card:
     if isinstance(weapon.range, Throw):
         metres = f"{weapon.range} ({metres})" if metres else str(weapon.range)
     reload, reload_time = _reload(figures["reload"])
+    types = (DAMAGE_TYPES[letter] for letter in weapon.damage.types)
     return Card(
-        summary="",
         columns=[
             ("class", "Class", " or ".join(weapon.class_).capitalize()),
             ("range", "Range", metres),
@@ -38,8 +38,10 @@ def card(weapon: D100Weapon, figures: Figures) -> Card:
         ],
         details=[
             ("craftsmanship", "Craftsmanship", weapon.craftsmanship),
-            ("damage_types", "Damage type", " or ".join(map(_type_name, weapon.damage.types))),
+            ("damage_types", "Damage type", " or ".join(types)),
             ("reload_time", "Reload", reload_time),
+            ("bracing", "Bracing", weapon.bracing),
+            ("traverse", "Traverse", weapon.bracing and _arc(weapon.bracing)),
             ("sb", "SB", str(weapon.sb or "")),
         ],
         tables=list(_tables(weapon, figures)),
@@ -49,10 +51,6 @@ def card(weapon: D100Weapon, figures: Figures) -> Card:
 
 def _cell(value: object) -> str:
     return str(value).replace(SPECIAL, "Special")
-
-
-def _type_name(letter: str) -> str:
-    return DAMAGE_TYPES[letter]
 
 
 def _reload(actions: float | str | None) -> tuple[str | None, str | None]:
@@ -76,8 +74,9 @@ def _tables(weapon: D100Weapon, figures: Figures) -> Iterator[Table]:
         yield _damage(figures["damage_rolls"])
     if figures["armour_left"]:
         yield _armour(figures["armour_left"], figures["damage_rolls"] or {})
-    if weapon.bracing or weapon.heavy:
-        yield _bracing([weapon.bracing] if weapon.bracing else list(tables.TRAVERSE))
+    if weapon.heavy and not weapon.bracing:
+        rests = tables.TRAVERSE
+        yield Table("Traverse when braced", [*map(str.capitalize, rests)], [[*map(_arc, rests)]])
 
 
 def _ranges(by_sb: Figures) -> Table:
@@ -112,7 +111,7 @@ def _to_hit(weapon: D100Weapon, figures: Figures) -> Table:
         for use, modifiers in figures["to_hit"].items()
     ]
     if weapon.heavy and "unbraced" not in figures["to_hit"]:
-        rows.append(["Unbraced", *["cannot fire unbraced"] * 2])
+        rows.append(["Unbraced", "cannot fire unbraced", EMPTY])
     if figures["reliability"]:
         rows.append(["Reliability", *figures["reliability"].values()])
     return Table("To hit", ["Use", "Trained", "Untrained"], rows)
@@ -136,10 +135,6 @@ def _armour(left: Figures, rolls: Figures) -> Table:
             label = f"Bare roll beats it ({use})" if len(rolls) > 1 else "Bare roll beats it"
             rows.append([label, *map(percent, roll["beats_armour"].values())])
     return Table("Against armour", ["Armour Points", *left], rows)
-
-
-def _bracing(rests: list[str]) -> Table:
-    return Table("Traverse when braced", list(map(str.capitalize, rests)), [[*map(_arc, rests)]])
 
 
 def _arc(rest: str) -> str:

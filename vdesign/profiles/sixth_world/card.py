@@ -18,7 +18,6 @@ from vdesign.render.sheet import EMPTY, Table
 
 def card(weapon: SixthWorldWeapon, figures: Figures) -> Card:
     return Card(
-        summary="",
         columns=[
             ("attack", "Attack", weapon.attack.capitalize()),
             ("damage", "DV", slashed(weapon.damage)),
