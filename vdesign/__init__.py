@@ -11,10 +11,21 @@ __version__ = "0.1.0"
 if TYPE_CHECKING:
     from vdesign.api import build
     from vdesign.designs.results import Design, Note, Result
+    from vdesign.designs.working import Step, working
     from vdesign.diagnostics import Diagnostic, UsageError
     from vdesign.source import Source
 
-__all__ = ["Design", "Diagnostic", "Note", "Result", "Source", "UsageError", "build"]
+__all__ = [
+    "Design",
+    "Diagnostic",
+    "Note",
+    "Result",
+    "Source",
+    "Step",
+    "UsageError",
+    "build",
+    "working",
+]
 
 _HOMES = {
     "Design": "designs.results",
@@ -22,8 +33,10 @@ _HOMES = {
     "Note": "designs.results",
     "Result": "designs.results",
     "Source": "source",
+    "Step": "designs.working",
     "UsageError": "diagnostics",
     "build": "api",
+    "working": "designs.working",
 }
 
 

@@ -12,7 +12,7 @@ from typing import Any
 from attrs import Factory, define, evolve
 
 from vdesign.designs.evaluation import scopes
-from vdesign.designs.results import SUMMARY, Weapon
+from vdesign.designs.results import SUMMARY, Design, Weapon
 from vdesign.diagnostics import Refusal, UsageError
 from vdesign.names import did_you_mean, key
 from vdesign.rules import codegen, graph, ir, types
@@ -55,9 +55,11 @@ class Step:
             yield from step.walk()
 
 
-def working(weapon: Weapon, name: str, line: int = 0) -> Step:
-    """How a stat, or any rule or input, comes out on one of a weapon's lines."""
-    return _Tracer(weapon, line).named(name)
+def working(design: Design, name: str, line: int = 0) -> Step:
+    """How a stat, or any rule or input, comes out on one of a GURPS design's lines."""
+    if not isinstance(design, Weapon):
+        raise UsageError(f"a {design.kind} has no working: its card shows all that is derived")
+    return _Tracer(design, line).named(name)
 
 
 def whole_working(weapon: Weapon, line: int = 0) -> list[Step]:
