@@ -4,11 +4,21 @@ import os
 import shutil
 import subprocess
 import sys
+import tomllib
 
 import pytest
 from support import ROOT, gun
 
 PIP = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
+
+
+def test_every_package_is_listed():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
+    folders = (path.parent.relative_to(ROOT) for path in (ROOT / "vdesign").rglob("__init__.py"))
+
+    assert {".".join(folder.parts) for folder in folders} <= set(
+        project["tool"]["setuptools"]["packages"]
+    )
 
 
 @pytest.fixture(scope="module")

@@ -11,8 +11,10 @@ from vdesign.designs.results import Design, Result, Weapon
 from vdesign.designs.working import whole_working, working
 from vdesign.diagnostics import UsageError
 from vdesign.names import closest, did_you_mean, key, listing, title_key
+from vdesign.profiles.pages import explanation
+from vdesign.profiles.profile import Profile
+from vdesign.render.pages import as_text
 from vdesign.render.terminal import printable
-from vdesign.render.text import render_text
 from vdesign.render.working import render_working
 
 _MOST_NAMED = 8
@@ -46,8 +48,8 @@ def command(
         sys.exit(1)
     if isinstance(design, Weapon):
         sys.stdout.write("\n".join(_explanations(design, stat, ammo, depth)))
-    else:
-        sys.stdout.write(render_text([design]))
+    elif isinstance(design, Profile):
+        sys.stdout.write(as_text(explanation(design, stat)))
 
 
 def _fits(name: str, title: str) -> bool:

@@ -1,12 +1,16 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Iterable
 
 import click
 
 from vdesign import api
 from vdesign.commands.common import complain, load, rule_options
 from vdesign.designs.modules import Overrides
+from vdesign.names import key
+from vdesign.profiles.games import GAMES
+from vdesign.profiles.pages import game_page
 from vdesign.render import pages, reference
 from vdesign.source import Source
 
@@ -22,10 +26,19 @@ def command(words: list[str], path: str | None, format_: str, overrides: Overrid
     NAME is a kind, input, value, rule or patch, such as gun, ammo, gun.ammo.AP or gatling-rof; or
     "kinds" or "patches" for all of those.
     """
+    blocks = _page(" ".join(words), path, overrides)
+    sys.stdout.write(pages.as_markdown(blocks) if format_ == "md" else pages.as_text(blocks))
+
+
+def _page(name: str, path: str | None, overrides: Overrides) -> Iterable[pages.Block]:
     catalog = load([path], overrides) if path else api.load([Source(api.TEXT, "")], overrides)
-    rulebook = catalog.rulebook(catalog.roots[0]) if catalog.roots else None
+    module = catalog.roots[0] if catalog.roots else None
+    named = (game for game in GAMES if key(game) == key(name))
+    if game := next(named, module.game if module else None):
+        return game_page(GAMES[game])
+    rulebook = catalog.rulebook(module) if module else None
     if rulebook is None:
         complain(catalog.diagnostics)
         sys.exit(1)
-    blocks = reference.lookup(rulebook, " ".join(words)) if words else reference.overview(rulebook)
-    sys.stdout.write(pages.as_markdown(blocks) if format_ == "md" else pages.as_text(blocks))
+    games = [(game, each.title) for game, each in GAMES.items()]
+    return reference.lookup(rulebook, name) if name else reference.overview(rulebook, games)

@@ -21,10 +21,10 @@ _SORTS = {"whole": "whole number", "rate": "whole number or 1/n", "flag": "yes o
 _MOST_INLINE = 10
 
 
-def overview(rulebook: Rulebook) -> Iterator[Block]:
-    library = rulebook.shelf.library
+def overview(rulebook: Rulebook, games: Iterable[tuple[str, str]]) -> Iterator[Block]:
+    books = ((book.name.text, book.about) for book in rulebook.shelf.library.rulebooks.values())
     yield Heading("Rulebooks")
-    yield Listing(("Rulebook", "Is"), [(b.name.text, b.about) for b in library.rulebooks.values()])
+    yield Listing(("Rulebook", "Is"), [*books, *games])
     yield Heading("Kinds")
     yield Listing(("Kind", "For"), [(k, _members(rulebook, k).kind.about) for k in rulebook.kinds])
     yield from patches(rulebook)

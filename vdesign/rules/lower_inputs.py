@@ -33,7 +33,7 @@ def lower_input(analysis: Analysis, input_: d.Input) -> None:
         test = lowering.test(input_.only_when)
         applies = ir.Call(analysis.define(f"applies {name}", input_, test, remembered=True))
     value = ir.branch(ir.is_none(given), ir.branch(applies, default, harmless), given)
-    analysis.define(input_id(input_), input_, value, remembered=True)
+    analysis.define(input_id(input_), input_, ir.NONE if input_.ignored else value, remembered=True)
 
     required = not input_.default and form.sort != "list"
     always_there = isinstance(default, ir.Const) and default != ir.NONE and not input_.only_when
