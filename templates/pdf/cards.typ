@@ -19,7 +19,7 @@
   }
 }
 
-#let card-table(data) = {
+#let card-table(data, size) = {
   if data.title != "" { block(below: 0.3em, text(accent, weight: "bold", data.title)) }
   set text(fitting(data.columns, inner, size))
   grid(
@@ -32,10 +32,10 @@
   )
 }
 
-#let part(it) = {
-  if it.role == "table" { card-table(it.table) }
+#let part(it, size) = {
+  if it.role == "table" { card-table(it.table, size) }
   else if it.role == "details" { run-in(it.details) }
-  else if it.role == "shots" { block(below: 0.35em, text(weight: "semibold", it.shots.label)) + tick-boxes(it.shots, 5.4pt) }
+  else if it.role == "shots" { block(below: 0.35em, text(weight: "semibold", it.shots.label)) + tick-boxes(it.shots, size * 0.72) }
   else if it.role == "summary" { emph(prose(it.text)) }
   else if it.role == "heading" { text(accent, weight: "bold", prose(it.text)) }
   else if it.role == "note" { text(0.88em, "• " + prose(it.text)) }
@@ -48,7 +48,7 @@
     place(horizon, shrunk(par(leading: 0.25em, title), inner - 42pt, title-height - 3pt))
     place(horizon + right, text(6.5pt, white, if card.number == "" { caps(card.kind) } else { card.number }))
   }))
-  let body = stack(spacing: 0.6em, ..card.blocks.map(part))
+  let body = text(size * card.scale, stack(spacing: 0.6em, ..card.blocks.map(it => part(it, size * card.scale))))
   place(dx: pad, dy: body-top, shrunk(body, inner, body-height))
   let foot = text(5.5pt, muted, "Rules: " + card.rulebook + if card.has_estimates { h(1fr) + " * Estimate" })
   place(dx: pad, dy: card-height - pad - foot-height + 4pt, shrunk(foot, inner, foot-height))

@@ -7,24 +7,23 @@
   let remarks = entry.details.map(run-in) + entry.notes.map(prose)
   if entry.description != "" { remarks.insert(0, prose(entry.description)) }
   if listing.notes != () { remarks.push("Notes " + listing.notes.map(str).join(", ")) }
-  (
-    // As a header, a name is never left at the foot of a page without its figures.
-    table.header(level: 2, repeat: false, wide(fill: tint, stroke: (top: hairline), {
-      set text(8.5pt)
-      heading(level: 2, prose(entry.name))
-    })),
-    ..entry.table.rows.map(row => cells(columns, row)).flatten(),
-    ..if entry.summary != "" or remarks != () or entry.tables != () {
-      (wide(inset: (x: 0.35em, top: 1.5pt, bottom: 6pt), {
-        set text(7.5pt, luma(40))
-        if entry.summary != "" { remarks.insert(0, emph(prose(entry.summary))) }
-        remarks.join(text(accent, " ◆ ", size: 5pt, baseline: -0.8pt))
-        for data in entry.tables {
-          block(sticky: true, below: 3pt, strong(data.title)) + stat-table(data, width: text-width - 8pt, size: 7.5pt)
-        }
-      }),)
-    },
+  let rows = (
+    wide(fill: tint, stroke: (top: hairline), {
+      box(heading(level: 2, prose(entry.name)))
+      h(0.8em, weak: true) + " " + text(8pt, emph(prose(entry.summary)))
+    }),
+    ..entry.table.rows.map(row => cells(columns, row)),
+    wide(inset: (x: 0.35em, top: 1.5pt, bottom: 6pt), {
+      set text(7.5pt, luma(40))
+      remarks.join(lozenge)
+      for data in entry.tables {
+        block(sticky: true, below: 3pt, strong(data.title)) + stat-table(data, width: text-width - 8pt, size: 7.5pt)
+      }
+    }),
   )
+  // A cell of no width, beside them all, keeps a short listing's rows on one page.
+  let is-long = rows.len() > 20 or entry.tables != () or (entry.description, ..entry.notes).join().len() > 2000
+  (table.cell(rowspan: rows.len(), breakable: is-long, inset: 0pt, none), rows)
 }
 
 #let section-of(section) = {
@@ -33,11 +32,11 @@
   set text(fitting(section.columns, text-width, 8.5pt))
   set par(leading: 0.4em)
   table(
-    columns: shares(section.columns),
-    align: section.columns.map(side),
+    columns: (0pt, ..shares(section.columns)),
+    align: (left, ..section.columns.map(side)),
     inset: (x: 0.35em, y: 0.36em),
     stroke: none,
-    table.header(..headings(section.columns)),
+    table.header(none, ..headings(section.columns)),
     ..section.listings.map(listing => listing-rows(listing, section.columns)).flatten(),
     table.hline(stroke: 0.6pt + accent),
   )
@@ -66,7 +65,7 @@
 
 #let catalog() = {
   set page(footer: footer(none))
-  show heading.where(level: 1): it => v(12pt, weak: false) + banner(it)
+  show heading.where(level: 1): banner
   show heading.where(level: 2): it => text(9.5pt, weight: "bold", it.body)
   block(
     width: 100%, inset: (y: 12pt), stroke: (y: 2pt + accent),

@@ -17,20 +17,20 @@
 
 #let caps(body) = text(tracking: 0.06em, smallcaps(body))
 
-#let footer(middle) = context {
+#let footer(middle, title: handout.title) = context {
   set text(8pt, muted)
   line(length: 100%, stroke: hairline)
-  v(-3pt)
+  v(-1pt)
   grid(
-    columns: (1fr, 3fr, 1fr),
+    columns: (1fr, 1fr, 2em),
     column-gutter: 1em,
-    align: (left, center, right),
-    caps(prose(handout.title)), middle, counter(page).display(),
+    align: (left, right, right),
+    prose(title), middle, strong(counter(page).display()),
   )
 }
 
 #let banner(it) = block(
-  width: 100%, below: 8pt, inset: (bottom: 5pt), stroke: (bottom: 1.6pt + accent), sticky: true,
+  width: 100%, above: 24pt, below: 6pt, inset: (bottom: 5pt), stroke: (bottom: 1.6pt + accent), sticky: true,
   text(18pt, accent, weight: "bold", it.body),
 )
 
@@ -39,7 +39,7 @@
   text(10.5pt, accent, weight: "bold", caps(title)) + h(1fr) + text(8pt, muted, aside),
 )
 
-#let side(column) = if column.numeric { right } else { left }
+#let side(column) = if column.right { right } else { left }
 #let shares(columns) = columns.map(column => column.width * 1fr)
 
 // The size of type at which some columns fit a width.
@@ -76,10 +76,13 @@
 #let run-in(details) = {
   if details.rounds != "" { emph(details.rounds + ": ") }
   for figure in details.figures {
-    text(weight: "semibold", figure.label) + " " + prose(figure.text)
+    let words = if figure.text.len() < 20 { figure.text.replace(" ", "\u{a0}") } else { prose(figure.text) }
+    text(weight: "semibold", figure.label) + "\u{a0}" + words
     if figure != details.figures.last() { "; " }
   }
 }
+
+#let lozenge = " " + text(0.65em, accent, baseline: -0.12em, "◆") + " "
 
 #let tick-boxes(shots, size) = par(leading: size / 3, {
   for count in shots.groups {

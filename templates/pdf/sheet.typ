@@ -7,6 +7,7 @@
   columns: (1fr,) * columns,
   column-gutter: gutter,
   ..figures.map(figure => grid.cell(
+    colspan: if (figure.label + figure.text).len() > 40 { columns } else { 1 },
     inset: (y: 3.6pt),
     stroke: (bottom: (paint: luma(150), thickness: 0.4pt, dash: "dotted")),
     text(muted, prose(figure.label)) + " " + h(1fr) + box(align(right, prose(figure.text))),
@@ -45,7 +46,7 @@
     panels.push({
       rubric("Damage and the DR that stops it")
       stat-table(sheet.damage, width: width, size: 8.5pt)
-      text(7.5pt, muted)[For the first dice listed, with the armor divisor. Notes and special rules may change it.]
+      text(7.5pt, muted)[For the first dice listed, with any armor divisor; see also the notes.]
     })
   }
   if panels != () { block(above: 15pt, grid(columns: (1fr,) * panels.len(), column-gutter: gutter, ..panels)) }
@@ -53,15 +54,15 @@
 
 #let stats(sheet) = {
   block(above: 10pt, below: 5pt, stat-table(sheet.table))
-  for details in sheet.details {
-    if details.rounds == "" { block(spacing: 5pt, below: 9pt, pairs(details.figures, 3)) } else {
-      par(text(9pt, run-in(details)))
-    }
+  for details in sheet.details.filter(it => it.rounds == "") {
+    block(above: 5pt, below: 9pt, pairs(details.figures, 3))
   }
+  let by-round = sheet.details.filter(it => it.rounds != "")
+  if by-round != () { par(text(9pt, by-round.map(run-in).join(lozenge))) }
   for data in sheet.tables { rubric(data.title) + stat-table(data, size: 9pt) }
 }
 
-#let page-of(sheet) = page(footer: footer("Rules: " + prose(sheet.rulebook)), {
+#let page-of(sheet) = page(footer: footer("Rules: " + prose(sheet.rulebook), title: sheet.name), {
   block(below: 9pt, text(9pt, muted, caps(sheet.kind) + h(1fr) + emph(prose(sheet.tags.join(", ", default: "")))))
   heading(prose(sheet.name))
   if sheet.summary != "" { par(text(11pt, style: "italic", prose(sheet.summary))) }
@@ -85,7 +86,7 @@
 #let sheets() = {
   show heading: it => block(
     width: 100%, below: 9pt, inset: (bottom: 8pt), stroke: (bottom: 2pt + accent),
-    par(leading: 0.35em, text(26pt, accent, weight: "bold", it.body)),
+    text(26pt, accent, weight: "bold", par(leading: 0.35em, it.body)),
   )
   for sheet in handout.sheets { page-of(sheet) }
 }

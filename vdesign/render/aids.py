@@ -18,7 +18,8 @@ from vdesign.render.sheet import EMPTY, ESTIMATE, Column, Sheet
 _DICE = re.compile(r"(\d+)d([+-]\d+)?(?:[×x]([\d,]+))?(?:\(([\d.]+(?: or [\d.]+)?)\))?")
 _FACES = range(1, 7)
 _PLAIN_DR = "rule meets_plain_dr"
-_MOST_TICKS = 4
+_MOST_TICKS = 5
+_AXIS_CHARACTERS = 36
 _MOST_BOXES = 100
 _BOXES_IN_GROUP = 5
 
@@ -68,6 +69,9 @@ def range_chart(weapon: Weapon, metric: bool) -> Chart | None:
     steps = ceil(max(farthest) * factor / step - NOISE)
     scale = factor / (steps * step)
     halves, nearest = _numbers(weapon, "half_damage"), _numbers(weapon, "min_range")
+    if "half_damage_4e" in weapon.program.places:  # In the 4th edition, fewer rounds have one.
+        kept = _numbers(weapon, "half_damage_4e")
+        halves = [half if half == kept[line] else None for line, half in enumerate(halves)]
     bars = []
     for name, start, half, end in zip(
         weapon.rounds or [""], nearest, halves, farthest, strict=True
@@ -88,10 +92,14 @@ def _numbers(weapon: Weapon, stat: str) -> list[float | None]:
 
 
 def _tick_step(length: float) -> float:
-    steps = (
-        digit * 10.0**power for power in count(floor(log10(length)) - 1) for digit in (1, 2, 5)
-    )
-    return next(step for step in steps if step * _MOST_TICKS >= length)
+    most = max(2, _AXIS_CHARACTERS // (len(figure(length)) + 2))
+    steps = _round_numbers(floor(log10(length)) - 1)
+    return next(step for step in steps if step * min(most, _MOST_TICKS) >= length)
+
+
+def _round_numbers(power: int) -> Iterator[float]:
+    """1, 2, 5, 10, 20 and so on, from some power of ten."""
+    return (digit * 10.0**each for each in count(power) for digit in (1, 2, 5))
 
 
 def damage_reference(weapon: Weapon, sheet: Sheet) -> list[Column]:
@@ -142,8 +150,7 @@ def shot_boxes(weapon: Weapon) -> Boxes | None:
     shots = int(_numbers(weapon, "shots")[0] or 0)
     if not shots or grip is None or grip.value is None:
         return None
-    sizes = (digit * 10**power for power in count() for digit in (1, 2, 5))
-    each = next(size for size in sizes if size * _MOST_BOXES >= shots)
+    each = next(int(size) for size in _round_numbers(0) if size * _MOST_BOXES >= shots)
     full, rest = divmod(ceil(shots / each), _BOXES_IN_GROUP)
     label = f"{shots:,} shot{'s' * (shots > 1)}" + f", {each:,} to a box" * (each > 1)
     if shots % each:

@@ -6,11 +6,11 @@ overflows after all.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from math import ceil
 from textwrap import wrap
 
-from attrs import Factory, define, evolve
+from attrs import define, evolve
 
 from vdesign.designs.results import Design, Weapon
 from vdesign.render.aids import Boxes, shot_boxes
@@ -20,12 +20,16 @@ from vdesign.render.sheet import Column, Sheet
 from vdesign.render.terminal import printable
 
 _WIDTH = 31.5
-_HEIGHT = 18.6
-_LINE = 1.13
+_HEIGHT = 18.2
+_SCALES = (1.0, 0.9, 0.8)
+_LINE = 1.08
+_LEADING = 0.42
 _SMALL = 0.88  # the size of notes
-_ROW = 1.25
-_GAP = 0.45
-_GROUPS_IN_ROW = 6
+_ROW = 1.24
+_GAP = 0.6
+_GROUP_WIDTH = 5.1  # of tick boxes
+_FEWEST_ROWS = 3  # that are worth starting a table for
+_KEPT_WITH_HEADING = 4
 _LONGEST_TEXT = 700  # characters; it must fit one card
 
 
@@ -46,40 +50,62 @@ class Card:
     kind: str
     rulebook: str
     has_estimates: bool
-    blocks: list[Block] = Factory(list)
-    number: str = ""  # "2 of 3", if the design takes several
+    scale: float  # of its type
+    blocks: list[Block]
+    number: str  # "2 of 3", if the design takes several
 
 
 def cards_of(design: Design, sheet: Sheet) -> list[Card]:
+    """As few cards as will do, in the largest type that takes no more."""
     boxes = shot_boxes(design) if isinstance(design, Weapon) and not design.membership else None
+    best: tuple[float, list[list[Block]]] | None = None
+    for scale in _SCALES:
+        width, height = _WIDTH / scale, _HEIGHT / scale
+        faces = _deal(_blocks(sheet, boxes, width), width, height)
+        if not best or len(faces) < len(best[1]):
+            best = scale, faces
+        if len(faces) == 1:
+            break
+    assert best
+    scale, faces = best
+    name, rulebook = printable(sheet.name), printable(sheet.rulebook)
     estimates = any(each.has_estimates for each in (sheet, *sheet.parts))
-    blank = Card(printable(sheet.name), sheet.kind, printable(sheet.rulebook), estimates)
-    cards: list[Card] = []
-    left = 0.0
-    for block in _blocks(sheet, boxes):
-        rest: Block | None = block
-        while rest:
-            head, tail = _split(rest, left)
-            if _height(head) > left or (head.role == "heading" and left < 5 * _ROW):
-                cards.append(evolve(blank, blocks=[]))
-                left = _HEIGHT
-                head, tail = _split(rest, left)
-            cards[-1].blocks.append(head)
-            left, rest = left - _height(head), tail
-    for number, card in enumerate(cards if len(cards) > 1 else (), 1):
-        card.number = f"{number} of {len(cards)}"
-    return cards
+    return [
+        Card(name, sheet.kind, rulebook, estimates, scale, blocks, f"{number} of {len(faces)}" * (len(faces) > 1))
+        for number, blocks in enumerate(faces, 1)
+    ]
 
 
-def _blocks(sheet: Sheet, boxes: Boxes | None) -> Iterator[Block]:
+def _deal(blocks: Iterable[Block], width: float, height: float) -> list[list[Block]]:
+    faces: list[list[Block]] = [[]]
+    left = height
+    for block in blocks:
+        needed = _height(block, width)
+        while needed + _KEPT_WITH_HEADING * (block.role == "heading") > left:
+            table = block.table
+            fitting = int((left - _overhead(table)) / _row_height(table)) if table else 0
+            if table and fitting >= _FEWEST_ROWS:
+                faces[-1].append(Block("table", table=evolve(table, rows=table.rows[:fitting])))
+                block = Block("table", table=evolve(table, rows=table.rows[fitting:]))
+                needed = _height(block, width)
+            elif not faces[-1]:
+                break
+            faces.append([])
+            left = height
+        faces[-1].append(block)
+        left -= needed
+    return faces
+
+
+def _blocks(sheet: Sheet, boxes: Boxes | None, width: float) -> Iterator[Block]:
     """What is needed in a fight comes first, so that it is on the first card."""
     yield from _texts("summary", sheet.summary)
-    yield from _figures(sheet)
+    yield from _figures(sheet, width)
     if boxes:
         yield Block("shots", shots=boxes)
     for part in sheet.parts:
         yield from _texts("heading", part.name)
-        yield from _figures(part)
+        yield from _figures(part, width)
     yield from _texts("description", sheet.description)
     for note in dict.fromkeys(note for each in (sheet, *sheet.parts) for note in each.notes):
         yield from _texts("note", note)
@@ -91,7 +117,7 @@ def _texts(role: str, text: str) -> Iterator[Block]:
     return (Block(role, piece) for piece in pieces if piece)
 
 
-def _figures(sheet: Sheet) -> Iterator[Block]:
+def _figures(sheet: Sheet, width: float) -> Iterator[Block]:
     """The figures that all lines share as a strip, and the others as a table by line."""
     shared: list[Column] = []
     varied: list[Column] = []
@@ -103,46 +129,38 @@ def _figures(sheet: Sheet) -> Iterator[Block]:
     leads = sheet.leads
     if all(len(lead.cells) == 1 for lead in leads):
         shared, leads = [*leads, *shared], []
-    grids = [*_even_bands(shared), *bands(leads, varied, _WIDTH)]
+    grids = [*_even_bands(shared, width), *bands(leads, varied, width)]
     yield from (Block("table", table=grid) for grid in grids)
     yield from (Block("details", details=details) for details in details_of(sheet))
     for table in sheet.tables:
         lead, *others = columns_of(table)
-        yield from (Block("table", table=g) for g in bands([lead], others, _WIDTH, table.title))
+        yield from (Block("table", table=g) for g in bands([lead], others, width, table.title))
 
 
-def _even_bands(columns: list[Column]) -> list[Grid]:
+def _even_bands(columns: list[Column], width: float) -> list[Grid]:
     """As few bands as will do, with none left nearly empty."""
-    fewest = list(bands([], columns, _WIDTH))
+    fewest = list(bands([], columns, width))
     if len(fewest) < 2:
         return fewest
     share = sum(grid.width for grid in fewest) / len(fewest)
-    even = list(bands([], columns, min(_WIDTH, share + 3)))
+    even = list(bands([], columns, min(width, share + 3)))
     return even if len(even) == len(fewest) else fewest
 
 
-def _split(block: Block, room: float) -> tuple[Block, Block | None]:
-    """As many of a table's rows as fit, if those are a few at least, and the others."""
-    if not block.table or _height(block) <= room:
-        return block, None
-    rows = block.table.rows
-    fitting = int(len(rows) - (_height(block) - room) / _row_height(block.table))
-    if fitting < 3:
-        return block, None
-    head, tail = (evolve(block.table, rows=each) for each in (rows[:fitting], rows[fitting:]))
-    return Block("table", table=head), Block("table", table=tail)
-
-
-def _height(block: Block) -> float:
+def _height(block: Block, room: float) -> float:
     if table := block.table:
-        return _GAP + _ROW * (1 + bool(table.title)) + _row_height(table) * len(table.rows)
+        return _overhead(table) + _row_height(table) * len(table.rows)
     if block.shots:
-        return _GAP + _LINE + _ROW * ceil(len(block.shots.groups) / _GROUPS_IN_ROW)
+        return _GAP + _LINE + _ROW * ceil(len(block.shots.groups) * _GROUP_WIDTH / room)
     width = ems(block.text)
     if details := block.details:
         width = ems(details.rounds) + sum(ems(f.label) + ems(f.text) + 1.2 for f in details.figures)
     size = _SMALL if block.role == "note" else 1
-    return _GAP * size + _LINE * size * ceil(width * size / _WIDTH)
+    return _GAP - _LEADING + _LINE * size * ceil(width * size / room)
+
+
+def _overhead(table: Grid) -> float:
+    return _GAP + _ROW * (1 + bool(table.title))
 
 
 def _row_height(table: Grid) -> float:
@@ -151,4 +169,4 @@ def _row_height(table: Grid) -> float:
         for row in table.rows[:20]
         for cell, column in zip(row, table.columns, strict=True)
     )
-    return _ROW * max(1, max(lines, default=1))
+    return _ROW + _LINE * (max(1, max(lines, default=1)) - 1)

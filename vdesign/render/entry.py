@@ -74,14 +74,12 @@ def full_entry(design: Design, sheet: Sheet, metric: bool) -> Entry:
         entry.inputs = list(_inputs(design, metric))
         entry.shots = aids.shot_boxes(design)
         # A launcher's range and damage are its missile's.
-        for weapon, its in [
-            (design, sheet),
-            *zip(design.references.values(), sheet.parts, strict=True),
-        ]:
-            if isinstance(weapon, Weapon) and not (entry.ranges or entry.damage):
-                entry.ranges = aids.range_chart(weapon, metric)
-                reference = aids.damage_reference(weapon, its)
-                entry.damage = grid_of(its.leads, reference) if reference else None
+        pairs = (design, sheet), *zip(design.references.values(), sheet.parts, strict=True)
+        for weapon, its in pairs:
+            if isinstance(weapon, Weapon):
+                entry.ranges = entry.ranges or aids.range_chart(weapon, metric)
+                if not entry.damage and (reference := aids.damage_reference(weapon, its)):
+                    entry.damage = grid_of(its.leads, reference)
     return entry
 
 

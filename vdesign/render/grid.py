@@ -12,6 +12,7 @@ from vdesign.render.terminal import printable
 
 _PADDING = 0.9
 _WIDEST_CELL = 22  # A longer one wraps.
+_SHORT = 7
 _BOLD = 1.1
 
 
@@ -20,7 +21,7 @@ class Heading:
     stat: str
     label: str
     unit: str
-    numeric: bool
+    right: bool  # whether it is aligned to the right
     lead: bool  # whether the column names the rows
     width: float  # in ems
 
@@ -37,9 +38,12 @@ class Grid:
 
 
 def grid_of(leads: Sequence[Column], columns: Sequence[Column], title: str = "") -> Grid:
-    headings = [_heading(each, True) for each in leads] + [
-        _heading(each, False) for each in columns
-    ]
+    headings: list[Heading] = []
+    for index, column in enumerate((*leads, *columns)):
+        width, label = _width(column), printable(column.label)
+        # Short text among numbers, such as a RoF, would otherwise run into its neighbour.
+        right = column.numeric or (width < _SHORT and bool(headings) and headings[-1].right)
+        headings.append(Heading(column.stat, label, column.unit, right, index < len(leads), width))
     cells = (map(printable, column.cells) for column in (*leads, *columns))
     return Grid(printable(title), headings, list(map(list, zip(*cells, strict=True))))
 
@@ -83,8 +87,3 @@ def _width(column: Column) -> float:
     cells = min(_WIDEST_CELL, max(map(ems, column.cells), default=0))
     words = (*column.label.split(), column.unit)  # A heading may wrap.
     return round(max(cells, *(ems(word) * _BOLD for word in words)) + _PADDING, 2)
-
-
-def _heading(column: Column, lead: bool) -> Heading:
-    label = printable(column.label)
-    return Heading(column.stat, label, column.unit, column.numeric, lead, _width(column))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
@@ -20,7 +21,7 @@ _SHOPPED_BY = ("weight", "cost")  # details that a catalog makes into columns
 @frozen
 class Listing:
     entry: Entry  # whose table has the columns of its section
-    notes: list[int]  # counted from 1
+    notes: list[int]  # those that it shares with others, counted from 1
 
 
 @frozen
@@ -53,17 +54,17 @@ def _section(title: str, rulebook: str, members: list[tuple[Design, Sheet]]) -> 
     leads = merged_columns([evolve(sheet, columns=sheet.leads) for sheet in sheets])
     grid = grid_of(leads, merged_columns(sheets))
     rows = iter(grid.rows)
+    counts = Counter(printable(note) for sheet in sheets for note in sheet.notes)
     numbers: dict[str, int] = {}
     listings = []
     for (design, _), sheet in zip(members, sheets, strict=True):
         entry = entry_of(evolve(sheet, columns=[], open_inputs=[], parts=[]))
         entry.table = evolve(grid, rows=list(islice(rows, line_count(sheet))))
         entry.tags = list(map(printable, design.tags))
-        if design.membership:  # Its rows have numbered notes already.
-            listings.append(Listing(entry, []))
-            continue
-        marks = [numbers.setdefault(note, len(numbers) + 1) for note in entry.notes]
-        listings.append(Listing(evolve(entry, notes=[]), sorted(marks)))
+        shared = [note for note in entry.notes if counts[note] > 1]
+        entry.notes = [note for note in entry.notes if counts[note] == 1]
+        marks = [numbers.setdefault(note, len(numbers) + 1) for note in shared]
+        listings.append(Listing(entry, sorted(marks)))
     has_estimates = any(sheet.has_estimates for sheet in sheets)
     return Section(title, rulebook, grid.columns, listings, list(numbers), has_estimates)
 

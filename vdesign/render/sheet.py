@@ -71,8 +71,8 @@ class Sheet:
         if len(self.details) == 1 and "" in self.details:
             return [([], self.details[""])] if self.details[""] else []
         owners: dict[Detail, list[str]] = {}
-        for owner, details in self.details.items():
-            for detail in details:
+        for owner in dict.fromkeys(["", *self.rounds, *self.details]):
+            for detail in self.details.get(owner, ()):
                 owners.setdefault(detail, []).extend([owner] if owner else [])
         groups: dict[tuple[str, ...], list[Detail]] = {}
         for detail, names in owners.items():
