@@ -27,7 +27,7 @@
     align: data.columns.map(side),
     inset: (x: 0.3em, y: 0.29em),
     fill: (_, y) => if y == 0 { tint },
-    ..data.columns.map(it => text(0.88em, weight: "bold", it.label + if it.unit != "" { "\u{a0}" + it.unit })),
+    ..data.columns.map(it => text(0.88em, weight: "bold", it.label)),
     ..data.rows.map(row => cells(data.columns, row)).flatten(),
   )
 }
@@ -42,16 +42,23 @@
   else { prose(it.text) }
 }
 
+#let foot(rulebook, has-estimates) = shrunk(
+  text(5.5pt, muted, "Rules: " + prose(rulebook) + if has-estimates { h(1fr) + " * Estimate" }), inner, foot-height,
+)
+
 #let face(card) = {
-  let title = text(if card.name.len() > 36 { 8pt } else { 11pt }, white, weight: "bold", prose(card.name))
+  let title = if card.name.len() <= 18 { text(11pt, card.name) } else {
+    let name = text(if card.name.len() > 36 { 8pt } else { 11pt }, par(leading: 0.25em, prose(card.name)))
+    shrunk(name, inner - 42pt, title-height - 3pt)
+  }
   place(dx: pad, dy: pad, block(width: inner, height: title-height, fill: accent, inset: (x: 4pt), {
-    place(horizon, shrunk(par(leading: 0.25em, title), inner - 42pt, title-height - 3pt))
-    place(horizon + right, text(6.5pt, white, if card.number == "" { caps(card.kind) } else { card.number }))
+    set text(white)
+    place(horizon, text(weight: "bold", title))
+    place(horizon + right, text(6.5pt, if card.number == "" { caps(card.kind) } else { card.number }))
   }))
   let body = text(size * card.scale, stack(spacing: 0.6em, ..card.blocks.map(it => part(it, size * card.scale))))
-  place(dx: pad, dy: body-top, shrunk(body, inner, body-height))
-  let foot = text(5.5pt, muted, "Rules: " + card.rulebook + if card.has_estimates { h(1fr) + " * Estimate" })
-  place(dx: pad, dy: card-height - pad - foot-height + 4pt, shrunk(foot, inner, foot-height))
+  place(dx: pad, dy: body-top, if card.crowded { shrunk(body, inner, body-height) } else { block(width: inner, body) })
+  place(dx: pad, dy: card-height - pad - foot-height + 4pt, foot(card.rulebook, card.has_estimates))
 }
 
 #let crop-marks = {

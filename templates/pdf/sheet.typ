@@ -3,16 +3,22 @@
 
 #let gutter = 20pt
 
-#let pairs(figures, columns) = grid(
-  columns: (1fr,) * columns,
-  column-gutter: gutter,
-  ..figures.map(figure => grid.cell(
-    colspan: if (figure.label + figure.text).len() > 40 { columns } else { 1 },
-    inset: (y: 3.6pt),
+#let is-long(figure) = figure.label.len() + figure.text.len() > 40
+
+// Labels and values in three columns. Long ones come last, a line each.
+#let pairs(figures) = {
+  let pair(figure, ..span) = grid.cell(
+    ..span,
     stroke: (bottom: (paint: luma(150), thickness: 0.4pt, dash: "dotted")),
-    text(muted, prose(figure.label)) + " " + h(1fr) + box(align(right, prose(figure.text))),
-  )),
-)
+    text(muted, prose(figure.label)) + " " + h(1fr) + prose(figure.text),
+  )
+  let short = figures.filter(it => not is-long(it)).map(pair)
+  grid(
+    columns: (1fr,) * 3, column-gutter: gutter, inset: (y: 3.6pt),
+    ..short, ..(none,) * calc.rem-euclid(-short.len(), 3),
+    ..figures.filter(is-long).map(it => pair(it, colspan: 3)),
+  )
+}
 
 #let chart(ranges) = {
   set text(8.5pt)
@@ -55,7 +61,7 @@
 #let stats(sheet) = {
   block(above: 10pt, below: 5pt, stat-table(sheet.table))
   for details in sheet.details.filter(it => it.rounds == "") {
-    block(above: 5pt, below: 9pt, pairs(details.figures, 3))
+    block(above: 5pt, below: 9pt, pairs(details.figures))
   }
   let by-round = sheet.details.filter(it => it.rounds != "")
   if by-round != () { par(text(9pt, by-round.map(run-in).join(lozenge))) }
@@ -77,7 +83,7 @@
   if sheet.shots != none { rubric("Shots", aside: sheet.shots.label) + tick-boxes(sheet.shots, 9pt) }
   let notes = (sheet, ..sheet.parts).map(it => it.notes).flatten().dedup()
   if notes != () { rubric("Notes") + text(9.5pt, list(..notes.map(prose))) }
-  if sheet.inputs != () { rubric("Design") + text(9.5pt, pairs(sheet.inputs, 3)) }
+  if sheet.inputs != () { rubric("Design") + text(9.5pt, pairs(sheet.inputs)) }
   if (sheet, ..sheet.parts).any(it => it.has_estimates) {
     block(above: 12pt, text(8.5pt, muted, handout.estimate_note))
   }

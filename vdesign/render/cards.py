@@ -16,12 +16,14 @@ from vdesign.designs.results import Design, Weapon
 from vdesign.render.aids import Boxes, shot_boxes
 from vdesign.render.entry import Details, details_of
 from vdesign.render.grid import Grid, bands, columns_of, ems
-from vdesign.render.sheet import Column, Sheet
+from vdesign.render.sheet import ESTIMATE, Column, Sheet
 from vdesign.render.terminal import printable
 
 _WIDTH = 31.5
 _HEIGHT = 18.2
 _SCALES = (1.0, 0.9, 0.8)
+_CROWDED = 0.8
+_SQUEEZE = 1.12  # A table may be set this much tighter rather than be divided.
 _LINE = 1.08
 _LEADING = 0.42
 _SMALL = 0.88  # the size of notes
@@ -50,9 +52,10 @@ class Card:
     kind: str
     rulebook: str
     has_estimates: bool
-    scale: float  # of its type
-    blocks: list[Block]
     number: str  # "2 of 3", if the design takes several
+    blocks: list[Block]
+    scale: float  # of its type
+    crowded: bool  # whether it is worth measuring, which is slow
 
 
 def cards_of(design: Design, sheet: Sheet) -> list[Card]:
@@ -70,10 +73,12 @@ def cards_of(design: Design, sheet: Sheet) -> list[Card]:
     scale, faces = best
     name, rulebook = printable(sheet.name), printable(sheet.rulebook)
     estimates = any(each.has_estimates for each in (sheet, *sheet.parts))
-    return [
-        Card(name, sheet.kind, rulebook, estimates, scale, blocks, f"{number} of {len(faces)}" * (len(faces) > 1))
-        for number, blocks in enumerate(faces, 1)
-    ]
+    cards = []
+    for number, blocks in enumerate(faces, 1):
+        filled = sum(_height(block, _WIDTH / scale) for block in blocks) * scale / _HEIGHT
+        count = f"{number} of {len(faces)}" if len(faces) > 1 else ""
+        cards.append(Card(name, sheet.kind, rulebook, estimates, count, blocks, scale, filled > _CROWDED))
+    return cards
 
 
 def _deal(blocks: Iterable[Block], width: float, height: float) -> list[list[Block]]:
@@ -122,19 +127,22 @@ def _figures(sheet: Sheet, width: float) -> Iterator[Block]:
     shared: list[Column] = []
     varied: list[Column] = []
     for column in sheet.columns:
-        if len(set(column.cells)) == 1:
-            shared.append(column._replace(cells=column.cells[:1], numeric=False))
+        first, unit = column.cells[0], f"\xa0{column.unit}" * bool(column.unit)
+        if len(set(column.cells)) > 1:
+            varied.append(column._replace(label=column.label + unit, unit=""))
         else:
-            varied.append(column)
+            number = first.removesuffix(ESTIMATE)
+            text = number + unit + first[len(number) :] if number[-1:].isdigit() else first
+            shared.append(Column(column.stat, column.label, False, [text]))
     leads = sheet.leads
     if all(len(lead.cells) == 1 for lead in leads):
         shared, leads = [*leads, *shared], []
-    grids = [*_even_bands(shared, width), *bands(leads, varied, width)]
+    grids = [*_even_bands(shared, width), *bands(leads, varied, width * _SQUEEZE)]
     yield from (Block("table", table=grid) for grid in grids)
     yield from (Block("details", details=details) for details in details_of(sheet))
     for table in sheet.tables:
         lead, *others = columns_of(table)
-        yield from (Block("table", table=g) for g in bands([lead], others, width, table.title))
+        yield from (Block("table", table=g) for g in bands([lead], others, width * _SQUEEZE, table.title))
 
 
 def _even_bands(columns: list[Column], width: float) -> list[Grid]:

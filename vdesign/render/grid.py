@@ -76,7 +76,7 @@ def ems(text: str) -> float:
 
 
 def _em(character: str) -> float:
-    if character in " .,:;'()[]/ijlft":
+    if character in " \xa0.,:;'()[]/ijlft":
         return 0.31
     if character in "MWm—@%" or character > "\u2e7f":
         return 1
@@ -85,5 +85,5 @@ def _em(character: str) -> float:
 
 def _width(column: Column) -> float:
     cells = min(_WIDEST_CELL, max(map(ems, column.cells), default=0))
-    words = (*column.label.split(), column.unit)  # A heading may wrap.
+    words = (*column.label.split(" "), column.unit)  # A heading may wrap.
     return round(max(cells, *(ems(word) * _BOLD for word in words)) + _PADDING, 2)
