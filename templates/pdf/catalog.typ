@@ -16,13 +16,15 @@
     wide(inset: (x: 0.35em, top: 1.5pt, bottom: 6pt), {
       set text(7.5pt, luma(40))
       remarks.join(lozenge)
-      for data in entry.tables {
-        block(sticky: true, below: 3pt, strong(data.title)) + stat-table(data, width: text-width - 8pt, size: 7.5pt)
+      let panel(data, width) = block(below: 3pt, strong(data.title)) + stat-table(data, width: width, size: 7.5pt, light: true)
+      for pair in entry.tables.chunks(2) {
+        let width = (text-width - 20pt) / pair.len()
+        grid(columns: (1fr,) * pair.len(), column-gutter: 12pt, ..pair.map(data => panel(data, width)))
       }
     }),
   )
   // A cell of no width, beside them all, keeps a short listing's rows on one page.
-  let is-long = rows.len() > 20 or entry.tables != () or (entry.description, ..entry.notes).join().len() > 2000
+  let is-long = rows.len() + entry.tables.map(it => it.rows.len()).sum(default: 0) / 2 > 24 or (entry.description, ..entry.notes).join().len() > 2000
   (table.cell(rowspan: rows.len(), breakable: is-long, inset: 0pt, none), rows)
 }
 

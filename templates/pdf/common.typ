@@ -45,30 +45,27 @@
 // The size of type at which some columns fit a width.
 #let fitting(columns, width, most) = calc.min(most, width / columns.map(it => it.width).sum(default: 1))
 
-#let headings(columns) = {
-  let has-units = columns.any(column => column.unit != "")
-  columns.map(column => table.cell(fill: accent, align: side(column) + top, {
-    text(white, weight: "bold", column.label)
-    if column.unit != "" { linebreak() + text(0.85em, white, column.unit) }
-  }))
-}
+#let headings(columns, fill: accent, ink: white) = columns.map(column => table.cell(fill: fill, {
+  text(ink, weight: "bold", column.label)
+  if column.unit != "" { linebreak() + text(0.85em, ink, column.unit) }
+}))
 
 #let cells(columns, row) = columns.zip(row).map(((column, cell)) => {
   if column.lead { text(weight: "semibold", prose(cell)) } else { prose(cell) }
 })
 
-#let stat-table(data, width: text-width, size: 10pt) = if data.columns != () {
+#let stat-table(data, width: text-width, size: 10pt, light: false) = if data.columns != () {
   set text(fitting(data.columns, width, size))
   set par(leading: 0.35em)
   table(
     columns: shares(data.columns),
     align: data.columns.map(side),
-    inset: (x: 0.35em, y: 0.45em),
+    inset: (x: 0.35em, y: if light { 0.3em } else { 0.45em }),
     stroke: none,
-    fill: (_, y) => if calc.even(y) { tint },
-    table.header(..headings(data.columns)),
+    fill: (_, y) => if calc.even(y) and not light { tint },
+    table.header(..headings(data.columns, ..if light { (fill: tint, ink: black) } else { (:) })),
     ..data.rows.map(row => cells(data.columns, row)).flatten(),
-    table.hline(stroke: 0.6pt + accent),
+    table.hline(stroke: if light { hairline } else { 0.6pt + accent }),
   )
 }
 

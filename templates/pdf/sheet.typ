@@ -50,7 +50,7 @@
   if sheet.ranges != none { panels.push(rubric("Range", aside: sheet.ranges.unit) + chart(sheet.ranges)) }
   if sheet.damage != none {
     panels.push({
-      rubric("Damage and the DR that stops it")
+      rubric("Damage reference")
       stat-table(sheet.damage, width: width, size: 8.5pt)
       text(7.5pt, muted)[For the first dice listed, with any armor divisor; see also the notes.]
     })
@@ -75,7 +75,7 @@
   if sheet.description != "" { block(above: 10pt, text(10.5pt, prose(sheet.description))) }
   stats(sheet)
   for part in sheet.parts {
-    rubric(part.kind)
+    rubric(upper(part.kind.first()) + part.kind.clusters().slice(1).join())
     block(sticky: true, strong(prose(part.name)) + h(0.6em) + emph(prose(part.summary)))
     stats(part)
   }

@@ -11,7 +11,7 @@ from vdesign.commands.common import complain, load, paths_argument, rule_options
 from vdesign.designs.modules import Overrides
 from vdesign.designs.results import Result
 from vdesign.diagnostics import Refusal, UsageError
-from vdesign.render.options import LAYOUTS, PAPERS, Options
+from vdesign.render.options import FOURTH_EDITION, LAYOUTS, PAPERS, Options, title_of
 from vdesign.render.selection import select, with_parts
 from vdesign.syntax.files import Switch
 
@@ -35,7 +35,6 @@ _SUFFIXES = {
     ".htm": "html",
     "": "text",
 }
-_FOURTH_EDITION = Switch("fourth-edition", True)
 _FILE = click.Path(dir_okay=False, path_type=Path)
 
 
@@ -72,9 +71,9 @@ def command(
     choices = {name: choice for name, choice in choices.items() if choice}
     format_ = _format(format_, output, template)
     _check_call(format_, output, edition, choices)
-    options = Options(**{"title": _title(paths), **choices})
+    options = Options(**{"title": title_of(paths), **choices})
     if edition == "4" or format_ == "gcs":
-        overrides = overrides._replace(switches=(*overrides.switches, _FOURTH_EDITION))
+        overrides = overrides._replace(switches=(*overrides.switches, Switch(FOURTH_EDITION, True)))
     result = select(load(paths, overrides).build(), only, tags)
     if output or format_ != "json":
         complain(result.diagnostics)
@@ -116,13 +115,6 @@ def _check_call(
         raise UsageError("GCS is for the 4th edition only, so leave out --edition")
     if format_ == "pdf" and not output and sys.stdout.isatty():
         raise UsageError("a terminal cannot show a PDF; name a file, as in -o armory.pdf")
-
-
-def _title(paths: list[str]) -> str:
-    """`heavy-weapons.wpn` is "Heavy weapons"."""
-    stem = Path(paths[0]).stem if len(paths) == 1 else ""
-    words = stem.replace("-", " ").replace("_", " ").strip(" .")
-    return words[:1].upper() + words[1:] or Options().title
 
 
 def _render(

@@ -14,6 +14,7 @@ from vdesign.designs.evaluation import scopes
 from vdesign.designs.results import Weapon
 from vdesign.figures import NOISE, figure
 from vdesign.render.sheet import EMPTY, ESTIMATE, Column, Sheet
+from vdesign.render.terminal import printable
 
 _DICE = re.compile(r"(\d+)d([+-]\d+)?(?:[×x]([\d,]+))?(?:\(([\d.]+(?: or [\d.]+)?)\))?")
 _FACES = range(1, 7)
@@ -55,40 +56,47 @@ class Boxes:
     groups: list[int]  # how many boxes each has
 
 
-def range_chart(weapon: Weapon, metric: bool) -> Chart | None:
-    farthest = [each or 0 for each in _numbers(weapon, "max_range")]
-    if not any(farthest):
+def range_chart(weapon: Weapon, sheet: Sheet) -> Chart | None:
+    """Drawn from the figures as the sheet prints them, so that the two cannot disagree."""
+    columns = {column.stat: column for column in sheet.columns}
+    column = columns.get("max_range") or columns.get("range_4e")
+    if not column or "max_range" not in weapon.program.places:
         return None
-    form = weapon.program.stats[weapon.program.places["max_range"]].form
-    factor, unit = 1.0, form.unit
-    if metric:
-        from vdesign.render.metric import conversion_of
-
-        factor, unit = conversion_of(form) or (factor, unit)
-    step = _tick_step(max(farthest) * factor)
-    steps = ceil(max(farthest) * factor / step - NOISE)
-    scale = factor / (steps * step)
-    halves, nearest = _numbers(weapon, "half_damage"), _numbers(weapon, "min_range")
-    if "half_damage_4e" in weapon.program.places:  # In the 4th edition, fewer rounds have one.
-        kept = _numbers(weapon, "half_damage_4e")
-        halves = [half if half == kept[line] else None for line, half in enumerate(halves)]
+    spans = [_span(weapon, sheet, column, line) for line in range(len(column.cells))]
+    longest = max(end for _, _, end in spans)
+    if not longest:
+        return None
+    step = _tick_step(longest)
+    steps = ceil(longest / step - NOISE)
     bars = []
-    for name, start, half, end in zip(
-        weapon.rounds or [""], nearest, halves, farthest, strict=True
-    ):
-        start = min(start or 0, end)
-        text = " / ".join(figure(each * factor) for each in (half, end) if each)
-        full = max(start, min(half or end, end))
-        start, full, end = (round(each * scale, 4) for each in (start, full, end))
-        bars.append(Bar(name, start, full, end, text or EMPTY))
+    for name, (start, half, end) in zip(sheet.rounds or [""], spans, strict=True):
+        text = " / ".join(figure(each) for each in (half, end) if each)
+        places = min(start, end), min(max(start, half or end), end), end
+        start, half, end = (round(each / (steps * step), 4) for each in places)
+        bars.append(Bar(printable(name), start, half, end, text or EMPTY))
     ticks = [Tick(round(number / steps, 4), figure(number * step)) for number in range(steps + 1)]
-    return Chart(unit, ticks, bars, any(halves))
+    return Chart(column.unit, ticks, bars, any(half for _, half, _ in spans))
 
 
-def _numbers(weapon: Weapon, stat: str) -> list[float | None]:
-    place = weapon.program.places.get(stat)
-    values = (None if place is None else outcome.stats[place] for outcome in weapon.outcomes)
-    return [value if isinstance(value, int | float) and value > 0 else None for value in values]
+def _span(weapon: Weapon, sheet: Sheet, farthest: Column, line: int) -> tuple[float, float, float]:
+    """Min, 1/2D and Max, with 0 for any that a line lacks."""
+    texts = {stat: text for stat, _, text in sheet.details[""]}
+    texts |= {column.stat: column.cells[line] for column in sheet.columns}
+    first, _, end = farthest.cells[line].rpartition("/")
+    # The 4th edition prints 1/2D and Max together, or else a guided weapon's speed and Max.
+    half = first if first and _stat(weapon, "half_damage", line) else texts.get("half_damage", "")
+    return _number(texts.get("min_range", "")), _number(half), _number(end)
+
+
+def _number(text: str) -> float:
+    found = re.match(r"\d[\d,]*(\.\d+)?", text)
+    return float(found[0].replace(",", "")) if found else 0
+
+
+def _stat(weapon: Weapon, name: str, line: int = 0) -> float:
+    place = weapon.program.places.get(name)
+    value = None if place is None else weapon.outcomes[line].stats[place]
+    return max(0, value) if isinstance(value, int | float) else 0
 
 
 def _tick_step(length: float) -> float:
@@ -114,9 +122,11 @@ def damage_reference(weapon: Weapon, sheet: Sheet) -> list[Column]:
         )
         for text, scope in zip(damage.cells, scopes(program, weapon.settings), strict=True)
     ]
-    labels = "Average", "Most", "DR for average", "DR for most"
+    labels = "Average", "DR to stop", "Most", "DR to stop"
     columns = zip(labels, zip(*rows, strict=True), strict=True)
-    return [Column("", label, True, list(cells)) for label, cells in columns]
+    return [
+        Column("", label, True, list(cells)) for label, cells in columns if set(cells) != {EMPTY}
+    ]
 
 
 def _reference(damage: str, meets_plain_dr: bool) -> Iterator[str]:
@@ -128,8 +138,8 @@ def _reference(damage: str, meets_plain_dr: bool) -> Iterator[str]:
     # Of two divisors, the greater is the one for armor thick enough to stop the round.
     divisor = max(map(float, (found[4] or "1").split(" or ")))
     mark = ESTIMATE * damage.endswith(ESTIMATE)
-    yield from (figure(roll) + mark for roll in rolls)
     for roll in rolls:
+        yield figure(roll) + mark
         yield figure(ceil(roll * divisor - NOISE)) + mark if found[4] or meets_plain_dr else EMPTY
 
 
@@ -147,7 +157,7 @@ def _average(dice: int, adds: int) -> float:
 def shot_boxes(weapon: Weapon) -> Boxes | None:
     """A box for each shot of a hand weapon, or for each few if they are many."""
     grip = weapon.settings.get("grip")
-    shots = int(_numbers(weapon, "shots")[0] or 0)
+    shots = int(_stat(weapon, "shots"))
     if not shots or grip is None or grip.value is None:
         return None
     each = next(int(size) for size in _round_numbers(0) if size * _MOST_BOXES >= shots)

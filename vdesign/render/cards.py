@@ -16,7 +16,7 @@ from vdesign.designs.results import Design, Weapon
 from vdesign.render.aids import Boxes, shot_boxes
 from vdesign.render.entry import Details, details_of
 from vdesign.render.grid import Grid, bands, columns_of, ems
-from vdesign.render.sheet import ESTIMATE, Column, Sheet
+from vdesign.render.sheet import EMPTY, ESTIMATE, Column, Sheet
 from vdesign.render.terminal import printable
 
 _WIDTH = 31.5
@@ -77,7 +77,9 @@ def cards_of(design: Design, sheet: Sheet) -> list[Card]:
     for number, blocks in enumerate(faces, 1):
         filled = sum(_height(block, _WIDTH / scale) for block in blocks) * scale / _HEIGHT
         count = f"{number} of {len(faces)}" if len(faces) > 1 else ""
-        cards.append(Card(name, sheet.kind, rulebook, estimates, count, blocks, scale, filled > _CROWDED))
+        cards.append(
+            Card(name, sheet.kind, rulebook, estimates, count, blocks, scale, filled > _CROWDED)
+        )
     return cards
 
 
@@ -130,7 +132,7 @@ def _figures(sheet: Sheet, width: float) -> Iterator[Block]:
         first, unit = column.cells[0], f"\xa0{column.unit}" * bool(column.unit)
         if len(set(column.cells)) > 1:
             varied.append(column._replace(label=column.label + unit, unit=""))
-        else:
+        elif first != EMPTY:
             number = first.removesuffix(ESTIMATE)
             text = number + unit + first[len(number) :] if number[-1:].isdigit() else first
             shared.append(Column(column.stat, column.label, False, [text]))
@@ -142,7 +144,9 @@ def _figures(sheet: Sheet, width: float) -> Iterator[Block]:
     yield from (Block("details", details=details) for details in details_of(sheet))
     for table in sheet.tables:
         lead, *others = columns_of(table)
-        yield from (Block("table", table=g) for g in bands([lead], others, width * _SQUEEZE, table.title))
+        yield from (
+            Block("table", table=g) for g in bands([lead], others, width * _SQUEEZE, table.title)
+        )
 
 
 def _even_bands(columns: list[Column], width: float) -> list[Grid]:
@@ -168,7 +172,8 @@ def _height(block: Block, room: float) -> float:
 
 
 def _overhead(table: Grid) -> float:
-    return _GAP + _ROW * (1 + bool(table.title))
+    lines = max(ceil(ems(column.label) / column.width) for column in table.columns)
+    return _GAP + _ROW * (max(1, lines) + bool(table.title))
 
 
 def _row_height(table: Grid) -> float:

@@ -77,7 +77,7 @@ def full_entry(design: Design, sheet: Sheet, metric: bool) -> Entry:
         pairs = (design, sheet), *zip(design.references.values(), sheet.parts, strict=True)
         for weapon, its in pairs:
             if isinstance(weapon, Weapon):
-                entry.ranges = entry.ranges or aids.range_chart(weapon, metric)
+                entry.ranges = entry.ranges or aids.range_chart(weapon, its)
                 if not entry.damage and (reference := aids.damage_reference(weapon, its)):
                     entry.damage = grid_of(its.leads, reference)
     return entry
@@ -109,10 +109,10 @@ def _inputs(weapon: Weapon, metric: bool) -> Iterator[Figure]:
             if conversion := conversion_of(forms[name]):
                 value, unit = float(f"{value * conversion.factor:.4g}"), conversion.unit
         if value != []:
-            yield Figure(name, input_label(program, name), printable(_spelled(value, unit)))
+            yield Figure(name, input_label(program, name), printable(spelled(value, unit)))
 
 
-def _spelled(value: Any, unit: str) -> str:
+def spelled(value: Any, unit: str) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, list):

@@ -11,7 +11,7 @@ from vdesign.render.sheet import Column, Table
 from vdesign.render.terminal import printable
 
 _PADDING = 0.9
-_WIDEST_CELL = 22  # A longer one wraps.
+_WIDEST_CELL, _WIDEST_HEADING = 22, 7  # Longer ones wrap.
 _SHORT = 7
 _BOLD = 1.1
 
@@ -85,5 +85,6 @@ def _em(character: str) -> float:
 
 def _width(column: Column) -> float:
     cells = min(_WIDEST_CELL, max(map(ems, column.cells), default=0))
-    words = (*column.label.split(" "), column.unit)  # A heading may wrap.
-    return round(max(cells, *(ems(word) * _BOLD for word in words)) + _PADDING, 2)
+    words = max(map(ems, (*column.label.split(" "), column.unit)))
+    heading = max(words, min(_WIDEST_HEADING, ems(column.label))) * _BOLD
+    return round(max(cells, heading) + _PADDING, 2)

@@ -41,11 +41,14 @@ def sections_of(sheets: Iterable[tuple[Design, Sheet]]) -> Iterator[Section]:
         family = design.membership and design.membership.family
         groups.setdefault((sheet.kind, sheet.rulebook, family), []).append((design, sheet))
     kinds = list(dict.fromkeys(kind for kind, _, _ in groups))
+    tables = Counter(kind for kind, _, family in groups if not family)
     for group in sorted(groups, key=lambda group: kinds.index(group[0])):
         kind, rulebook, is_family = group
         title = f"{kind[:1].upper()}{kind[1:]}{'es' if kind.endswith(('o', 's', 'x')) else 's'}"
         if is_family:
             title += f": {groups[group][0][1].name}"
+        elif tables[kind] > 1:
+            title += f" ({rulebook.split()[0]})"
         yield _section(printable(title), printable(rulebook), groups[group])
 
 
