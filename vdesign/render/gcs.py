@@ -18,10 +18,9 @@ from typing import Any
 
 from vdesign.designs.results import Design, Result, Weapon
 from vdesign.diagnostics import Diagnostic
-from vdesign.figures import exact, fixed
+from vdesign.figures import exact, figure, fixed
 from vdesign.names import excerpt
 from vdesign.render.sheet import ESTIMATE, Sheet, sheet_of
-from vdesign.source import Span
 
 Json = dict[str, Any]
 Line = Mapping[str, Any]
@@ -69,7 +68,7 @@ def _obstacle(design: Design) -> str | None:
 
 def _left_out(design: Design, reason: str) -> Diagnostic:
     message = f'"{excerpt(design.name)}" is left out of the GCS library: {reason}'
-    span: Span = design.draft.kind_span
+    span = design.draft.kind_span
     return Diagnostic("not-exported", message, span, severity="warning", design=design.name)
 
 
@@ -106,7 +105,7 @@ class _Ids:
 def _item(design: Design, key: str, ids: _Ids) -> Json:
     lines = design.lines
     cost, weight = map(_amount, _cost_and_weight(lines[0]))
-    notes = _inert("\n".join(_notes(design, lines)))
+    notes = _inert("\n".join(_notes(design, lines[0])))
     inputs = design.references.get("missile", design).inputs
     modes = []
     for line in lines:
@@ -139,22 +138,23 @@ def _item(design: Design, key: str, ids: _Ids) -> Json:
 
 
 def _cost_and_weight(line: Line) -> tuple[float, float]:
-    return line.get("cost") or 0, line.get("loaded_weight") or line.get("weight") or 0
+    return line.get("cost") or 0, line["weight_4e"] or 0
 
 
 def _amount(value: float) -> str:
     return f"{value:.4f}".rstrip("0").rstrip(".")
 
 
-def _notes(design: Design, lines: Sequence[Line]) -> Iterator[str]:
+def _notes(design: Design, line: Line) -> Iterator[str]:
     """All that the sheet says and GCS has no field for."""
     sheet = sheet_of(design)
     if design.description:
         yield design.description
     for each in (sheet, *sheet.parts):
         yield from _facts(each, "" if each is sheet else f"{each.name}: ")
-    strength = lines[0].get("st_4e") or ""
-    if strength.endswith(_MOUNTED):
+    if reload := line.get("reload_weight_4e"):
+        yield f"Reload weighs {figure(reload)} lb."
+    if (strength := line.get("st_4e") or "").endswith(_MOUNTED):
         yield f"ST {strength}."
     yield from dict.fromkeys(note for each in (sheet, *sheet.parts) for note in each.notes)
     if labels := _estimated(sheet):
@@ -180,7 +180,7 @@ def _mode(line: Line, usage: str, damage: str | None, *, is_carrier: bool) -> Js
         "sv": 1,
         "usage": _inert(usage),
         **_damage(damage),
-        "range": _range(line.get("range_4e")),
+        "range": _range(line),
         "defaults": _defaults(line["skill_4e"], line["defaults_4e"]),
     }
     if not is_carrier:
@@ -228,12 +228,10 @@ def _within_limits(dice: str) -> str:
     return f"{count}{'0' * shift}dx{multiplier[: len(multiplier) - shift]}"
 
 
-def _range(text: str | None) -> str:
+def _range(line: Line) -> str:
     """Whole yards. Foundry files a mode that has no range under melee."""
-    if not text:
-        return "0"
-    yards = (max(1, float(each)) for each in text.replace(",", "").split("/"))
-    return "/".join(fixed(each, 0) for each in yards).replace(",", "")
+    yards = filter(None, (line.get("half_damage_4e"), line.get("range_4e")))
+    return "/".join(fixed(max(1, each), 0) for each in yards).replace(",", "") or "0"
 
 
 def _defaults(skill: str, others: str) -> list[Json]:
