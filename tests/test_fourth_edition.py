@@ -417,7 +417,7 @@ patch extras {
     row ion beam { tl: 9; divisor: "(3)"; damage: 0.5; range: 20; weight: 30 }
   }
 }
-patch extras-4e {
+patch extras-converted {
   needs extras, fourth-edition
   replace gun.ammo.frangible.treatment_4e = crushing
   replace beam.beam.ion beam.family_4e = particle
@@ -429,7 +429,7 @@ patch extras-4e {
     ("patches", "frangible", "ion"),
     [
         ([], "6dx5(0.25) pi++", "20d(3) burn"),
-        (["extras-4e"], "6dx5(0.25) cr", "12d(5) burn sur"),
+        (["extras-converted"], "6dx5(0.25) cr", "12d(5) burn sur"),
     ],
 )
 def test_house_rounds_and_beams_convert(patches, frangible, ion):
