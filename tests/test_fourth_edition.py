@@ -121,7 +121,9 @@ def test_worked_laser():
     )
     laser = worked(figures + source_of({"kind": "beam", "tl": 9, "beam": "laser", "output": 900}))
 
-    assert row(laser) == "10 | 6dx8(2) burn | 18 | 20,000/60,000 | 1,000 | 1 | — | 70M | -10 | 1 | 1"
+    assert (
+        row(laser) == "10 | 6dx8(2) burn | 18 | 20,000/60,000 | 1,000 | 1 | — | 70M | -10 | 1 | 1"
+    )
     assert (laser.lines[0]["malf_4e"], laser.lines[0]["skill_4e"]) == ("17", "Gunner (Beams)")
     assert "very-reliable" in [note.id for note in laser.notes]
 
@@ -205,7 +207,10 @@ def test_second_attacks():
     assert table(weapon)["Damage"] == ["6dx5(0.5) pi++", "3d(5) cr ex"]
     assert table(weapon)["Follow-up"] == ["4d cr ex [2d cut]", "—"]
     assert table(weapon)["Linked"] == ["—", "2d cr ex [2d cut]"]
-    assert [line["half_damage_4e"] for line in weapon.lines] == [weapon.lines[0]["half_damage"], None]
+    assert [line["half_damage_4e"] for line in weapon.lines] == [
+        weapon.lines[0]["half_damage"],
+        None,
+    ]
     assert penetrator["followup_4e"] == "spec."
 
 

@@ -86,7 +86,12 @@ def test_the_example_of_the_format():
     assert (item["base_value"], item["base_weight"]) == ("900", "9.51 lb")
     assert (item["calc"]["value"], item["calc"]["weight"]) == (900, "9.51 lb")
     assert item["notes"] == item["local_notes"]
-    for words in ("Malf 17", "Reload weighs 1.11 lb", "Unofficial 4e conversion.", "Estimates: Acc"):
+    for words in (
+        "Malf 17",
+        "Reload weighs 1.11 lb",
+        "Unofficial 4e conversion.",
+        "Estimates: Acc",
+    ):
         assert words in item["notes"]
     kindred = ["Light Machine Gun", "Musket", "Pistol", "Shotgun", "Submachine Gun"]
     assert item["weapons"][1] == {
@@ -196,7 +201,9 @@ def test_namesakes_have_distinct_ids_whatever_the_order_or_folder(write):
 
 
 def test_what_gcs_cannot_hold_is_left_out_with_a_warning():
-    house = 'kind sling "A sling" { input tl: whole; stat cost: $ = $20 }\nsling "Sling" { tl: 1 }\n'
+    house = (
+        'kind sling "A sling" { input tl: whole; stat cost: $ = $20 }\nsling "Sling" { tl: 1 }\n'
+    )
 
     library, problems = export(house + named("Vast", bore="9,000,000 mm") + gun())
 
