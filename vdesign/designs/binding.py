@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from attrs import Factory, define, evolve
 
@@ -12,7 +12,10 @@ from vdesign.names import closest, excerpt, key
 from vdesign.rules.program import Input, Program
 from vdesign.source import Span
 from vdesign.syntax.designs import Draft, Line
-from vdesign.syntax.values import parse_items, parse_text
+from vdesign.syntax.values import may_be_open, parse_items, parse_text
+
+if TYPE_CHECKING:
+    from vdesign.search.axes import Axis
 
 DESCRIPTION, TAGS = "description", "tags"
 
@@ -33,6 +36,7 @@ class Binding:
     lines: dict[str, Line]
     spoiled: set[str]  # inputs that were given wrongly, so that nothing can be said of them
     problems: list[Diagnostic]
+    axes: dict[str, Axis] = Factory(dict)  # the open inputs, whose settings hold no value
 
     def is_inherited(self, name: str) -> bool:
         return self.lines[name] not in self.draft.fields
@@ -56,9 +60,8 @@ class Binder:
         if base:
             self._inherit(binding, base)
         for line in draft.strays:
-            self._spoil_likeliest(
-                line.text.replace("=", " ").split()[0].rstrip("0123456789"), binding
-            )
+            for word in line.text.replace("=", " ").split()[:1]:
+                self._spoil_likeliest(word.rstrip("0123456789"), binding)
         return binding
 
     def _inherit(self, binding: Binding, base: Binding) -> None:
@@ -79,6 +82,9 @@ class Binder:
         try:
             if why := self.program.off_inputs.get(key(name.text)):
                 raise refusal("unavailable", f"`{name.text}` {why}", name)
+            if input_ and may_be_open(line.text) and (axis := _read_axis(input_, value)):
+                binding.axes.setdefault(input_.name, axis)
+                return Setting(input_.name, input_, None)
             if input_:
                 setting = Setting(input_.name, input_, read_input(input_, value))
             elif common := read_common(line):
@@ -108,6 +114,12 @@ class Binder:
         if match and (input_ := self.program.input_named.get(key(match))):
             binding.spoiled.add(input_.name)
         return match
+
+
+def _read_axis(input_: Input, value: Span) -> Axis | None:
+    from vdesign.search.axes import read_axis
+
+    return read_axis(input_, value)
 
 
 def read_common(line: Line) -> Setting | None:

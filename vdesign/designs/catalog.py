@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 from attrs import Factory, define, evolve
@@ -10,8 +10,9 @@ from attrs import Factory, define, evolve
 from vdesign import limits
 from vdesign.designs.binding import Binder, Binding
 from vdesign.designs.drafting import drafting_problems
-from vdesign.designs.evaluation import outcomes
+from vdesign.designs.judging import judge
 from vdesign.designs.modules import Loader, Module
+from vdesign.designs.openness import PassedOver, is_open, is_search, relocated, written_at
 from vdesign.designs.results import Design, Facts, Result, Weapon
 from vdesign.diagnostics import Diagnostic, Refusal, refusal
 from vdesign.names import did_you_mean, excerpt, key, listing
@@ -21,23 +22,35 @@ from vdesign.source import Span
 from vdesign.syntax.designs import Draft
 from vdesign.syntax.parsers import unquote
 
+# Told a design's name, how many candidates have been tried, and of how many. It may raise, to stop.
+Progress = Callable[[str, int, int], None]
+
 
 @define(eq=False)
 class Catalog:
     loader: Loader
     roots: list[Module] = Factory(list)  # the files asked for, as against those they import
+    progress: Progress | None = None
+    patience: int | None = None  # Designs with more candidates are read, and then passed over.
     _diagnostics: list[Diagnostic] = Factory(list)
     _rulebooks: dict[Module, Rulebook | None] = Factory(dict)
     _binders: dict[tuple[Rulebook, str], Binder] = Factory(dict)
     _bases: dict[Draft, Binding] = Factory(dict)
     _built: dict[Draft, Design | None] = Factory(dict)
+    _families: dict[Draft, list[Design]] = Factory(dict)
+    _winners: dict[Draft, Binding] = Factory(dict)
+    _passed_over: set[Draft] = Factory(set)
     _building: list[Draft] = Factory(list)
 
     def build(self) -> Result:
         designs: list[Design] = []
         for module in self.roots:
             if module.game or self.rulebook(module):
-                designs += filter(None, map(self.design, module.file.drafts))
+                for draft in module.file.drafts:
+                    designs += self.designs(draft)
+        return self.result(designs)
+
+    def result(self, designs: list[Design]) -> Result:
         files = [source.path for source in self.loader.modules]
         return Result(designs, self.diagnostics, files)
 
@@ -50,7 +63,8 @@ class Catalog:
         )
 
     def report(self, problems: Iterable[Diagnostic], design: str | None = None) -> None:
-        self._diagnostics += (evolve(each, design=each.design or design) for each in problems)
+        named = (evolve(each, design=each.design or design) for each in problems)
+        self._diagnostics += map(relocated, named)
 
     @contextmanager
     def reporting(self) -> Iterator[None]:
@@ -68,8 +82,13 @@ class Catalog:
                 self._rulebooks[module] = self.loader.rulebook(module)
         return self._rulebooks[module]
 
+    def designs(self, draft: Draft) -> list[Design]:
+        """All that a draft stands for: itself, a family's members, or a search's best."""
+        design = self.design(draft)
+        return self._families.get(draft, [design]) if design else []
+
     def design(self, draft: Draft) -> Design | None:
-        """The built design, or None once it has been reported why it is illegal."""
+        """The first of `designs`, or None once it has been reported why there is none."""
         if draft not in self._built:
             self._building.append(draft)
             try:
@@ -77,24 +96,42 @@ class Catalog:
             except Refusal as error:
                 self._built[draft] = None
                 self.report(error.diagnostics, draft.name)
-            self._building.pop()
+                if isinstance(error, PassedOver):
+                    self._passed_over.add(draft)
+            finally:
+                self._building.pop()
         return self._built[draft]
+
+    def is_idle(self, draft: Draft) -> bool:
+        """Whether a design can be asked for now, as it is not waiting for the one that asks."""
+        return draft not in self._building
 
     def _build(self, draft: Draft) -> Design:
         if game := self.loader.modules[draft.source].game:
             from vdesign.profiles.building import build_profile
 
             return build_profile(self, draft, game)
-        return self._weapon(self.bind(draft))
+        binding = self.bind(draft)
+        return self._open(binding) if is_open(binding) else self._weapon(binding)
+
+    def _open(self, binding: Binding) -> Design:
+        from vdesign.search.families import resolve
+
+        designs, winner = resolve(self, binding)
+        if winner:
+            self._winners[binding.draft] = winner
+        else:
+            self._families[binding.draft] = designs
+        return designs[0]
 
     def bind(self, draft: Draft) -> Binding:
         """A design's own and inherited settings, with the designs that they name built."""
         module = self.loader.modules[draft.source]
         problems = list(drafting_problems(module, draft))
         try:
-            binding = self._binder(draft).bind(draft, self._base(draft) if draft.like else None)
+            binding = self.binder(draft).bind(draft, self._base(draft) if draft.like else None)
         except Refusal as error:
-            raise Refusal(*problems, *error.diagnostics) from None
+            raise type(error)(*problems, *error.diagnostics) from None
         binding.problems += problems
         for input_ in binding.program.references:
             if (setting := binding.settings.get(input_.name)) and setting.value:
@@ -112,47 +149,48 @@ class Catalog:
             raise refusal("cycle", f"{quoted} leads back to this design", span)
         if len(self._building) > limits.NESTING:
             raise refusal("limit", f"references nest more than {limits.NESTING} deep", span)
-        if design := self.design(target):
-            return design
-        raise refusal("illegal-reference", f"{quoted} is not a legal design", span)
+        design = self.design(target)
+        if target in self._passed_over:
+            raise PassedOver()
+        if not design:
+            raise refusal("illegal-reference", f"{quoted} is not a legal design", span)
+        if design.membership:
+            hint = "give it a `minimize` or `maximize`, or name a plain design that is `like` it"
+            raise refusal("family-reference", f"{quoted} is a family, not one design", span, hint)
+        return design
 
     def _refer(self, binding: Binding, input_: Input) -> None:
         setting, span = binding.settings.pop(input_.name), binding.lines[input_.name].value
         try:
-            design = self.referenced(str(setting.value), span, input_.form.kinds)
+            design = self.referenced(str(setting.value), written_at(span), input_.form.kinds)
             binding.settings[input_.name] = setting._replace(value=Facts(design))
+        except PassedOver:
+            raise PassedOver(*binding.problems) from None
         except Refusal as error:
             del binding.lines[input_.name]
             binding.spoiled.add(input_.name)
             binding.problems += error.diagnostics
 
     def _weapon(self, binding: Binding) -> Weapon:
-        draft, program = binding.draft, binding.program
-        problems = binding.problems
-        results = None if problems or binding.spoiled else outcomes(program, binding.settings)
-        if not (results and all(outcome.sound for outcome in results)):
-            from vdesign.designs.diagnosis import diagnose
-
-            problems += diagnose(binding)
-            legal = not binding.spoiled and all(each.severity != "error" for each in problems)
-            results = outcomes(program, binding.settings) if legal else None
+        draft, problems, results = binding.draft, binding.problems, judge(binding)
         if draft.clauses:
             from vdesign.designs.conditions import check_clauses
 
             problems += check_clauses(binding, legal=results is not None)
-        if results is None or any(problem.severity == "error" for problem in problems):
+        if results is None or (problems and any(each.severity == "error" for each in problems)):
             raise Refusal(*problems)
         if problems:
             self.report(problems, draft.name)
-        return Weapon(draft.name, draft, binding.settings, self._rules(draft), program, results)
+        rules = self.rules(draft)
+        return Weapon(draft.name, draft, binding.settings, rules, binding.program, results)
 
-    def _rules(self, draft: Draft) -> Rulebook:
+    def rules(self, draft: Draft) -> Rulebook:
         if rulebook := self.rulebook(self.loader.modules[draft.source]):
             return rulebook
         raise Refusal()
 
-    def _binder(self, draft: Draft) -> Binder:
-        rulebook = self._rules(draft)
+    def binder(self, draft: Draft) -> Binder:
+        rulebook = self.rules(draft)
         if (rulebook, draft.kind) not in self._binders:
             self._binders[rulebook, draft.kind] = Binder(self._program(rulebook, draft))
         return self._binders[rulebook, draft.kind]
@@ -172,15 +210,18 @@ class Catalog:
         """The settings of the design that this one is like. Chains may be long, so no recursion."""
         chain = {draft: None}
         while draft.like and draft not in self._bases:
-            draft = self.model(draft)
+            link, draft = draft.like, self.model(draft)
             if draft in chain:
                 message = f'"{excerpt(draft.name)}" is like itself, through `like`'
                 raise refusal("cycle", message, draft.like)
             chain[draft] = None
+            if draft not in self._bases and is_search(draft):
+                self.referenced(unquote(link.text), link)  # It stands for its best member.
+                self._bases[draft] = self._winners[draft]
         base = None
         for ancestor in reversed(list(chain)[1:]):
             if ancestor not in self._bases:
-                self._bases[ancestor] = self._binder(ancestor).bind(ancestor, base)
+                self._bases[ancestor] = self.binder(ancestor).bind(ancestor, base)
             base = self._bases[ancestor]
         return base or self._bases[self.model(draft)]
 

@@ -1,4 +1,4 @@
-"""`STAT OP VALUE`, the condition of an `expect` line."""
+"""`STAT OP VALUE`, the condition of an `expect` or `where` line."""
 
 from __future__ import annotations
 
@@ -9,11 +9,12 @@ from typing import Any, NamedTuple
 
 from vdesign.designs.binding import Binding
 from vdesign.designs.evaluation import scopes
-from vdesign.designs.reading import read_amount, read_flag, read_row
+from vdesign.designs.openness import clauses
+from vdesign.designs.reading import is_numeric, read_amount, read_flag, read_row
 from vdesign.diagnostics import Diagnostic, Refusal, refusal
 from vdesign.figures import NOISE, precise, with_unit
 from vdesign.names import did_you_mean, excerpt, key
-from vdesign.rules.program import Form, Input, Program, Stat
+from vdesign.rules.program import Form, Input, Program, Scope, Stat
 from vdesign.source import Span
 from vdesign.syntax.values import Item, parse_condition, parse_rate, parse_text
 
@@ -37,6 +38,11 @@ class Condition(NamedTuple):
 
     def holds(self, value: Any) -> Any:
         return compare(value, self.relation, self.target, self.margin)
+
+
+class Finding(NamedTuple):
+    text: str
+    has_line: bool = True
 
 
 def compare(value: Any, relation: str, target: float | str | None, margin: float) -> Any:
@@ -65,7 +71,7 @@ def read_condition(program: Program, value: Span) -> Condition:
     if line and program.lines and program.lines.form.choice:
         row = read_row(program.lines.name, program.lines.form.choice, line)
     definition, target, tolerance = _target(subject, relation, operand)
-    if margin and (relation in _ORDERS or not _is_numeric(subject.form)):
+    if margin and (relation in _ORDERS or not is_numeric(subject.form)):
         raise refusal("bad-value", "a margin goes only with `=` or `!=` on a number", margin)
     if margin:
         tolerance = abs(read_amount(margin, subject.form, (subject.name,)).number)
@@ -84,17 +90,13 @@ def find_subject(program: Program, name: Span) -> Stat | Input:
     return subject
 
 
-def _is_numeric(form: Form) -> bool:
-    return form.sort in ("number", "whole", "rate")
-
-
 def _target(
     subject: Stat | Input, relation: str, operand: Span
 ) -> tuple[str, float | str | None, float]:
     form, text, ordering = subject.form, parse_text(operand), relation in _ORDERS
     if text.casefold() in _NOTHING and not ordering:
         return subject.value, None, 0
-    if _is_numeric(form):
+    if is_numeric(form):
         amount = read_amount(operand, form, (subject.name,))
         return subject.value, amount.number, amount.last_digit / 2
     if form.choice:
@@ -104,42 +106,57 @@ def _target(
         return subject.value, read_flag(subject.name, operand) if form.sort == "flag" else text, 0
     if isinstance(subject, Stat) and subject.order:
         return subject.order, parse_rate(operand), 0
-    message = f"`{subject.name}` is text, so it has no order"
-    hint = "compare `damage_dice`" if subject.name == "damage" else "use `=` or `!=`"
-    raise refusal("bad-value", message, operand, hint)
+    raise unordered(subject, operand, "use `=` or `!=`")
+
+
+def unordered(subject: Stat | Input, span: Span, advice: str | None = None) -> Refusal:
+    hint = "compare `damage_dice`" if subject.name == "damage" else advice
+    return refusal("bad-value", f"`{subject.name}` is text, so it has no order", span, hint)
 
 
 def check_clauses(binding: Binding, legal: bool) -> list[Diagnostic]:
     """What is wrong with a design's `expect` lines. Those of an illegal design are only read."""
     problems: list[Diagnostic] = []
-    for clause in binding.draft.clauses:
+    for clause in clauses(binding.draft, "expect"):
         try:
             condition = read_condition(binding.program, clause.value)
-            problems += _unmet(binding, condition) if legal else []
+            if legal and (finding := unmet(binding, condition)):
+                problems.append(_disappointment(condition, finding))
         except Refusal as error:
             problems += error.diagnostics
     return problems
 
 
-def _unmet(binding: Binding, condition: Condition) -> list[Diagnostic]:
-    program = binding.program
+def _disappointment(condition: Condition, finding: Finding) -> Diagnostic:
+    if not finding.has_line:
+        return Diagnostic("bad-value", finding.text, condition.span)
+    message = f"expected {excerpt(condition.span.text)}, but {finding.text}"
+    return Diagnostic("expect-failed", message, condition.span)
+
+
+def concerned(program: Program, lines: list[Scope], condition: Condition) -> list[Scope]:
+    """The lines on which a condition must hold."""
+    if condition.line is None or not program.lines:
+        return lines
+    return [each for each in lines if program.evaluate(program.lines.value, each) == condition.line]
+
+
+def unmet(binding: Binding, condition: Condition) -> Finding | None:
+    """What a legal design has instead of what the condition asks."""
+    program, subject = binding.program, condition.subject
     lines = scopes(program, binding.settings)
-    rows = [program.lines and program.evaluate(program.lines.value, scope) for scope in lines]
-    if condition.line is not None and condition.line not in rows:
+    if not (relevant := concerned(program, lines, condition)):
         assert program.lines
-        message = f"this design has no line for {describe(program.lines.form, condition.line)}"
-        return [Diagnostic("bad-value", message, condition.span)]
-    for scope, row in zip(lines, rows, strict=True):
-        if condition.line in (None, row) and not condition.holds(
-            program.evaluate(condition.definition, scope)
-        ):
-            subject = condition.subject
+        row = describe(program.lines.form, condition.line)
+        return Finding(f"this design has no line for {row}", has_line=False)
+    for scope in relevant:
+        if not condition.holds(program.evaluate(condition.definition, scope)):
             found = describe(subject.form, program.evaluate(subject.value, scope))
             if program.lines and len(lines) > 1:
-                found += f" for {describe(program.lines.form, row)}"
-            message = f"expected {excerpt(condition.span.text)}, but `{subject.name}` is {found}"
-            return [Diagnostic("expect-failed", message, condition.span)]
-    return []
+                row = describe(program.lines.form, program.evaluate(program.lines.value, scope))
+                found += f" for {row}"
+            return Finding(f"`{subject.name}` is {found}")
+    return None
 
 
 def describe(form: Form, value: Any) -> str:
@@ -149,4 +166,4 @@ def describe(form: Form, value: Any) -> str:
         return form.choice.names[int(value)]
     if form.sort == "flag":
         return "yes" if value else "no"
-    return with_unit(precise(value), form.unit) if _is_numeric(form) else str(value)
+    return with_unit(precise(value), form.unit) if is_numeric(form) else str(value)

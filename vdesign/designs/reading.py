@@ -26,7 +26,7 @@ def read_input(input_: Input, value: Span) -> object:
         return None
     match form.sort:
         case "number" | "whole" | "rate":
-            return _read_number(input_, value)
+            return number_for(input_, written_amount(value, form))
         case "text" | "design":
             return parse_text(value).strip() or None
         case "flag":
@@ -35,6 +35,10 @@ def read_input(input_: Input, value: Span) -> object:
     if form.sort == "lines":
         return rows
     return sum(1 << row for row in rows) if form.sort == "list" else rows[0]
+
+
+def is_numeric(form: Form) -> bool:
+    return form.sort in ("number", "whole", "rate")
 
 
 def read_flag(name: str, value: Span) -> bool:
@@ -57,9 +61,10 @@ def wanted(form: Form) -> str:
     return sorts.get(form.sort, "a name")
 
 
-def _read_number(input_: Input, value: Span) -> float:
-    form, spellings = input_.form, (input_.name, *input_.synonyms)
-    amount = read_amount(value, form, spellings)
+def number_for(input_: Input, written: Amount) -> float:
+    """An amount in an input's unit, if the input can take it."""
+    form, value = input_.form, written.span
+    amount = in_unit(written, form, (input_.name, *input_.synonyms))
     if form.measure and not amount.unit and input_.name.lower() not in form.measure.factors:
         hint = f"write `{with_unit(excerpt(value.text), form.unit)}`, or use another unit"
         raise refusal("missing-unit", f"`{input_.name}` needs a unit", value, hint)
@@ -73,9 +78,17 @@ def _read_number(input_: Input, value: Span) -> float:
 
 def read_amount(value: Span, form: Form, spellings: tuple[str, ...]) -> Amount:
     """An amount in a form's unit. It may carry its own name, as in `TL8` or `6 shots`."""
+    return in_unit(written_amount(value, form), form, spellings)
+
+
+def written_amount(value: Span, form: Form) -> Amount:
     if value.text[0] in '"“' or value.text.endswith(","):
         value = _unwrapped(value)
-    amount = parse_amount(value, wanted(form))
+    return parse_amount(value, wanted(form))
+
+
+def in_unit(amount: Amount, form: Form, spellings: tuple[str, ...]) -> Amount:
+    value = amount.span
     unit = amount.unit and " ".join(amount.unit.lower().replace(".", " ").split())
     if not unit:
         return amount

@@ -31,7 +31,8 @@ class Family:
 
     name: str
     open_inputs: tuple[str, ...]
-    left_out: int  # how many members are illegal
+    left_out: int  # how many members are illegal, or fail a `where`
+    conditions: tuple[str, ...] = ()  # its `where` lines, as written
 
 
 class Membership(NamedTuple):
@@ -47,6 +48,8 @@ class Design(ABC):
     draft: Draft
     settings: Mapping[str, Setting]
     membership: Membership | None = field(default=None, kw_only=True)
+    # In a family's member or a search's best, each open input's value as a design would give it.
+    picks: Mapping[str, str] | None = field(default=None, kw_only=True)
 
     @property
     def file(self) -> str:

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from lark import Token, UnexpectedInput
+from lark import Token, Tree, UnexpectedInput
 
 from vdesign import limits
 from vdesign.diagnostics import Refusal, refusal
@@ -15,6 +15,9 @@ from vdesign.syntax.designs import start_of
 from vdesign.syntax.parsers import parser, unquote
 
 _STARTS = ("amount", "items", "rate", "condition")
+_OPENERS = re.compile(r"\.\.|…|(?<![\w-])(?:or|any)(?![\w-])", re.IGNORECASE)
+_NEAR_RANGE = re.compile(r"(.*?[0-9][^-–]*?)\s*(?:-|–|\bto\b)\s*(\$?\.?[0-9].*)")
+_SHORT = 50
 _THOUSANDS = re.compile(r"[1-9][0-9]*(?:,[0-9]{3})+(?:\.[0-9]+)?")
 _DECIMAL = re.compile(r"[0-9]*(?:[.,][0-9]+)?")
 _QUOTED = re.compile(r"""["“”„].*["“”]""")
@@ -39,6 +42,30 @@ class Condition(NamedTuple):
     operand: Span
     margin: Span | None
     line: Item | None
+
+
+class Alternative(NamedTuple):
+    """One value, or a range if it has a `last`."""
+
+    first: Span
+    last: Span | None
+    step: Span | None
+
+
+def may_be_open(text: str) -> bool:
+    """Whether `parse_alternatives` could find more than a plain value. Most lines are spared it."""
+    return _OPENERS.search(text) is not None
+
+
+def parse_alternatives(value: Span) -> list[Alternative]:
+    wanted = "values with `or` between them, or a range such as `10..50 by 5`"
+    if _SECOND_FIELD.search(value.text) and not _QUOTED.search(value.text):
+        raise _malformed(value, wanted)
+    tree = _tree(value, "alternatives", wanted, ("alternatives",))
+    return [
+        Alternative(_span(first, value), last and _span(last, value), step and _span(step, value))
+        for first, last, step in (each.children for each in tree.children)
+    ]
 
 
 def parse_amount(value: Span, wanted: str) -> Amount:
@@ -100,19 +127,25 @@ def parse_condition(value: Span) -> Condition:
 
 
 def _parse(value: Span, start: str, wanted: str) -> list[Token | None]:
+    children = _tree(value, start, wanted, _STARTS).children
+    return [child if isinstance(child, Token) else None for child in children]
+
+
+def _tree(value: Span, start: str, wanted: str, starts: tuple[str, ...]) -> Tree[Any]:
     if value.end - value.start > limits.VALUE_LENGTH:
         raise refusal("limit", f"a value may have {limits.VALUE_LENGTH:,} characters", value)
     try:
-        tree = parser(*_STARTS).parse(value.text, start)
+        return parser(*starts).parse(value.text, start)
     except UnexpectedInput:
         raise _malformed(value, wanted) from None
-    return [child if isinstance(child, Token) else None for child in tree.children]
 
 
 def _malformed(value: Span, wanted: str) -> Refusal:
     hint = None
     if _SECOND_FIELD.search(value.text):
         hint = "put each input on its own line, or a `;` between them"
+    elif len(value.text) < _SHORT and (near := _NEAR_RANGE.fullmatch(value.text)):
+        hint = f"an input's range is written `{near[1]}..{near[2]}`"
     found = f"`{excerpt(value.text)}`" if value.text else "nothing"
     return refusal("bad-value", f"expected {wanted}, but found {found}", value, hint)
 

@@ -1,0 +1,111 @@
+"""Search from Python. The command and the workbench go through here too."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from attrs import frozen
+
+from vdesign import api, limits
+from vdesign.designs.binding import Binding
+from vdesign.designs.catalog import Catalog, Progress
+from vdesign.designs.conditions import describe
+from vdesign.designs.evaluation import scopes
+from vdesign.designs.openness import is_open
+from vdesign.designs.results import Result, Weapon
+from vdesign.diagnostics import Diagnostic, Refusal, UsageError
+from vdesign.search.families import pose
+from vdesign.search.goals import Objective
+from vdesign.source import Span
+
+TOP = 10
+
+
+class Entry(NamedTuple):
+    design: Weapon
+    lines: list[str]  # the `input: value` lines of the same design, written plainly
+    figures: tuple[float, ...]  # for each objective, the number by which it is ranked
+    texts: tuple[str, ...]  # and its value as a message would print it
+
+
+@frozen
+class Ranking:
+    """The answer to one search."""
+
+    name: str
+    candidates: int
+    conditions: tuple[str, ...]
+    objectives: tuple[Objective, ...]
+    entries: list[Entry]  # best first; with two objectives, the frontier, best on the first
+
+
+@frozen
+class Findings:
+    rankings: list[Ranking]
+    result: Result  # the designs of all the rankings in turn, and the diagnostics
+
+
+def search(
+    *inputs: api.Input,
+    top: int | None = None,
+    progress: Progress | None = None,
+    rulebook: str | None = None,
+    with_patches: Iterable[str] = (),
+    without_patches: Iterable[str] = (),
+) -> Findings:
+    """The best `top` members of each open design: by default ten, or a whole frontier.
+
+    `progress(name, tried, total)` is called many times a second; what it raises ends the search
+    and reaches the caller. The other arguments are those of `vdesign.build`.
+    """
+    catalog = api.load(inputs, api.overrides(rulebook, with_patches, without_patches))
+    catalog.progress = progress
+    return search_catalog(catalog, top)
+
+
+def search_catalog(catalog: Catalog, top: int | None = None) -> Findings:
+    if top is not None and not 1 <= top <= limits.FAMILY_ROWS:
+        raise UsageError(f"a search lists from 1 to {limits.FAMILY_ROWS:,} designs")
+    rankings = []
+    modules = [module for module in catalog.roots if not module.game and catalog.rulebook(module)]
+    for draft in (draft for module in modules for draft in module.file.drafts):
+        try:
+            binding = catalog.bind(draft)
+            if is_open(binding):
+                rankings.append(_ranking(catalog, binding, top))
+            else:
+                catalog.design(draft)  # A mistyped search must not pass in silence.
+        except Refusal as error:
+            catalog.report(error.diagnostics, draft.name)
+    if catalog.roots and not rankings and catalog.result([]).ok:
+        hint = "open an input, as in `bore: 20 mm..40 mm`, and add a line such as `minimize cost`"
+        start = Span(catalog.roots[0].file.source, 0, 0)
+        catalog.report([Diagnostic("no-search", "there is nothing to search for", start, hint)])
+    designs = [entry.design for ranking in rankings for entry in ranking.entries]
+    return Findings(rankings, catalog.result([*designs]))
+
+
+def _ranking(catalog: Catalog, binding: Binding, top: int | None) -> Ranking:
+    problem = pose(catalog, binding)
+    query, frontier = problem.query, len(problem.query.objectives) > 1
+    count = top or (limits.FAMILY_ROWS + 1 if frontier else TOP)
+    members = problem.members(query._replace(count=count, frontier=frontier))
+    entries = [
+        _entry(weapon, member.binding, query.objectives)
+        for weapon, member in zip(problem.table(members), members, strict=True)
+    ]
+    conditions = tuple(each.span.text for each in query.conditions)
+    return Ranking(binding.draft.name, problem.space.size, conditions, query.objectives, entries)
+
+
+def _entry(weapon: Weapon, binding: Binding, objectives: tuple[Objective, ...]) -> Entry:
+    program = binding.program
+    scope = scopes(program, binding.settings)[0]
+    subjects = [each.subject for each in objectives]
+    return Entry(
+        weapon,
+        [f"{name}: {line.value.text}" for name, line in binding.lines.items()],
+        tuple(float(program.evaluate(each.definition, scope)) for each in objectives),
+        tuple(describe(each.form, program.evaluate(each.value, scope)) for each in subjects),
+    )

@@ -1,0 +1,94 @@
+"""What a search asks for: its `where`, `minimize` and `maximize` lines.
+
+The functions of a value here take a float or an array of them alike, so both back ends share them.
+"""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from vdesign.designs.binding import Binding
+from vdesign.designs.conditions import Condition, find_subject, read_condition, unordered
+from vdesign.designs.openness import OBJECTIVES, clauses, keyword
+from vdesign.designs.reading import is_numeric
+from vdesign.diagnostics import Refusal, refusal
+from vdesign.figures import NOISE
+from vdesign.rules.program import Input, Program, Stat
+from vdesign.source import Span
+from vdesign.syntax.designs import Line
+
+_MOST_OBJECTIVES = 2
+# Veltkamp's split by this factor keeps 40 bits of a float, or twelve digits.
+_SPLITTER = 2.0**13 + 1
+
+
+class Objective(NamedTuple):
+    span: Span
+    subject: Stat | Input
+    definition: str
+    maximize: bool
+
+    def __str__(self) -> str:
+        return f"{OBJECTIVES[self.maximize]} {self.subject.name}"
+
+    def score(self, value: Any) -> Any:
+        """Less is better. Figures that differ only by float noise tie."""
+        return denoised(-1.0 * value if self.maximize else 1.0 * value)
+
+
+class Query(NamedTuple):
+    """The first `count` legal members that meet the conditions, by score and then by number."""
+
+    conditions: tuple[Condition, ...] = ()
+    objectives: tuple[Objective, ...] = ()
+    count: int = 1
+    frontier: bool = False  # only those that no other beats on both objectives
+    near: tuple[Condition, ...] = ()  # score by how far these are missed, before any objective
+    any_will_do: bool = False  # `count` members are enough, whether or not they are the first
+
+
+def denoised(value: Any) -> Any:
+    spread = value * _SPLITTER
+    return spread - (spread - value)
+
+
+def shortfall(condition: Condition, value: Any) -> Any:
+    """0 if a condition holds, and up to 1 as the value is further off in proportion."""
+    missed, target = condition.holds(value) ^ True, condition.target
+    if value is None or not isinstance(target, int | float) or condition.relation == "!=":
+        return missed * 1.0
+    return missed * ((abs(value - target) + NOISE) / (abs(value) + abs(target) + NOISE))
+
+
+def read_query(binding: Binding) -> Query:
+    """Mistakes are added to the binding's problems."""
+    conditions: list[Condition] = []
+    objectives: list[Objective] = []
+    for clause in clauses(binding.draft, "where", *OBJECTIVES):
+        try:
+            if keyword(clause) == "where":
+                conditions.append(read_condition(binding.program, clause.value))
+            else:
+                objectives.append(_objective(binding.program, clause, objectives))
+        except Refusal as error:
+            binding.problems += error.diagnostics
+    return Query(tuple(conditions), tuple(objectives))
+
+
+def _objective(program: Program, clause: Line, earlier: list[Objective]) -> Objective:
+    name, word = clause.value, keyword(clause)
+    if not name.text or any(mark in name.text.rstrip(",") for mark in ",<>="):
+        hint = f"write one on each line, as in `{word} weight`; a limit goes in a `where` line"
+        raise refusal("bad-value", f"`{word}` takes the name of one stat", clause.span, hint)
+    subject = find_subject(program, name.within(0, len(name.text.rstrip(","))))
+    order = subject.order if isinstance(subject, Stat) else None
+    if not (
+        order or is_numeric(subject.form) or subject.form.choice or subject.form.sort == "flag"
+    ):
+        raise unordered(subject, name)
+    if any(each.subject is subject for each in earlier):
+        raise refusal("repeated-objective", f"`{subject.name}` is already an objective", name)
+    if len(earlier) == _MOST_OBJECTIVES:
+        hint = "turn one into a limit, with `where`"
+        raise refusal("limit", "a search has one objective or two", clause.span, hint)
+    return Objective(name, subject, order or subject.value, word == "maximize")

@@ -1,0 +1,164 @@
+"""`FIRST..LAST by STEP`. Steps are counted in exact decimals, so no end is lost to float noise."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from fractions import Fraction
+from math import ceil, floor, lcm
+from typing import Any, NamedTuple
+
+from attrs import frozen
+
+from vdesign import limits
+from vdesign.designs.reading import in_unit, number_for, read_row, written_amount
+from vdesign.diagnostics import Refusal, refusal
+from vdesign.figures import exact, with_unit
+from vdesign.names import excerpt
+from vdesign.rules.program import Form, Input
+from vdesign.source import Span
+from vdesign.syntax.values import Amount, Item, parse_text
+
+_DIGITS = 12  # as many as `exact` writes
+_SLACK = Fraction(1, 10**11)  # what converting an end to another unit may have lost
+
+
+class Option(NamedTuple):
+    text: str  # as a design would give it
+    label: str  # as a member's name shows it
+    value: Any  # as the rules see it
+
+
+@frozen
+class Steps:
+    """Evenly spaced numbers, counted in parts of the unit in which the range is written."""
+
+    input: Input
+    sample: Amount  # the range's start, for its unit and its place
+    numerators: range
+    denominator: int
+
+    @classmethod
+    def whole(cls, input_: Input, span: Span, least: float, most: float) -> Steps:
+        return cls(input_, Amount(least, 1, "", span), range(ceil(least), floor(most) + 1), 1)
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether each value is just its numerator over the denominator."""
+        return self.input.form.sort != "rate" and _is_own_unit(self.input, self.sample)
+
+    def __len__(self) -> int:
+        return len(self.numerators)
+
+    def __getitem__(self, position: int) -> Option:
+        return _option(self.input, self._amount(position))
+
+    def __iter__(self) -> Iterator[Option]:
+        return map(self.__getitem__, range(len(self)))
+
+    def value(self, position: int) -> float:
+        return number_for(self.input, self._amount(position))
+
+    def _amount(self, position: int) -> Amount:
+        number = self.numerators[position] / self.denominator
+        if self.input.form.sort == "rate" and number < 1:
+            number = 1 / (2 - number)
+        return self.sample._replace(number=number)
+
+
+def amount_option(input_: Input, span: Span) -> Option:
+    return _option(input_, written_amount(span, input_.form))
+
+
+def _option(input_: Input, amount: Amount) -> Option:
+    form, number = input_.form, amount.number
+    if form.sort == "rate" and 0 < number < 1:
+        text = f"1/{round(1 / number)}"
+    else:
+        text = with_unit(exact(number), form.unit if _is_own_unit(input_, amount) else amount.unit)
+    return Option(text, text, number_for(input_, amount))
+
+
+def _is_own_unit(input_: Input, amount: Amount) -> bool:
+    measure = input_.form.measure
+    return not (measure and amount.unit) or measure.factors.get(amount.unit.lower()) == 1
+
+
+def number_range(input_: Input, first: Span, last: Span, step: Span | None) -> Steps:
+    """A unit that is written on one end serves the other, and the step."""
+    form, whole = input_.form, Span(first.source, first.start, (step or last).end)
+    start, end = written_amount(first, form), written_amount(last, form)
+    stride = written_amount(step, form) if step else Amount(1, 1, "", whole)
+    unit = start.unit or end.unit or stride.unit
+    start, end, stride = (each._replace(unit=each.unit or unit) for each in (start, end, stride))
+    for each in (start, end):
+        number_for(input_, each)
+    low, high, size = (_counted(input_, each, start) for each in (start, end, stride))
+    if size <= 0 or (form.sort != "number" and size.denominator != 1):
+        wanted = "more than 0" if form.sort == "number" else "a whole number, from 1"
+        raise refusal("bad-range", f"a step of `{input_.name}` must be {wanted}", stride.span)
+    if form.sort == "rate":
+        low, high = _rung(start), _rung(end)
+    if high < low:
+        raise _backwards(first, last)
+    count = floor((high - low + abs(high) * _SLACK * (end.unit != unit)) / size) + 1
+    if count == 1 and high > low and not step:
+        message = f"this range steps by {with_unit('1', unit)}, so it holds only its first value"
+        raise refusal("bad-range", message, whole, f"add a step, such as `by {_tenth(high - low)}`")
+    if count > limits.SEARCH_CANDIDATES:
+        message = f"this range has {count:,} values, and the most is {limits.SEARCH_CANDIDATES:,}"
+        raise refusal("limit", message, whole, "take larger steps with `by`")
+    if size * 10 ** (_DIGITS - 1) < max(abs(low), abs(high)):
+        message = f"these steps are too fine: a value has at most {_DIGITS} digits"
+        raise refusal("limit", message, stride.span)
+    parts = lcm(low.denominator, size.denominator)
+    numerators = range(int(low * parts), int((low + size * count) * parts), int(size * parts))
+    return Steps(input_, start, numerators, parts)
+
+
+def _counted(input_: Input, amount: Amount, start: Amount) -> Fraction:
+    """An amount in the unit of the range's start."""
+    number = amount.number
+    if amount.unit.lower() != start.unit.lower():
+        spellings = (input_.name, *input_.synonyms)
+        half, quarter = (
+            in_unit(start._replace(number=size), input_.form, spellings).number
+            for size in (0.5, 0.25)
+        )
+        if half < quarter:
+            message = f"a range that starts in {start.unit} must be in {start.unit} throughout"
+            raise refusal("bad-range", message, amount.span)
+        number = in_unit(amount, input_.form, spellings).number / (2 * half)
+    return Fraction(exact(number))
+
+
+def _rung(rate: Amount) -> Fraction:
+    """Rates form a ladder, ... 1/3, 1/2, 1, 2, 3 ..., and a range climbs it."""
+    if rate.number <= 0:
+        raise refusal("bad-range", "a rate must be more than 0", rate.span)
+    return Fraction(round(rate.number) if rate.number >= 1 else 2 - round(1 / rate.number))
+
+
+def _tenth(width: Fraction) -> str:
+    return exact(float(width / 10))
+
+
+def row_range(input_: Input, first: Span, last: Span, step: Span | None) -> list[int]:
+    """The rows from one to another, in the order of their table."""
+    choice = input_.form.choice
+    assert choice
+    low, high = (read_row(input_.name, choice, Item(parse_text(e), e)) for e in (first, last))
+    if high < low:
+        raise _backwards(first, last)
+    size = written_amount(step, Form("whole")) if step else Amount(1, 1, "", first)
+    if size.unit or size.number < 1 or size.number % 1:
+        message = f"a step of `{input_.name}` must be a whole number, from 1"
+        raise refusal("bad-range", message, size.span)
+    return [row for row in range(low, high + 1) if row not in choice.off][:: int(size.number)]
+
+
+def _backwards(first: Span, last: Span) -> Refusal:
+    hint = f"write `{excerpt(last.text)}..{excerpt(first.text)}`"
+    if first.source.text[first.end : last.start + 1] == "...":
+        hint = "a range has two dots, not three"
+    span = Span(first.source, first.start, last.end)
+    return refusal("bad-range", "this range runs backwards", span, hint)

@@ -1,0 +1,103 @@
+"""Answer a query: by building every member if they are few, and else by sweeping arrays.
+
+The sweep only nominates. Every member that is returned has been built in the ordinary way.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from math import inf, isfinite
+from typing import NamedTuple
+
+from vdesign import limits
+from vdesign.designs.conditions import Condition, concerned
+from vdesign.designs.evaluation import scopes
+from vdesign.rules.primitives import FAULTS
+from vdesign.rules.program import Program, Scope
+from vdesign.search.goals import Objective, Query, denoised, shortfall
+from vdesign.search.space import Member, Space
+
+# Building this many members takes about as long as importing NumPy.
+FEW = 500
+
+
+class Ranked(NamedTuple):
+    scores: tuple[float, ...]
+    member: Member
+
+
+def solve(space: Space, query: Query) -> list[Member]:
+    space.announce(0)
+    unranked = not (query.objectives or query.near or query.conditions)
+    if space.size <= FEW or (unranked and space.size <= min(query.count, limits.FAMILY_ROWS)):
+        return by_building(space, query)
+    return by_sweeping(space, query)
+
+
+def by_building(space: Space, query: Query) -> list[Member]:
+    ranked = sorted(_fitting(query, _members(space)), key=lambda each: each.scores)
+    kept = _undominated(ranked) if query.frontier else ranked
+    return [each.member for each in islice(kept, query.count)]
+
+
+def by_sweeping(space: Space, query: Query) -> list[Member]:
+    """The sweep leaves out what is only printed, until a nominee shows that it can break down."""
+    from vdesign.search.sweep import Sweep
+
+    sweep = Sweep(space, query)
+    while True:
+        members = list(map(space.member, sweep.nominees()))
+        rejected = [member for member in members if _rank(query, member) is None]
+        if not rejected:
+            return members
+        sweep.learn(rejected)
+
+
+def _members(space: Space) -> Iterator[Member]:
+    for number in range(space.size):
+        if number % FEW == 0:
+            space.announce(number)
+        yield space.member(number)
+    space.announce(space.size)
+
+
+def _fitting(query: Query, members: Iterable[Member]) -> Iterator[Ranked]:
+    for member in members:
+        if (scores := _rank(query, member)) is not None:
+            yield Ranked(scores, member)
+
+
+def _undominated(ranked: Iterable[Ranked]) -> Iterator[Ranked]:
+    best = inf
+    for each in ranked:
+        if each.scores[1] < best:
+            best = each.scores[1]
+            yield each
+
+
+def _rank(query: Query, member: Member) -> tuple[float, ...] | None:
+    """A member's scores, or None if it is out of the running."""
+    if member.outcomes is None:
+        return None
+    program = member.binding.program
+    lines = scopes(program, member.binding.settings)
+    try:
+        if any(_missed(program, lines, each) for each in query.conditions):
+            return None
+        misses = [denoised(sum(_missed(program, lines, each) for each in query.near))]
+        values = [program.evaluate(each.definition, lines[0]) for each in query.objectives]
+        scores = (*misses[: bool(query.near)], *map(_score, query.objectives, values))
+    except tuple(FAULTS):
+        return None
+    return scores if all(map(isfinite, scores)) else None
+
+
+def _score(objective: Objective, value: float | None) -> float:
+    return inf if value is None else objective.score(value)
+
+
+def _missed(program: Program, lines: list[Scope], condition: Condition) -> float:
+    relevant = concerned(program, lines, condition)
+    values = (program.evaluate(condition.definition, scope) for scope in relevant)
+    return max((shortfall(condition, value) for value in values), default=1.0)
