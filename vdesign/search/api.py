@@ -90,7 +90,7 @@ def _ranking(catalog: Catalog, binding: Binding, top: int | None) -> Ranking:
     problem = pose(catalog, binding)
     query, frontier = problem.query, len(problem.query.objectives) > 1
     count = top or (limits.FAMILY_ROWS + 1 if frontier else TOP)
-    members = problem.members(query._replace(count=count, frontier=frontier))
+    members = problem.members(query._replace(most=count, frontier=frontier))
     entries = [
         _entry(weapon, member.binding, query.objectives)
         for weapon, member in zip(problem.table(members), members, strict=True)

@@ -24,9 +24,7 @@ def resolve(catalog: Catalog, binding: Binding) -> tuple[list[Design], Binding |
     if problem.query.objectives or not binding.axes:
         (best,) = problem.members(problem.query)
         return [problem.weapon(best, binding.draft.name)], best.binding
-    members = problem.members(
-        problem.query._replace(count=limits.FAMILY_ROWS + 1, any_will_do=True)
-    )
+    members = problem.members(problem.query._replace(most=limits.FAMILY_ROWS + 1, any_will_do=True))
     return list(problem.table(members, problem.space.size - len(members))), None
 
 

@@ -37,14 +37,14 @@ class Objective(NamedTuple):
 
 
 class Query(NamedTuple):
-    """The first `count` legal members that meet the conditions, by score and then by number."""
+    """The first `most` legal members that meet the conditions, by score and then by number."""
 
     conditions: tuple[Condition, ...] = ()
     objectives: tuple[Objective, ...] = ()
-    count: int = 1
+    most: int = 1
     frontier: bool = False  # only those that no other beats on both objectives
     near: tuple[Condition, ...] = ()  # score by how far these are missed, before any objective
-    any_will_do: bool = False  # `count` members are enough, whether or not they are the first
+    any_will_do: bool = False  # `most` members are enough, whether or not they are the first
 
 
 def denoised(value: Any) -> Any:

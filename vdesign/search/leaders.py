@@ -23,7 +23,7 @@ class Leaders:
 
     @property
     def are_enough(self) -> bool:
-        return not self._query.frontier and len(self.numbers) == self._query.count
+        return not self._query.frontier and len(self.numbers) == self._query.most
 
     def rivals(self, block: Block, scores: Sequence[Array]) -> Array:
         """The mask of the candidates that may yet displace a leader."""
@@ -43,12 +43,12 @@ class Leaders:
         numbers = np.concatenate([self.numbers, block.numbers(offsets[hopeful])])
         table = np.concatenate([self._scores, table[:, hopeful]], axis=1)
         order = np.lexsort([numbers, *table[::-1]])
-        kept = _frontier(table, order) if self._query.frontier else order[: self._query.count]
+        kept = _frontier(table, order) if self._query.frontier else order[: self._query.most]
         self.numbers, self._scores = numbers[kept], table[:, kept]
 
     def _foremost(self, table: Array) -> Array:
-        """The places of the best `count`, found without sorting."""
-        room, tied = self._query.count, np.arange(table.shape[1])
+        """The places of the best `most`, found without sorting."""
+        room, tied = self._query.most, np.arange(table.shape[1])
         sure = []
         for row in table:
             if len(tied) > room:

@@ -30,7 +30,7 @@ class Ranked(NamedTuple):
 def solve(space: Space, query: Query) -> list[Member]:
     space.announce(0)
     unranked = not (query.objectives or query.near or query.conditions)
-    if space.size <= FEW or (unranked and space.size <= min(query.count, limits.FAMILY_ROWS)):
+    if space.size <= FEW or (unranked and space.size <= min(query.most, limits.FAMILY_ROWS)):
         return by_building(space, query)
     return by_sweeping(space, query)
 
@@ -38,7 +38,7 @@ def solve(space: Space, query: Query) -> list[Member]:
 def by_building(space: Space, query: Query) -> list[Member]:
     ranked = sorted(_fitting(query, _members(space)), key=lambda each: each.scores)
     kept = _undominated(ranked) if query.frontier else ranked
-    return [each.member for each in islice(kept, query.count)]
+    return [each.member for each in islice(kept, query.most)]
 
 
 def by_sweeping(space: Space, query: Query) -> list[Member]:

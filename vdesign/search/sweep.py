@@ -69,7 +69,7 @@ class Sweep:
                 message = f"this frontier grows past {_LONGEST_FRONTIER:,} members"
                 raise refusal("limit", message, title, "take larger steps with `by`")
         self._space.announce(self._space.size)
-        numbers: list[int] = leaders.numbers[: self._query.count].tolist()
+        numbers: list[int] = leaders.numbers[: self._query.most].tolist()
         return numbers
 
     def learn(self, rejected: list[Member]) -> None:

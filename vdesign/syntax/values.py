@@ -61,10 +61,10 @@ def parse_alternatives(value: Span) -> list[Alternative]:
     wanted = "values with `or` between them, or a range such as `10..50 by 5`"
     if _SECOND_FIELD.search(value.text) and not _QUOTED.search(value.text):
         raise _malformed(value, wanted)
-    tree = _tree(value, "alternatives", wanted, ("alternatives",))
+    parts: list[Any] = _tree(value, "alternatives", wanted, ("alternatives",)).children
     return [
         Alternative(_span(first, value), last and _span(last, value), step and _span(step, value))
-        for first, last, step in (each.children for each in tree.children)
+        for first, last, step in (each.children for each in parts)
     ]
 
 
