@@ -3,23 +3,27 @@
 from __future__ import annotations
 
 from functools import lru_cache
-from math import floor, log10
+from math import copysign, floor, isfinite, log10
 
 # Half a unit of the ninth decimal place: figures closer than this are equal.
 NOISE = 5e-10
+# Formatting rounds halves to even, and a half may be stored just short of one.
+_NUDGE = 1 + 1e-14
 
 
 def fixed(value: float, decimals: float) -> str:
     """Exactly so many decimals, with thousands separators."""
-    # Formatting rounds halves to even, and a half may be stored just short of one.
-    return f"{value * (1 + 1e-14):z,.{min(max(int(decimals), 0), 30)}f}"
+    if not isfinite(value):
+        raise OverflowError
+    return f"{value * _NUDGE:z,.{min(max(int(decimals), 0), 30)}f}"
 
 
 def _significant(value: float, digits: int) -> str:
-    if not value:
-        return "0"
-    text = fixed(value, digits - 1 - floor(log10(abs(value))))
-    return text.rstrip("0").rstrip(".") if "." in text else text
+    if abs(value) >= 10 ** (digits - 1):
+        return f"{round(value + copysign(NOISE, value)):,}"
+    if "e" not in (text := f"{value * _NUDGE:z,.{digits}g}") and isfinite(value):
+        return text
+    return fixed(value, digits - 1 - floor(log10(abs(value)))).rstrip("0").rstrip(".")
 
 
 @lru_cache(maxsize=4096)
@@ -40,7 +44,7 @@ def exact(value: float) -> str:
 
 
 def with_unit(number: str, unit: str) -> str:
-    if unit.startswith("$"):
+    if unit[:1] == "$":
         sign = "-" if number.startswith("-") else ""
         return f"{sign}${number.removeprefix('-')}{unit[1:]}"
     return f"{number} {unit}" if unit else number

@@ -11,14 +11,16 @@ from itertools import count
 from vdesign.figures import NOISE
 from vdesign.rules import ir
 from vdesign.rules.ir import Const, Node, apply
+from vdesign.rules.primitives import INFIX
 
 _locals = count()
 
 
 def reuse(value: Node, body: Callable[[Node], Node]) -> Node:
     """Work a value out once, however often the body uses it."""
-    if isinstance(value, Const | ir.Local | ir.Given):
-        return body(value)
+    match value:
+        case Const() | ir.Local() | ir.Given() | ir.Call(arguments=()):  # The last is remembered.
+            return body(value)
     name = f"#{next(_locals)}"
     return ir.Let(name, value, body(ir.Local(name)))
 
@@ -33,6 +35,8 @@ def compare(relation: str, left: Node, right: Node) -> Node:
             return apply("<", apply("+", right, Const(NOISE)), left)
         case ">=":
             return apply("<=", apply("-", right, Const(NOISE)), left)
+    if isinstance(right, Const):
+        return reuse(left, lambda v: ir.both(compare("<=", v, right), compare(">=", v, right)))
     return apply("<=", apply("abs", apply("-", left, right)), Const(NOISE))
 
 
@@ -62,6 +66,13 @@ def lesser(left: Node, right: Node) -> Node:
 
 def greater(left: Node, right: Node) -> Node:
     return reuse(left, lambda a: reuse(right, lambda b: ir.branch(apply("<", a, b), b, a)))
+
+
+def unless_none(value: Node, operation: Callable[[Node], Node]) -> Node:
+    """Work on a value, but leave `none` as it is."""
+    if isinstance(value, ir.Apply) and value.primitive in INFIX:
+        return operation(value)
+    return reuse(value, lambda v: ir.branch(ir.is_none(v), ir.NONE, operation(v)))
 
 
 def either(first: Node, second: Node) -> Node:

@@ -81,7 +81,7 @@ class Emitter:
         self.functions = {name: f"f{number}" for number, name in enumerate(self._definitions)}
         self.constants: dict[str, object] = {}
         self.tables: list[str] = []
-        self._lookups: dict[str, str] = {}
+        self._columns: dict[int, tuple[str, str | None]] = {}
         self._locals: dict[str, str] = {}
         self._held: set[int] = set()  # slots whose values are in local variables
 
@@ -141,7 +141,7 @@ class Emitter:
                 chain = "".join(f"{emit(value)} if {emit(test)} else " for test, value in arms)
                 return f"({chain}{emit(otherwise)})"
             case ir.Select(row, cells):
-                return self._select(self._table(cells), row, cells)
+                return self._select(row, cells)
             case ir.AnyLine(test):
                 return f"any(map({self._detached(test)}, s[{self._lines_slot}]))"
 
@@ -155,25 +155,36 @@ class Emitter:
             return f"v{slot}"
         if definition.remembered:
             return f"(t if (t := s[{slot}]) is not ... else {function}(s))"
-        match definition.body:
-            case ir.Select(ir.Local(), cells) if len(arguments) == 1 and _are_constants(cells):
-                if name not in self._lookups:
-                    self._lookups[name] = self._table(cells)
-                return self._select(self._lookups[name], arguments[0], cells)
+        if isinstance(definition.body, ir.Select) and definition.parameters == (ir.ROW.name,):
+            return self._select(arguments[0], definition.body.cells)
         return f"{function}({', '.join(['s', *map(self.expression, arguments)])})"
 
-    def _table(self, cells: tuple[ir.Node, ...]) -> str:
-        """A dictionary from a row to its cell: a value if all are constants, or a function."""
-        emit = self.expression if _are_constants(cells) else self._detached
-        emitted = {id(cell): cell for cell in (*cells, ir.NONE)}  # Defaults are one shared node.
-        names = {number: self._global(emit(cell)) for number, cell in emitted.items()}
-        entries = (
-            f"{row}: {names[id(cell)]}" for row, cell in [*enumerate(cells), (None, ir.NONE)]
+    def _select(self, row: ir.Node, cells: tuple[ir.Node, ...]) -> str:
+        """Look a cell up among the constant ones, and failing that run its function."""
+        if id(cells) not in self._columns:
+            self._columns[id(cells)] = self._column(cells)
+        values, formulas = self._columns[id(cells)]
+        if not formulas:
+            return f"{values}[{self.expression(row)}]"
+        return (
+            f"(t if (t := {values}[r := {self.expression(row)}]) is not ... else {formulas}[r](s))"
         )
-        return self._global(f"{{{', '.join(entries)}}}")
 
-    def _select(self, table: str, row: ir.Node, cells: tuple[ir.Node, ...]) -> str:
-        return f"{table}[{self.expression(row)}]{'' if _are_constants(cells) else '(s)'}"
+    def _column(self, cells: tuple[ir.Node, ...]) -> tuple[str, str | None]:
+        values: dict[int | None, object] = {None: None}
+        rows: dict[int, list[int]] = {}  # by the cell's identity: rows share their column's default
+        for row, cell in enumerate(cells):
+            values[row] = cell.value if isinstance(cell, ir.Const) else ...
+            if not isinstance(cell, ir.Const):
+                rows.setdefault(id(cell), []).append(row)
+        if not rows:
+            return self._constant(values), None
+        groups = [
+            f"dict.fromkeys({each}, {self._detached(cells[each[0]])})" for each in rows.values()
+        ]
+        name = f"{self._prefix}_table{len(self.tables)}"
+        self.tables.append(f"{name} = {{{', '.join(f'**{group}' for group in groups)}}}")
+        return self._constant(values), name
 
     def _detached(self, node: ir.Node) -> str:
         """A function of a scope that may not be the one whose values are in local variables."""
@@ -182,13 +193,6 @@ class Emitter:
             return f"(lambda s: {self.expression(node)})"
         finally:
             self._held = held
-
-    def _global(self, text: str) -> str:
-        if not text.startswith(("(lambda", "{")):
-            return text
-        name = f"{self._prefix}_table{len(self.tables)}"
-        self.tables.append(f"{name} = {text}")
-        return name
 
     def _local(self, name: str) -> str:
         return self._locals.setdefault(name, f"a{len(self._locals)}")
@@ -199,10 +203,6 @@ class Emitter:
         name = f"{self._prefix}{len(self.constants)}"
         self.constants[name] = value
         return name
-
-
-def _are_constants(cells: Iterable[ir.Node]) -> bool:
-    return all(isinstance(cell, ir.Const) for cell in cells)
 
 
 def _tuple(items: Iterable[str]) -> str:

@@ -79,6 +79,7 @@ class AnyLine:
 Node = Const | Given | Local | Let | Call | Apply | Cases | Select | AnyLine
 
 NONE, YES, NO = Const(None), Const(True), Const(False)
+ROW = Local("#row")  # the one parameter of a column
 
 
 @frozen

@@ -72,7 +72,7 @@ def _modified(analysis: Analysis, lowering: Lowering, rule: d.Rule, base: ir.Nod
             return operate(value, amount)
         return arithmetic.reuse(value, lambda v: ir.branch(when, operate(v, amount), v))
 
-    return arithmetic.reuse(base, lambda v: ir.branch(ir.is_none(v), v, reduce(apply, steps, v)))
+    return arithmetic.unless_none(base, lambda value: reduce(apply, steps, value))
 
 
 def _lower_stat(analysis: Analysis, rule: d.Rule, display: d.Display, type_: Type) -> None:
@@ -108,8 +108,8 @@ def lower_table(analysis: Analysis, table: Table) -> None:
             type_ = analysis.lowering.signatures.resolve(column.type)
             default = _cell(analysis, column.default, type_)
             cells = [_cell(analysis, row[name], type_) if name in row else default for row in rows]
-            body = ir.Select(ir.Local("row"), tuple(cells))
-            analysis.define(column_id(table, column), column, body, ("row",))
+            body = ir.Select(ir.ROW, tuple(cells))
+            analysis.define(column_id(table, column), column, body, (ir.ROW.name,))
 
 
 def _cell(analysis: Analysis, formula: d.Formula | None, type_: Type) -> ir.Node:

@@ -55,9 +55,7 @@ class Lowering:
             raise mismatch(expression, found, wanted)
         if factor == 1:
             return node
-        return arithmetic.reuse(
-            node, lambda v: ir.branch(ir.is_none(v), ir.NONE, ir.apply("*", v, ir.Const(factor)))
-        )
+        return arithmetic.unless_none(node, lambda v: ir.apply("*", v, ir.Const(factor)))
 
     def alike(
         self, expressions: Sequence[x.Expression], hint: Type | None = None
@@ -91,7 +89,7 @@ class Lowering:
                 listed = (
                     ir.branch(ir.apply("&", node, ir.Const(1 << i)), name) for i, name in names
                 )
-                return ir.apply("join", ir.Const(", "), *listed)
+                return ir.branch(node, ir.apply("join", ir.Const(", "), *listed))
             case types.Reference():
                 return ir.apply("field", node, ir.Const("#name"))
         return ir.branch(node, ir.Const("yes"), ir.Const("no")) if type_ == FLAG else node

@@ -9,6 +9,7 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 from typing import Any
 
 from vdesign import figures, limits
@@ -23,24 +24,31 @@ FAULTS: dict[type[Exception], str] = {
 }
 
 
-def _bounded(text: str) -> str:
-    if len(text) > limits.TEXT_LENGTH:
-        raise OverflowError
-    return text
+# A catalog makes the same few pieces of text over and over.
+_remembered = lru_cache(maxsize=4096)
 
 
-def concatenate(*parts: str | None) -> str | None:
-    """All the parts, or none if any is."""
-    return None if None in parts else _bounded("".join(parts))  # type: ignore[arg-type]
-
-
+@_remembered
 def join(separator: str, *parts: str | None) -> str | None:
     """The parts that are there, or none if none is."""
-    return _bounded(str.join(separator, filter(None, parts))) or None
+    text = str.join(separator, filter(None, parts))
+    if len(text) > limits.TEXT_LENGTH:
+        raise OverflowError
+    return text or None
+
+
+@_remembered
+def concatenate(*parts: str | None) -> str | None:
+    """All the parts, or none if any is."""
+    return None if None in parts else join.__wrapped__("", *parts) or ""
 
 
 def _formatter(write: Callable[[float], str]) -> Callable[[float | None, str], str | None]:
-    return lambda value, unit: None if value is None else figures.with_unit(write(value), unit)
+    @_remembered
+    def formatted(value: float | None, unit: str) -> str | None:
+        return None if value is None else figures.with_unit(write(value), unit)
+
+    return formatted
 
 
 def same_text(left: str | None, right: str | None) -> bool:
