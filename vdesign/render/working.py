@@ -18,20 +18,24 @@ def render_working(step: Step, depth: int | None = None) -> str:
 
 
 def _tree(step: Step, branch: str, trunk: str, depth: int | None) -> Iterator[str]:
-    children = [*step.children, *(child for each in step.modifiers for child in each.children)]
-    if depth == 1:
-        children = []
+    children = [] if depth == 1 else branches(step)
     source = f"  [{step.origin}]" if step.origin and str(step.origin) else ""
     inside = trunk + ("│ " if children else "  ")
     yield from _wrapped(f"{step.name} = {step.value}{source}", branch, inside + "  ")
-    for line in _arithmetic(step):
+    for line in arithmetic(step):
         yield from _wrapped(line, inside, inside + "  ")
     for number, child in enumerate(children, 1):
         twigs = ("└─ ", "   ") if number == len(children) else ("├─ ", "│  ")
         yield from _tree(child, trunk + twigs[0], trunk + twigs[1], depth and depth - 1)
 
 
-def _arithmetic(step: Step) -> Iterator[str]:
+def branches(step: Step) -> list[Step]:
+    """The steps that a step's formula and modifiers rest on."""
+    return [*step.children, *(child for each in step.modifiers for child in each.children)]
+
+
+def arithmetic(step: Step) -> Iterator[str]:
+    """The lines that tell how a step comes by its value."""
     plain = () if step.modifiers else (step.value, f'"{step.value}"')
     for text in dict.fromkeys((step.formula, step.figures)):
         if text and text not in plain:
