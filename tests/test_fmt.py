@@ -147,7 +147,8 @@ def test_spellings_come_from_house_rules():
 def test_layout_of_designs_and_their_comments():
     assert_formats(
         "\n\n# Head\n\n\nRULEBOOK Lloyd;without Dice Round_Down,GATLING-ROF # why\n# Above\n"
-        'gun “A”\n{ # open\n\n\ttl:7 # one\n bore:9mm;# two\n\n\n# three\n\n}gun "B"\nLIKE "A"{\n}\n'
+        'gun “A”\n{ # open\n\n\ttl:7 # one\n bore:9mm;# two\n\n\n# three\n\n'
+        '}gun "B"\nLIKE "A"{\n}\n'
         "# end",
         """
         # Head

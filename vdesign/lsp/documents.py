@@ -1,0 +1,156 @@
+"""The open files, each compiled from the editor's unsaved text and that of its imports."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+
+from attrs import Factory, define
+from pygls.uris import from_fs_path, to_fs_path
+
+from vdesign import api, resources
+from vdesign.designs.binding import Binder, Binding
+from vdesign.designs.catalog import Catalog
+from vdesign.designs.modules import Module
+from vdesign.designs.results import Design
+from vdesign.diagnostics import Diagnostic, Refusal
+from vdesign.disk import Disk
+from vdesign.profiles.game import Game
+from vdesign.profiles.games import GAMES
+from vdesign.rules.rulebook import Rulebook, Shelf
+from vdesign.source import Source, Span
+from vdesign.syntax.definitions import SHIPPED
+from vdesign.syntax.designs import Draft
+from vdesign.syntax.parsers import unquote
+from vdesign.syntax.tokens import Word, legible_words
+
+
+@define
+class _Buffers(Disk):
+    """Reads an open file from the editor, and notes every file that is asked for."""
+
+    texts: Mapping[str, str]  # by identity
+    asked: set[str] = Factory(set)
+
+    def read(self, path: str) -> Source:
+        identity = self.identity(path)
+        self.asked.add(identity)
+        return Source(path, self.texts[identity]) if identity in self.texts else super().read(path)
+
+
+@define(eq=False, slots=False)
+class Document:
+    uri: str
+    catalog: Catalog
+    module: Module
+    diagnostics: list[Diagnostic]
+    designs: dict[Draft, list[Design]]  # one for each, or the members of a family
+    # While a file's rules are broken, those that it last had, so that help goes on.
+    rulebook: Rulebook
+    depends_on: set[str]
+
+    @property
+    def source(self) -> Source:
+        return self.module.file.source
+
+    @property
+    def game(self) -> Game | None:
+        """The other game that this file is for, if it is not for GURPS."""
+        return GAMES.get(self.module.game or "")
+
+    @cached_property
+    def words(self) -> list[Word]:
+        return legible_words(self.source)
+
+    def uri_of(self, source: Source) -> str:
+        if source.path == self.source.path:
+            return self.uri
+        shipped = _shipped_folder() / source.path.removeprefix(SHIPPED)
+        path = shipped if source.path.startswith(SHIPPED) else Path(source.path).absolute()
+        return from_fs_path(str(path)) or self.uri
+
+    def designs_of(self, draft: Draft) -> list[Design]:
+        """Of this file or an imported one. There are none if it is illegal."""
+        return self.designs.get(draft) or [*filter(None, [self.catalog.design(draft)])]
+
+    def imported(self, path: Span) -> Module | None:
+        """The file that one of this one's imports names."""
+        wanted = Path(self.source.path).parent / unquote(path.text).replace("\\", "/")
+        identity = self.catalog.loader.disk.identity
+        found = (
+            m for m in self.module.imports if identity(m.file.source.path) == identity(str(wanted))
+        )
+        return next(found, None)
+
+    def binding(self, draft: Draft) -> Binding | None:
+        """As much as can be read of a GURPS design, whatever else is wrong."""
+        with suppress(Refusal):
+            return self.catalog.bind(draft)
+        with suppress(Refusal):
+            if kind := self.rulebook.kind(draft.kind):
+                return Binder(self.rulebook.program(kind)).bind(draft)
+        return None
+
+
+class Documents:
+    def __init__(self) -> None:
+        self._texts: dict[str, str] = {}
+        self._compiled: dict[str, Document] = {}
+        self._stale: set[str] = set()
+
+    def edit(self, uri: str, text: str | None) -> set[str]:
+        """Take a file's new text, or None if it is closed. Returns the open files affected."""
+        if text is None:
+            self._texts.pop(uri, None)
+            self._compiled.pop(uri, None)
+            self._stale.discard(uri)
+        else:
+            # A byte-order mark that reaches us holds a column.
+            self._texts[uri] = f" {text[1:]}" if text.startswith("\ufeff") else text
+            self._stale.add(uri)
+        return self.touch(uri)
+
+    def touch(self, uri: str) -> set[str]:
+        """Note that a file has changed, in the editor or on disk."""
+        identity = _identity(uri)
+        self._stale |= {each for each, old in self._compiled.items() if identity in old.depends_on}
+        return set(self._stale)
+
+    def get(self, uri: str) -> Document | None:
+        if uri in self._stale:
+            self._compiled[uri] = self._compile(uri)
+            self._stale.remove(uri)
+        return self._compiled.get(uri)
+
+    def _compile(self, uri: str) -> Document:
+        buffers = _Buffers({_identity(each): text for each, text in self._texts.items()})
+        catalog = api.load([Source(_path(uri), self._texts[uri])], api.overrides(), buffers)
+        (module,) = catalog.roots
+        designs: dict[Draft, list[Design]] = {}
+        rulebook = None
+        if Path(_identity(uri)).parent == _shipped_folder():
+            diagnostics = module.file.diagnostics  # As a house file, it would clash with itself.
+        else:
+            result = catalog.build()
+            diagnostics = [each for each in result.diagnostics if each.code != "empty-file"]
+            for design in result.designs:
+                designs.setdefault(design.draft, []).append(design)
+            rulebook = None if module.game else catalog.rulebook(module)
+        earlier = self._compiled.get(uri)
+        rulebook = rulebook or (earlier.rulebook if earlier else Shelf(()).rulebook())
+        return Document(uri, catalog, module, diagnostics, designs, rulebook, buffers.asked)
+
+
+def _path(uri: str) -> str:
+    """A file that has never been saved has only its URI."""
+    return to_fs_path(uri) or uri
+
+
+def _identity(uri: str) -> str:
+    return Disk().identity(_path(uri))
+
+
+def _shipped_folder() -> Path:
+    return Path(str(resources.folder("rulebooks"))).resolve()

@@ -1,0 +1,66 @@
+"""Semantic tokens: the parser's words, and the comments between them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from vdesign.lsp.documents import Document
+from vdesign.lsp.positions import Positions
+from vdesign.source import Span
+from vdesign.syntax.tokens import Word
+
+_CLASSES = {
+    "class": ("TITLE",),
+    "decorator": ("CITATION",),
+    "number": ("NUMBER", "DOLLAR"),
+    "operator": ("CARET", "COMPARISON", "EQUAL", "MINUS", "OPERATOR", "PLUS", "TIMES"),
+    "string": ("STRING",),
+    "type": ("UNIT", "PER_UNIT", "INCH"),
+    "variable": ("WORD",),
+    "keyword": ("KIND",),
+}
+LEGEND = [*_CLASSES, "comment", "enumMember", "property"]
+
+_BY_TYPE = {type_: name for name, types in _CLASSES.items() for type_ in types}
+_COMMENT = re.compile(r"#.*")
+
+
+def semantic_tokens(document: Document, positions: Positions) -> list[int]:
+    """Five numbers for each token, which is placed relative to the one before."""
+    data: list[int] = []
+    line = column = 0
+    for span, name in _classified(document):
+        if span.text:
+            at = positions.position(span.source, span.start)
+            shift = at.character - column * (at.line == line)
+            data += at.line - line, shift, positions.length(span.text), LEGEND.index(name), 0
+            line, column = at.line, at.character
+    return data
+
+
+def _classified(document: Document) -> Iterator[tuple[Span, str]]:
+    source, done = document.source, 0
+    end = Word("", Span(source, len(source.text), len(source.text)))
+    for word in (*document.words, end):
+        if word.span.start >= done or word is end:  # Recovery may read a stretch in two ways.
+            comments = _COMMENT.finditer(source.text, done, word.span.start)
+            yield from ((Span(source, *each.span()), "comment") for each in comments)
+            yield from _parts(word)
+            done = word.span.end
+
+
+def _parts(word: Word) -> Iterator[tuple[Span, str]]:
+    if word.type == "FIELD":
+        yield from ((word.line.name, "property"), (word.line.value, _value_class(word.line.value)))
+    elif word.type == "CLAUSE":
+        yield word.line.name, "keyword"
+    elif word.type in _BY_TYPE:
+        yield word.span, _BY_TYPE[word.type]
+    elif word.type != "STRAY" and word.span.text.isalpha():
+        yield word.span, "keyword"
+
+
+def _value_class(value: Span) -> str:
+    first = value.text[:1]
+    return "string" if first in '"“„' else "enumMember" if first.isalpha() else "number"

@@ -1,0 +1,129 @@
+"""What the name under the cursor stands for. Hover describes it, and go to definition finds it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import NamedTuple
+
+from vdesign.designs.modules import Module
+from vdesign.diagnostics import Refusal
+from vdesign.lsp import scope
+from vdesign.lsp.cursor import covers, draft_at, item_at, line_at
+from vdesign.lsp.documents import Document
+from vdesign.names import key
+from vdesign.profiles.fields import DESIGN, Field
+from vdesign.profiles.game import Game
+from vdesign.rules.members import Members
+from vdesign.rules.program import Program
+from vdesign.source import Span
+from vdesign.syntax import definitions as d
+from vdesign.syntax.designs import Draft, Line
+from vdesign.syntax.values import parse_condition, parse_text
+
+_NAME = re.compile(r"[^\W\d]\w*")
+
+
+class Referent(NamedTuple):
+    mention: Span
+    target: Draft | Module | d.Member | Field
+
+    @property
+    def definition(self) -> Span | None:
+        if isinstance(self.target, Field):
+            return None  # The other games are not written in rule files.
+        if isinstance(self.target, Module):
+            return Span(self.target.file.source, 0, 0)
+        return self.target.title if isinstance(self.target, Draft) else self.target.name.span
+
+
+def referent_at(document: Document, offset: int) -> Referent | None:
+    for path in document.module.file.imports:
+        if covers(path, offset) and (module := document.imported(path)):
+            return Referent(path, module)
+    with suppress(Refusal):  # The name stands for nothing, and a diagnostic says so.
+        draft = draft_at(document, offset)
+        return _in_design(document, draft, offset) if draft else _in_rules(document, offset)
+    return None
+
+
+def _in_design(document: Document, draft: Draft, offset: int) -> Referent | None:
+    if covers(draft.title, offset):
+        return Referent(draft.title, draft)
+    if draft.like and covers(draft.like, offset):
+        return _design_named(document, draft.like)
+    line = line_at(draft, offset)
+    line = None if line in draft.strays else line
+    if game := document.game:
+        return _in_profile(document, game, line) if line else None
+    if not (kind := document.rulebook.kind(draft.kind)):
+        return None
+    members = document.rulebook.analysis(kind).members
+    if covers(draft.kind_span, offset):
+        return Referent(draft.kind_span, members.kind)
+    if not line:
+        return None
+    program = document.rulebook.program(kind)
+    if line.is_clause:
+        return _in_clause(program, members, line, offset)
+    if not (input_ := program.input_named.get(key(line.name.text))):
+        return None
+    if covers(line.value, offset) and input_.form.sort == "design":
+        return _design_named(document, line.value)
+    if covers(line.value, offset) and (table := members.table(input_.name)):
+        item = item_at(line.value, offset)
+        if row := _named(item, parse_text(item), table.rows.values()):
+            return row
+    return Referent(line.name, members.inputs[key(input_.name)])
+
+
+def _in_profile(document: Document, game: Game, line: Line) -> Referent | None:
+    if key(line.name.text) == DESIGN.name:
+        return _design_named(document, line.value)
+    field = game.field_named.get(key(line.name.text))
+    return Referent(line.name, field) if field else None
+
+
+def _design_named(document: Document, name: Span) -> Referent:
+    return Referent(name, document.module.find(parse_text(name), name))
+
+
+def _in_clause(program: Program, members: Members, line: Line, offset: int) -> Referent | None:
+    name = line.value
+    with suppress(Refusal):  # An objective is a name alone.
+        name, *_, round_ = parse_condition(line.value)
+        table = program.lines and members.table(program.lines.name)
+        if table and round_ and covers(round_.span, offset):
+            return _named(round_.span, round_.text, table.rows.values())
+    stat = program.stat_named.get(key(name.text))
+    candidates = [*members.rules.values()] if stat else [*members.inputs.values()]
+    return _named(name, stat.name if stat else name.text, candidates)
+
+
+def _in_rules(document: Document, offset: int) -> Referent | None:
+    for word in scope.phrases(document):
+        span = word.span
+        if covers(span, offset) and word.type == "STRING":
+            return _in_text(document, span, offset)
+        if covers(span, offset) and word.type in ("WORD", "UNIT"):
+            return _named(span, span.text, scope.visible(document, span.start))
+    return None
+
+
+def _in_text(document: Document, string: Span, offset: int) -> Referent | None:
+    """A name between the braces of a text."""
+    before = string.text[: offset - string.start]
+    names = (string.within(*found.span()) for found in _NAME.finditer(string.text))
+    name = next((each for each in names if covers(each, offset)), None)
+    if not name or before.rfind("{") <= before.rfind("}"):
+        return None
+    return _named(name, name.text, scope.visible(document, string.start))
+
+
+def _named(mention: Span, name: str, candidates: Iterable[d.Member]) -> Referent | None:
+    for member in candidates:
+        synonyms = member.synonyms if isinstance(member, d.Input | d.Row) else ()
+        if key(name) in map(key, (member.name.text, *synonyms)):
+            return Referent(mention, member)
+    return None
