@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 from attrs import evolve
 
 from vdesign.designs.drafting import drafting_problems
-from vdesign.designs.results import Weapon
+from vdesign.designs.results import Design
 from vdesign.diagnostics import Diagnostic, Refusal, Severity, refusal
 from vdesign.names import closest, excerpt, key, title_key
 from vdesign.profiles.binding import Binder, Entries
@@ -54,7 +54,7 @@ def _profile(catalog: Catalog, draft: Draft, game: Game) -> Profile:
     entries = _entries(catalog, draft, game)
     values: dict[str, Any] = entries.stated()
     problems = entries.problems
-    if game.selector not in entries.spoiled:
+    if not _lacks_selector(game, entries, values):
         problems += _drop_inapplicable(draft, game, entries, values)
     borrowed = {}
     try:
@@ -104,6 +104,13 @@ def _entries(catalog: Catalog, draft: Draft, game: Game) -> Entries:
     return binders[game.name].bind(draft, model_of)
 
 
+def _lacks_selector(game: Game, entries: Entries, values: Values) -> bool:
+    """Whether there is no telling which inputs apply."""
+    if values.get(game.selector) or game.selector in entries.spoiled:
+        return game.selector in entries.spoiled
+    return bool(game.field_named[game.selector].required) and not values.get(DESIGN.name)
+
+
 def _drop_inapplicable(
     draft: Draft, game: Game, entries: Entries, values: dict[str, Any]
 ) -> list[Diagnostic]:
@@ -115,6 +122,7 @@ def _drop_inapplicable(
             continue
         del values[field.name]
         if (line := entries.lines[field.name]) in draft.fields:
+            entries.spoiled.add(field.name)
             message = f"`{excerpt(line.span.text)}` does not apply: `{field.name}` is for"
             problems.append(
                 Diagnostic("not-applicable", f"{message} {field.only.words}", line.span)
@@ -126,17 +134,25 @@ def _borrowed(catalog: Catalog, game: Game, entries: Entries, stated: Values) ->
     """The inputs that the profile omits and its design has. Even a dash is not an omission."""
     if not (name := stated.get(DESIGN.name)):
         return {}
-    span = entries.lines[DESIGN.name].value
-    # A profile often has the name of its design, so other profiles never hide one.
-    visible = catalog.loader.modules[span.source].visible
-    found = [each.drafts.get(title_key(name)) for each in visible if not each.game]
-    titles = [draft.title for draft in found if draft]
-    design = catalog.referenced(name, titles[0] if len(titles) == 1 else span, game.design_kinds)
-    if not isinstance(design, Weapon):
-        message = f'"{excerpt(design.name)}" is a profile, not a GURPS design'
-        raise refusal("wrong-kind", message, span, "to copy another profile, use `like`")
+    design = _gurps_design(catalog, name, entries.lines[DESIGN.name].value, game.design_kinds)
     offered = game.borrow(physique_of(design), stated)
     return {name: value for name, value in offered.items() if value and name not in stated}
+
+
+def _gurps_design(catalog: Catalog, name: str, span: Span, kinds: tuple[str, ...]) -> Design:
+    """A profile often has the name of its design, so no profile ever hides one."""
+    visible, wanted = catalog.loader.modules[span.source].visible, title_key(name)
+    owners = [module for module in visible if wanted in module.drafts]
+    titles = [module.drafts[wanted].title for module in owners if not module.game]
+    if len(titles) > 1:
+        message = f'more than one imported design is called "{excerpt(name)}"'
+        related = tuple((title, "one is here") for title in titles)
+        raise Refusal(Diagnostic("ambiguous-design", message, span, related=related))
+    if owners and not titles:
+        message = f'there is no GURPS design "{excerpt(name)}", only a profile'
+        hint = "`import` the design's file; to copy another profile, use `like`"
+        raise refusal("unknown-design", message, span, hint)
+    return catalog.referenced(name, titles[0] if titles else span, kinds)
 
 
 def _missing(draft: Draft, game: Game, entries: Entries, values: Values) -> Iterator[Diagnostic]:
