@@ -11,7 +11,7 @@ from vdesign import limits
 from vdesign.designs.binding import Binder, Binding
 from vdesign.designs.drafting import drafting_problems
 from vdesign.designs.judging import judge
-from vdesign.designs.modules import Loader, Module
+from vdesign.designs.modules import GAMES, Loader, Module
 from vdesign.designs.openness import PassedOver, is_open, is_search, relocated, written_at
 from vdesign.designs.results import Design, Facts, Result, Weapon
 from vdesign.diagnostics import Diagnostic, Refusal, refusal
@@ -199,6 +199,9 @@ class Catalog:
         if not (kind := rulebook.kind(draft.kind)):
             message = f"the rulebook {rulebook.name} has no kind `{excerpt(draft.kind)}`"
             hint = did_you_mean(draft.kind, rulebook.kinds)
+            if key(draft.kind) == "profile":
+                games = listing((f"`rulebook {game}`" for game in GAMES), "or")
+                hint = f"a profile is for another game: start its file with {games}"
             raise refusal("unknown-kind", message, draft.kind_span, hint)
         try:
             return rulebook.program(kind)

@@ -10,13 +10,13 @@ from attrs import frozen
 from vdesign import api, limits
 from vdesign.designs.binding import Binding
 from vdesign.designs.catalog import Catalog, Progress
-from vdesign.designs.conditions import describe
+from vdesign.designs.conditions import Condition, concerned, describe
 from vdesign.designs.evaluation import scopes
 from vdesign.designs.openness import is_open
 from vdesign.designs.results import Result, Weapon
 from vdesign.diagnostics import Diagnostic, Refusal, UsageError
 from vdesign.search.families import pose
-from vdesign.search.goals import Objective
+from vdesign.search.goals import Objective, Query
 from vdesign.source import Span
 
 TOP = 10
@@ -26,7 +26,7 @@ class Entry(NamedTuple):
     design: Weapon
     lines: list[str]  # the `input: value` lines of the same design, written plainly
     figures: tuple[float, ...]  # for each objective, the number by which it is ranked
-    texts: tuple[str, ...]  # and its value as a message would print it
+    texts: dict[str, str]  # by name, the value of each stat that the search is about
 
 
 @frozen
@@ -35,7 +35,8 @@ class Ranking:
 
     name: str
     candidates: int
-    conditions: tuple[str, ...]
+    open_inputs: tuple[str, ...]
+    conditions: tuple[Condition, ...]
     objectives: tuple[Objective, ...]
     entries: list[Entry]  # best first; with two objectives, the frontier, best on the first
 
@@ -88,24 +89,31 @@ def search_catalog(catalog: Catalog, top: int | None = None) -> Findings:
 
 def _ranking(catalog: Catalog, binding: Binding, top: int | None) -> Ranking:
     problem = pose(catalog, binding)
-    query, frontier = problem.query, len(problem.query.objectives) > 1
-    count = top or (limits.FAMILY_ROWS + 1 if frontier else TOP)
-    members = problem.members(query._replace(most=count, frontier=frontier))
+    query, space = problem.query, problem.space
+    frontier = len(query.objectives) > 1
+    most = top or (limits.FAMILY_ROWS + 1 if frontier else TOP)
+    members = problem.members(query._replace(most=most, frontier=frontier))
     entries = [
-        _entry(weapon, member.binding, query.objectives)
+        _entry(weapon, member.binding, query)
         for weapon, member in zip(problem.table(members), members, strict=True)
     ]
-    conditions = tuple(each.span.text for each in query.conditions)
-    return Ranking(binding.draft.name, problem.space.size, conditions, query.objectives, entries)
+    return Ranking(
+        binding.draft.name, space.size, space.names, query.conditions, query.objectives, entries
+    )
 
 
-def _entry(weapon: Weapon, binding: Binding, objectives: tuple[Objective, ...]) -> Entry:
+def _entry(weapon: Weapon, binding: Binding, query: Query) -> Entry:
     program = binding.program
-    scope = scopes(program, binding.settings)[0]
-    subjects = [each.subject for each in objectives]
+    lines = scopes(program, binding.settings)
+    readings = [(each.subject, lines[:1]) for each in query.objectives]
+    readings += ((each.subject, concerned(program, lines, each)) for each in query.conditions)
+    texts: dict[str, str] = {}
+    for subject, relevant in readings:
+        values = dict.fromkeys(program.evaluate(subject.value, scope) for scope in relevant)
+        texts.setdefault(subject.name, " / ".join(describe(subject.form, v) for v in values))
     return Entry(
         weapon,
         [f"{name}: {line.value.text}" for name, line in binding.lines.items()],
-        tuple(float(program.evaluate(each.definition, scope)) for each in objectives),
-        tuple(describe(each.form, program.evaluate(each.value, scope)) for each in subjects),
+        tuple(float(program.evaluate(each.definition, lines[0])) for each in query.objectives),
+        texts,
     )
