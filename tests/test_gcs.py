@@ -214,6 +214,20 @@ def test_what_gcs_cannot_hold_is_left_out_with_a_warning():
     ]
 
 
+def test_a_profile_of_another_game_is_left_out_with_a_warning():
+    library, problems = export(SPECS / "other-games/d100.wpn", gun())
+
+    assert [item["description"] for item in library["rows"]] == ["Test"]
+    assert {each.message.partition(": ")[2] for each in problems} == {"it is for another game"}
+
+
+def test_each_member_of_a_family_is_an_item():
+    rows = items(gun(tl="6..7"))
+
+    assert [item["tech_level"] for item in rows] == ["6", "7"]
+    assert len(set(ids(rows))) == 4
+
+
 def test_the_command_gives_the_same_bytes_every_time(run, write, tmp_path):
     write("a.wpn", gun(ammo="solid, AP, HP", tags="b, a"))
 
