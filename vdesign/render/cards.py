@@ -14,7 +14,7 @@ from attrs import define, evolve
 
 from vdesign.designs.results import Design, Weapon
 from vdesign.render.aids import Boxes, shot_boxes
-from vdesign.render.entry import Details, details_of
+from vdesign.render.entry import Details, Figure, details_of
 from vdesign.render.grid import Grid, bands, columns_of, ems
 from vdesign.render.sheet import EMPTY, ESTIMATE, Column, Sheet
 from vdesign.render.terminal import printable
@@ -140,7 +140,13 @@ def _figures(sheet: Sheet, width: float) -> Iterator[Block]:
     if all(len(lead.cells) == 1 for lead in leads):
         shared, leads = [*leads, *shared], []
     grids = [*_even_bands(shared, width), *bands(leads, varied, width * _SQUEEZE)]
-    yield from (Block("table", table=grid) for grid in grids)
+    # A last column left over from the rounds' table would be a tall, empty table of its own.
+    left_over = len(varied) > 1 and not sheet.open_inputs and len(grids[-1].columns) == 2
+    yield from (Block("table", table=grid) for grid in grids[: len(grids) - left_over])
+    if left_over:
+        heading = grids[-1].columns[1]
+        figures = [Figure(heading.stat, *row) for row in grids[-1].rows]
+        yield Block("details", details=Details(heading.label, 0, figures))
     yield from (Block("details", details=details) for details in details_of(sheet))
     for table in sheet.tables:
         lead, *others = columns_of(table)

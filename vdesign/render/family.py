@@ -53,12 +53,13 @@ def merged_columns(sheets: Sequence[Sheet]) -> list[Column]:
     heads: dict[str, Column] = {}
     for sheet in sorted(sheets, key=lambda each: -len(each.columns)):
         for column in sheet.columns:
-            heads.setdefault(column.label, column._replace(cells=[]))
+            heads.setdefault(column.label, column)
+    cells: dict[str, list[str]] = {label: [] for label in heads}
     for sheet in sheets:
         own = {column.label: column.cells for column in sheet.columns}
-        for label, column in heads.items():
-            column.cells.extend(own.get(label, [EMPTY] * line_count(sheet)))
-    return list(heads.values())
+        for label in heads:
+            cells[label] += own.get(label, [EMPTY] * line_count(sheet))
+    return [column._replace(cells=cells[label]) for label, column in heads.items()]
 
 
 def line_count(sheet: Sheet) -> int:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import groupby
+from itertools import chain, compress, groupby
+from operator import call
 from typing import Any, NamedTuple
 
 from attrs import Factory, define
@@ -22,7 +23,7 @@ class Column(NamedTuple):
     stat: str
     label: str
     numeric: bool
-    cells: list[str]  # one for each line
+    cells: Sequence[str]  # one for each line
     unit: str = ""  # of cells that print none
 
 
@@ -80,12 +81,16 @@ class Sheet:
         return [(list(names), details) for names, details in groups.items()]
 
 
-class _Place(NamedTuple):
-    position: int  # in an Outcome's `shown`
-    stat: Stat
-    unit: str
-    show: Callable[[Any, bool], str]  # of a value, and whether it is an estimate
-    optional: bool
+# One stat of a design: its value on each line, and then whether each is an estimate.
+_Figures = tuple[Any, ...]
+
+
+class _Layout(NamedTuple):
+    """Catalogs repeat most figures, so each stat's formatter remembers what it has made."""
+
+    formatters: list[Callable[[_Figures], Any]]  # in the order of an Outcome's `shown`
+    columns: list[int]  # those that make a Column, or None if an optional one is empty
+    details: list[int]  # those that make a Detail, or else a list of them by line, or None
 
 
 def sheets_of(designs: Iterable[Design], metric: bool = False) -> Iterator[tuple[Design, Sheet]]:
@@ -107,28 +112,18 @@ def sheet_of(design: Design, metric: bool = False) -> Sheet:
 
         return card_of(design)
     outcomes, rounds = design.outcomes, design.rounds
-    values = list(zip(*[each.shown for each in outcomes], strict=True))
-    guessed = list(zip(*[each.estimates for each in outcomes], strict=True))
-    count, has_estimates = len(outcomes), False
-    tabled, listed = _layout(design.program, metric)
-    columns = []
-    for index, stat, unit, show, optional in tabled:
-        if not optional or values[index].count(None) < count:
-            cells = list(map(show, values[index], guessed[index]))
-            columns.append(Column(stat.name, stat.label, stat.form.sort == "number", cells, unit))
-            has_estimates = has_estimates or (True in guessed[index] and _marked(cells))
+    layout = _layout(design.program, metric)
+    shown, guessed = [each.shown for each in outcomes], [each.estimates for each in outcomes]
+    made = list(map(call, layout.formatters, zip(*shown, *guessed, strict=True))).__getitem__
     details: dict[str, list[Detail]] = {"": []}
-    for index, stat, _, show, _ in listed:
-        if values[index].count(None) == count:
+    for detail in filter(None, map(made, layout.details)):
+        if isinstance(detail, Detail):
+            details[""].append(detail)
             continue
-        cells = list(map(show, values[index], guessed[index]))
-        has_estimates = has_estimates or (True in guessed[index] and _marked(cells))
-        if cells.count(cells[0]) == count:
-            details[""].append(Detail(stat.name, stat.label, cells[0]))
-            continue
-        for owner, text in zip(rounds, cells, strict=True):
-            if text != EMPTY:
-                details.setdefault(owner, []).append(Detail(stat.name, stat.label, text))
+        for owner, own in zip(rounds, detail, strict=True):
+            if own:
+                details.setdefault(owner, []).append(own)
+    estimates = set(compress(chain(*shown), chain(*guessed)))
     summary, notes = design.summary, _notes(design, rounds)
     if metric:
         summary, *notes = (metric_prose(design, text) for text in (summary, *notes))
@@ -139,10 +134,10 @@ def sheet_of(design: Design, metric: bool = False) -> Sheet:
         design.description,
         summary,
         rounds,
-        columns,
+        list(filter(None, map(made, layout.columns))),
         details,
         notes,
-        has_estimates,
+        bool(estimates - {None}),
         [sheet_of(part, metric) for part in design.references.values()],
     )
 
@@ -156,49 +151,64 @@ def metric_prose(design: Design, text: str) -> str:
     return convert_prose(text, [*names, *(each for each in typed if isinstance(each, str))])
 
 
-def _marked(cells: list[str]) -> bool:
-    return any(cell.endswith(ESTIMATE) for cell in cells)
-
-
 @lru_cache(maxsize=32)
-def _layout(program: Program, metric: bool) -> tuple[list[_Place], list[_Place]]:
-    """The places of a kind's columns, which print no unit but `$`, and of its details."""
-    visible = {stat.name: (index, stat) for index, stat in enumerate(program.visible)}
-    columns = [
-        _place(*visible.pop(name), metric, tabled=True, optional=optional)
-        for name, optional in dict(program.columns).items()
+def _layout(program: Program, metric: bool) -> _Layout:
+    optional = dict(program.columns)
+    places = {stat.name: index for index, stat in enumerate(program.visible)}
+    formatters = [
+        lru_cache(maxsize=2048)(_formatter(stat, metric, optional.get(stat.name)))
+        for stat in program.visible
     ]
-    return columns, [_place(*each, metric, tabled=False) for each in visible.values()]
+    columns = [places.pop(name) for name in optional]
+    return _Layout(list(formatters), columns, list(places.values()))
 
 
-def _place(index: int, stat: Stat, metric: bool, *, tabled: bool, optional: bool = True) -> _Place:
-    unit, convert = stat.form.unit, None
+def _formatter(stat: Stat, metric: bool, optional: bool | None) -> Callable[[_Figures], Any]:
+    """For a detail, `optional` is None. A column prints no unit but `$`."""
+    name, label, unit, convert = stat.name, stat.label, stat.form.unit, None
     if metric:
         from vdesign.render.metric import conversion_of
 
         if conversion := conversion_of(stat.form):
             unit, convert = conversion.unit, conversion.apply
-    printed = "" if tabled and unit != "$" else unit
+    printed, unit = (unit, "") if optional is None or unit == "$" else ("", unit)
+    numeric = stat.form.sort == "number"
 
-    @lru_cache(maxsize=4096)
-    def show(value: Any, estimate: bool) -> str:
+    def text(value: Any, estimate: bool) -> str:
         if value is None:
             return EMPTY
         if convert:
             value = convert(value)
-        text = value if isinstance(value, str) else with_unit(figure(value), printed)
-        return text + ESTIMATE if estimate else text
+        if not isinstance(value, str):
+            value = with_unit(figure(value), printed) if printed else figure(value)
+        return f"{value}{ESTIMATE}" if estimate else str(value)
 
-    return _Place(index, stat, "" if printed else unit, show, optional)
+    def column(figures: _Figures) -> Column | None:
+        cells = tuple(map(text, figures, figures[len(figures) // 2 :]))
+        if optional and cells.count(EMPTY) == len(cells):
+            return None
+        return Column(name, label, numeric, cells, unit)
+
+    def detail(figures: _Figures) -> Detail | list[Detail | None] | None:
+        cells = list(map(text, figures, figures[len(figures) // 2 :]))
+        if cells.count(cells[0]) < len(cells):
+            return [None if cell == EMPTY else Detail(name, label, cell) for cell in cells]
+        return None if cells[0] == EMPTY else Detail(name, label, cells[0])
+
+    return detail if optional is None else column
 
 
-def _notes(design: Design, rounds: list[str]) -> list[str]:
+def _notes(weapon: Weapon, rounds: list[str]) -> list[str]:
     """Each note once, naming its rounds unless it is about all of them."""
+    by_line = [each.notes for each in weapon.outcomes]
+    if by_line.count(by_line[0]) == len(by_line):
+        return list(dict.fromkeys(filter(None, by_line[0])))
     owners: dict[str, list[str]] = {}
-    for note in design.notes:
-        owners.setdefault(note.text, []).extend([note.ammo] if note.ammo else rounds)
+    for name, notes in zip(rounds, by_line, strict=True):
+        for text in dict.fromkeys(filter(None, notes)):
+            owners.setdefault(text, []).append(name)
     return [
-        text if len(names) >= len(rounds) else f"{', '.join(names)}: {text}"
+        text if len(names) == len(rounds) else f"{', '.join(names)}: {text}"
         for text, names in owners.items()
     ]
 

@@ -5,13 +5,14 @@ from __future__ import annotations
 import marshal
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import repeat
 from textwrap import wrap
 
 import jinja2
 
 from vdesign import cache, resources
 from vdesign.designs.results import Design
-from vdesign.render.sheet import ESTIMATE_NOTE, Column, Detail, Sheet, Table, sheets_of
+from vdesign.render.sheet import ESTIMATE_NOTE, Detail, Sheet, Table, sheets_of
 from vdesign.render.terminal import printable
 
 WIDTH = 100
@@ -19,22 +20,23 @@ _GAP = "  "
 
 
 def render_text(designs: Iterable[Design], metric: bool = False) -> str:
-    return _template().render(
-        sheets=(sheet for _, sheet in sheets_of(designs, metric)),
-        fill=_fill,
-        figures=_figures_with_units if metric else _figures,
-        estimate_note=ESTIMATE_NOTE,
-    )
-
-
-def _template() -> jinja2.Template:
     environment = jinja2.Environment(trim_blocks=True, lstrip_blocks=True)
+    # Jinja calls a filter directly, but a function through several layers.
+    environment.filters |= {"fill": _fill, "figures": _figures_with_units if metric else _figures}
     text = (resources.folder("templates") / "blocks.txt.jinja").read_text(encoding="utf-8")
     code = cache.cached(lambda: marshal.dumps(environment.compile(text)), jinja2.__version__, text)
-    return jinja2.Template.from_code(environment, marshal.loads(code), environment.globals)
+    template = jinja2.Template.from_code(environment, marshal.loads(code), environment.globals)
+    sheets = _with_parts(sheet for _, sheet in sheets_of(designs, metric))
+    return template.render(sheets=sheets, estimate_note=ESTIMATE_NOTE)
 
 
-@lru_cache(maxsize=1024)
+def _with_parts(sheets: Iterable[Sheet]) -> Iterator[Sheet]:
+    for sheet in sheets:
+        yield sheet
+        if sheet.parts:
+            yield from _with_parts(sheet.parts)
+
+
 def _fill(text: str, indent: str = "") -> str:
     text = printable(text)
     if len(text) <= WIDTH:
@@ -58,28 +60,34 @@ def _figures_with_units(sheet: Sheet) -> str:
 
 def _figures(sheet: Sheet) -> str:
     """The table, the details and any further tables."""
-    leads = [_padded(column.label, column.numeric, tuple(column.cells)) for column in sheet.leads]
-    lines = _bands(leads, map(_shared_once, sheet.columns))
+    leads = [_padded(label, right, cells) for _, label, right, cells, _ in sheet.leads]
+    columns = [
+        _shared_once(label, right, tuple(cells)) for _, label, right, cells, _ in sheet.columns
+    ]
+    lines = _bands(leads, columns)
     for owners, details in sheet.detail_groups:
         lines += _flow(f"{', '.join(owners)}: " if owners else "", details)
     for table in sheet.tables:
         lines += _titled(table)
-    plain = all(map(str.isprintable, lines)) and max(map(len, lines), default=0) <= WIDTH
+    plain = "".join(lines).isprintable() and max(map(len, lines), default=0) <= WIDTH
     return "\n".join(lines if plain else map(_fill, lines))
 
 
 def _titled(table: Table) -> list[str]:
     lead, *others = (
-        _padded(label, False, tuple(cells))
+        _padded(label, False, cells)
         for label, *cells in zip(table.header, *table.rows, strict=True)
     )
     return [f"{table.title}:", *(_GAP + row for row in _bands([lead], others, WIDTH - len(_GAP)))]
 
 
 def _bands(
-    leads: list[tuple[str, ...]], columns: Iterable[tuple[str, ...]], width: int = WIDTH
+    leads: list[tuple[str, ...]], columns: list[tuple[str, ...]], width: int = WIDTH
 ) -> list[str]:
     """A header and a row for each line. Columns that do not fit go on below."""
+    rows = list(map(_GAP.join, zip(*leads, *columns, strict=True)))
+    if not rows or len(rows[0]) <= width:
+        return list(map(str.rstrip, rows))
     bands = [band := list(leads)]
     room = left = width - sum(len(lead[0]) + len(_GAP) for lead in leads)
     for column in columns:
@@ -92,19 +100,17 @@ def _bands(
     return [_GAP.join(row).rstrip() for band in bands for row in zip(*band, strict=True)]
 
 
-def _shared_once(column: Column) -> tuple[str, ...]:
-    """A figure that all lines share is printed once."""
-    _, label, numeric, cells, _ = column
-    if len(cells) > 1 and cells.count(cells[0]) == len(cells):
-        return _padded(label, numeric, (cells[0],) + ("",) * (len(cells) - 1))
-    return _padded(label, numeric, tuple(cells))
-
-
 @lru_cache(maxsize=8192)
-def _padded(label: str, numeric: bool, cells: tuple[str, ...]) -> tuple[str, ...]:
+def _shared_once(label: str, right: bool, cells: tuple[str, ...]) -> tuple[str, ...]:
+    """A figure that all lines share is printed once."""
+    if cells.count(cells[0]) == len(cells):
+        cells = (cells[0],) + ("",) * (len(cells) - 1)
+    return _padded(label, right, cells)
+
+
+def _padded(label: str, right: bool, cells: Iterable[str]) -> tuple[str, ...]:
     texts = (label, *cells)
-    size = max(map(len, texts))
-    return tuple([text.rjust(size) if numeric else text.ljust(size) for text in texts])
+    return tuple(map(str.rjust if right else str.ljust, texts, repeat(max(map(len, texts)))))
 
 
 def _flow(line: str, details: list[Detail]) -> Iterator[str]:
