@@ -127,6 +127,13 @@ def test_a_link_stays_a_link(run, write, tmp_path):
         ("expect malf = “crit”", 'expect malf = "Crit."'),
         ("expect rof >= 1/6", "expect rof >= 1/6"),
         ("expect rcl = —", "expect rcl = none"),
+        ("TL: TL7 .. TL9", "tl: 7..9"),
+        ("bore: 20mm…120mm BY 0,5mm or 1in", "bore: 20 mm..120 mm by 0.5 mm or 1 in"),
+        ("bore: 5 .. 10mm by 2", "bore: 5..10 mm by 2"),
+        ("barrel: Extra_Short .. LONG", "barrel: extremely short..long"),
+        ("ammo: solid ,ap OR Rubber or ANY", "ammo: solid, AP or plastic or any"),
+        ("WHERE Weight<=600lb", "where weight <= 600 lb"),
+        ("Minimise: Damage Dice", "minimize damage_dice"),
         ("Barel:  Very  Lng", "Barel: Very  Lng"),
         ("Barrel:  Very  Lng", "barrel: Very  Lng"),
         ("Barrel:", "barrel:"),
@@ -134,6 +141,15 @@ def test_a_link_stays_a_link(run, write, tmp_path):
 )
 def test_spelling(written, canonical):
     assert_formats(f'gun "A" {{ {written}\n}}', f'gun "A" {{\n  {canonical}\n}}\n')
+
+
+@pytest.mark.parametrize(
+    ("written", "canonical"),
+    [("Hydra", '"Hydra"'), ("A  OR “B”", '"A" or "B"'), ("ANY", "any"), ("“A or B”", '"A or B"')],
+)
+def test_a_choice_of_designs_is_not_taken_for_one_name(written, canonical):
+    template = 'launcher "L" {{\n  missile: {}\n}}\n'
+    assert_formats(template.format(written), template.format(canonical))
 
 
 def test_spellings_come_from_house_rules():
@@ -147,7 +163,7 @@ def test_spellings_come_from_house_rules():
 def test_layout_of_designs_and_their_comments():
     assert_formats(
         "\n\n# Head\n\n\nRULEBOOK Lloyd;without Dice Round_Down,GATLING-ROF # why\n# Above\n"
-        'gun “A”\n{ # open\n\n\ttl:7 # one\n bore:9mm;# two\n\n\n# three\n\n'
+        "gun “A”\n{ # open\n\n\ttl:7 # one\n bore:9mm;# two\n\n\n# three\n\n"
         '}gun "B"\nLIKE "A"{\n}\n'
         "# end",
         """
@@ -268,7 +284,8 @@ def retyped(random, text):
         line = random.choice([str, str.upper, str.title])(line) if '"' not in line else line
         line = line.strip().replace(": ", random.choice([":", " : ", ":\u00a0"]))
         line = re.sub(r"(?<=\d) ", random.choice(["", "  "]), line)
-        line = re.sub(r"(?<=[a-z])[ _](?=[a-z])", random.choice(" -_"), line)
+        if not re.search(r"\b(or|by|where|expect|minimise)\b", line, re.IGNORECASE):
+            line = re.sub(r"(?<=[a-z])[ _](?=[a-z])", random.choice(" -_"), line)
         line = re.sub(r'"(.*)"', random.choice([r'"\1"', r"“\1”"]), line)
         is_field = ":" in line
         lines.append(line + random.choice([line_break(random), *[";", " ; ", ",\n"] * is_field]))
@@ -286,6 +303,27 @@ def test_designs_keep_their_results_and_comments(case, random):
 
     assert results(tidy) == results(text)
     assert comments(tidy) == comments(text)
+    assert fmt(tidy) == tidy
+
+
+OPEN_LINES = (
+    ("tl: 7", "tl: 7..8", "tl: TL6 or TL9", "tl: any"),
+    ("bore: 9 mm", "bore: 8..10 mm", "bore: .3 in .. .5 in by 0,1 in", "bore: 12 gauge or 20 mm"),
+    ("technology: rifle", "technology: smooth or gauss"),
+    ("action: breechloading", "action: slow auto..light auto"),
+    ("ammo: solid", "ammo: solid, rubber or HE"),
+    ("tags: a", "where weight <= 20 kg", "minimise cost", "expect acc >= 1"),
+)
+
+
+@settings(max_examples=40)
+@given(st.tuples(*map(st.sampled_from, OPEN_LINES)), st.randoms(use_true_random=True))
+def test_families_keep_their_members(lines, random):
+    text = retyped(random, "\n".join(['gun "F" {', *lines, "}"]))
+
+    tidy = fmt(text)
+
+    assert results(tidy) == results(text)
     assert fmt(tidy) == tidy
 
 

@@ -278,6 +278,21 @@ async def test_definition(edit, write, text, file, line):
     assert text_at(location).startswith(line)
 
 
+async def test_a_small_family_is_run_and_a_vast_search_is_only_checked(edit):
+    vast = gun("minimize cots", bore="3..900 mm by 0.001", barrel="any").replace("Test", "Vast")
+    buffer = await edit(gun(tl="7..9") + vast)
+    assert codes(buffer.problems) == ["unknown-stat"]
+
+    assert await buffer.type(buffer.text.replace("cots", "cost")) == []
+    assert [hint.label for hint in await buffer.hints()] == ["3 legal"]
+
+
+async def test_a_family_is_offered_what_its_fixed_inputs_allow(edit):
+    offers = await (await edit(gun(tl="3..9", ammo="solid or ‸"))).completions()
+    assert offers["AP"].detail is None
+    assert "need a bore of" in offers["APCR"].detail
+
+
 async def test_definition_within_a_patch_that_is_off(edit):
     buffer = await edit(HOUSE.replace("when bay", "when b‸ay"))
     location = await buffer.definition()

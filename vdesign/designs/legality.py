@@ -22,7 +22,7 @@ def objections(binding: Binding, input_: Input) -> dict[str, str | None]:
     """For each value of an input that has a choice, why this design cannot have it, or None.
 
     Mistakes that the design has whatever this input is do not count, and nor does an input that
-    a value calls for but the author has yet to write.
+    a value calls for but the author has yet to write, or has left open.
     """
     assert input_.form.choice
     unknown = _without(binding, input_)
@@ -42,6 +42,8 @@ def objections(binding: Binding, input_: Input) -> dict[str, str | None]:
 
 def applies(binding: Binding, input_: Input) -> bool:
     """False if the design's other choices make an input irrelevant."""
+    if binding.axes:
+        return True  # Some member may need it.
     program = binding.program
     with suppress(*FAULTS):  # It may depend on an input that is still missing.
         lines = scopes(program, binding.settings)
@@ -55,7 +57,7 @@ def _without(binding: Binding, input_: Input) -> Binding:
         binding,
         settings={other: each for other, each in binding.settings.items() if other != name},
         lines={other: each for other, each in binding.lines.items() if other != name},
-        spoiled=binding.spoiled - {name},
+        spoiled=(binding.spoiled | binding.axes.keys()) - {name},
     )
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from vdesign.designs.openness import keyword
 from vdesign.syntax.designs import Line
 from vdesign.syntax.files import spoken
 from vdesign.syntax.read_expressions import operator
@@ -35,7 +36,7 @@ def design_line(line: Line, name: str | None = None, value: str | None = None) -
     """A line of a design, with its own name and value unless others are given."""
     head = f"{name or spoken(line.name)}:"
     if line.is_clause:
-        head = line.name.text.lower().replace("ise", "ize")
+        head = keyword(line)
     return f"{head} {value or line.value.text}".rstrip()
 
 

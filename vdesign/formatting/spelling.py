@@ -52,7 +52,7 @@ def _header(file: File, rulebook: Rulebook) -> Iterator[tuple[int, str]]:
 
 def _line(program: Program, line: Line) -> str:
     if line.is_clause:
-        return design_line(line, value=spelled_clause(program, line.value))
+        return design_line(line, value=spelled_clause(program, line))
     if input_ := program.input_named.get(key(line.name.text)):
         return design_line(line, input_.name, spelled_input(input_, line.value))
     with suppress(Refusal):

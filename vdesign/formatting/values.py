@@ -7,26 +7,58 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from functools import partial
 
 from vdesign.designs.binding import Setting
 from vdesign.designs.conditions import find_subject, read_condition
-from vdesign.designs.reading import _unwrapped, read_flag, read_input, read_row
+from vdesign.designs.openness import OBJECTIVES, keyword
+from vdesign.designs.reading import read_flag, read_input, read_row, written_amount
 from vdesign.diagnostics import Refusal
 from vdesign.names import key
 from vdesign.rules.program import Choice, Form, Input, Program
+from vdesign.search.axes import read_axis
 from vdesign.source import Source, Span
+from vdesign.syntax.designs import Line
 from vdesign.syntax.parsers import parser, quote
-from vdesign.syntax.values import Item, parse_amount, parse_condition, parse_items, parse_text
+from vdesign.syntax.values import (
+    Alternative,
+    Item,
+    may_be_open,
+    parse_alternatives,
+    parse_amount,
+    parse_condition,
+    parse_items,
+    parse_text,
+)
 
 _PLAIN_NAME = re.compile(r"\w[\w .()/+-]*")
 _MARKS = "\"”″'’"  # of inches and feet, which touch their number
 
 
 def spelled_input(input_: Input, value: Span) -> str | None:
-    return _checked(value, lambda: _input(input_, value), lambda span: read_input(input_, span))
+    def spell() -> str:
+        if not read_axis(input_, value):
+            return _input(input_, value)
+        return " or ".join(_alternative(input_, each) for each in parse_alternatives(value))
+
+    def meaning(span: Span) -> object:
+        if not (axis := read_axis(input_, span)):
+            return read_input(input_, span)
+        # A range may be too long to list.
+        return [
+            run if isinstance(run, list) else (len(run), run[0], run[len(run) - 1])
+            for run in axis.runs
+        ]
+
+    return _checked(value, spell, meaning)
 
 
-def spelled_clause(program: Program, value: Span) -> str | None:
+def spelled_clause(program: Program, clause: Line) -> str | None:
+    value = clause.value
+    if keyword(clause) in OBJECTIVES:
+        subject = partial(find_subject, program)
+        return _checked(value, lambda: subject(value).name, subject)
+
     def meaning(span: Span) -> object:
         return read_condition(program, span)._replace(span=value)
 
@@ -47,6 +79,15 @@ def _checked(value: Span, spell: Callable[[], str], read: Callable[[Span], objec
         return text if read(_span(text)) == meaning else None
     except Refusal:
         return None
+
+
+def _alternative(input_: Input, alternative: Alternative) -> str:
+    first, last, step = alternative
+    if not last:
+        return "any" if key(first.text) == "any" else _input(input_, first)
+    form = input_.form
+    ends = (_input(input_, end) if form.choice else _amount(form, end) for end in (first, last))
+    return "..".join(ends) + (f" by {_amount(form, step)}" if step else "")
 
 
 def _input(input_: Input, value: Span) -> str:
@@ -85,15 +126,16 @@ def _single(form: Form, value: Span) -> str:
         return "yes" if read_flag("", value) else "no"
     if form.sort in ("text", "design"):
         return quote(parse_text(value))
-    return _amount(form, _unwrapped(value))
+    return _amount(form, value)
 
 
 def _amount(form: Form, value: Span) -> str:
     """The digits are the author's: in an `expect` line, they set the tolerance."""
-    sign, _, numeral, divisor, _ = parser("amount").parse(value.text).children
+    amount = written_amount(value, form)
+    sign, _, numeral, divisor, _ = parser("amount").parse(amount.span.text).children
     number = "/".join(_numeral(str(each)) for each in (numeral, divisor) if each)
     minus = "-" if sign and sign != "+" else ""
-    unit = " ".join(parse_amount(value, "").unit.split()) if form.measure else ""
+    unit = " ".join(amount.unit.split()) if form.measure else ""
     if unit == "$":
         return f"{minus}${number}"
     return f"{minus}{number}{'' if unit in _MARKS else ' '}{unit}"
@@ -108,7 +150,7 @@ def _numeral(text: str) -> str:
 
 def _row(choice: Choice, item: Item) -> str:
     name = choice.names[read_row("", choice, item)]
-    return name if _PLAIN_NAME.fullmatch(name) else quote(name)
+    return name if _PLAIN_NAME.fullmatch(name) and not may_be_open(name) else quote(name)
 
 
 def _item(item: Item) -> str:

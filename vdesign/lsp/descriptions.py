@@ -28,7 +28,7 @@ def description(document: Document, referent: Referent) -> str:
     """Plain text, to be shown in a fixed-width font."""
     target = referent.target
     if isinstance(target, Draft):
-        return _stat_block(document.designs_of(target))
+        return _stat_block(document.catalog.designs(target))
     if isinstance(target, Field):
         lines = iter(
             [f"{target.name}: {help_for(target)}", target.advice if target.examples else ""]
@@ -40,8 +40,8 @@ def description(document: Document, referent: Referent) -> str:
 
 def headline(designs: list[Design]) -> str:
     """`7d · 72.6 lb · $1,089`, of a design's first line; or the size of a family."""
-    if len(designs) > 1:
-        return f"{len(designs):,} members"
+    if designs[0].membership:
+        return f"{len(designs):,} legal"
     sheet = sheet_of(designs[0])
     figures = {
         each.stat: each.text for details in reversed(sheet.details.values()) for each in details

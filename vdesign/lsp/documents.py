@@ -10,10 +10,11 @@ from pathlib import Path
 from attrs import Factory, define
 from pygls.uris import from_fs_path, to_fs_path
 
-from vdesign import api, resources
+from vdesign import resources
 from vdesign.designs.binding import Binder, Binding
 from vdesign.designs.catalog import Catalog
-from vdesign.designs.modules import Module
+from vdesign.designs.live import LiveCatalog
+from vdesign.designs.modules import Loader, Module, Overrides
 from vdesign.designs.results import Design
 from vdesign.diagnostics import Diagnostic, Refusal
 from vdesign.disk import Disk
@@ -25,6 +26,9 @@ from vdesign.syntax.definitions import SHIPPED
 from vdesign.syntax.designs import Draft
 from vdesign.syntax.parsers import unquote
 from vdesign.syntax.tokens import Word, legible_words
+
+# A family or search with more is checked, but not run at every keystroke.
+_MOST_CANDIDATES = 500
 
 
 @define
@@ -70,10 +74,6 @@ class Document:
         shipped = _shipped_folder() / source.path.removeprefix(SHIPPED)
         path = shipped if source.path.startswith(SHIPPED) else Path(source.path).absolute()
         return from_fs_path(str(path)) or self.uri
-
-    def designs_of(self, draft: Draft) -> list[Design]:
-        """Of this file or an imported one. There are none if it is illegal."""
-        return self.designs.get(draft) or [*filter(None, [self.catalog.design(draft)])]
 
     def imported(self, path: Span) -> Module | None:
         """The file that one of this one's imports names."""
@@ -126,15 +126,16 @@ class Documents:
 
     def _compile(self, uri: str) -> Document:
         buffers = _Buffers({_identity(each): text for each, text in self._texts.items()})
-        catalog = api.load([Source(_path(uri), self._texts[uri])], api.overrides(), buffers)
-        (module,) = catalog.roots
+        loader = Loader(buffers, Overrides())
+        module = loader.add(Source(_path(uri), self._texts[uri]))
+        catalog = LiveCatalog(loader, [module], patience=_MOST_CANDIDATES)
         designs: dict[Draft, list[Design]] = {}
         rulebook = None
         if Path(_identity(uri)).parent == _shipped_folder():
             diagnostics = module.file.diagnostics  # As a house file, it would clash with itself.
         else:
             result = catalog.build()
-            diagnostics = [each for each in result.diagnostics if each.code != "empty-file"]
+            diagnostics = result.diagnostics
             for design in result.designs:
                 designs.setdefault(design.draft, []).append(design)
             rulebook = None if module.game else catalog.rulebook(module)
