@@ -1,5 +1,6 @@
 """What the three games share with each other and with GURPS."""
 
+import csv
 import json
 
 import pytest
@@ -62,7 +63,10 @@ def test_a_stated_input_wins_even_as_a_dash(tied):
     result = tied(RIFLE, "d100", clip="–", weight="Varies", range="90m")
     found = figures(result, "clip", "weight", "range", "from_design")
     assert found == (None, None, 90, ["class", "rof"])
-    assert render_text(result.designs).count("†") == 3
+    assert [word for word in render_text(result.designs).split() if "*" in word[1:]] == [
+        "Basic*",
+        "S/3/10*",
+    ]
     assert "`range`" in tied(RIFLE, "d100", range="–").diagnostics[0].message
 
 
@@ -265,6 +269,13 @@ def test_a_folder_of_four_games_builds_in_one_run(run):
     data = json.loads(done.stdout)
     assert {each["rulebook"] for each in data["designs"]} == {*GAMES, "ve2"}
     assert (done.returncode, data["diagnostics"]) == (0, [])
+
+
+def test_a_spreadsheet_keeps_each_figure_apart_from_the_tables(run):
+    done = run("build", SPECS / "other-games/d100.wpn", "--format", "csv")
+    lasgun, *_, autogun = csv.DictReader(done.stdout.splitlines())
+    assert (lasgun["Range (m)"], autogun["Range (m)"], autogun["Wt (kg)"]) == ("100", "100", "3.4")
+    assert "Short 3-50" in lasgun["Range bands (m)"]
 
 
 def test_gurps_files_never_load_the_other_games(run, write):

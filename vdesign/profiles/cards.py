@@ -4,9 +4,7 @@ from __future__ import annotations
 
 from vdesign.designs.results import Design
 from vdesign.profiles.profile import Profile
-from vdesign.render.sheet import EMPTY, Column, Detail, Sheet
-
-BORROWED = "†"
+from vdesign.render.sheet import EMPTY, ESTIMATE, Column, Detail, Sheet
 
 
 def card_of(design: Design) -> Sheet:
@@ -15,12 +13,12 @@ def card_of(design: Design) -> Sheet:
     card = game.card(evaluator, figures)
 
     def marked(stat: str, text: str) -> str:
-        return text + BORROWED if stat in design.from_design else text
+        return text + ESTIMATE if stat in design.from_design else text
 
     notes = [*filter(None, [evaluator.notes]), *evaluator.reminders().values(), *card.remarks]
     if design.from_design:
         origin = f'from the GURPS design "{evaluator.design}"'
-        notes.append(f"{BORROWED} Estimated {origin}; no source converts between the games.")
+        notes.append(f"Starred figures are taken {origin}; no source converts between the games.")
     return Sheet(
         name=design.name,
         kind=design.kind,
@@ -35,7 +33,7 @@ def card_of(design: Design) -> Sheet:
         ],
         details={"": [Detail(stat, label, text) for stat, label, text in card.details if text]},
         notes=[*notes, f"Not in these rules, so not on this card: {game.left_out}."],
-        has_estimates=False,
+        has_estimates=bool(design.from_design),
         parts=[],
         tables=card.tables,
     )

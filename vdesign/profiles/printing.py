@@ -28,7 +28,7 @@ def stretch(start: float, end: float | None) -> str:
 
 def bands_table(bands: Mapping[str, Sequence[float]]) -> Table:
     header = [name.capitalize() for name in bands]
-    return Table("Range (m)", header, [[stretch(*band) for band in bands.values()]])
+    return Table("Range bands (m)", header, [[stretch(*band) for band in bands.values()]])
 
 
 def table(title: str, header: list[str], rows: list[list[str]]) -> Table:

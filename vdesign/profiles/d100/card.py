@@ -90,7 +90,7 @@ def _ranges(by_sb: Figures) -> Table:
         ]
         for sb, bands in by_sb.items()
     ]
-    return table("Range (m)", header, rows)
+    return table("Range bands (m)", header, rows)
 
 
 def _fire_modes(modes: list[Figures]) -> Table:
@@ -125,7 +125,7 @@ def _damage(rolls: Figures) -> Table:
         ]
         for use, roll in rolls.items()
     ]
-    return Table("Damage", ["Use", "Min", "Max", "Mean"], rows)
+    return Table("Damage roll", ["Use", "Min", "Max", "Mean"], rows)
 
 
 def _armour(left: Figures, rolls: Figures) -> Table:

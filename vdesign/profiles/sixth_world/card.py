@@ -40,9 +40,7 @@ def _tables(weapon: SixthWorldWeapon, figures: Figures) -> Iterator[Table]:
     yield _fire_modes(weapon, figures["fire_modes"])
     if weapon.pool:
         header = ["Mode", "Dice left", "Mean hits", "At least 1 hit"]
-        yield Table(
-            f"With a pool of {weapon.pool}", header, list(map(_odds, figures["fire_modes"]))
-        )
+        yield Table("Odds", header, list(map(_odds, figures["fire_modes"])))
     if penalties := figures["suppression_odds"]:
         chances = ["Chance", *map(percent, penalties.values())]
         yield Table("Suppression", ["Penalty of at least", *penalties], [chances])
