@@ -8,21 +8,19 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from attrs import Factory, define
+from attrs import Factory, define, evolve
 
 from vdesign import limits
 from vdesign.diagnostics import Diagnostic, Refusal, refusal
 from vdesign.disk import SUFFIX, Disk, is_wpn
 from vdesign.names import closest, excerpt, key, title_key
-from vdesign.rules.rulebook import DEFAULT, Rulebook, Shelf
+from vdesign.rules.rulebook import DEFAULT, GAMES, Rulebook, Shelf
 from vdesign.source import Source, Span
 from vdesign.syntax.designs import Draft
-from vdesign.syntax.files import File, Switch, parse_file, spoken
+from vdesign.syntax.files import File, Switch, parse_file, phrase_span, spoken
 from vdesign.syntax.parsers import unquote
 
-
-# Rulebooks whose designs are profiles, checked by `vdesign.profiles` rather than by rule files.
-GAMES = ("d100", "sixth-world", "altwar")
+_GAMES = {key(game): game for game in GAMES}
 
 
 class Overrides(NamedTuple):
@@ -47,7 +45,7 @@ class Module:
     def game(self) -> str | None:
         """The other game that this file is for, if it is not for GURPS."""
         chosen = self.file.rulebook
-        return next((game for game in GAMES if chosen and key(game) == key(chosen.text)), None)
+        return _GAMES.get(key(chosen.text)) if chosen else None
 
     @cached_property
     def visible(self) -> list[Module]:
@@ -59,6 +57,12 @@ class Module:
             found |= dict.fromkeys(new)
             queue += new
         return queue
+
+    @cached_property
+    def rulebook_names(self) -> list[str]:
+        """Of the rulebooks defined here."""
+        books = (tree for tree in self.file.definitions if tree.data == "rulebook")
+        return [spoken(phrase_span(self.file.source, book.children[0])) for book in books]
 
     def find(self, name: str, span: Span) -> Draft:
         """The design of this name: this file's own, or else the one among its imports."""
@@ -89,18 +93,26 @@ class Loader:
     modules: dict[Source, Module] = Factory(dict)
     diagnostics: list[Diagnostic] = Factory(list)
     _by_identity: dict[str, Module] = Factory(dict)
+    _imported: dict[tuple[str, str], Module] = Factory(dict)
     _loading: list[Module] = Factory(list)
     _shelves: dict[tuple[File, ...], Shelf] = Factory(dict)
     _verified: dict[Module, bool] = Factory(dict)
-    _overriders: list[Module] | None = None
+    _definers: dict[str, list[Module]] = Factory(dict)
+
+    def under(self, overrides: Overrides) -> Loader:
+        """The same files, not parsed again, under another choice of rules."""
+        return evolve(self, overrides=overrides, diagnostics=[*self.diagnostics], verified={})
 
     def open(self, path: str) -> Module:
-        known = self._by_identity.get(self.disk.identity(path))
-        return known or self.add(self.disk.read(path))
+        identity = self.disk.identity(path)
+        return self._by_identity.get(identity) or self._add(self.disk.read(path), identity)
 
     def add(self, source: Source) -> Module:
+        return self._add(source, self.disk.identity(source.path))
+
+    def _add(self, source: Source, identity: str) -> Module:
         module = self.modules[source] = Module(parse_file(source))
-        self._by_identity[self.disk.identity(source.path)] = module
+        self._by_identity[identity] = module
         self.diagnostics += module.file.diagnostics
         self._loading.append(module)
         for span in module.file.imports:
@@ -114,12 +126,16 @@ class Loader:
 
     def rulebook(self, module: Module) -> Rulebook:
         """The rules for a module's designs. Mistakes in house rules go to `diagnostics`."""
-        if not all([self._is_sound(each) for each in self._sees(module)]):  # noqa: C419
+        seen = self._sees(module)
+        if not all([self._is_sound(each) for each in seen]):  # noqa: C419
             raise Refusal()
+        shelf = self._shelf(seen)
         chosen, switches = module.file.rulebook, [*module.file.switches, *self.overrides.switches]
         if self.overrides.rulebook:
-            return self.shelf(module).rulebook(self.overrides.rulebook, None, switches)
-        return self.shelf(module).rulebook(spoken(chosen) if chosen else DEFAULT, chosen, switches)
+            return shelf.rulebook(self.overrides.rulebook, None, switches)
+        if not chosen and not switches and module.file.drafts:
+            self.diagnostics += _unchosen_rulebook(module)
+        return shelf.rulebook(spoken(chosen) if chosen else DEFAULT, chosen, switches)
 
     def shelf(self, module: Module) -> Shelf:
         return self._shelf(self._sees(module))
@@ -132,17 +148,18 @@ class Loader:
         return self._shelves[house]
 
     def _sees(self, module: Module) -> list[Module]:
-        """What the caller names, any file of the run may define."""
-        if self._overriders is None:
-            self._overriders = list(self._defining_overrides())
-        return list(dict.fromkeys(module.visible + self._overriders))
-
-    def _defining_overrides(self) -> Iterator[Module]:
+        """What the caller names, any file of the run may define, if the module's own do not."""
         rulebook, switches = self.overrides
+        if not (rulebook or switches):
+            return module.visible
+        seen = dict.fromkeys(module.visible)
         for name in filter(None, (rulebook, *(switch.patch for switch in switches))):
-            definers = (module for module in self.modules.values() if module.file.defines(name))
-            if first := next(definers, None):
-                yield from first.visible
+            if name not in self._definers:
+                everywhere = self.modules.values()
+                self._definers[name] = [each for each in everywhere if each.file.defines(name)]
+            if (definers := self._definers[name]) and seen.keys().isdisjoint(definers):
+                seen |= dict.fromkeys(definers[0].visible)
+        return list(seen)
 
     def _is_sound(self, module: Module) -> bool:
         if module not in self._verified:
@@ -155,6 +172,13 @@ class Loader:
         return self._verified[module]
 
     def _import(self, span: Span) -> Module:
+        """A folder's files mostly have the same imports, which need finding only once."""
+        wanted = os.path.split(span.source.path)[0], span.text
+        if wanted not in self._imported:
+            self._imported[wanted] = self._find_import(span)
+        return self._imported[wanted]
+
+    def _find_import(self, span: Span) -> Module:
         written = unquote(span.text).replace("\\", "/")
         path = os.path.normpath(Path(span.source.path).parent / written)
         if not (is_wpn(path) and is_wpn(self.disk.identity(path))):
@@ -172,3 +196,12 @@ class Loader:
             names = " → ".join(Path(each.file.source.path).name for each in ring)
             raise refusal("cycle", f"these files import each other: {names}", span)
         return module
+
+
+def _unchosen_rulebook(module: Module) -> Iterator[Diagnostic]:
+    """House rules do nothing until a file names them, and nothing else would say so."""
+    if names := [name for each in (module, *module.imports) for name in each.rulebook_names]:
+        name = excerpt(names[-1])
+        message = f"this file's designs follow {DEFAULT}, and not the house rulebook {name}"
+        hint = f"add a line `rulebook {name}`, or else `rulebook {DEFAULT}`"
+        yield Diagnostic("unchosen-rulebook", message, module.file.drafts[0].title, hint, "warning")

@@ -10,7 +10,8 @@ from attrs import Factory, define
 
 from vdesign import cache, limits, resources
 from vdesign.diagnostics import Diagnostic, Refusal, UsageError, refusal
-from vdesign.names import did_you_mean, excerpt, key
+from vdesign.names import closest, did_you_mean, excerpt, key, listing
+from vdesign.rules.rulebook import GAMES
 from vdesign.source import Source, Span
 from vdesign.syntax import definitions as d
 from vdesign.syntax.files import File, Switch, parse_file
@@ -27,6 +28,7 @@ class Library:
     parts: dict[str, d.Part] = Factory(dict)  # kinds too: a patch names either in the same way
     patches: dict[str, d.Patch] = Factory(dict)
     rulebooks: dict[str, d.Rulebook] = Factory(dict)
+    _needed: dict[str, set[str]] = Factory(dict)
 
     def layers(self, name: str, span: Span | None, switches: Sequence[Switch]) -> Layers:
         """The patches of a rulebook after some switches."""
@@ -37,6 +39,11 @@ class Library:
 
     def needed_by(self, patch: d.Patch) -> set[str]:
         """The keys of all that a patch needs, directly or not."""
+        if patch.name.text not in self._needed:
+            self._needed[patch.name.text] = self._needs(patch)
+        return self._needed[patch.name.text]
+
+    def _needs(self, patch: d.Patch) -> set[str]:
         found: set[str] = set()
         pending = list(patch.needs)
         while pending:
@@ -44,10 +51,15 @@ class Library:
             if key(name.text) not in found:
                 found.add(key(name.text))
                 pending += find(self.patches, "patch", name.text, name.span).needs
+            if len(found) > limits.NESTING:
+                message = f"the patch {patch.name.text} needs more than {limits.NESTING} others"
+                raise refusal("limit", message, patch.name.span)
         return found
 
     def _lineage(self, name: str, span: Span | None) -> list[d.Rulebook]:
-        lineage = [find(self.rulebooks, "rulebook", name, span)]
+        if key(name) not in self.rulebooks:
+            raise self._unknown_rulebook(name, span)
+        lineage = [self.rulebooks[key(name)]]
         while base := lineage[0].base:
             book = find(self.rulebooks, "rulebook", base.text, base.span)
             if any(book is each for each in lineage):
@@ -56,6 +68,18 @@ class Library:
                 raise refusal("limit", f"more than {limits.NESTING} rulebooks deep", base.span)
             lineage.insert(0, book)
         return lineage
+
+    def _unknown_rulebook(self, name: str, span: Span | None) -> Exception:
+        known = [book.name.text for book in self.rulebooks.values()]
+        if span is None and key(name) in map(key, GAMES):
+            return UsageError(
+                f"{name} is another game, which only a file's `rulebook` line chooses"
+            )
+        known += GAMES if span else ()
+        house = "`import` the file that defines it" if span else "give the file that defines it"
+        match = closest(name, known)
+        hint = f"did you mean `{match}`?" if match else f"write {listing(known, 'or')}; or {house}"
+        return _blame("unknown-rulebook", f"there is no rulebook `{excerpt(name)}`", span, hint)
 
     def _switch(self, layers: list[dict[str, Switch]], switches: Iterable[Switch]) -> None:
         """Add a layer. Switching a patch off takes with it the earlier patches that need it."""
@@ -76,9 +100,10 @@ class Library:
         if problems:
             raise Refusal(*problems)
         layers.append({})
+        places = {name: place for place, name in enumerate(added)}
         for name in added:
-            needs = [each for each in added if each in self.needed_by(self.patches[name])]
-            needs.sort(key=lambda each: len(self.needed_by(self.patches[each])))
+            needs = [each for each in self.needed_by(self.patches[name]) if each in added]
+            needs.sort(key=lambda each: (len(self.needed_by(self.patches[each])), places[each]))
             layers[-1] |= {each: added[each] for each in (*needs, name)}
 
     def _distinct(self, switches: Iterable[Switch]) -> dict[str, Switch]:
@@ -113,7 +138,7 @@ def library_of(house: Iterable[File]) -> Library:
     """The shipped definitions, and those of some files."""
     library = Library()
     problems: list[Diagnostic] = []
-    definitions = list(_shipped())
+    definitions = list(shipped())
     for file in house:
         try:
             definitions += read_definitions(file)
@@ -159,7 +184,7 @@ def _blame(code: str, message: str, span: Span | None, hint: str | None = None) 
 
 
 @once
-def _shipped() -> list[d.Member]:
+def shipped() -> list[d.Member]:
     texts = resources.texts("rulebooks", ".wpn")
 
     def read() -> list[d.Member]:
@@ -169,3 +194,6 @@ def _shipped() -> list[d.Member]:
         return [definition for file in files for definition in read_definitions(file)]
 
     return cache.cached(read, "shipped", *texts, *texts.values())
+
+
+_shipped = shipped

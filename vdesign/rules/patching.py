@@ -141,13 +141,7 @@ class _Patcher:
             case "remove", [owner, name], None:
                 self._remove_within(owner, name)
             case _:
-                hint = (
-                    "a target is KIND.RULE, KIND.RULE.MODIFIER, KIND.CHOICE.ROW "
-                    "or KIND.CHOICE.ROW.COLUMN"
-                )
-                raise refusal(
-                    "bad-target", f"cannot {verb} this in this way", self._path[-1].span, hint
-                )
+                raise _bad_target(verb, self._path, content)
 
     def _claim(self, name: Name, *target: str) -> None:
         """Refuse a second change to one target, unless it is clear which is meant to win."""
@@ -275,6 +269,22 @@ class _Patcher:
 
     def _removed(self) -> str:
         return f"is removed by the patch {self._patch.name.text}"
+
+
+def _bad_target(verb: str, path: tuple[Name, ...], content: object) -> Refusal:
+    target = ".".join(name.text for name in path)
+    match verb, content:
+        case _, d.Modifier() if len(path) == 2:
+            hint = f"give the modifier a name: `{verb} {target}.NAME: ...`"
+        case _, d.Modifier():
+            hint = f"a modifier is KIND.RULE.NAME; to set a value, write `replace {target} = ...`"
+        case _, d.Formula():
+            hint = "a formula is KIND.RULE, and a cell is KIND.CHOICE.ROW.COLUMN"
+        case "remove", _:
+            hint = "remove KIND.RULE, KIND.RULE.MODIFIER or KIND.CHOICE.ROW"
+        case _:
+            hint = f"a block follows KIND or KIND.CHOICE, as in `{verb} gun.ammo {{ row NAME ...`"
+    return refusal("bad-target", f"cannot {verb} `{target}` in this way", path[-1].span, hint)
 
 
 def _over(old: d.Formula | None, new: d.Formula) -> d.Formula:

@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from vdesign.rules.library import Layers, Library
 
 DEFAULT = "lloyd"
+# Rulebooks whose designs are profiles, checked by `vdesign.profiles` rather than by rule files.
+GAMES = ("d100", "sixth-world", "altwar")
 
 
 @once
