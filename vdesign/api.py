@@ -4,17 +4,23 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from vdesign.designs.catalog import Catalog
 from vdesign.designs.modules import Loader, Module, Overrides
 from vdesign.designs.results import Result
 from vdesign.diagnostics import Diagnostic
-from vdesign.disk import Disk, files_at
+from vdesign.disk import Disk, files_at, folders
 from vdesign.source import Source, Span
 from vdesign.syntax.files import Switch
 
+if TYPE_CHECKING:
+    from vdesign.guard.differences import Diff
+
 # A `str` is the text of a file. A file or folder is a `Path`.
 Input = str | os.PathLike[str] | Source
+Place = str | os.PathLike[str]
 
 TEXT = "<text>"
 
@@ -31,6 +37,58 @@ def build(
     `UsageError`.
     """
     return load(inputs, overrides(rulebook, with_patches, without_patches)).build()
+
+
+def check(
+    *inputs: Input,
+    rulebook: str | None = None,
+    with_patches: Iterable[str] = (),
+    without_patches: Iterable[str] = (),
+    enforce: Place | None = None,
+    lock: bool = True,
+) -> Result:
+    """Build, and also report figures that differ from a `vdesign.lock` above the files.
+
+    `enforce` names a file of house rules, and makes it an error to follow any others.
+    """
+    from vdesign.guard import checking
+
+    catalog = load(inputs, overrides(rulebook, with_patches, without_patches))
+    campaign = None if enforce is None else os.fspath(enforce)
+    return checking.check(catalog, _folders(inputs), campaign, lock)
+
+
+def lock(
+    folder: Place,
+    *,
+    rulebook: str | None = None,
+    with_patches: Iterable[str] = (),
+    without_patches: Iterable[str] = (),
+    force: bool = False,
+) -> Result:
+    """Record a folder's printed stats in its `vdesign.lock`, if the result is `ok`.
+
+    A damaged or newer lock file is an error, unless `force` says to replace it.
+    """
+    from vdesign.guard import locking
+
+    chosen = overrides(rulebook, with_patches, without_patches)
+    return locking.lock(load([Path(folder)], chosen), os.fspath(folder), force)
+
+
+def diff(
+    *inputs: Input, before: str | None = None, after: str | None = None, lock: Place | None = None
+) -> Diff:
+    """Compare designs under two choices of rules, such as "ve2" and "lloyd without gatling-rof".
+
+    One that is left out is the files' own. With neither, compare with their `vdesign.lock`, or
+    with the copy of it that `lock` names.
+    """
+    from vdesign.guard import diffing
+
+    old, new = diffing.read_choice(before), diffing.read_choice(after)
+    copy = None if lock is None else os.fspath(lock)
+    return diffing.diff(load(inputs, Overrides()), _folders(inputs), old, new, copy)
 
 
 def overrides(
@@ -54,6 +112,10 @@ def load(inputs: Iterable[Input], chosen: Overrides, disk: Disk | None = None) -
     catalog.roots = list(dict.fromkeys(roots))
     catalog.report(filter(None, map(_emptiness, catalog.roots)))
     return catalog
+
+
+def _folders(inputs: Iterable[Input]) -> list[str]:
+    return folders(os.fspath(each) for each in inputs if isinstance(each, os.PathLike))
 
 
 def _open(catalog: Catalog, path: str) -> list[Module]:

@@ -1,11 +1,14 @@
 """Where the compiler meets the file system."""
 
+# pathlib would cost more than reading a small file does.
+# ruff: noqa: PTH
+
 from __future__ import annotations
 
 import os
 import stat
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from vdesign import limits
@@ -24,20 +27,31 @@ class Disk:
         return os.path.realpath(path)
 
     def read(self, path: str) -> Source:
-        try:
-            # A pipe or a device could block for ever.
-            if not stat.S_ISREG(Path(path).stat().st_mode):
-                raise file_refusal(path, "unreadable", "this is not a file")
-            with Path(path).open("rb") as file:
-                return _decode(path, file.read(limits.FILE_BYTES + 1))
-        except FileNotFoundError:
-            raise file_refusal(path, "no-file", "there is no such file", _similar(path)) from None
-        except OSError as error:
-            raise file_refusal(path, "unreadable", f"cannot read it: {error.strerror}") from None
+        # Diagnostics quote what they read, so a link must not lead to someone's secrets.
+        if os.path.islink(path) and is_wpn(path) and not is_wpn(self.identity(path)):
+            raise file_refusal(path, "unreadable", f"this links to something that is not {SUFFIX}")
+        return read_file(path, limits.FILE_BYTES)
+
+
+def read_file(path: str, most_bytes: int) -> Source:
+    try:
+        status = os.stat(path)
+        # A pipe or a device could block for ever.
+        if not stat.S_ISREG(status.st_mode):
+            raise file_refusal(path, "unreadable", "this is not a file")
+        _check_size(path, status.st_size, most_bytes)
+        with open(path, "rb", buffering=0) as file:
+            return _decode(path, file.read())
+    except FileNotFoundError:
+        raise file_refusal(path, "no-file", "there is no such file", _similar(path)) from None
+    except OSError as error:
+        raise file_refusal(path, "unreadable", f"cannot read it: {error.strerror}") from None
 
 
 def read_stdin() -> Source:
-    return _decode(STDIN, sys.stdin.buffer.read(limits.FILE_BYTES + 1))
+    data = sys.stdin.buffer.read(limits.FILE_BYTES + 1)
+    _check_size(STDIN, len(data), limits.FILE_BYTES)
+    return _decode(STDIN, data)
 
 
 def is_wpn(path: str) -> bool:
@@ -46,11 +60,15 @@ def is_wpn(path: str) -> bool:
 
 def files_at(path: str) -> list[str]:
     """The path itself or, for a folder, the .wpn files anywhere under it, sorted."""
-    if not os.path.isdir(path):  # noqa: PTH112 - Path.is_dir raises on some paths
+    if not os.path.isdir(path):
         return [path]
-    if found := sorted(_walk(path), key=lambda each: Path(each).parts):
+    if found := sorted(_walk(path), key=lambda each: each.split(os.sep)):
         return found
     raise file_refusal(path, "no-file", f"this folder has no {SUFFIX} files")
+
+
+def folders(paths: Iterable[str]) -> list[str]:
+    return list(filter(os.path.isdir, paths))
 
 
 def write(path: Path, data: bytes) -> None:
@@ -82,13 +100,17 @@ def _walk(top: str) -> Iterator[str]:
         # Hidden entries are tools' own: .git, .venv, an editor's lock, macOS's ._ companions.
         folders[:] = [name for name in folders if not name.startswith(".")]
         visible = (name for name in names if is_wpn(name) and not name.startswith("."))
-        yield from (str(Path(folder, name)) for name in visible)
+        prefix = "" if Path(folder) == Path() else str(Path(folder))
+        yield from (os.path.join(prefix, name) for name in visible)
+
+
+def _check_size(path: str, size: int, most_bytes: int) -> None:
+    if size > most_bytes:
+        message = f"this file is larger than {most_bytes // 2**20} MB"
+        raise file_refusal(path, "limit", message, "split it into several")
 
 
 def _decode(path: str, data: bytes) -> Source:
-    if len(data) > limits.FILE_BYTES:
-        message = f"this file is larger than {limits.FILE_BYTES // 2**20} MB"
-        raise file_refusal(path, "limit", message, "split it into several")
     try:
         return Source(path, data.decode("utf-8-sig"))
     except UnicodeDecodeError as error:

@@ -4,22 +4,51 @@ import sys
 
 import click
 
+from vdesign import disk
 from vdesign.commands.common import load, paths_argument, rule_options
 from vdesign.designs.modules import Overrides
-from vdesign.render.diagnostics import render_diagnostics
-from vdesign.render.json import render_json
+from vdesign.designs.results import Result
+from vdesign.guard.checking import check
+from vdesign.render.diagnostics import render_count, render_diagnostics
 from vdesign.render.terminal import wants_color
 
 
 @click.command("check")
 @paths_argument
-@click.option("--format", "format_", type=click.Choice(["text", "json"]), default="text")
+@click.option(
+    "--format",
+    "format_",
+    type=click.Choice(["text", "json", "github", "sarif"], case_sensitive=False),
+    default="text",
+    help="github gives annotations, and sarif is for code scanning.",
+)
+@click.option("--strict", is_flag=True, help="Fail on warnings too.")
+@click.option("--enforce", metavar="FILE", help="Hold every design to the rulebook in this file.")
+@click.option("--no-lock", is_flag=True, help="Do not compare figures with vdesign.lock.")
 @rule_options
-def command(paths: list[str], format_: str, overrides: Overrides) -> None:
-    """Report every problem in some files or folders."""
-    result = load(paths, overrides).build()
+def command(
+    paths: list[str],
+    format_: str,
+    strict: bool,
+    enforce: str | None,
+    no_lock: bool,
+    overrides: Overrides,
+) -> None:
+    """Report every problem in some files or folders, and any figure that differs from the lock."""
+    result = check(load(paths, overrides), disk.folders(paths), enforce, lock=not no_lock)
+    sys.stdout.write(_render(result, format_))
+    if format_ in ("text", "github"):
+        sys.stdout.write(render_count(result))
+    sys.exit(1 if (result.diagnostics if strict else not result.ok) else 0)
+
+
+def _render(result: Result, format_: str) -> str:
+    if format_ == "text":
+        return render_diagnostics(result.diagnostics, wants_color(sys.stdout))
     if format_ == "json":
-        sys.stdout.write(render_json(result))
-    else:
-        sys.stdout.write(render_diagnostics(result.diagnostics, wants_color(sys.stdout)))
-    sys.exit(0 if result.ok else 1)
+        from vdesign.render.json import render_json
+
+        return render_json(result)
+    from vdesign.render.ci import render_github, render_sarif
+
+    return (render_github if format_ == "github" else render_sarif)(result.diagnostics)

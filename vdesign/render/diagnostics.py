@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from click import style
 
+from vdesign.designs.results import Result
 from vdesign.diagnostics import Diagnostic
 from vdesign.render.terminal import printable, width
 from vdesign.source import Span
@@ -16,6 +17,27 @@ _CONTEXT = 60  # characters kept on each side of a mark in a long line
 
 def render_diagnostics(diagnostics: Iterable[Diagnostic], color: bool = False) -> str:
     return "".join(f"{line}\n" for each in diagnostics for line in _Report(each, color).lines())
+
+
+def render_count(result: Result) -> str:
+    errors = sum(each.severity == "error" for each in result.diagnostics)
+    warnings = len(result.diagnostics) - errors
+    return (
+        f"Checked {counted(len(result.files), 'file')}: "
+        f"{counted(len(result.designs), 'design')} passed, "
+        f"{counted(errors, 'error')}, {counted(warnings, 'warning')}.\n"
+    )
+
+
+def remarks(problem: Diagnostic) -> list[tuple[str, str]]:
+    """What is said after the message, each with its label."""
+    design = problem.design and f'"{problem.design}"'
+    labelled = ("design", design), ("rule", problem.rule), ("hint", problem.hint)
+    return [(label, text) for label, text in labelled if text]
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 class _Report:
@@ -32,10 +54,8 @@ class _Report:
         yield f"{title}: {printable(problem.message)} [{printable(problem.code)}]"
         for source in dict.fromkeys(span.source for span, _, _ in self._marks):
             yield from self._excerpt([mark for mark in self._marks if mark[0].source is source])
-        design = problem.design and f'"{problem.design}"'
-        for label, text in (("design", design), ("rule", problem.rule), ("hint", problem.hint)):
-            if text:
-                yield f"{self._gutter} = {label}: {printable(text)}"
+        for label, text in remarks(problem):
+            yield f"{self._gutter} = {label}: {printable(text)}"
         yield ""
 
     def _excerpt(self, marks: list[tuple[Span, str, str]]) -> Iterator[str]:

@@ -9,13 +9,22 @@ from unicodedata import combining, east_asian_width
 
 # Control characters, line separators, and the marks that reorder text.
 _UNPRINTABLE = re.compile("[\0-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+# In a log, GitHub Actions obeys `::command::` and `##[command]`.
+_COMMAND = re.compile(r"(?<=:):(?=\w)|(?<=##)\[")
 
 
 def printable(text: str) -> str:
-    """One line, with anything that a terminal would act on spelled as an escape."""
+    """One line, with anything that a terminal or a CI log would act on spelled as an escape."""
+    if "::" in text or "##[" in text:
+        text = _COMMAND.sub(lambda found: f"\\x{ord(found[0]):x}", text)
     if text.isprintable():
         return text
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\t", " "))
+
+
+def inert_json(text: str) -> str:
+    """The same JSON, spelled so that a CI log finds no command in it."""
+    return text.replace("##[", "##\\u005b")
 
 
 def width(text: str) -> int:

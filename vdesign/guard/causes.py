@@ -1,0 +1,139 @@
+"""Find the patches that cause a difference, by experiment.
+
+The patches that set two choices of rules apart are put in a row, and a design is built at points
+along it, halving each stretch whose two ends differ. A patch is blamed only when the design has
+been built just before it and just after it, and has come out differently. Most patches touch few
+designs, so few points are ever built.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple, TypeVar
+
+from attrs import Factory, define
+
+from vdesign.designs.catalog import Catalog
+from vdesign.designs.modules import Loader, Module, Overrides
+from vdesign.diagnostics import Refusal, UsageError
+from vdesign.names import key
+from vdesign.rules.patching import kinds_of, patched
+from vdesign.rules.rulebook import Rulebook
+from vdesign.syntax.designs import Draft
+from vdesign.syntax.files import Switch
+
+T = TypeVar("T", bound=Hashable)
+
+
+class Route(NamedTuple):
+    """Catalogs under rules that differ by one patch: `patches[n]` leads on from `stops[n]`."""
+
+    stops: list[Catalog]
+    patches: list[str]
+
+    def causes(self, observe: Callable[[Catalog], T | None]) -> tuple[str, ...]:
+        """The patches at which something changes. None means that it cannot be seen there."""
+
+        def between(low: int, high: int) -> Iterator[str]:
+            if low == high or observe(self.stops[low]) == observe(self.stops[high]):
+                return
+            inner = sorted(range(low + 1, high), key=lambda place: abs(2 * place - low - high))
+            middle = next((n for n in inner if observe(self.stops[n]) is not None), None)
+            if middle is None:
+                yield from self.patches[low:high]
+            else:
+                yield from between(low, middle)
+                yield from between(middle, high)
+
+        return tuple(between(0, len(self.patches)))
+
+
+@define(eq=False)
+class Laboratory:
+    """One set of files under any number of choices of rules."""
+
+    loader: Loader
+    _catalogs: dict[Overrides, Catalog] = Factory(dict)
+    _routes: dict[tuple[Overrides, Overrides, Module, str], Route] = Factory(dict)
+    _reaches: dict[tuple[Rulebook, str], set[str]] = Factory(dict)
+
+    def catalog(self, choice: Overrides) -> Catalog:
+        if choice not in self._catalogs:
+            self._catalogs[choice] = Catalog(self.loader.under(choice))
+        return self._catalogs[choice]
+
+    def route(self, before: Overrides, after: Overrides, draft: Draft) -> Route:
+        journey = before, after, self.loader.modules[draft.source], key(draft.kind)
+        if journey not in self._routes:
+            self._routes[journey] = self._route(*journey)
+        return self._routes[journey]
+
+    def _route(self, before: Overrides, after: Overrides, module: Module, kind: str) -> Route:
+        """First take off the old patches, last to first; then put on the new, first to last."""
+        old, new = (
+            self._own_patches(*sides, module, kind) for sides in ((before, after), (after, before))
+        )
+        stops, patches = [before], []
+        for place, (patch, matters) in reversed(list(enumerate(old.items()))):
+            if matters:
+                stops.append(switched(before, off=list(old)[place:]))
+                patches.append(patch)
+        for place, (patch, matters) in enumerate(new.items()):
+            if matters:
+                stops.append(switched(after, off=list(new)[place + 1 :]))
+                patches.append(patch)
+        stops[-1] = after
+        return Route(list(map(self.catalog, stops)), patches)
+
+    def _own_patches(
+        self, side: Overrides, other: Overrides, module: Module, kind: str
+    ) -> dict[str, bool]:
+        """In order, the patches of only one side, and whether each can reach a kind's figures."""
+        own: dict[str, bool] = {}
+        # A design may name one from an imported file, which has its own rules.
+        for each in module.visible:
+            if not each.file.drafts or each.game:
+                continue
+            ours, theirs = (self.catalog(choice).rulebook(each) for choice in (side, other))
+            if ours and theirs:
+                reach = self._reach(ours, kind) | self._reach(theirs, kind)
+                for name in ours.patches:
+                    if name not in theirs.patches:
+                        changes = ours.shelf.library.patches[key(name)].changes
+                        targets = {key(change.path[0].text) for change in changes}
+                        own[name] = bool(module.game or targets & reach)
+        return own
+
+    def _reach(self, rules: Rulebook, kind: str) -> set[str]:
+        """The parts that a kind is made of, and those of the kinds that its designs may name."""
+        if (rules, kind) not in self._reaches:
+            library = rules.shelf.library
+            reach = self._reaches[rules, kind] = {kind}
+            if definition := kinds_of(library, rules.layers).get(kind):
+                reach |= patched(library, rules.layers, definition).parts
+                with suppress(Refusal):
+                    for input_ in rules.program(definition.name.text).references:
+                        reach.update(*(self._reach(rules, key(each)) for each in input_.form.kinds))
+        return self._reaches[rules, kind]
+
+
+def switched(choice: Overrides, on: Sequence[str] = (), off: Sequence[str] = ()) -> Overrides:
+    overruled = set(map(key, (*on, *off)))
+    kept = (switch for switch in choice.switches if key(switch.patch) not in overruled)
+    added = (Switch(patch, patch in on) for patch in (*on, *off))
+    return choice._replace(switches=(*kept, *added))
+
+
+def has_rules(catalog: Catalog, draft: Draft) -> bool:
+    """Halfway along a route, a rule may lack another that a later patch adds."""
+    module = catalog.loader.modules[draft.source]
+    if module.game:
+        return True
+    try:
+        rules = catalog.rulebook(module)
+        if rules and (kind := rules.kind(draft.kind)):
+            rules.program(kind)
+    except (Refusal, UsageError):
+        return False
+    return rules is not None

@@ -1,0 +1,92 @@
+"""A comparison for a terminal, for a pull request, and for programs."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from vdesign.guard.differences import Diff, Difference
+from vdesign.render.diagnostics import counted
+from vdesign.render.json import FORMAT, diagnostic_data
+from vdesign.render.terminal import inert_json, printable, width
+
+
+def render_diff_text(diff: Diff) -> str:
+    blocks = ("\n".join(_block(design)) for design in diff.designs)
+    return "\n\n".join([*blocks, printable(_summary(diff))]) + "\n"
+
+
+def _block(design: Difference) -> Iterator[str]:
+    status = "" if design.status == "changed" else f": {_verdict(design)}"
+    yield printable(f"{design.name} ({design.file}){status}")
+    yield from (f"  - {printable(reason)}" for reason in _reasons(design))
+    rows = [
+        [printable(cell) for cell in (subject, old, "→", new, causes)]
+        for subject, old, new, causes in _rows(design)
+    ]
+    widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        cells = (cell + " " * (room - width(cell)) for cell, room in zip(row, widths, strict=True))
+        yield f"  {'  '.join(cells)}".rstrip()
+
+
+def render_diff_markdown(diff: Diff) -> str:
+    lines = [f"**{_markdown(_summary(diff))}**"]
+    if notable := [design for design in diff.designs if design.status != "changed"]:
+        lines.append("")
+    for design in notable:
+        place = f"**{_markdown(design.name)}** ({_markdown(design.file)})"
+        lines.append(f"- {place}: {_markdown(_verdict(design))}")
+        lines += (f"  - {_markdown(reason)}" for reason in _reasons(design))
+    if rows := [(design.name, *row) for design in diff.designs for row in _rows(design)]:
+        lines += ["", "| Design | Stat | Old | New | Cause |", "|---|---|--:|--:|---|"]
+        lines += (f"| {' | '.join(map(_markdown, row))} |" for row in rows)
+    return "\n".join(lines) + "\n"
+
+
+def render_diff_json(diff: Diff) -> str:
+    designs = [
+        {
+            "name": design.name,
+            "file": design.file,
+            "status": design.status,
+            "reasons": design.reasons,
+            "causes": design.causes,
+            "changes": [change._asdict() for change in design.changes],
+        }
+        for design in diff.designs
+    ]
+    data = {
+        "format": FORMAT,
+        "from": diff.before,
+        "to": diff.after,
+        "designs": designs,
+        "unchanged": diff.unchanged,
+        "diagnostics": list(map(diagnostic_data, diff.diagnostics)),
+    }
+    return inert_json(json.dumps(data, indent=1)) + "\n"
+
+
+def _rows(design: Difference) -> Iterator[tuple[str, str, str, str]]:
+    return ((each.subject, each.old, each.new, ", ".join(each.causes)) for each in design.changes)
+
+
+def _reasons(design: Difference) -> Iterator[str]:
+    return ("before: " * (design.status == "became legal") + each for each in design.reasons)
+
+
+def _verdict(design: Difference) -> str:
+    return f"{design.status}, by {', '.join(design.causes)}" if design.causes else design.status
+
+
+def _summary(diff: Diff) -> str:
+    counts = Counter(design.status for design in diff.designs)
+    parts = [f"{counted(counts.pop('changed', 0), 'design')} changed"]
+    parts += (f"{count:,} {status}" for status, count in sorted(counts.items()))
+    return f"From {diff.before} to {diff.after}: {', '.join(parts)}, {diff.unchanged:,} unchanged."
+
+
+def _markdown(text: str) -> str:
+    return re.sub(r"[\\`*_\[\]<>|&~$#@!]", r"\\\g<0>", printable(text))
