@@ -165,6 +165,7 @@ def test_a_long_chain_of_like_in_any_order():
         (source("d100", "range: 5"), "repeated-input", ""),
         (source("d100", "traverse: 90"), "unknown-input", "worked out"),
         (source("d100", "pen 3"), "syntax", "`pen: 3`"),
+        (source("d100", rof=None, special="Reliable, rof: S/3/-"), "bad-value", "own line"),
         (source("d100", "minimize cost"), "bad-value", "expect"),
         (source("d100", class_="pistl"), "bad-value", "`pistol`"),
         (source("d100", design="Nothing"), "unknown-design", "import"),

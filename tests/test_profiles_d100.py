@@ -112,7 +112,7 @@ def test_a_malformed_field_is_named_with_a_spelling(field, typed):
     assert "write " in refused("d100", field, **{field: typed}).message
 
 
-@pytest.mark.parametrize("typed", ['"Low: 1d10 I; High: 1d10+4 E"', "1d10 I/2d10 E"])
+@pytest.mark.parametrize("typed", ['"Low: 1d10 I; High: 1d10+4 E"', "1d10 I/2d10 E", "Low: 1d10 I"])
 def test_several_damages_need_several_profiles(typed):
     assert "one profile for each setting" in refused("d100", "damage", damage=typed).message
 

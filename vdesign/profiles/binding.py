@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 
 from attrs import Factory, define
@@ -9,11 +10,14 @@ from attrs import Factory, define
 from vdesign.designs.binding import DESCRIPTION, TAGS, Setting, read_common, repeated
 from vdesign.diagnostics import Diagnostic, Refusal, refusal
 from vdesign.names import closest, excerpt, key
+from vdesign.profiles.fields import NOTES, Field
 from vdesign.profiles.game import Game
 from vdesign.source import Span
 from vdesign.syntax.designs import Draft, Line
+from vdesign.syntax.values import parse_text
 
 _OMITTED = object()  # the value of `FIELD: default`
+_LATER_NAME = re.compile(r"[,\s](\w+)\s*:")
 
 
 @define
@@ -72,6 +76,7 @@ class Binder:
         field = self.game.field_named.get(key(name.text))
         try:
             if field:
+                self._refuse_run_on(field, value, entries)
                 reset = value.text.casefold().rstrip(",") == "default"
                 setting = Setting(field.name, None, _OMITTED if reset else field.read(value))
             elif common := read_common(line):
@@ -84,6 +89,16 @@ class Binder:
             return None
         self._read[line.text] = setting
         return setting
+
+    def _refuse_run_on(self, field: Field, value: Span, entries: Entries) -> None:
+        """Free text would swallow the next input, in `special: Reliable, clip: 60`."""
+        if field is NOTES or parse_text(value) != value.text:
+            return
+        later = (self.game.field_named.get(key(word)) for word in _LATER_NAME.findall(value.text))
+        if swallowed := [each.name for each in later if each]:
+            entries.spoiled.update(swallowed)
+            hint = "put each input on its own line, or a `;` between them"
+            raise refusal("bad-value", f"`{field.name}` runs on into `{swallowed[0]}`", value, hint)
 
     def _unknown(self, name: Span, entries: Entries) -> Refusal:
         game, hint = self.game, f"`vdesign rules {self.game.name}` lists its inputs"

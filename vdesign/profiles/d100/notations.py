@@ -103,7 +103,7 @@ def read_rof(text: str) -> RateOfFire | None:
 def read_damage(text: str) -> Damage:
     if _SPECIAL.fullmatch(text):
         return Damage(SPECIAL)
-    if len(_DICE.findall(text)) > 1:
+    if len(_DICE.findall(text)) > 1 or ":" in text:
         raise Misread("it takes one roll, so make one profile for each setting")
     if "sb" in text.lower():
         raise Misread("the card adds SB for you")
