@@ -225,6 +225,11 @@ def test_a_bad_expect(clause, code):
     assert problem(source("d100", f"expect {clause}")).code == code
 
 
+def test_odds_expected_in_percent_are_reported_in_percent():
+    error = problem(source("altwar", "expect blast 0 unhurt > 10%", soak=10))
+    assert error.message.endswith("41725/531441 (7.9%)")
+
+
 def test_notes_are_printed_as_typed():
     assert "- Costs 5* – or #2; ask." in card("d100", notes='"Costs 5* – or #2; ask."')
 

@@ -19,6 +19,7 @@ from vdesign.names import did_you_mean, excerpt, key
 from vdesign.profiles.fields import KILOGRAMS
 from vdesign.profiles.game import Game
 from vdesign.profiles.notation import METRES, is_dash, tidy
+from vdesign.profiles.odds import percent
 from vdesign.profiles.profile import Profile
 from vdesign.source import Span
 from vdesign.syntax.designs import Draft, Line
@@ -78,6 +79,8 @@ def _check(condition: Condition, span: Span, profile: Profile, figures: dict[str
     value = figures.get(name)
     if not _holds(condition, name, value, profile):
         message = f"expected {excerpt(span.text)}, but `{name}` is {describe(value)}"
+        if span.text.endswith("%") and _FRACTION.fullmatch(describe(value)):
+            message += f" ({percent(describe(value))})"
         raise refusal("expect-failed", message, span)
 
 
