@@ -27,6 +27,8 @@ def install(extras: str) -> None:
     pip = [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
     if subprocess.call([*pip, "--editable", f"{ROOT}{extras}"], stdout=sys.stderr):
         sys.exit("pip could not install vdesign; its own message is above")
+    # As pip does for an ordinary install, so that even the first run starts quickly.
+    subprocess.call([PYTHON, "-m", "compileall", "-q", ROOT / "vdesign"])
     stamp.write_bytes(wanted)
 
 

@@ -9,38 +9,45 @@ from typing import TYPE_CHECKING
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
-    from vdesign.api import build
+    from vdesign.api import build, check, diff, lock
     from vdesign.designs.results import Design, Note, Result
     from vdesign.designs.working import Step, working
     from vdesign.diagnostics import Diagnostic, UsageError
+    from vdesign.guard.differences import Diff, Difference
+    from vdesign.guard.printed import Change
     from vdesign.source import Source
 
 __all__ = [
+    "Change",
     "Design",
     "Diagnostic",
+    "Diff",
+    "Difference",
     "Note",
     "Result",
     "Source",
     "Step",
     "UsageError",
     "build",
+    "check",
+    "diff",
+    "lock",
     "working",
 ]
 
 _HOMES = {
-    "Design": "designs.results",
-    "Diagnostic": "diagnostics",
-    "Note": "designs.results",
-    "Result": "designs.results",
-    "Source": "source",
-    "Step": "designs.working",
-    "UsageError": "diagnostics",
-    "build": "api",
-    "working": "designs.working",
+    "api": ("build", "check", "diff", "lock"),
+    "designs.results": ("Design", "Note", "Result"),
+    "designs.working": ("Step", "working"),
+    "diagnostics": ("Diagnostic", "UsageError"),
+    "guard.differences": ("Diff", "Difference"),
+    "guard.printed": ("Change",),
+    "source": ("Source",),
 }
 
 
 def __getattr__(name: str) -> object:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'vdesign' has no attribute {name!r}")
-    return getattr(import_module(f"vdesign.{_HOMES[name]}"), name)
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"vdesign.{home}"), name)
+    raise AttributeError(f"module 'vdesign' has no attribute {name!r}")

@@ -8,6 +8,7 @@ from typing import Any
 
 from vdesign.designs.results import Design, Result
 from vdesign.diagnostics import Diagnostic
+from vdesign.render.terminal import inert_json
 
 FORMAT = 1
 
@@ -16,7 +17,8 @@ def render_json(result: Result) -> str:
     """One design or diagnostic a line, which is quick to write and easy to diff."""
     designs = _lines(map(design_data, result.designs))
     diagnostics = _lines(map(diagnostic_data, result.diagnostics))
-    return f'{{"format": {FORMAT},\n "designs": {designs},\n "diagnostics": {diagnostics}}}\n'
+    text = f'{{"format": {FORMAT},\n "designs": {designs},\n "diagnostics": {diagnostics}}}\n'
+    return inert_json(text)
 
 
 def _lines(items: Iterable[object]) -> str:

@@ -9,7 +9,7 @@ from vdesign.diagnostics import UsageError
 from vdesign.figures import exact
 from vdesign.names import did_you_mean, key, listing
 from vdesign.render.pages import Block, Heading, Listing, Verbatim
-from vdesign.rules.library import _shipped as shipped
+from vdesign.rules.library import shipped
 from vdesign.rules.members import Members, Table
 from vdesign.rules.program import Form, Input, Program
 from vdesign.rules.rulebook import Rulebook
