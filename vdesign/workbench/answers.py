@@ -1,0 +1,117 @@
+"""The answers that are quick enough to give at each keystroke."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from contextlib import suppress
+from functools import reduce
+from pathlib import Path
+
+from vdesign import cache
+from vdesign.designs.results import Design
+from vdesign.diagnostics import Refusal
+from vdesign.disk import SUFFIX
+from vdesign.rules.rulebook import Shelf
+from vdesign.syntax.designs import Draft
+from vdesign.workbench.document import Document, LongSearch
+from vdesign.workbench.edits import edited
+from vdesign.workbench.folder import Folder
+from vdesign.workbench.form import form_view
+from vdesign.workbench.outcome import outcome
+from vdesign.workbench.protocol import Json, Question, Unanswerable
+from vdesign.workbench.rules import rules_view
+from vdesign.workbench.starters import starters
+
+_SEARCH_ABOUT = "Let the computer find the best design"
+
+
+def library(root: Path, first: str | None) -> Json:
+    kinds = Shelf(()).library.parts
+    try:
+        paths, note = Folder(root).paths(), ""
+    except Refusal as error:
+        paths, note = [], f"{error.diagnostics[0].file}: {error}"
+    return {
+        "folder": cache.digest(str(root)),
+        "first": first,
+        "paths": paths,
+        "note": note,
+        "starters": [
+            {
+                "path": f"my-{name}{SUFFIX}",
+                "title": name,
+                "about": kinds[name].about if name in kinds else _SEARCH_ABOUT,
+                "text": text,
+            }
+            for name, text in starters().items()
+        ],
+    }
+
+
+def opened(root: Path, question: Question) -> Document:
+    """The file as it is after the question's edits."""
+    folder = Folder(root, question.unsaved)
+    try:
+        document = Document(folder, folder.read(question.path), question.design)
+    except Refusal as error:
+        raise Unanswerable(f"Cannot open {question.path}: {error}.") from None
+    document = reduce(edited, question.edits, document)
+    if question.line is None:
+        return document
+    return document.at(bisect_right(document.drafts, question.line, key=_line) - 1)
+
+
+def view(root: Path, question: Question) -> Json:
+    document = opened(root, question)
+    designs, search = _build(document)
+    problems = document.catalog.diagnostics
+    faulty = {each.design for each in problems if each.severity == "error"}
+    saved = _saved(root, question.path)
+    return outcome(document, designs) | {
+        "text": document.source.text,
+        "is_saved": saved is not None,
+        "is_changed": saved != document.source.text,
+        "design": document.index,
+        "designs": [
+            {"name": draft.name, "line": _line(draft), "is_faulty": draft.name in faulty}
+            for draft in document.drafts
+        ],
+        "kinds": document.kinds,
+        "form": form_view(document, problems),
+        "rules": rules_view(document),
+        "search": search,
+    }
+
+
+def _build(document: Document) -> tuple[list[Design], Json | None]:
+    """Check every design that is quick to. Give the one in view, or the search that it needs."""
+    designs: list[Design] = []
+    search = None
+    for draft in document.drafts if document.module.game or document.rulebook else ():
+        try:
+            built = document.catalog.designs(draft)
+        except LongSearch as long:
+            if draft is document.draft:
+                search = {"candidates": f"{long.candidates:,}", "digest": _digest(document)}
+        else:
+            designs = built if draft is document.draft else designs
+    return designs, search
+
+
+def _digest(document: Document) -> str:
+    """Of all that a search rests on, to tell whether what it found still holds."""
+    draft, rules, program = document.draft, document.rulebook, document.program
+    if draft and rules and program and not (draft.like or program.references):
+        text = document.source.text[draft.start : draft.end]
+        return cache.digest(rules.shelf.digest, *rules.patches, text)
+    return cache.digest(*(module.file.source.text for module in document.module.visible))
+
+
+def _saved(root: Path, path: str) -> str | None:
+    with suppress(Refusal):
+        return Folder(root).read(path).text
+    return None
+
+
+def _line(draft: Draft) -> int:
+    return draft.source.position(draft.start)[0]

@@ -1,0 +1,168 @@
+"""What each use of the form does to the text."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import chain, count
+
+from attrs import evolve
+
+from vdesign.diagnostics import Refusal
+from vdesign.figures import with_unit
+from vdesign.formatting.formatter import formatted
+from vdesign.names import key, title_key
+from vdesign.rules.program import Input
+from vdesign.source import Source, Span
+from vdesign.syntax.designs import Draft
+from vdesign.syntax.files import parse_file
+from vdesign.syntax.parsers import quote
+from vdesign.syntax.values import parse_amount, parse_text
+from vdesign.workbench import rules
+from vdesign.workbench.document import Document
+from vdesign.workbench.protocol import Edit, Unanswerable
+from vdesign.workbench.splicing import as_value, one_line, removed, replaced, with_line
+from vdesign.workbench.starters import starters
+
+_KEPT_CLAUSE = "expect"
+
+
+def edited(document: Document, edit: Edit) -> Document:
+    document = document.at(edit.design)
+    if change := _OF_THE_FILE.get(edit.action):
+        return change(document, edit)
+    if edit.action not in _OF_A_DESIGN or not document.draft:
+        raise Unanswerable(f"There is nothing here to {edit.action}.")
+    return _OF_A_DESIGN[edit.action](document, document.draft, edit)
+
+
+def _set(document: Document, draft: Draft, edit: Edit) -> Document:
+    input_, line = document.input(edit.name), document.line_of(edit.name)
+    value = _spelled(input_, edit.values)
+    if not edit.values and draft.like:
+        value = "default"  # With no line at all, the inherited list would come back.
+    if not value:
+        return document.with_text(removed(line.span)) if line else document
+    if line:
+        return document.with_text(replaced(line.value, value))
+    return document.with_text(with_line(draft, f"{edit.name}: {value}"))
+
+
+def _spelled(input_: Input | None, values: list[str]) -> str:
+    typed = one_line(", ".join(values))
+    if typed and input_ and input_.form.sort == "design":
+        return quote(typed)
+    if typed and input_ and input_.form.unit:
+        with suppress(Refusal):
+            if not parse_amount(Span(Source("", typed), 0, len(typed)), "").unit:
+                return with_unit(typed, input_.form.unit)
+    return as_value(typed)
+
+
+def _rename(document: Document, draft: Draft, edit: Edit) -> Document:
+    """This file's mentions of it follow. A name that is blank or taken waits for more typing."""
+    name = one_line(edit.value)
+    others = {title_key(each.name) for each in document.drafts if each is not draft}
+    if not name or title_key(name) in others:
+        return document
+    spans = [draft.title]
+    if title_key(draft.name) not in others:
+        spans += _mentions(document, draft.name)
+    text = document.source.text
+    for span in sorted(spans, key=lambda each: -each.start):
+        text = text[: span.start] + quote(name) + text[span.end :]
+    return document.with_text(text)
+
+
+def _mentions(document: Document, name: str) -> list[Span]:
+    spans = []
+    for index, draft in enumerate(document.drafts):
+        other = document.at(index)
+        references = other.program.references if other.program else []
+        lines = (other.line_of(input_.name) for input_ in references)
+        spans += [draft.like, *(line.value for line in lines if line)]
+    return [span for span in spans if span and title_key(parse_text(span)) == title_key(name)]
+
+
+def _clause(document: Document, draft: Draft, edit: Edit) -> Document:
+    new = f"{edit.name} {as_value(edit.value)}".rstrip()
+    if 0 <= edit.index < len(draft.clauses):
+        return document.with_text(replaced(draft.clauses[edit.index].span, new))
+    return document.with_text(with_line(draft, new, is_clause=True))
+
+
+def _drop_clause(document: Document, draft: Draft, edit: Edit) -> Document:
+    if 0 <= edit.index < len(draft.clauses):
+        return document.with_text(removed(draft.clauses[edit.index].span))
+    return document
+
+
+def _whole(draft: Draft) -> Span:
+    if draft.end is None:
+        raise Unanswerable("This design has no closing brace. Add it in the Text tab first.")
+    return Span(draft.source, draft.start, draft.end)
+
+
+def _delete(document: Document, draft: Draft, _: Edit) -> Document:
+    return document.with_text(removed(_whole(draft)))
+
+
+def _copy(document: Document, draft: Draft, edit: Edit) -> Document:
+    whole, name = _whole(draft), _free_name(document, edit.value or draft.name)
+    before, after = whole._replace(end=draft.title_start), whole._replace(start=draft.title_end)
+    return _appended(document, before.text + quote(name) + after.text)
+
+
+def _keep(document: Document, draft: Draft, edit: Edit) -> Document:
+    """Copy one member of a family, or the winner of a search, as a design of its own."""
+    document = _copy(document, draft, edit)
+    for name, value in edit.picks.items():
+        document = edited(document, Edit("set", document.index, name, values=[value]))
+    for index, clause in reversed(list(enumerate(draft.clauses))):
+        if key(clause.name.text) != _KEPT_CLAUSE:
+            document = edited(document, Edit("drop clause", document.index, index=index))
+    return document
+
+
+def _add(document: Document, edit: Edit) -> Document:
+    """A starter if there is one whose names are free, or else an empty design."""
+    text = starters().get(edit.value, "")
+    names = [draft.name for draft in parse_file(Source("", text)).drafts]
+    if not names or any(_free_name(document, name) != name for name in names):
+        text = f"{edit.value} {quote(_free_name(document, f'New {edit.value}'))} {{\n}}"
+    return _appended(document, text)
+
+
+def _tidy(document: Document, _: Edit) -> Document:
+    try:
+        return document.with_text(formatted(document.catalog, document.module))
+    except Refusal as error:
+        raise Unanswerable(f"Mend this first: {error.diagnostics[0].message}.") from None
+
+
+def _appended(document: Document, design: str) -> Document:
+    text = "\n\n".join(filter(None, [document.source.text.rstrip(), design.rstrip()])) + "\n"
+    return evolve(document.with_text(text), wanted=len(document.drafts))
+
+
+def _free_name(document: Document, wanted: str) -> str:
+    names = chain([wanted], (f"{wanted} {number}" for number in count(2)))
+    return next(name for name in names if title_key(name) not in document.module.drafts)
+
+
+_OF_A_DESIGN: dict[str, Callable[[Document, Draft, Edit], Document]] = {
+    "set": _set,
+    "rename": _rename,
+    "clause": _clause,
+    "drop clause": _drop_clause,
+    "copy": _copy,
+    "keep": _keep,
+    "delete": _delete,
+}
+_OF_THE_FILE: dict[str, Callable[[Document, Edit], Document]] = {
+    "add": _add,
+    "tidy": _tidy,
+    "rulebook": lambda document, edit: rules.choose_rulebook(document, edit.name),
+    "with": lambda document, edit: rules.switch_patch(document, edit.name, on=True),
+    "without": lambda document, edit: rules.switch_patch(document, edit.name, on=False),
+}

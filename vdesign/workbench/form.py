@@ -1,0 +1,178 @@
+"""Describe a design as a form. The page draws it, and knows nothing of the game."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Literal
+
+from attrs import Factory, asdict, define
+
+from vdesign.designs.binding import DESCRIPTION, TAGS, Binding
+from vdesign.designs.evaluation import scopes
+from vdesign.designs.legality import applies, objections
+from vdesign.designs.results import public
+from vdesign.diagnostics import Diagnostic, Refusal
+from vdesign.figures import precise, with_unit
+from vdesign.names import key
+from vdesign.profiles.games import GAMES
+from vdesign.render.entry import spelled
+from vdesign.render.sheet import input_label
+from vdesign.rules.primitives import FAULTS
+from vdesign.rules.program import Input
+from vdesign.syntax.designs import Line
+from vdesign.syntax.values import parse_items, parse_text
+from vdesign.workbench.document import Document
+from vdesign.workbench.protocol import Json
+
+_ANY = "any"
+_KEYWORDS = (
+    {"name": "expect", "label": "Expect", "example": "weight < 150 lb"},
+    {"name": "where", "label": "Only where", "example": "weight <= 600 lb"},
+    {"name": "minimize", "label": "Minimize", "example": "cost"},
+    {"name": "maximize", "label": "Maximize", "example": "damage_dice"},
+)
+
+
+@define
+class Field:
+    name: str
+    label: str
+    about: str
+    control: Literal["box", "menu", "chips"] = "box"
+    values: list[str] = Factory(list)
+    fallback: str = ""  # what holds while it has no value
+    choices: list[str] = Factory(list)
+    unfit: list[str] = Factory(list)  # choices that the rest of the design rules out
+    open: list[str] = Factory(list)  # what leaves the choice to a search
+    is_required: bool = False
+    is_wide: bool = False
+    problem: str = ""
+
+
+def form_view(document: Document, problems: Sequence[Diagnostic]) -> Json | None:
+    if not (draft := document.draft):
+        return None
+    problems = [each for each in problems if each.span and each.span.source is draft.source]
+    fields, shown = [], set()
+    for field in _fields(document):
+        line = document.line_of(field.name)
+        shown.add(line)
+        fields.append(_filled(field, line, problems))
+    for line in draft.fields:
+        if line not in shown and document.line_of(line.name.text) is line:
+            fields.append(_filled(Field(line.name.text, line.name.text, ""), line, problems))
+    program = document.program
+    like = f"Like {draft.like.text}, except as set here" if draft.like else ""
+    return {
+        "name": draft.name,
+        "about": like or (program.about if program else draft.kind),
+        "fields": list(map(asdict, fields)),
+        "clauses": [
+            {"name": key(each.name.text), "value": each.value.text, "problem": _on(each, problems)}
+            for each in draft.clauses
+        ],
+        "keywords": _KEYWORDS[:1] if document.module.game else _KEYWORDS,
+        "stats": [stat.name for stat in program.stats] if program else [],
+    }
+
+
+def _fields(document: Document) -> Iterator[Field]:
+    if game := document.module.game:
+        for each in GAMES[game].fields:
+            yield Field(
+                each.name,
+                each.name.replace("_", " ").capitalize(),
+                each.about,
+                "menu" if each.closed else "box",
+                fallback=each.default or ("not stated" if each.closed else ""),
+                choices=list(each.examples),
+            )
+    elif binding := document.binding:
+        for input_ in binding.program.inputs:
+            is_of_use = not input_.ignored and key(input_.name) not in binding.program.off_inputs
+            if document.line_of(input_.name) or (is_of_use and applies(binding, input_)):
+                yield _field(document, binding, input_)
+    yield Field(DESCRIPTION, "Description", "a line for its sheet", is_wide=True)
+    yield Field(TAGS, "Tags", "words to find it by, with commas between them", is_wide=True)
+
+
+def _field(document: Document, binding: Binding, input_: Input) -> Field:
+    form = input_.form
+    field = Field(input_.name, input_label(binding.program, input_.name), _about(input_))
+    field.is_required = input_.default is None
+    inherited = input_.name in binding.lines and binding.is_inherited(input_.name)
+    line = binding.lines[input_.name] if inherited else document.line_of(input_.name)
+    field.fallback = line.value.text if inherited and line else _default(binding, input_)
+    if form.sort == "flag":
+        field.control, field.choices = "menu", ["yes", "no"]
+    elif form.sort == "design":
+        kinds = set(map(key, form.kinds))
+        drafts = (draft for module in document.module.visible for draft in module.file.drafts)
+        field.control = "menu"
+        field.choices = [draft.name for draft in drafts if key(draft.kind) in kinds]
+    elif form.choice:
+        field.control = "menu" if form.sort == "choice" else "chips"
+        field.is_wide, field.open = field.control == "chips", [_ANY]
+        for name, objection in objections(binding, input_).items():
+            (field.unfit if objection else field.choices).append(name)
+        if line and (field.is_wide or not inherited):
+            field.values = _rows(input_, line)
+    return field
+
+
+def _about(input_: Input) -> str:
+    unit, (least, most) = input_.form.unit, input_.bounds
+    if least is not None and most is not None:
+        return f"{input_.about}, {precise(least)} to {with_unit(precise(most), unit)}"
+    return f"{input_.about}, in {unit}" if unit and unit != "$" else input_.about
+
+
+def _default(binding: Binding, input_: Input) -> str:
+    """What the input would come to if it were left out."""
+    if input_.default is None:
+        return ""
+    others = {name: each for name, each in binding.settings.items() if name != input_.name}
+    with suppress(*FAULTS):
+        value = binding.program.evaluate(input_.value, scopes(binding.program, others)[0])
+        if value is not None:
+            return spelled(public(input_.form, value), input_.form.unit) or "none"
+    return input_.default
+
+
+def _rows(input_: Input, line: Line) -> list[str]:
+    """The items of a line, spelled as the menu spells them if they are on it."""
+    choice = input_.form.choice
+    assert choice
+    if key(line.value.text) == "default":
+        return []
+    try:
+        texts = [item.text for item in parse_items(line.value, "")]
+    except Refusal:
+        return [line.value.text]
+    rows = [choice.indexes.get(key(text)) for text in texts]
+    names = [
+        text if row is None else choice.names[row] for text, row in zip(texts, rows, strict=True)
+    ]
+    return (
+        [", ".join(names)]
+        if input_.form.sort == "choice"
+        else [n for n in names if key(n) != "none"]
+    )
+
+
+def _filled(field: Field, line: Line | None, problems: Sequence[Diagnostic]) -> Field:
+    if line:
+        field.problem = _on(line, problems)
+        if not field.open:
+            field.values = [parse_text(line.value)]
+    elif field.is_required and not field.fallback:
+        field.problem = f"needed: {field.about}"
+    return field
+
+
+def _on(line: Line, problems: Sequence[Diagnostic]) -> str:
+    """The first error that points into a line."""
+    start, end = line.span.start, line.span.end
+    errors = (each for each in problems if each.severity == "error")
+    return next((e.message for e in errors if e.span and start <= e.span.start <= end), "")

@@ -1,0 +1,80 @@
+"""Change one part of a file's text, and leave its layout and comments as they were."""
+
+from __future__ import annotations
+
+import re
+
+from vdesign.source import Source, Span
+from vdesign.syntax.designs import Draft
+from vdesign.syntax.files import parse_file
+from vdesign.syntax.parsers import quote
+
+_INDENT = "  "
+_SEPARATOR = re.compile(r"[^\S\n]*;?[^\S\n]*")
+
+
+def replaced(span: Span, new: str) -> str:
+    text = span.source.text
+    if span.start == span.end and text[: span.start].endswith(":"):
+        new = " " + new
+    if re.search('["“”„]', new) and re.search('["“”]', _rest_of_line(span).partition("#")[0]):
+        new += "\n"  # An inch mark would pair up with a later quote.
+    return text[: span.start] + new + text[span.end :]
+
+
+def removed(span: Span) -> str:
+    """Less a line of a design or a statement, and its line of the file if that is left blank."""
+    text = span.source.text
+    separator = _SEPARATOR.match(text, span.end)
+    assert separator
+    before, after = text[: span.start], text[separator.end() :]
+    if _start_of_line(span).strip() or after[:1] not in ("\n", ""):
+        return before + after
+    before, after = before.removesuffix(_start_of_line(span)), after[1:]
+    if not after and before.endswith("\n\n"):
+        return before[:-1]
+    return before + (after.removeprefix("\n") if before[-2:] in ("", "\n\n") else after)
+
+
+def with_line(draft: Draft, new: str, *, is_clause: bool = False) -> str:
+    """With one more line in a design: a field after its fields, or a clause after everything."""
+    text = draft.source.text
+    lines = draft.fields + draft.clauses if is_clause else draft.fields
+    if not lines:
+        at = _after_brace(draft)
+        gap = "" if text[at:].lstrip(" ").startswith("\n") else "\n"
+        return f"{text[:at]}\n{_INDENT}{new}{gap}{text[at:]}"
+    last = max(lines, key=lambda line: line.start).span
+    indent, rest = _start_of_line(last), _rest_of_line(last)
+    if rest.strip(" \t;")[:1] in ("", "#"):
+        at = last.end + len(rest)
+        return f"{text[:at]}\n{_INDENT if indent.strip() else indent}{new}{text[at:]}"
+    separator = "\n" + _INDENT if re.search('["“”„]', last.text + new) else "; "
+    return replaced(Span(draft.source, last.end, last.end), separator + new)
+
+
+def one_line(typed: str) -> str:
+    return " ".join(typed.replace("\0", "").split())
+
+
+def as_value(typed: str) -> str:
+    """What was typed in a box, in quotes if a `;`, `#` or `}` would otherwise cut it short."""
+    typed = one_line(typed)
+    drafts = parse_file(Source("", f'x "x" {{ x: {typed}\n}}')).drafts
+    is_whole = drafts and drafts[0].fields and drafts[0].fields[0].value.text == typed
+    return typed if is_whole else quote(typed)
+
+
+def _after_brace(draft: Draft) -> int:
+    opening = re.compile(r"(?:\s|#.*)*\{").match(draft.source.text, (draft.like or draft.title).end)
+    assert opening, "the grammar admits no other design"
+    return opening.end()
+
+
+def _start_of_line(span: Span) -> str:
+    text = span.source.text
+    return text[text.rfind("\n", 0, span.start) + 1 : span.start]
+
+
+def _rest_of_line(span: Span) -> str:
+    return span.source.text[span.end :].partition("\n")[0]

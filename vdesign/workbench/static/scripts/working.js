@@ -1,0 +1,67 @@
+// The working behind the figure that was last clicked. It follows each edit while it is open.
+
+import { $, button, fill, h } from "./dom.js";
+import { ask } from "./server.js";
+import { request } from "./session.js";
+import { partOf } from "./sheet.js";
+
+const OPEN_LEVELS = 2;
+
+let sheet = null;
+let figure = null; // { stat, line, part }
+let latest = 0; // the number of the last question
+
+const figureOf = (cell) => ({ stat: cell.dataset.stat, line: Number(cell.dataset.line), part: partOf(cell) });
+const isOpen = (cell) => JSON.stringify(figureOf(cell)) === JSON.stringify(figure);
+
+export async function showWorking(current) {
+  sheet = current;
+  const asked = ++latest;
+  const buttons = [...$("sheet").querySelectorAll(".figure")];
+  for (const each of buttons) each.ariaExpanded = isOpen(each.parentNode);
+  const opener = sheet && buttons.find((each) => isOpen(each.parentNode));
+  if (!opener) return fill($("working"));
+  const [title, body] = await ask("working", question()).then(
+    ({ round, step }) => [round ? `Working, for ${round}` : "Working", tree(step, OPEN_LEVELS)],
+    (error) => ["Working", h("p", { class: "quiet" }, error.message)],
+  );
+  const close = () => {
+    opener.focus();
+    opener.click();
+  };
+  if (asked !== latest) return;
+  fill($("working"), h("div", { class: "heading" }, h("h3", {}, title), button("Close", close)), body);
+}
+
+// A family's sheet runs through the lines of all its members. Each is asked about as if kept.
+function question() {
+  const rows = sheet.members.flatMap(({ picks, lines }) => lines.map((_, line) => ({ picks, line })));
+  const { picks, line } = figure.part ? { ...rows[0], line: figure.line } : rows[figure.line];
+  const asked = request();
+  const edits = picks ? [{ action: "keep", design: asked.design, picks }] : [];
+  return { ...asked, edits, figure: { ...figure, line } };
+}
+
+function tree({ name, value, origin, lines, steps }, levels) {
+  const title = [
+    h("b", {}, name.replaceAll("_", " ")),
+    value && h("span", { class: "value" }, ` = ${value} `),
+    origin && h("small", {}, origin),
+  ];
+  const id = `step-${encodeURIComponent(name)}`;
+  if (!lines.length && !steps.length) return h("p", { id, class: "leaf" }, title);
+  return h(
+    "details",
+    { id, open: levels > 0 },
+    h("summary", {}, title),
+    h("div", {}, lines.map((line) => h("p", { class: "line" }, line)), steps.map((step) => tree(step, levels - 1))),
+  );
+}
+
+$("sheet").onclick = async ({ target }) => {
+  const cell = target.closest("[data-stat]");
+  if (!cell) return;
+  figure = isOpen(cell) ? null : figureOf(cell);
+  await showWorking(sheet);
+  $("working").scrollIntoView({ block: "nearest" });
+};

@@ -1,0 +1,54 @@
+"""The working behind one figure, as a tree for the page to fold."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from pathlib import Path
+
+from vdesign.designs.results import Design, Weapon
+from vdesign.designs.working import Step, working
+from vdesign.diagnostics import UsageError
+from vdesign.profiles.pages import explanation
+from vdesign.profiles.profile import Profile
+from vdesign.render.pages import Verbatim
+from vdesign.render.working import arithmetic, branches
+from vdesign.workbench.answers import opened
+from vdesign.workbench.document import LongSearch
+from vdesign.workbench.protocol import Figure, Json, Question, Unanswerable
+
+
+def working_view(root: Path, question: Question) -> Json:
+    document, figure = opened(root, question), question.figure
+    try:
+        design = document.draft and document.catalog.design(document.draft)
+    except LongSearch:
+        raise Unanswerable(
+            "This rests on another design's search. Keep its winner, and use that."
+        ) from None
+    if design and figure and figure.part:
+        design = next((d for d in design.references.values() if d.name == figure.part), None)
+    if design and figure and 0 <= figure.line < len(design.lines):
+        with suppress(UsageError):
+            return _working(design, figure)
+    raise Unanswerable("This figure has no working.")
+
+
+def _working(design: Design, figure: Figure) -> Json:
+    if isinstance(design, Weapon):
+        step = working(design, figure.stat, figure.line)
+        return {"round": design.rounds[figure.line] if design.rounds else None, "step": _tree(step)}
+    assert isinstance(design, Profile)
+    blocks = explanation(design, figure.stat)
+    texts = (block.text if isinstance(block, Verbatim) else block for block in blocks)
+    lines = [text for text in texts if isinstance(text, str)] or ["as the profile gives it"]
+    return {"step": {"name": figure.stat, "lines": lines, "steps": []}}
+
+
+def _tree(step: Step) -> Json:
+    return {
+        "name": step.name,
+        "value": step.value,
+        "origin": str(step.origin or ""),
+        "lines": list(arithmetic(step)),
+        "steps": list(map(_tree, branches(step))),
+    }
