@@ -8,6 +8,7 @@
 #let hairline = 0.4pt + luma(150)
 #let margin = (x: 17mm, top: 16mm, bottom: 20mm)
 #let text-width = (if handout.paper == "a4" { 210mm } else { 8.5in }) - 2 * margin.x
+#let long-width = (if handout.paper == "a4" { 297mm } else { 11in }) - 2 * margin.x
 
 // A word too long for its line may break anywhere.
 #let long-word = regex("\\S{20}")

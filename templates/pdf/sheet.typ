@@ -58,8 +58,8 @@
   if panels != () { block(above: 15pt, grid(columns: (1fr,) * panels.len(), column-gutter: gutter, ..panels)) }
 }
 
-#let stats(sheet) = {
-  block(above: 10pt, below: 5pt, stat-table(sheet.table))
+#let stats(sheet, width) = {
+  block(above: 10pt, below: 5pt, stat-table(sheet.table, width: width))
   for details in sheet.details.filter(it => it.rounds == "") {
     block(above: 5pt, below: 9pt, pairs(details.figures))
   }
@@ -68,16 +68,20 @@
   for data in sheet.tables { rubric(data.title) + stat-table(data, size: 9pt) }
 }
 
-#let page-of(sheet) = page(footer: footer("Rules: " + prose(sheet.rulebook), title: sheet.name), {
+// A table that would be too small to read turns the page on its side.
+#let is-wide(sheet) = fitting(sheet.table.columns, text-width, 10pt) < 6.5pt
+
+#let page-of(sheet) = page(flipped: is-wide(sheet), footer: footer("Rules: " + prose(sheet.rulebook), title: sheet.name), {
+  let width = if is-wide(sheet) { long-width } else { text-width }
   block(below: 9pt, text(9pt, muted, caps(sheet.kind) + h(1fr) + emph(prose(sheet.tags.join(", ", default: "")))))
   heading(prose(sheet.name))
   if sheet.summary != "" { par(text(11pt, style: "italic", prose(sheet.summary))) }
   if sheet.description != "" { block(above: 10pt, text(10.5pt, prose(sheet.description))) }
-  stats(sheet)
+  stats(sheet, width)
   for part in sheet.parts {
     rubric(upper(part.kind.first()) + part.kind.clusters().slice(1).join())
     block(sticky: true, strong(prose(part.name)) + h(0.6em) + emph(prose(part.summary)))
-    stats(part)
+    stats(part, width)
   }
   aids(sheet)
   if sheet.shots != none { rubric("Shots", aside: sheet.shots.label) + tick-boxes(sheet.shots, 9pt) }

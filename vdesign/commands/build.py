@@ -146,6 +146,8 @@ def _text(result: Result, format_: str, options: Options) -> str:
             from vdesign.render.gcs import render_gcs
 
             text, warnings = render_gcs(result)
+            if any(each.severity == "error" for each in warnings):
+                raise Refusal(*warnings)
             complain(warnings)
             return text
         case "html":

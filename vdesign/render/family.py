@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -16,7 +17,7 @@ from vdesign.render.sheet import (
     sheet_of,
 )
 
-_MOST_FOOTNOTES = 9
+_FIGURE = re.compile(r"\d(?:[\d,.]*\d)?")
 
 
 def family_sheet(family: Family, members: Sequence[Design], metric: bool) -> Sheet:
@@ -28,7 +29,7 @@ def family_sheet(family: Family, members: Sequence[Design], metric: bool) -> She
             shared.append(Detail(column.stat, column.label, column.cells[0]))
         else:
             columns.append(column)
-    notes, marks = _notes(sheets)
+    notes, marks = _notes(members, sheets)
     if any(marks):
         columns.append(Column("", "Notes", False, _by_line(sheets, marks)))
     parts = {part.name: part for sheet in sheets for part in sheet.parts}
@@ -113,25 +114,34 @@ def _open_inputs(
 
 def _summary(family: Family, sheets: Sequence[Sheet]) -> str:
     count = f"A family of {len(sheets):,}"
-    if family.left_out:
+    if family.left_out and family.conditions:
+        conditions = " and ".join(family.conditions)
+        count += f"; {family.left_out:,} left out as illegal or by `where`: {conditions}"
+    elif family.left_out:
         count += f"; {family.left_out:,} illegal member{'s' * (family.left_out > 1)} left out"
     phrases = [sheet.summary.split(", ") for sheet in sheets]
     shared = [phrase for phrase in phrases[0] if phrase and all(phrase in each for each in phrases)]
     return f"{count}. All have: {', '.join(shared)}" if shared else count
 
 
-def _notes(sheets: Sequence[Sheet]) -> tuple[list[str], list[str]]:
-    """The notes, numbered unless all members share them, and each member's numbers."""
-    counts = Counter(note for sheet in sheets for note in sheet.notes)
-    notes = [note for note, count in counts.items() if count == len(sheets)]
-    partial = [note for note, count in counts.most_common() if count < len(sheets)]
-    numbers = {note: number for number, note in enumerate(partial[:_MOST_FOOTNOTES], 1)}
-    notes += (f"[{number}] {note}" for note, number in numbers.items())
-    if len(partial) > len(numbers):
-        notes.append("[+] Further notes of its own, which the CSV and JSON formats give.")
+def _notes(members: Sequence[Design], sheets: Sequence[Sheet]) -> tuple[list[str], list[str]]:
+    """The notes, numbered unless all members have them, and each member's numbers.
 
-    def marks(sheet: Sheet) -> str:
-        own = {str(numbers.get(note, "+")) for note in sheet.notes if counts[note] < len(sheets)}
-        return ",".join(sorted(own, key=lambda mark: (mark == "+", mark)))
-
-    return notes, list(map(marks, sheets))
+    Notes that differ only in their figures count as one, told for the first member that has it.
+    """
+    wordings: dict[str, dict[str, str]] = {}  # by shape, each with the name of its first member
+    shapes = []
+    for member, sheet in zip(members, sheets, strict=True):
+        shapes.append(dict.fromkeys(_FIGURE.sub("#", note) for note in sheet.notes))
+        for note in sheet.notes:
+            wordings.setdefault(_FIGURE.sub("#", note), {}).setdefault(note, member.name)
+    counts = Counter(shape for own in shapes for shape in own)
+    partial = (shape for shape in wordings if counts[shape] < len(sheets))
+    numbers = {shape: number for number, shape in enumerate(partial, 1)}
+    notes = []
+    for shape in sorted(wordings, key=lambda shape: numbers.get(shape, 0)):
+        (note, name), *others = wordings[shape].items()
+        number = f"[{numbers[shape]}] " if shape in numbers else ""
+        notes.append(number + note + f" The figures vary; these are for {name}." * bool(others))
+    marks = (sorted(numbers[shape] for shape in own if shape in numbers) for own in shapes)
+    return notes, [",".join(map(str, each)) for each in marks]

@@ -12,6 +12,7 @@ from vdesign.render.terminal import printable
 
 _PADDING = 0.9
 _WIDEST_CELL, _WIDEST_HEADING = 22, 7  # Longer ones wrap.
+_MANY = 12  # With more columns than this, headings wrap wherever they can.
 _SHORT = 7
 _BOLD = 1.1
 
@@ -40,7 +41,7 @@ class Grid:
 def grid_of(leads: Sequence[Column], columns: Sequence[Column], title: str = "") -> Grid:
     headings: list[Heading] = []
     for index, column in enumerate((*leads, *columns)):
-        width, label = _width(column), printable(column.label)
+        width, label = _width(column, len(columns) > _MANY), printable(column.label)
         # Short text among numbers, such as a RoF, would otherwise run into its neighbour.
         right = column.numeric or (width < _SHORT and bool(headings) and headings[-1].right)
         headings.append(Heading(column.stat, label, column.unit, right, index < len(leads), width))
@@ -83,8 +84,8 @@ def _em(character: str) -> float:
     return 0.5 if character.isascii() and not character.isupper() else 0.7
 
 
-def _width(column: Column) -> float:
+def _width(column: Column, crowded: bool = False) -> float:
     cells = min(_WIDEST_CELL, max(map(ems, column.cells), default=0))
     words = max(map(ems, (*column.label.split(" "), column.unit)))
-    heading = max(words, min(_WIDEST_HEADING, ems(column.label))) * _BOLD
+    heading = max(words, 0 if crowded else min(_WIDEST_HEADING, ems(column.label))) * _BOLD
     return round(max(cells, heading) + _PADDING, 2)

@@ -16,7 +16,7 @@ from vdesign.render.sheet import ESTIMATE_NOTE, sheets_of
 
 
 def render_html(designs: Sequence[Design], options: Options) -> str:
-    return _environment().get_template("page.html.jinja").render(doc=handout_of(designs, options))
+    return environment().get_template("page.html.jinja").render(doc=handout_of(designs, options))
 
 
 def render_fragment(designs: Sequence[Design], metric: bool = False) -> str:
@@ -25,12 +25,12 @@ def render_fragment(designs: Sequence[Design], metric: bool = False) -> str:
     Each names its design in `data-design`, and its figures carry `data-stat` and `data-line`.
     """
     sheets = [full_entry(*pair, metric) for pair in sheets_of(designs, metric)]
-    template = _environment().get_template("sheet.html.jinja")
+    template = environment().get_template("sheet.html.jinja")
     return template.render(doc={"sheets": sheets, "estimate_note": ESTIMATE_NOTE})
 
 
 @cache
-def _environment() -> jinja2.Environment:
+def environment() -> jinja2.Environment:
     return jinja2.Environment(
         loader=jinja2.FileSystemLoader(resources.folder("templates") / "html"),
         autoescape=True,

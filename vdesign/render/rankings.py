@@ -22,7 +22,7 @@ def rankings_text(rankings: Sequence[Ranking]) -> str:
 def rankings_html(rankings: Sequence[Ranking]) -> str:
     from vdesign.render.chart import chart_of
     from vdesign.render.grid import grid_of
-    from vdesign.render.html import _environment, render_fragment
+    from vdesign.render.html import environment, render_fragment
 
     searches = []
     for ranking in rankings:
@@ -36,7 +36,7 @@ def rankings_html(rankings: Sequence[Ranking]) -> str:
                 "best": render_fragment([_best(ranking)]),
             }
         )
-    return _environment().get_template("search.html.jinja").render(searches=searches)
+    return environment().get_template("search.html.jinja").render(searches=searches)
 
 
 def _text(ranking: Ranking) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import marshal
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import repeat
 from textwrap import wrap
 
@@ -22,7 +22,7 @@ _GAP = "  "
 def render_text(designs: Iterable[Design], metric: bool = False) -> str:
     environment = jinja2.Environment(trim_blocks=True, lstrip_blocks=True)
     # Jinja calls a filter directly, but a function through several layers.
-    environment.filters |= {"fill": _fill, "figures": _figures_with_units if metric else _figures}
+    environment.filters |= {"fill": _fill, "figures": partial(_figures, metric)}
     text = (resources.folder("templates") / "blocks.txt.jinja").read_text(encoding="utf-8")
     code = cache.cached(lambda: marshal.dumps(environment.compile(text)), jinja2.__version__, text)
     template = jinja2.Template.from_code(environment, marshal.loads(code), environment.globals)
@@ -49,17 +49,14 @@ def _fill(text: str, indent: str = "") -> str:
     return "\n".join(wrap(text, WIDTH, subsequent_indent=indent, break_on_hyphens=False))
 
 
-def _figures_with_units(sheet: Sheet) -> str:
-    """Players read a bare column as pounds or yards, so metric ones say what they are."""
-    sheet.columns = [
-        column._replace(label=f"{column.label} ({column.unit})") if column.unit else column
-        for column in sheet.columns
-    ]
-    return _figures(sheet)
-
-
-def _figures(sheet: Sheet) -> str:
+def _figures(metric: bool, sheet: Sheet) -> str:
     """The table, the details and any further tables."""
+    # Players know the units of the book's columns, but not of metric ones or a family's others.
+    if metric or sheet.open_inputs:
+        sheet.columns = [
+            column._replace(label=f"{column.label} ({column.unit})") if column.unit else column
+            for column in sheet.columns
+        ]
     leads = [_padded(label, right, cells) for _, label, right, cells, _ in sheet.leads]
     columns = [
         _shared_once(label, right, tuple(cells)) for _, label, right, cells, _ in sheet.columns

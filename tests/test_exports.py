@@ -1,0 +1,187 @@
+"""Markdown, CSV and users' own templates."""
+
+import csv
+import io
+import json
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+from printed import AWKWARD_NAMES, CANNON, FAMILY, LAUNCHER, RIFLE, SHOTGUN, designs, named
+from support import ROOT, SPECS
+
+from vdesign.render.csv import render_csv
+from vdesign.render.handout import handout_of
+from vdesign.render.markdown import render_markdown
+from vdesign.render.options import LAYOUTS, Options
+
+NOISY = (
+    st.text("ab1 .)-+=#*_`|<>[]()!&;~:\\\"'$@", min_size=1, max_size=12).map(str.strip).filter(bool)
+)
+
+
+def rendered(markdown):
+    """The text of each heading, paragraph and cell, by tag, or None where it holds markup."""
+    tokens = MarkdownIt().enable(["table", "strikethrough"]).parse(markdown)
+    found = {}
+    for opening, token in zip(tokens, tokens[1:], strict=False):
+        if token.type == "inline":
+            plain = all(child.type == "text" for child in token.children)
+            words = "".join(child.content for child in token.children)
+            found.setdefault(opening.tag, []).append(words if plain else None)
+    return found
+
+
+def rows(text):
+    assert text.startswith("\ufeff")
+    return list(csv.DictReader(io.StringIO(text[1:], newline="")))
+
+
+def displayed(cell):
+    """What a spreadsheet shows for a cell that is plain, or a formula of nothing but text."""
+    if not cell.startswith("="):
+        assert not cell.startswith(("+", "-", "@"))
+        return cell
+    literal = r'"((?:[^"]|"")*)"'
+    assert re.fullmatch(f"={literal}(?:&{literal})*", cell)
+    return "".join(re.findall(literal, cell)).replace('""', '"')
+
+
+def test_markdown_has_a_table_of_the_figures():
+    found = rendered(render_markdown(designs(CANNON), Options()))
+
+    row = dict(zip(found["th"], found["td"], strict=True))
+    assert (row["Damage"], row["Max (yd)"], row["RoF"], row["CPS"]) == (
+        "6d×9",
+        "3,500",
+        "1/70",
+        "$6.59",
+    )
+
+
+def test_markdown_keeps_names_as_text():
+    found = rendered(render_markdown(designs("".join(map(named, AWKWARD_NAMES))), Options()))
+
+    assert found["h2"] == AWKWARD_NAMES
+
+
+@given(NOISY)
+def test_any_words_survive_markdown_and_csv(words):
+    built = designs(named(words).replace("tags:", f"description: {json.dumps(words)}\ntags:"))
+    words = built[0].name
+
+    found = rendered(render_markdown(built, Options()))
+    (row,) = rows(render_csv(built))
+
+    assert found["h2"] == [words] and found["p"][0] == built[0].description
+    assert displayed(row["Name"]) == words
+
+
+def test_csv_has_bare_numbers_and_protected_text():
+    cannon, shotgun = rows(render_csv(designs(CANNON + SHOTGUN)))
+
+    assert (cannon["Cost ($)"], cannon["Weight (lb)"], cannon["Max (yd)"]) == (
+        "19216",
+        "9408",
+        "3500",
+    )
+    assert (cannon["RoF"], shotgun["RoF"]) == ('="1/70"', "3~")
+
+
+def test_csv_lists_estimates_apart_so_that_they_stay_numbers():
+    solid, *_ = rows(render_csv(designs(RIFLE)))
+
+    assert float(solid["Rcl"]) < 0
+    assert "Rcl" in solid["Estimates"].split(", ")
+
+
+@pytest.mark.parametrize(
+    "name", ["=1+1", "+1", "@SUM(A1)", "007", "1e5", "May 5", "TRUE", "2:20", "=" * 300]
+)
+def test_csv_guards_what_a_spreadsheet_would_misread(name):
+    (row,) = rows(render_csv(designs(named(name))))
+
+    assert row["Name"].startswith('="') and displayed(row["Name"]) == name
+
+
+@pytest.mark.parametrize("name", ["Mark 1", "Пушка Größe", "a|b", "9mm", "Decimator 3"])
+def test_csv_leaves_ordinary_text_alone(name):
+    assert rows(render_csv(designs(named(name))))[0]["Name"] == name
+
+
+def test_csv_has_a_row_for_each_round_member_and_missile():
+    *others, launcher, _ = designs(RIFLE + FAMILY + LAUNCHER)
+
+    found = rows(render_csv([*others, launcher]))
+
+    assert [row["Ammo"] for row in found] == ["solid", "AP", "HP", *["APDS"] * 4, "", ""]
+    assert found[-1]["Name"] == "2 lb rocket"
+
+
+def test_profiles_keep_their_tables():
+    built = designs(SPECS / "other-games" / "d100.wpn")
+
+    assert "Mode Single" in rows(render_csv(built))[0]["Fire modes"]
+    assert "Single" in rendered(render_markdown(built, Options()))["td"]
+
+
+@pytest.fixture
+def template(run, write):
+    def template(text, *arguments, name="mine.txt", source=CANNON):
+        write(name, text)
+        return run("build", "-", "--template", name, *arguments, stdin=source)
+
+    return template
+
+
+def test_a_template_sees_the_printed_figures(template):
+    done = template("{% for s in sheets %}{{ s.name }}: {{ s.table.rows[0][3] }}{% endfor %}\n.")
+
+    assert (done.returncode, done.stdout) == (0, "Ship's cannon: 6d×9.")
+
+
+@pytest.mark.parametrize(
+    ("name", "shown"), [("a.txt", "<b>{{7*7}}"), ("a.html.j2", "&lt;b&gt;{{7*7}}")]
+)
+def test_a_template_escapes_for_html_only(template, name, shown):
+    assert template("{{ sheets[0].name }}", name=name, source=named("<b>{{7*7}}")).stdout == shown
+
+
+@pytest.mark.parametrize(
+    ("mistake", "message"),
+    [
+        ("{{ sheets[0].nmae }}", "nmae"),
+        ("{% for %}", "Expected an expression"),
+        ("{{ 1 / sheets[0].tables | length }}", "division by zero"),
+        ("{{ title.__class__.__mro__ }}", "unsafe"),
+        ("{% include 'mine.txt' %}", "cannot read other files"),
+        ("{{ 9 ** (9 ** 9) }}", "too large"),
+        ("{{ 'x' * 10 ** 10 }}", "too large"),
+        ("{% macro a() %}{{ a() }}{% endmacro %}{{ a() }}", "recursion"),
+    ],
+)
+def test_a_mistake_in_a_template_is_located_and_writes_nothing(
+    template, tmp_path, mistake, message
+):
+    done = template(f"fine\n{mistake}\n", "-o", "out.txt")
+
+    assert done.returncode == 1
+    assert message in done.stderr and "mine.txt:2:1" in done.stderr
+    assert not (tmp_path / "out.txt").exists()
+
+
+def test_a_template_is_never_overwritten(template, tmp_path):
+    assert template("{{ title }}", "-o", "mine.txt").returncode == 2
+    assert (tmp_path / "mine.txt").read_text() == "{{ title }}"
+
+
+def test_every_field_of_the_data_model_is_documented():
+    fields = set()
+    for layout in LAYOUTS:
+        data = handout_of(designs(RIFLE), Options(layout, working=True)).as_json()
+        json.loads(data, object_hook=fields.update)
+
+    manual = (ROOT / "docs" / "templates.md").read_text(encoding="utf-8")
+    assert [field for field in sorted(fields) if f"`{field}`" not in manual] == []

@@ -1,0 +1,204 @@
+"""The three layouts as PDF, read back."""
+
+import contextlib
+import io
+import itertools
+import os
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+from printed import (
+    AWKWARD_NAMES,
+    CANNON,
+    CANNON_FIGURES,
+    EXTREMES,
+    FAMILY,
+    LAUNCHER,
+    LAYOUTS,
+    RIFLE,
+    ROUNDS,
+    designs,
+    named,
+    pages,
+)
+from pypdf import PdfReader
+from support import SPECS
+
+from vdesign.render.options import Options
+from vdesign.render.pdf import render_pdf
+
+CARD = 3.5 * 72, 2.5 * 72
+WORD = re.compile(r'<word xMin="(.+?)" yMin="(.+?)" xMax="(.+?)" yMax="(.+?)">(.*?)</word>')
+
+
+def pdf(source, layout="sheet", **options):
+    return render_pdf(designs(source), Options(layout, **options))
+
+
+def text(source, layout="sheet", **options):
+    return " ".join(pages(pdf(source, layout, **options)))
+
+
+def copies(count):
+    return "".join(named(f"Cannon {number}") for number in range(count))
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_the_figures_can_be_read_back(layout, run, write):
+    write("guns.wpn", "without gatling-rof\n" + CANNON)
+    output = write("guns.pdf", "")
+
+    assert run("build", "guns.wpn", "--layout", layout, "-o", output).returncode == 0
+
+    (page,) = pages(output.read_bytes())
+    for expected in [*CANNON_FIGURES, "Ship's cannon", "lloyd without gatling-rof", "* Estimate"]:
+        assert expected in page
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_names_stay_text(layout):
+    printed = text("".join(map(named, AWKWARD_NAMES)), layout)
+
+    assert [name for name in AWKWARD_NAMES if name not in printed] == []
+
+
+@pytest.mark.parametrize(("paper", "size"), [("letter", (612, 792)), ("a4", (595, 842))])
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_paper(layout, paper, size):
+    (page,) = PdfReader(io.BytesIO(pdf(CANNON, layout, paper=paper))).pages
+
+    assert (round(page.mediabox.width), round(page.mediabox.height)) == size
+
+
+def test_a_sheet_is_a_page_with_its_inputs_and_aids():
+    cannon, rifle = pages(pdf(CANNON + RIFLE))
+
+    assert "Bore 140 mm" in cannon
+    assert "980 / 3,500" in cannon
+    assert "189 189 324 324" in cannon  # 6d×9 averages 21 × 9, and is at most 36 × 9.
+    assert "32 shots" in rifle
+
+
+def test_eight_cards_fill_a_page():
+    assert [page.count("6d×9") for page in pages(pdf(copies(9), "cards"))] == [8, 1]
+
+
+def test_a_catalog_has_contents_bookmarks_and_repeated_headers():
+    document = pdf(copies(40) + LAUNCHER, "catalog")
+    reader, printed = PdfReader(io.BytesIO(document)), pages(document)
+
+    assert [each.title for each in reader.outline[::2]] == ["Guns", "Launchers", "Missiles"]
+    last = reader.outline[1][-1]
+    number = reader.get_destination_page_number(last) + 1
+    assert last.title == "Cannon 39" and number > 1
+    assert f"Cannon 39 {number}" in printed[0]
+    assert "Cannon 39" in printed[number - 1] and printed[number - 1].endswith(f" {number}")
+    assert all("Malf Type Damage" in page for page in printed[:number])
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_working_is_an_appendix(layout):
+    first, *appendix = pages(pdf(CANNON, layout, working=True))
+
+    assert "weight = 9,408 lb" not in first
+    assert "weight = 9,408 lb" in appendix[0]
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_a_launcher_brings_its_missile(layout):
+    launcher, _ = designs(LAUNCHER)
+
+    assert "Exp." in " ".join(pages(render_pdf([launcher], Options(layout))))
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_a_family_is_one_table(layout):
+    printed = text(FAMILY, layout)
+
+    assert printed.count("2 illegal members left out") == 1
+    assert "7 20 mm APDS" in printed and "8 25 mm APDS" in printed
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_no_designs_make_an_empty_document(layout):
+    assert len(pages(render_pdf([], Options(layout)))) == 1
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_nothing_is_left_out_of_an_extreme_design(layout):
+    printed = text(EXTREMES, layout)
+
+    expected = [*ROUNDS.split(", "), "12d×2,000,000", *(f"word{n}." for n in range(20))]
+    assert [each for each in expected if each not in printed] == []
+    assert "W" * 60 in printed.replace(" ", "")
+
+
+def words_by_page(document):
+    """The box of each word, trimmed to about the height of its letters."""
+    listing = subprocess.run(
+        ["pdftotext", "-bbox", "-", "-"], input=document, capture_output=True, check=True
+    ).stdout.decode()
+    for page in listing.split("<page ")[1:]:
+        size = tuple(map(float, re.match(r'width="(.+?)" height="(.+?)"', page).groups()))
+        boxes = [(*map(float, box), word) for *box, word in WORD.findall(page)]
+        yield (
+            size,
+            [
+                (
+                    top + (bottom - top) / 4,
+                    bottom - (bottom - top) / 4,
+                    left + 0.5,
+                    right - 0.5,
+                    word,
+                )
+                for left, top, right, bottom, word in boxes
+            ],
+        )
+
+
+@pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs Poppler's pdftotext")
+@pytest.mark.parametrize(("paper", "patches"), [("letter", []), ("a4", ["fourth-edition"])])
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_nothing_overlaps_or_leaves_its_page_or_card(layout, paper, patches):
+    folders = SPECS / "arsenal", SPECS / "other-games"
+    everything = designs(EXTREMES, FAMILY, *folders, with_patches=patches)
+
+    document = render_pdf(everything, Options(layout, paper))
+
+    for (width, height), words in words_by_page(document):
+        assert words
+        words.sort()
+        for index, (top, bottom, left, right, word) in enumerate(words):
+            assert 36 < left and right < width - 36 and 30 < top and bottom < height - 20, word
+            for other in itertools.takewhile(lambda w, y=bottom: w[0] < y, words[index + 1 :]):
+                assert other[2] >= right or other[3] <= left, (word, other[4])
+            if layout == "cards":
+                x, y = (left - width / 2) % CARD[0], (top - height / 2) % CARD[1]
+                assert 4 < x < CARD[0] - 4 - (right - left), word
+                assert 4 < y < CARD[1] - 3 - (bottom - top), word
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+def test_a_terminal_shows_progress_and_a_pipe_does_not(run, write, tmp_path):
+    write("many.wpn", copies(100))
+    call = ["build", "many.wpn", "--layout", "cards", "-o", "many.pdf"]
+    screen, terminal = os.openpty()
+
+    process = subprocess.Popen(
+        [sys.executable, "-m", "vdesign", *call],
+        cwd=tmp_path,
+        stderr=terminal,
+        env=os.environ | {"TERM": "xterm"},
+    )
+    os.close(terminal)
+    shown = b""
+    with open(screen, "rb", buffering=0) as stream, contextlib.suppress(OSError):
+        while chunk := stream.read(4096):  # Linux raises an error at the end.
+            shown += chunk
+
+    assert process.wait() == 0
+    assert b"Laying out 100 designs" in shown and b"Typesetting" in shown
+    assert run(*call).stderr == ""
