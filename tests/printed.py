@@ -48,7 +48,7 @@ AWKWARD_NAMES = [
 ]
 
 _NOTES = "\n".join(
-    f'  note remark-{n}: "Remark {n} goes on for long enough to need a second line on a card, '
+    f'  note remark{n}: "Remark {n} goes on for long enough to need a second line on a card, '
     f'and then ends with word{n}." when bore > 200 mm'
     for n in range(20)
 )
@@ -74,7 +74,7 @@ def named(name):
 
 def designs(*inputs, **choice):
     result = vdesign.build(*inputs, **choice)
-    assert [each.message for each in result.diagnostics if each.severity == "error"] == []
+    assert result.ok, [each.message for each in result.diagnostics]
     return result.designs
 
 

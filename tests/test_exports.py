@@ -17,6 +17,7 @@ from vdesign.render.handout import handout_of
 from vdesign.render.markdown import render_markdown
 from vdesign.render.options import LAYOUTS, Options
 
+MANUAL = (ROOT / "docs" / "templates.md").read_text(encoding="utf-8")
 NOISY = (
     st.text("ab1 .)-+=#*_`|<>[]()!&;~:\\\"'$@", min_size=1, max_size=12).map(str.strip).filter(bool)
 )
@@ -98,7 +99,7 @@ def test_csv_lists_estimates_apart_so_that_they_stay_numbers():
 
 
 @pytest.mark.parametrize(
-    "name", ["=1+1", "+1", "@SUM(A1)", "007", "1e5", "May 5", "TRUE", "2:20", "=" * 300]
+    "name", ["=1+1", "+1", "@SUM(A1)", "007", "1e5", "May 5", "TRUE", "#N/A", "2:20", "=" * 300]
 )
 def test_csv_guards_what_a_spreadsheet_would_misread(name):
     (row,) = rows(render_csv(designs(named(name))))
@@ -106,7 +107,9 @@ def test_csv_guards_what_a_spreadsheet_would_misread(name):
     assert row["Name"].startswith('="') and displayed(row["Name"]) == name
 
 
-@pytest.mark.parametrize("name", ["Mark 1", "Пушка Größe", "a|b", "9mm", "Decimator 3"])
+@pytest.mark.parametrize(
+    "name", ["Mark 1", "Пушка Größe", "a|b", "9mm", "Decimator 3", '#read("x")']
+)
 def test_csv_leaves_ordinary_text_alone(name):
     assert rows(render_csv(designs(named(name))))[0]["Name"] == name
 
@@ -136,10 +139,10 @@ def template(run, write):
     return template
 
 
-def test_a_template_sees_the_printed_figures(template):
-    done = template("{% for s in sheets %}{{ s.name }}: {{ s.table.rows[0][3] }}{% endfor %}\n.")
+def test_the_manuals_template_prints_what_the_manual_shows(template):
+    example, shown = re.findall(r"```(?:jinja|text)\n(.*?)```", MANUAL, re.DOTALL)
 
-    assert (done.returncode, done.stdout) == (0, "Ship's cannon: 6d×9.")
+    assert template(example).stdout == shown
 
 
 @pytest.mark.parametrize(
@@ -183,5 +186,4 @@ def test_every_field_of_the_data_model_is_documented():
         data = handout_of(designs(RIFLE), Options(layout, working=True)).as_json()
         json.loads(data, object_hook=fields.update)
 
-    manual = (ROOT / "docs" / "templates.md").read_text(encoding="utf-8")
-    assert [field for field in sorted(fields) if f"`{field}`" not in manual] == []
+    assert [field for field in sorted(fields) if f"`{field}`" not in MANUAL] == []

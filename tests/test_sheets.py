@@ -24,7 +24,15 @@ from vdesign.render.entry import full_entry
 from vdesign.render.sheet import sheet_of
 from vdesign.render.text import render_text
 
-SUFFIXES = ["txt", "md", "html", "pdf", "json", "csv", "eqp"]
+SIGNATURES = {
+    "txt": "Ship's",
+    "md": "# Armory",
+    "html": "<!doctype",
+    "pdf": "%PDF",
+    "json": '{"format"',
+    "csv": "\ufeffName",
+    "eqp": "{",
+}
 
 
 def entry(source, metric=False, **choice):
@@ -204,11 +212,7 @@ def test_a_wrong_call_is_explained_and_writes_nothing(run, tmp_path, call, messa
 
 @pytest.mark.parametrize(
     ("suffix", "start"),
-    zip(
-        SUFFIXES,
-        ["Ship's", "# Armory", "<!doctype", "%PDF", '{"format"', "\ufeffName", "{"],
-        strict=True,
-    ),
+    SIGNATURES.items(),
 )
 def test_the_suffix_chooses_the_format_and_the_bytes_repeat(run, tmp_path, suffix, start):
     for seed, zone in (("1", "UTC"), ("2", "Asia/Tokyo")):

@@ -19,9 +19,9 @@
   }
 }
 
-#let card-table(data, size) = {
+#let card-table(data, size, width) = {
   if data.title != "" { block(below: 0.3em, text(accent, weight: "bold", data.title)) }
-  set text(fitting(data.columns, inner, size))
+  set text(fitting(data.columns, width, size))
   grid(
     columns: shares(data.columns),
     align: data.columns.map(side),
@@ -33,7 +33,11 @@
 }
 
 #let part(it, size) = {
-  if it.role == "table" { card-table(it.table, size) }
+  if it.beside != none {
+    let halves = (it.table, it.beside).map(data => card-table(data, size, inner / 2 - 3pt))
+    grid(columns: (1fr, 1fr), column-gutter: 6pt, ..halves)
+  }
+  else if it.role == "table" { card-table(it.table, size, inner) }
   else if it.role == "details" { run-in(it.details) }
   else if it.role == "shots" { block(below: 0.35em, text(weight: "semibold", it.shots.label)) + tick-boxes(it.shots, size * 0.72) }
   else if it.role == "summary" { emph(prose(it.text)) }

@@ -90,7 +90,7 @@
       curve.line((at, size)), curve.close(mode: "straight"),
     )
     box(width: count * (size + gap) + size / 3, height: size, curve(
-      stroke: 0.5pt, ..range(count).map(index => square(index * (size + gap))).flatten(),
+      stroke: size / 18, ..range(count).map(index => square(index * (size + gap))).flatten(),
     ))
     " "
   }

@@ -31,6 +31,7 @@ _ROW = 1.24
 _GAP = 0.6
 _GROUP_WIDTH = 5.1  # of tick boxes
 _FEWEST_ROWS = 3  # that are worth starting a table for
+_MOST_ROWS_BESIDE = 7
 _KEPT_WITH_HEADING = 4
 _LONGEST_TEXT = 700  # characters; it must fit one card
 
@@ -42,6 +43,7 @@ class Block:
     role: str  # "description", "summary", "heading" or "note"; "table"; "details"; "shots"
     text: str = ""
     table: Grid | None = None
+    beside: Grid | None = None  # a second table
     details: Details | None = None
     shots: Boxes | None = None
 
@@ -89,7 +91,7 @@ def _deal(blocks: Iterable[Block], width: float, height: float) -> list[list[Blo
     for block in blocks:
         needed = _height(block, width)
         while needed + _KEPT_WITH_HEADING * (block.role == "heading") > left:
-            table = block.table
+            table = None if block.beside else block.table
             fitting = int((left - _overhead(table)) / _row_height(table)) if table else 0
             if table and fitting >= _FEWEST_ROWS:
                 faces[-1].append(Block("table", table=evolve(table, rows=table.rows[:fitting])))
@@ -148,11 +150,24 @@ def _figures(sheet: Sheet, width: float) -> Iterator[Block]:
         figures = [Figure(heading.stat, *row) for row in grids[-1].rows]
         yield Block("details", details=Details(heading.label, 0, figures))
     yield from (Block("details", details=details) for details in details_of(sheet))
+    yield from _tables(sheet, width * _SQUEEZE)
+
+
+def _tables(sheet: Sheet, width: float) -> list[Block]:
+    """The further tables. Two short and narrow ones go side by side."""
+    blocks: list[Block] = []
     for table in sheet.tables:
         lead, *others = columns_of(table)
-        yield from (
-            Block("table", table=g) for g in bands([lead], others, width * _SQUEEZE, table.title)
-        )
+        for grid in bands([lead], others, width, table.title):
+            last = blocks[-1].table if blocks and not blocks[-1].beside else None
+            if last and all(
+                each.width < width / 2 and len(each.rows) <= _MOST_ROWS_BESIDE
+                for each in (last, grid)
+            ):
+                blocks[-1].beside = grid
+            else:
+                blocks.append(Block("table", table=grid))
+    return blocks
 
 
 def _even_bands(columns: list[Column], width: float) -> list[Grid]:
@@ -166,8 +181,9 @@ def _even_bands(columns: list[Column], width: float) -> list[Grid]:
 
 
 def _height(block: Block, room: float) -> float:
-    if table := block.table:
-        return _overhead(table) + _row_height(table) * len(table.rows)
+    if block.table:
+        tables = filter(None, (block.table, block.beside))
+        return max(_overhead(table) + _row_height(table) * len(table.rows) for table in tables)
     if block.shots:
         return _GAP + _LINE + _ROW * ceil(len(block.shots.groups) * _GROUP_WIDTH / room)
     width = ems(block.text)

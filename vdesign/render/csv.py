@@ -23,7 +23,7 @@ _MONTH = (
 )
 # Formulas, and whatever else a spreadsheet would turn into a number, date, time or truth value.
 _MISREAD = re.compile(
-    rf"[-=+@#'\s].*|true|false|(?=.*\d)(?:[-+\d\s.,/:%$€£()e]|[ap]m?$|{_MONTH})++",
+    rf"[-=+@'\s].*|#[\w/]+[!?]?|true|false|(?=.*\d)(?:[-+\d\s.,/:%$€£()e]|[ap]m?$|{_MONTH})++",
     re.IGNORECASE,
 )
 _LONGEST_LITERAL = 120  # Excel's limit is 255 UTF-16 units.

@@ -16,7 +16,7 @@ from vdesign.rules.program import Program, Stat
 
 EMPTY = "—"
 ESTIMATE = "*"
-ESTIMATE_NOTE = f"{ESTIMATE} Estimate: the book's rule is reconstructed."
+ESTIMATE_NOTE = f"{ESTIMATE} Estimate: the rule is reconstructed."
 
 
 class Column(NamedTuple):
