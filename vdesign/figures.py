@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from functools import lru_cache
-from math import copysign, floor, isfinite, log10
+from math import floor, isfinite, log10
 
 # Half a unit of the ninth decimal place: figures closer than this are equal.
 NOISE = 5e-10
@@ -20,7 +20,7 @@ def fixed(value: float, decimals: float) -> str:
 
 def _significant(value: float, digits: int) -> str:
     if abs(value) >= 10 ** (digits - 1):
-        return f"{round(value + copysign(NOISE, value)):,}"
+        return f"{'-' * (value < 0)}{floor(abs(value) + 0.5 + NOISE):,}"
     if "e" not in (text := f"{value * _NUDGE:z,.{digits}g}") and isfinite(value):
         return text
     return fixed(value, digits - 1 - floor(log10(abs(value)))).rstrip("0").rstrip(".")
