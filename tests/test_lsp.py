@@ -155,6 +155,7 @@ async def test_legal_rounds_come_first(edit):
         assert objections == sorted(objections)
         assert offers[legal].detail is None
         assert "need a bore of" in offers[illegal].detail
+        assert "yield" in offers["nuclear"].detail
         assert "solid" not in offers
         assert f"ammo: solid, {legal}\n" in buffer.edited(offers[legal].text_edit)
 
@@ -195,6 +196,11 @@ async def test_completion(edit, write, typed, label, result):
     write("house.wpn", HOUSE)
     buffer = await edit(M2 + typed)
     assert buffer.edited((await buffer.completions())[label].text_edit) == M2 + result
+
+
+async def test_a_design_that_rests_on_a_broken_one_still_gets_offers(edit):
+    text = 'missile "M" {}\nlauncher "L" like "Lost" { tl: 7; missile: "M"; action: ‸ }'
+    assert "breechloader" in await (await edit(text)).completions()
 
 
 async def test_a_profile_gets_help_from_its_game(edit):

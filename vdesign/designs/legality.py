@@ -18,11 +18,11 @@ from vdesign.syntax.designs import Line
 from vdesign.syntax.parsers import quote
 
 
-def objections(binding: Binding, input_: Input) -> dict[str, str | None]:
+def objections(binding: Binding, input_: Input, as_written: bool = False) -> dict[str, str | None]:
     """For each value of an input that has a choice, why this design cannot have it, or None.
 
-    Mistakes that the design has whatever this input is do not count, and nor does an input that
-    a value calls for but the author has yet to write, or has left open.
+    Mistakes that the design has whatever this input is do not count, and nor do those that rest
+    on an open input. A further input that a value calls for counts only if `as_written`.
     """
     assert input_.form.choice
     unknown = _without(binding, input_)
@@ -30,8 +30,8 @@ def objections(binding: Binding, input_: Input) -> dict[str, str | None]:
     anyway = set(diagnose(unknown))
 
     def counts(problem: Diagnostic) -> bool:
-        is_error = problem.severity == "error" and problem.code != "missing-input"
-        return is_error and problem not in anyway
+        excused = problem in anyway or (problem.code == "missing-input" and not as_written)
+        return problem.severity == "error" and not excused
 
     found = {}
     for name in input_.form.choice.available:

@@ -90,7 +90,7 @@ class Document:
             return self.catalog.bind(draft)
         with suppress(Refusal):
             if kind := self.rulebook.kind(draft.kind):
-                return Binder(self.rulebook.program(kind)).bind(draft)
+                return _without_references(Binder(self.rulebook.program(kind)).bind(draft))
         return None
 
 
@@ -142,6 +142,15 @@ class Documents:
         earlier = self._compiled.get(uri)
         rulebook = rulebook or (earlier.rulebook if earlier else Shelf(()).rulebook())
         return Document(uri, catalog, module, diagnostics, designs, rulebook, buffers.asked)
+
+
+def _without_references(binding: Binding) -> Binding:
+    """Only a catalog can turn a design's name into its figures."""
+    for input_ in binding.program.references:
+        if binding.settings.pop(input_.name, None):
+            del binding.lines[input_.name]
+            binding.spoiled.add(input_.name)
+    return binding
 
 
 def _path(uri: str) -> str:

@@ -8,6 +8,7 @@ from attrs import frozen
 
 from vdesign.designs.binding import Binding
 from vdesign.designs.legality import applies, objections
+from vdesign.designs.openness import OBJECTIVES
 from vdesign.lsp.documents import Document
 from vdesign.names import key
 from vdesign.profiles.fields import DESIGN
@@ -18,7 +19,7 @@ from vdesign.syntax.designs import Draft
 @frozen
 class _OfWeapon:
     binding: Binding
-    clauses: ClassVar = ("expect", "where", "minimize", "maximize")
+    clauses: ClassVar = ("expect", "where", *OBJECTIVES)
 
     def canonical(self, written: str) -> str:
         input_ = self.binding.program.input_named.get(key(written))
@@ -39,7 +40,7 @@ class _OfWeapon:
         """Each value of an input, and what is against it in this design."""
         input_ = self.binding.program.input_named.get(key(name))
         if input_ and input_.form.choice:
-            return objections(self.binding, input_)
+            return objections(self.binding, input_, as_written=True)
         return dict.fromkeys(("yes", "no") if input_ and input_.form.sort == "flag" else ())
 
     def stats(self) -> dict[str, str]:
