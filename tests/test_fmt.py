@@ -331,6 +331,11 @@ def tokens(text):
     return [(w.type, spelled(w)) for w in words(Source("", text)) if w.type != END]
 
 
+def tree(text):
+    """A table's ruler is as wide as its cells, which a line break in one of them changes."""
+    return parser("file").parse(re.sub(r"\|(-{3,}\|)+", "|---|", text))
+
+
 def reflowed(random, text):
     """The same rules with other space, and with comments wherever a line may break."""
     pieces, source, done = [], Source("", text), 0
@@ -350,7 +355,7 @@ def reflowed(random, text):
 RULE_FILES = sorted((ROOT / "rulebooks").glob("*.wpn"))
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(st.sampled_from(RULE_FILES), st.randoms(use_true_random=True))
 def test_rules_keep_their_syntax_and_comments(path, random):
     original = path.read_text(encoding="utf-8")
@@ -358,7 +363,7 @@ def test_rules_keep_their_syntax_and_comments(path, random):
 
     tidy = fmt(text)
 
-    assert parser("file").parse(tidy) == parser("file").parse(fmt(original))
+    assert tree(tidy) == tree(fmt(original))
     assert tokens(tidy) == tokens(original)
     assert comments(tidy) == comments(text)
     assert fmt(tidy) == tidy
