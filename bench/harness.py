@@ -26,9 +26,12 @@ import attrs
 FOLDER = Path(__file__).parent
 
 # A process starts with its parent's peak memory as its own, so a small one does the launching.
+# It allows half of the machine's memory, so that a runaway command fails alone.
 _STOPWATCH = """
-import json, os, sys, time
+import json, os, resource, sys, time
 report, *command = sys.argv[1:]
+allowed = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 2
+resource.setrlimit(resource.RLIMIT_DATA, (allowed, allowed))
 start = time.perf_counter()
 _, status, usage = os.wait4(os.posix_spawnp(command[0], command, os.environ), 0)
 seconds = time.perf_counter() - start

@@ -1,43 +1,44 @@
 """Every command and format that reads a catalog, on 1, 100 and 10,000 designs of mixed kinds.
 
-The one goal is that time and memory grow no faster than the catalog.
+The one goal is that time and memory grow no faster than the catalog. The largest is run once.
 """
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterator
 from functools import partial
 
 from catalogs import mixed
-from harness import Bench, Command, Row, vdesign
+from harness import Bench, Command, Failure, Row, vdesign
 
 
 def run(bench: Bench) -> Iterator[Row]:
     counts = 1, 100, max(200, bench.scaled(10_000))
-    commands = [_commands(bench, count) for count in counts]
-    allowed = counts[-1] / counts[-2]
-    for work in commands[0]:
-        *smaller, largest = bench.measure(
-            *(each[work] for each in commands), runs=min(bench.runs, 3)
-        )
-        for count, timing in zip(counts, smaller, strict=False):
-            yield Row(f"`{work}`, {count:,}", timing)
-        slower = largest.seconds / smaller[-1].seconds
-        larger = largest.megabytes / smaller[-1].megabytes
-        yield Row(
-            f"`{work}`, {counts[-1]:,}",
-            largest,
-            smaller[-1],
-            f"{slower:.1f}× the time, {larger:.1f}× the memory",
-            f"at most {allowed:g}×",
-            max(slower, larger) <= allowed,
-        )
+    commands = {count: _commands(bench, count) for count in counts}
+    for work in commands[1]:
+        try:
+            yield from _growth(bench, work, {n: each[work] for n, each in commands.items()})
+        except Failure as failure:
+            print(failure, file=sys.stderr)
+            yield Row(f"`{work}`", None, measured="failed", met=False)
+
+
+def _growth(bench: Bench, work: str, by_count: dict[int, Command]) -> Iterator[Row]:
+    (_, one), (some, medium), (many, large) = by_count.items()
+    single, before = bench.measure(one, medium)
+    yield Row(f"`{work}`, 1", single)
+    yield Row(f"`{work}`, {some:,}", before)
+    (after,) = bench.measure(large, runs=1, warm_up=False)
+    slower, larger = after.seconds / before.seconds, after.megabytes / before.megabytes
+    growth = f"{slower:.1f}× the time, {larger:.1f}× the memory"
+    met = max(slower, larger) <= many / some
+    yield Row(f"`{work}`, {many:,}", after, before, growth, f"at most {many / some:g}×", met)
 
 
 def _commands(bench: Bench, count: int) -> dict[str, Command]:
     text = mixed(count, bench.seed)
     path = bench.write(f"{count}/designs.wpn", text)
-    edited = bench.write(f"{count}-edited/designs.wpn", text.replace("tl: 9\n", "tl: 10\n"))
     untidy = partial(bench.write, f"{count}-untidy.wpn", text.replace(": ", " :"))
     return {
         **{
@@ -49,7 +50,19 @@ def _commands(bench: Bench, count: int) -> dict[str, Command]:
             for name in ("text", "json", "github", "sarif")
         },
         "explain": vdesign("explain", path, "Gun 0", "cost"),
-        "diff": vdesign("diff", path, edited),
+        **{
+            f"diff --format {name}": vdesign(
+                "diff",
+                path,
+                "--from",
+                "lloyd",
+                "--to",
+                "lloyd without dice-round-down",
+                "--format",
+                name,
+            )
+            for name in ("text", "md", "json")
+        },
         "lock": vdesign("lock", path.parent),
         "fmt": vdesign("fmt", untidy(), before=untidy),
     }
