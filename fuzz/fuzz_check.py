@@ -26,7 +26,7 @@ STATEMENT = re.compile(r"^(?:\w[^\n]*\{\n.*?^\}|\w[^\n]*)\n", re.DOTALL | re.MUL
 EXTREMES = ["0", "-1", "1e308", "9^9^9", "0.0000001", "999999999999", "none", '"{', "\x1b", "²"]
 
 with atheris.instrument_imports(include=["vdesign"]):
-    for package in ("syntax", "rules", "designs", "profiles"):
+    for package in ("syntax", "rules", "designs", "profiles", "search"):
         folder = import_module(f"vdesign.{package}").__path__
         for module in pkgutil.iter_modules(folder, f"vdesign.{package}."):
             import_module(module.name)
@@ -66,7 +66,9 @@ def mutate(data: bytes, max_size: int, seed: int) -> bytes:
 
 
 def check(data: bytes) -> None:
-    result = api.build(data.decode(errors="replace"))
+    catalog = api.load([data.decode(errors="replace")], api.overrides())
+    catalog.patience = 1000  # A larger search is slow by right, so it is only read.
+    result = catalog.build()
     render_diagnostics(result.diagnostics)
     render_json(result)
     render_text(result.designs)

@@ -1,7 +1,7 @@
 """Where the compiler meets the file system."""
 
 # pathlib would cost more than reading a small file does.
-# ruff: noqa: PTH
+# ruff: noqa: PTH112, PTH114, PTH116, PTH118, PTH123, PTH206
 
 from __future__ import annotations
 

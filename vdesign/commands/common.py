@@ -11,6 +11,7 @@ from typing import Any
 import click
 
 from vdesign import api, disk
+from vdesign.commands.waiting import SearchBar
 from vdesign.designs.catalog import Catalog
 from vdesign.designs.modules import Overrides
 from vdesign.diagnostics import Diagnostic, Refusal, UsageError
@@ -45,6 +46,7 @@ def load(paths: Iterable[str], overrides: Overrides) -> Catalog:
         except Refusal as error:
             unread += error.diagnostics
     catalog = api.load(inputs, overrides)
+    catalog.progress = SearchBar()
     catalog.report(unread)
     return catalog
 

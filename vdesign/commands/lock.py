@@ -7,6 +7,7 @@ import click
 
 from vdesign import api
 from vdesign.commands.common import complain, rule_options
+from vdesign.commands.waiting import SearchBar
 from vdesign.designs.modules import Overrides
 from vdesign.guard.locating import NAME
 from vdesign.guard.locking import lock
@@ -20,7 +21,9 @@ from vdesign.render.terminal import printable
 @rule_options
 def command(folder: str, force: bool, overrides: Overrides) -> None:
     """Record a folder's printed stats in DIR/vdesign.lock, for `check` to hold them to."""
-    result = lock(api.load([Path(folder)], overrides), folder, force)
+    catalog = api.load([Path(folder)], overrides)
+    catalog.progress = SearchBar()
+    result = lock(catalog, folder, force)
     complain(result.diagnostics)
     path = printable(str(Path(folder, NAME)))
     if not result.ok:

@@ -1,0 +1,87 @@
+"""Mistakes in house rules, and rules written to do harm. The recipes are in the manual."""
+
+import pytest
+from support import gun, problem
+
+import vdesign
+
+
+def house(*changes):
+    """A file whose changes start on line 3, and that no design uses."""
+    return "rulebook campaign extends lloyd {\n  patch p {\n" + "\n".join(changes) + "\n  }\n}\n"
+
+
+@pytest.mark.parametrize(
+    ("change", "code", "hint"),
+    [
+        ("replace gun.cost = 5 lb", "wrong-unit", None),
+        ("replace gun.cost = wieght * $5/lb", "unknown-name", "`weight`"),
+        ("replace gun.amo.AP.cps = 10", "missing-target", "`ammo`"),
+        ("replace gun.cost = cost * 2", "cycle", "modifier"),
+        ("replace gun.carry = 1 yd; replace gun.carry = 2 yd", "conflict", "keep one"),
+        ("add gun.cost: x 2", "bad-target", "`add gun.cost.NAME: ...`"),
+        ("replace gun.ammo.AP = 2", "bad-target", "KIND.CHOICE.ROW.COLUMN"),
+        ('add weapon { require a: not held else "no" }', "unknown-name", "`add handheld {`"),
+        ("remove gun.carry", "unknown-name", None),
+    ],
+)
+def test_a_mistake_is_reported_at_its_line(change, code, hint):
+    found = problem(house(change))
+
+    assert (found.code, found.file, found.line) == (code, "<text>", 3)
+    assert hint is None or hint in found.hint
+
+
+def test_a_rulebook_that_is_never_chosen_gets_a_warning():
+    found = problem(house("replace gun.ammo.AP.cps = 10") + gun())
+
+    assert (found.code, found.severity) == ("unchosen-rulebook", "warning")
+
+
+@pytest.mark.parametrize(("name", "hint"), [("d10", "`d100`"), ("campaign", "`import`")])
+def test_an_unknown_rulebook_gets_a_hint(name, hint):
+    assert hint in problem(f"rulebook {name}\n{gun()}").hint
+
+
+def chain(first, step, last):
+    return "\n".join([first, *(step.format(n=n + 1, m=n) for n in range(60)), last])
+
+
+@pytest.mark.parametrize(
+    ("members", "code"),
+    [
+        ("stat z = 9^9^9", "formula-fault"),
+        ("stat z = " + "(" * 5000 + "1" + ")" * 5000, "limit"),
+        (
+            chain("rule f0(v) = v", "rule f{n}(v) = f{m}(v) + f{m}(v + 1)", "stat z = f60(1)"),
+            "limit",
+        ),
+        (
+            chain(
+                'rule t0: text = "{tl}"',
+                'rule t{n}: text = "{{t{m}}}{{t{m}}}"',
+                "stat z: text = t60",
+            ),
+            "formula-fault",
+        ),
+    ],
+    ids=["overflow", "nesting", "exponential calls", "exponential text"],
+)
+def test_a_rule_that_could_not_finish_is_refused(members, code):
+    source = "rulebook campaign\n" + house(f"add gun {{\n{members}\n}}") + gun()
+
+    assert problem(source).code == code
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "".join(f"patch p{n} {{ replace gun.carry = {n} yd }}\n" for n in range(101)),
+        "rulebook r {\npatch p0 {}\n"
+        + "".join(f"patch p{n + 1} {{ needs p{n} }}\n" for n in range(2000))
+        + "}\n",
+    ],
+    ids=["optional patches", "needs"],
+)
+def test_too_many_patches_are_refused(source):
+    assert {each.code for each in vdesign.build(source).diagnostics} == {"limit"}
