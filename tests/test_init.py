@@ -129,3 +129,17 @@ def test_the_workflows_pass_actionlint(run, shell):
     done = shell(f'actionlint {WORKFLOW} "$OURS"/*.yml', OURS=str(ROOT / ".github/workflows"))
 
     assert done.returncode == 0, done.stdout
+
+
+@pytest.mark.parametrize(
+    "design",
+    [
+        'gun "N" {tl: 8; bore: 8 in; tech: rifled; action: revolver; ammo: nuke; yield: 1 kT}',
+        'bomb "N" { tl: 8; diameter: 400 mm; warhead: nuclear; yield: 1 kT }',
+    ],
+)
+def test_a_new_campaign_bans_nukes(run, write, design):
+    run("init")
+    write("mine.wpn", f'import "house/rules.wpn"\nrulebook campaign\n{design}')
+
+    assert "[no-nukes]" in run("check", "mine.wpn").stdout

@@ -254,3 +254,23 @@ def test_the_changes_lead_from_the_old_figures_to_the_new(old, new):
             figures[change.stat, ammo] = change.new
 
     assert figures == spread(new)
+
+
+def test_broken_rules_remove_no_design(write, tmp_path):
+    write("rules.wpn", rules(a="add gun.cost.a: x 2"))
+    write("a.wpn", HEADER + RIFLE)
+    api.lock(tmp_path)
+    write("rules.wpn", rules(a="add gun.cots.a: x 2"))
+
+    diff = api.diff(tmp_path)
+
+    assert codes(diff) == codes(api.check(tmp_path)) == ["missing-target"]
+    assert [design.status for design in diff.designs] == ["became illegal"]
+
+
+def test_a_patch_reaches_a_launcher_through_its_missile():
+    house = rules(heavy="add missile.wps.a: x 2")
+
+    diff = api.diff(house, SPECS / "arsenal/launchers.wpn", before="lloyd", after="campaign")
+
+    assert {causes for *_, causes in changed(diff, "max_load")} == {("heavy",)}

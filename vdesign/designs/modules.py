@@ -14,7 +14,8 @@ from vdesign import limits
 from vdesign.diagnostics import Diagnostic, Refusal, refusal
 from vdesign.disk import SUFFIX, Disk, is_wpn
 from vdesign.names import closest, excerpt, key, title_key
-from vdesign.rules.rulebook import DEFAULT, GAMES, Rulebook, Shelf
+from vdesign.rules.rulebook import DEFAULT, Rulebook, Shelf
+from vdesign.rules.rulebook import GAMES as GAMES
 from vdesign.source import Source, Span
 from vdesign.syntax.designs import Draft
 from vdesign.syntax.files import File, Switch, parse_file, phrase_span, spoken

@@ -15,7 +15,7 @@ from typing import NamedTuple, TypeVar
 from attrs import Factory, define
 
 from vdesign.designs.catalog import Catalog
-from vdesign.designs.modules import Loader, Module, Overrides
+from vdesign.designs.modules import Loader, Overrides
 from vdesign.diagnostics import Refusal, UsageError
 from vdesign.names import key
 from vdesign.rules.patching import kinds_of, patched
@@ -24,6 +24,7 @@ from vdesign.syntax.designs import Draft
 from vdesign.syntax.files import Switch
 
 T = TypeVar("T", bound=Hashable)
+_Pairs = tuple[tuple[Rulebook, Rulebook], ...]  # files' rules, before and after
 
 
 class Route(NamedTuple):
@@ -55,7 +56,7 @@ class Laboratory:
 
     loader: Loader
     _catalogs: dict[Overrides, Catalog] = Factory(dict)
-    _routes: dict[tuple[Overrides, Overrides, Module, str], Route] = Factory(dict)
+    _routes: dict[tuple[Overrides, Overrides, _Pairs, str | None], Route] = Factory(dict)
     _reaches: dict[tuple[Rulebook, str], set[str]] = Factory(dict)
 
     def catalog(self, choice: Overrides) -> Catalog:
@@ -64,16 +65,21 @@ class Laboratory:
         return self._catalogs[choice]
 
     def route(self, before: Overrides, after: Overrides, draft: Draft) -> Route:
-        journey = before, after, self.loader.modules[draft.source], key(draft.kind)
+        module, kind = self.loader.modules[draft.source], key(draft.kind)
+        # A design may name one from an imported file, which has its own rules.
+        files = (each for each in module.visible if each.file.drafts and not each.game)
+        old, new = self.catalog(before), self.catalog(after)
+        books = dict.fromkeys((old.rulebook(each), new.rulebook(each)) for each in files)
+        pairs = tuple((first, second) for first, second in books if first and second)
+        journey = before, after, pairs, None if module.game else kind
         if journey not in self._routes:
             self._routes[journey] = self._route(*journey)
         return self._routes[journey]
 
-    def _route(self, before: Overrides, after: Overrides, module: Module, kind: str) -> Route:
+    def _route(self, before: Overrides, after: Overrides, pairs: _Pairs, kind: str | None) -> Route:
         """First take off the old patches, last to first; then put on the new, first to last."""
-        old, new = (
-            self._own_patches(*sides, module, kind) for sides in ((before, after), (after, before))
-        )
+        old = self._own_patches(pairs, kind)
+        new = self._own_patches(tuple((second, first) for first, second in pairs), kind)
         stops, patches = [before], []
         for place, (patch, matters) in reversed(list(enumerate(old.items()))):
             if matters:
@@ -86,23 +92,16 @@ class Laboratory:
         stops[-1] = after
         return Route(list(map(self.catalog, stops)), patches)
 
-    def _own_patches(
-        self, side: Overrides, other: Overrides, module: Module, kind: str
-    ) -> dict[str, bool]:
-        """In order, the patches of only one side, and whether each can reach a kind's figures."""
+    def _own_patches(self, pairs: _Pairs, kind: str | None) -> dict[str, bool]:
+        """In order, the patches of only the first side, and whether each can reach a kind."""
         own: dict[str, bool] = {}
-        # A design may name one from an imported file, which has its own rules.
-        for each in module.visible:
-            if not each.file.drafts or each.game:
-                continue
-            ours, theirs = (self.catalog(choice).rulebook(each) for choice in (side, other))
-            if ours and theirs:
-                reach = self._reach(ours, kind) | self._reach(theirs, kind)
-                for name in ours.patches:
-                    if name not in theirs.patches:
-                        changes = ours.shelf.library.patches[key(name)].changes
-                        targets = {key(change.path[0].text) for change in changes}
-                        own[name] = bool(module.game or targets & reach)
+        for ours, theirs in pairs:
+            reach = self._reach(ours, kind) | self._reach(theirs, kind) if kind else None
+            for name in ours.patches:
+                if name not in theirs.patches:
+                    changes = ours.shelf.library.patches[key(name)].changes
+                    targets = {key(change.path[0].text) for change in changes}
+                    own[name] = reach is None or not reach.isdisjoint(targets)
         return own
 
     def _reach(self, rules: Rulebook, kind: str) -> set[str]:

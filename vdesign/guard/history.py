@@ -76,7 +76,7 @@ class _History:
             patch for patch in past.edited if subject.legality_causes(name, self._without(patch))
         )
         reasons = self._errors.of(draft)
-        if not (causes or reasons):  # A member that its family no longer asks for.
+        if not causes and subject.figures(route.stops[-1]):  # Its family no longer includes it.
             return Difference(name, file, "removed")
         return Difference(name, file, "became illegal", reasons=reasons, causes=causes)
 
