@@ -158,10 +158,10 @@ def test_the_form_shows_only_inputs_that_apply(server):
     assert "does not apply" in fields(server.view(gun(chambers=5)))["chambers"]["problem"]
 
 
-def test_the_form_offers_legal_rounds_first(server):
-    ammo = fields(server.view(gun(bore="15 mm")))["ammo"]
+def test_the_form_tells_which_rounds_do_not_fit(server):
+    unfit = server.post("unfit", gun(bore="15 mm")).json()["ammo"]
 
-    assert "solid" in ammo["choices"] and "plasma" in ammo["unfit"]
+    assert "solid" not in unfit and "20 mm" in unfit["API"]
 
 
 def test_the_form_spells_values_as_its_menus_do(server):

@@ -93,8 +93,9 @@ def test_design_a_gun_mend_a_mistake_see_the_working_and_download(page):
     field(page, "Ammo").select_option("ICM")
 
     expect(figure(page, "damage", line=1)).to_have_text(expected["damage"])
-    expect(figure(page, "weight")).to_have_text(f"{expected['weight']:,.0f}")
+    expect(figure(page, "weight")).to_have_text(f"{expected['weight']:,.0f} lb")
     expect(page.get_by_label("Problems")).to_be_hidden()
+    expect(field(page, "Ammo").locator("optgroup option[value=AP]")).to_have_count(1)
 
     figure(page, "weight").click()
 

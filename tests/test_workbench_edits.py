@@ -5,6 +5,7 @@ from functools import reduce
 from pathlib import Path
 
 import pytest
+from attrs import evolve
 from hypothesis import given
 from hypothesis import strategies as st
 from support import design, gun
@@ -12,7 +13,8 @@ from support import design, gun
 from vdesign.source import Source
 from vdesign.syntax.files import parse_file
 from vdesign.workbench import answers
-from vdesign.workbench.protocol import Edit, Question
+from vdesign.workbench.protocol import Edit, Figure, Question
+from vdesign.workbench.working import working_view
 
 ROOT = Path(__file__).parent
 LAYOUTS = [
@@ -141,7 +143,9 @@ def test_a_patch_brings_what_it_needs_and_leaves_with_it():
 def test_edits_leave_nothing_behind():
     def objects_after(bores):
         for bore in bores:
-            answers.view(ROOT, question(gun(), setting("bore", str(bore))))
+            asked = question(gun(), setting("bore", str(bore)))
+            answers.view(ROOT, asked)
+            working_view(ROOT, evolve(asked, figure=Figure("weight")))
         gc.collect()
         return sum(isinstance(each, Source) for each in gc.get_objects())
 

@@ -16,7 +16,7 @@ from vdesign.syntax.designs import Draft
 from vdesign.workbench.document import Document, LongSearch
 from vdesign.workbench.edits import edited
 from vdesign.workbench.folder import Folder
-from vdesign.workbench.form import form_view
+from vdesign.workbench.form import form_view, unfit_choices
 from vdesign.workbench.outcome import outcome
 from vdesign.workbench.protocol import Json, Question, Unanswerable
 from vdesign.workbench.rules import rules_view
@@ -81,6 +81,11 @@ def view(root: Path, question: Question) -> Json:
         "rules": rules_view(document),
         "search": search,
     }
+
+
+def unfit(root: Path, question: Question) -> Json:
+    """Asked in a pause, since trying every choice takes longer than all the rest of a view."""
+    return unfit_choices(opened(root, question))
 
 
 def _build(document: Document) -> tuple[list[Design], Json | None]:

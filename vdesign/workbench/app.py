@@ -25,7 +25,7 @@ from vdesign.workbench.protocol import Json, Question, Unanswerable
 from vdesign.workbench.starters import STATIC
 from vdesign.workbench.working import working_view
 
-_ANSWERS = {"view": answers.view, "working": working_view}
+_ANSWERS = {"view": answers.view, "unfit": answers.unfit, "working": working_view}
 
 
 def workbench(root: Path, first: str | None = None) -> Starlette:

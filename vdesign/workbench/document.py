@@ -4,26 +4,25 @@ from __future__ import annotations
 
 from contextlib import suppress
 from functools import cached_property
-from typing import ClassVar
 
 from attrs import define, evolve
 
 from vdesign.designs.binding import Binder, Binding
 from vdesign.designs.catalog import Catalog
+from vdesign.designs.live import LiveCatalog
 from vdesign.designs.modules import Loader, Module, Overrides
 from vdesign.diagnostics import Refusal
 from vdesign.names import key
 from vdesign.profiles.games import GAMES
 from vdesign.profiles.profile import KIND
 from vdesign.rules.program import Input, Program
-from vdesign.rules.rulebook import Rulebook, Shelf
+from vdesign.rules.rulebook import Rulebook
 from vdesign.source import Source
 from vdesign.syntax.designs import Draft, Line
 from vdesign.workbench.folder import Folder
 
 # Trying more candidates than this at each keystroke would be felt.
 _LIVE_CANDIDATES = 100
-_KEPT_SHELVES = 4
 
 
 class LongSearch(Exception):
@@ -34,19 +33,6 @@ class LongSearch(Exception):
 def _refuse_long_search(_name: str, _tried: int, candidates: int) -> None:
     if candidates > _LIVE_CANDIDATES:
         raise LongSearch(candidates)
-
-
-class _Loader(Loader):
-    """Keeps the last few sets of rules, compiled, from one edit to the next."""
-
-    _kept: ClassVar[dict[str, Shelf]] = {}
-
-    def shelf(self, module: Module) -> Shelf:
-        fresh = super().shelf(module)
-        shelf = self._kept[fresh.digest] = self._kept.pop(fresh.digest, fresh)
-        if len(self._kept) > _KEPT_SHELVES:
-            del self._kept[next(iter(self._kept))]
-        return shelf
 
 
 @define(eq=False, slots=False)
@@ -67,8 +53,8 @@ class Document:
     @cached_property
     def catalog(self) -> Catalog:
         """Building a design raises LongSearch rather than keep the player waiting."""
-        loader = _Loader(self.folder, Overrides())
-        return Catalog(loader, [loader.add(self.source)], _refuse_long_search)
+        loader = Loader(self.folder, Overrides())
+        return LiveCatalog(loader, [loader.add(self.source)], _refuse_long_search)
 
     @property
     def module(self) -> Module:
@@ -99,8 +85,8 @@ class Document:
     @cached_property
     def program(self) -> Program | None:
         with suppress(Refusal):
-            if self.draft and self.rulebook and (kind := self.rulebook.kind(self.draft.kind)):
-                return self.rulebook.program(kind)
+            if self.draft and self.rulebook:
+                return self.catalog.binder(self.draft).program
         return None
 
     def input(self, name: str) -> Input | None:
@@ -131,4 +117,4 @@ def _settled(binding: Binding, *unknown: str) -> Binding:
         binding.settings.pop(name, None)
         binding.lines.pop(name, None)
         binding.spoiled.add(name)
-    return binding
+    return evolve(binding, axes={})

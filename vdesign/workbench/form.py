@@ -43,7 +43,6 @@ class Field:
     values: list[str] = Factory(list)
     fallback: str = ""  # what holds while it has no value
     choices: list[str] = Factory(list)
-    unfit: list[str] = Factory(list)  # choices that the rest of the design rules out
     open: list[str] = Factory(list)  # what leaves the choice to a search
     is_required: bool = False
     is_wide: bool = False
@@ -77,6 +76,25 @@ def form_view(document: Document, problems: Sequence[Diagnostic]) -> Json | None
     }
 
 
+def unfit_choices(document: Document) -> Json:
+    """By input, the choices that the rest of the design rules out, and why."""
+    if not (binding := document.binding):
+        return {}
+    return {
+        input_.name: {name: why for name, why in objections(binding, input_).items() if why}
+        for input_ in _inputs(document, binding)
+        if input_.form.choice
+    }
+
+
+def _inputs(document: Document, binding: Binding) -> Iterator[Input]:
+    """Those that apply, and those that are written though they do not."""
+    for input_ in binding.program.inputs:
+        is_of_use = not input_.ignored and key(input_.name) not in binding.program.off_inputs
+        if document.line_of(input_.name) or (is_of_use and applies(binding, input_)):
+            yield input_
+
+
 def _fields(document: Document) -> Iterator[Field]:
     if game := document.module.game:
         for each in GAMES[game].fields:
@@ -89,10 +107,7 @@ def _fields(document: Document) -> Iterator[Field]:
                 choices=list(each.examples),
             )
     elif binding := document.binding:
-        for input_ in binding.program.inputs:
-            is_of_use = not input_.ignored and key(input_.name) not in binding.program.off_inputs
-            if document.line_of(input_.name) or (is_of_use and applies(binding, input_)):
-                yield _field(document, binding, input_)
+        yield from (_field(document, binding, each) for each in _inputs(document, binding))
     yield Field(DESCRIPTION, "Description", "a line for its sheet", is_wide=True)
     yield Field(TAGS, "Tags", "words to find it by, with commas between them", is_wide=True)
 
@@ -100,7 +115,7 @@ def _fields(document: Document) -> Iterator[Field]:
 def _field(document: Document, binding: Binding, input_: Input) -> Field:
     form = input_.form
     field = Field(input_.name, input_label(binding.program, input_.name), _about(input_))
-    field.is_required = input_.default is None
+    field.is_required = input_.default is None and not (input_.applies and binding.spoiled)
     inherited = input_.name in binding.lines and binding.is_inherited(input_.name)
     line = binding.lines[input_.name] if inherited else document.line_of(input_.name)
     field.fallback = line.value.text if inherited and line else _default(binding, input_)
@@ -114,8 +129,7 @@ def _field(document: Document, binding: Binding, input_: Input) -> Field:
     elif form.choice:
         field.control = "menu" if form.sort == "choice" else "chips"
         field.is_wide, field.open = field.control == "chips", [_ANY]
-        for name, objection in objections(binding, input_).items():
-            (field.unfit if objection else field.choices).append(name)
+        field.choices = form.choice.available
         if line and (field.is_wide or not inherited):
             field.values = _rows(input_, line)
     return field

@@ -22,7 +22,7 @@ function box({ values, fallback, choices, id }, properties, set) {
 
 function menu(field, properties, set) {
   const [value = ""] = field.values;
-  const known = ["", ...field.choices, ...field.unfit, ...field.open];
+  const known = ["", ...field.choices, ...field.open];
   return h(
     "select",
     { ...properties, class: !value && "unset", value, onchange: (event) => set([event.target.value]) },
@@ -57,7 +57,14 @@ function chips(field, properties, set) {
 }
 
 function options({ choices, unfit, open }, taken) {
-  const offer = (names) => names.filter((name) => !taken.includes(name)).map((name) => option(name));
+  const offer = (names) =>
+    names
+      .filter((name) => !taken.includes(name))
+      .map((name) => h("option", { value: name, title: unfit.get(name)?.replaceAll("`", "") }, name));
   const group = (label, names) => names.length > 0 && h("optgroup", { label }, offer(names));
-  return [offer(choices), group("Need other changes", unfit), group("Let a search choose", open)];
+  return [
+    offer(choices.filter((name) => !unfit.has(name))),
+    group("Need other changes", choices.filter((name) => unfit.has(name))),
+    group("Let a search choose", open),
+  ];
 }

@@ -2,9 +2,24 @@
 
 import { control } from "./controls.js";
 import { $, button, h, option, prose, update } from "./dom.js";
-import { edit, move } from "./session.js";
+import { ask } from "./server.js";
+import { edit, move, place, request, view } from "./session.js";
 
-export function showForm({ form }) {
+const PAUSE_MS = 250;
+
+let unfit = {}; // by input, the choices that the rest of the design rules out, and why
+let pause = null;
+
+export function showForm(shown) {
+  draw(shown.form);
+  clearTimeout(pause);
+  pause = setTimeout(async () => {
+    unfit = await ask("unfit", request()).catch(() => ({}));
+    if (shown === view && !place.edits.length) draw(shown.form);
+  }, PAUSE_MS);
+}
+
+function draw(form) {
   if (!form) {
     const advice = "There is no design to show. Add one above, or open the Text tab.";
     return update($("form"), h("p", { class: "quiet" }, advice));
@@ -38,6 +53,7 @@ function isRefused(name) {
 function field(described) {
   const { name, label, about, problem, is_required, is_wide } = described;
   const id = `input-${encodeURIComponent(name)}`;
+  const reasons = new Map(Object.entries(unfit[name] ?? {}));
   const properties = {
     id,
     "aria-describedby": `${id}-about`,
@@ -48,7 +64,7 @@ function field(described) {
     "div",
     { id: `${id}-field`, class: is_wide ? "field wide" : "field" },
     h("label", { for: id }, label),
-    control({ ...described, id }, properties, (values) => edit("set", { name, values })),
+    control({ ...described, id, unfit: reasons }, properties, (values) => edit("set", { name, values })),
     h("small", { id: `${id}-about`, class: problem && "fault" }, prose(problem || about)),
   );
 }
