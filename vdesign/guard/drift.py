@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shlex
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -52,7 +53,7 @@ def designs_of(catalog: Catalog, module: Module) -> dict[str, Design]:
 def drift(
     lock: Lock, catalog: Catalog, modules: Sequence[Module], folders: Sequence[str]
 ) -> Iterator[Diagnostic]:
-    hint = f"if this is intended, run `vdesign lock {lock.folder}` and commit the lock"
+    hint = f"if this is intended, run `vdesign lock {shlex.quote(lock.folder)}` and commit the lock"
     # A design that an error hides is not missing as well.
     hiding = {
         module

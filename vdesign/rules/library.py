@@ -194,6 +194,3 @@ def shipped() -> list[d.Member]:
         return [definition for file in files for definition in read_definitions(file)]
 
     return cache.cached(read, "shipped", *texts, *texts.values())
-
-
-_shipped = shipped
