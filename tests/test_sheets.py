@@ -100,8 +100,10 @@ def test_the_damage_reference_applies_the_armor_divisor():
     ]
 
 
-def test_no_dr_is_given_for_concussion_which_squares_it():
-    damage = entry(gun(bore="105 mm", ammo="HE")).damage
+@pytest.mark.parametrize("source", [gun(bore="105 mm", ammo="HE"), SHOTGUN])
+def test_no_dr_is_given_where_it_has_rules_of_its_own(source):
+    """Concussion squares DR, and each die of shot meets it separately."""
+    damage = entry(source).damage
 
     assert [column.label for column in damage.columns] == ["Ammo", "Average", "Most"]
 

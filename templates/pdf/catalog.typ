@@ -47,7 +47,7 @@
   if section.has_estimates { par(text(muted, handout.estimate_note)) }
 }
 
-// Typst's own columns fill one before the next; these come out level.
+// Typst's own columns fill one before the next, so a short list is levelled here.
 #let contents = context {
   set text(9pt)
   let entries = query(heading).filter(it => it.outlined).map(it => block(
@@ -59,8 +59,8 @@
       str(it.location().page())
     }),
   ))
-  for screen in entries.chunks(126) {
-    let lists = screen.chunks(calc.ceil(screen.len() / 3)).map(it => it.join())
+  if entries.len() > 130 { columns(3, gutter: 18pt, entries.join()) } else if entries != () {
+    let lists = entries.chunks(calc.ceil(entries.len() / 3)).map(it => it.join())
     grid(columns: (1fr,) * 3, column-gutter: 18pt, ..lists)
   }
 }

@@ -3,7 +3,7 @@
 
 #let gutter = 20pt
 
-#let is-long(figure) = figure.label.len() + figure.text.len() > 40
+#let is-long(figure) = figure.label.len() + figure.text.len() > 34
 
 // Labels and values in three columns. Long ones come last, a line each.
 #let pairs(figures) = {

@@ -15,10 +15,10 @@ from vdesign.designs.results import Weapon
 from vdesign.figures import NOISE, figure
 from vdesign.render.sheet import EMPTY, ESTIMATE, Column, Sheet
 from vdesign.render.terminal import printable
+from vdesign.rules.program import Program, Scope
 
 _DICE = re.compile(r"(\d+)d([+-]\d+)?(?:[×x]([\d,]+))?(?:\(([\d.]+(?: or [\d.]+)?)\))?")
 _FACES = range(1, 7)
-_PLAIN_DR = "rule meets_plain_dr"
 _MOST_TICKS = 5
 _AXIS_CHARACTERS = 36
 _MOST_BOXES = 100
@@ -115,13 +115,8 @@ def damage_reference(weapon: Weapon, sheet: Sheet) -> list[Column]:
     damage = next((column for column in sheet.columns if column.label == "Damage"), None)
     if not (damage and any(map(_DICE.match, damage.cells))):
         return []
-    program = weapon.program
-    rows = [
-        list(
-            _reference(text, _PLAIN_DR in program.functions and program.evaluate(_PLAIN_DR, scope))
-        )
-        for text, scope in zip(damage.cells, scopes(program, weapon.settings), strict=True)
-    ]
+    lines = zip(damage.cells, scopes(weapon.program, weapon.settings), strict=True)
+    rows = [list(_reference(text, weapon.program, scope)) for text, scope in lines]
     labels = "Average", "DR to stop", "Most", "DR to stop"
     columns = zip(labels, zip(*rows, strict=True), strict=True)
     return [
@@ -129,7 +124,7 @@ def damage_reference(weapon: Weapon, sheet: Sheet) -> list[Column]:
     ]
 
 
-def _reference(damage: str, meets_plain_dr: bool) -> Iterator[str]:
+def _reference(damage: str, program: Program, scope: Scope) -> Iterator[str]:
     if not (found := _DICE.match(damage)):
         yield from [EMPTY] * 4
         return
@@ -138,9 +133,15 @@ def _reference(damage: str, meets_plain_dr: bool) -> Iterator[str]:
     # Of two divisors, the greater is the one for armor thick enough to stop the round.
     divisor = max(map(float, (found[4] or "1").split(" or ")))
     mark = ESTIMATE * damage.endswith(ESTIMATE)
+    is_plain = found[4] or _holds(program, "meets_plain_dr", scope)
+    has_dr = is_plain and not _holds(program, "meets_dr_by_note", scope)
     for roll in rolls:
         yield figure(roll) + mark
-        yield figure(ceil(roll * divisor - NOISE)) + mark if found[4] or meets_plain_dr else EMPTY
+        yield figure(ceil(roll * divisor - NOISE)) + mark if has_dr else EMPTY
+
+
+def _holds(program: Program, rule: str, scope: Scope) -> bool:
+    return f"rule {rule}" in program.functions and bool(program.evaluate(f"rule {rule}", scope))
 
 
 def _average(dice: int, adds: int) -> float:
