@@ -27,6 +27,7 @@ from printed import (
 from pypdf import PdfReader
 from support import SPECS
 
+from vdesign.diagnostics import UsageError
 from vdesign.render.options import Options
 from vdesign.render.pdf import render_pdf
 
@@ -134,6 +135,14 @@ def test_nothing_is_left_out_of_an_extreme_design(layout):
     expected = [*ROUNDS.split(", "), "12d×2,000,000", *(f"word{n}." for n in range(20))]
     assert [each for each in expected if each not in printed] == []
     assert "W" * 60 in printed.replace(" ", "")
+
+
+@pytest.mark.parametrize(
+    ("options", "most"), [(Options(), 2000), (Options("cards"), 5000), (Options(working=True), 500)]
+)
+def test_too_many_designs_are_refused(options, most):
+    with pytest.raises(UsageError, match=f"at most {most:,} designs"):
+        render_pdf(designs(CANNON) * (most + 1), options)
 
 
 def words_by_page(document):

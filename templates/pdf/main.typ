@@ -6,7 +6,7 @@
 
 #set document(title: handout.title, date: none)
 #set page(paper: if handout.paper == "a4" { "a4" } else { "us-letter" }, margin: margin)
-#set text(font: "Libertinus Serif", size: 10pt, hyphenate: false, number-width: "tabular")
+#set text(font: "Libertinus Serif", size: 10pt, top-edge: 0.655em, hyphenate: false, number-width: "tabular")
 #set par(leading: 0.5em, spacing: 0.7em)
 #set list(indent: 0pt, body-indent: 0.5em, spacing: 0.65em)
 

@@ -44,8 +44,7 @@
 }
 
 #let aids(sheet) = {
-  let both = sheet.ranges != none and sheet.damage != none
-  let width = if both { (text-width - gutter) / 2 } else { text-width }
+  let width = (text-width - gutter) / 2
   let panels = ()
   if sheet.ranges != none { panels.push(rubric("Range", aside: sheet.ranges.unit) + chart(sheet.ranges)) }
   if sheet.damage != none {
@@ -55,7 +54,7 @@
       text(7.5pt, muted)[For the first dice listed, with any armor divisor; see also the notes.]
     })
   }
-  if panels != () { block(above: 15pt, grid(columns: (1fr,) * panels.len(), column-gutter: gutter, ..panels)) }
+  if panels != () { block(above: 15pt, grid(columns: (1fr, 1fr), column-gutter: gutter, ..panels)) }
 }
 
 #let stats(sheet, width) = {
