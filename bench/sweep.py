@@ -12,13 +12,17 @@ from functools import partial
 from catalogs import mixed
 from harness import Bench, Command, Failure, Row, vdesign
 
+_LONGEST_PDF = 2_000  # a longer one is refused
+
 
 def run(bench: Bench) -> Iterator[Row]:
     counts = 1, 100, max(200, bench.scaled(10_000))
-    commands = {count: _commands(bench, count) for count in counts}
+    pdf_counts = 1, 100, min(counts[-1], _LONGEST_PDF)
+    commands = {count: _commands(bench, count) for count in {*counts, *pdf_counts}}
     for work in commands[1]:
+        sizes = pdf_counts if work.endswith("pdf") else counts
         try:
-            yield from _growth(bench, work, {n: each[work] for n, each in commands.items()})
+            yield from _growth(bench, work, {size: commands[size][work] for size in sizes})
         except Failure as failure:
             print(failure, file=sys.stderr)
             yield Row(f"`{work}`", None, measured="failed", met=False)
