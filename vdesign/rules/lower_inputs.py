@@ -21,6 +21,10 @@ def lower_input(analysis: Analysis, input_: d.Input) -> None:
     type_, form = lowering.signatures.resolve(input_.type), analysis.form(input_.type)
     if key(name) in _RESERVED:
         raise refusal("repeated-name", f"every design already has `{name}`", input_.name.span)
+    if (rule := analysis.members.rules.get(key(name))) and not rule.display:
+        newer = max(input_, rule, key=lambda member: member.origin.is_house_rule)
+        message = f"`{name}` is the name of both an input and a rule"
+        raise refusal("repeated-name", message, newer.name.span, "choose another name")
     if form.sort == "lines" and any(each.form.sort == "lines" for each in analysis.inputs):
         raise refusal("wrong-type", "a kind may have one input of `lines`", input_.type.span)
     given = ir.Given(name)
