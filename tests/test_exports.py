@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import re
+from itertools import pairwise
 
 import pytest
 from hypothesis import given
@@ -27,7 +28,7 @@ def rendered(markdown):
     """The text of each heading, paragraph and cell, by tag, or None where it holds markup."""
     tokens = MarkdownIt().enable(["table", "strikethrough"]).parse(markdown)
     found = {}
-    for opening, token in zip(tokens, tokens[1:], strict=False):
+    for opening, token in pairwise(tokens):
         if token.type == "inline":
             plain = all(child.type == "text" for child in token.children)
             words = "".join(child.content for child in token.children)

@@ -138,7 +138,7 @@ def test_nothing_is_left_out_of_an_extreme_design(layout):
 
 
 @pytest.mark.parametrize(
-    ("options", "most"), [(Options(), 2000), (Options("cards"), 5000), (Options(working=True), 500)]
+    ("options", "most"), [(Options(), 2000), (Options("cards"), 5000), (Options(working=True), 250)]
 )
 def test_too_many_designs_are_refused(options, most):
     with pytest.raises(UsageError, match=f"at most {most:,} designs"):
@@ -181,7 +181,7 @@ def test_nothing_overlaps_or_leaves_its_page_or_card(layout, paper, patches):
         assert words
         words.sort()
         for index, (top, bottom, left, right, word) in enumerate(words):
-            assert 36 < left and right < width - 36 and 30 < top and bottom < height - 20, word
+            assert 36 < left < width - 36 - (right - left) and 30 < top < bottom < height - 20, word
             for other in itertools.takewhile(lambda w, y=bottom: w[0] < y, words[index + 1 :]):
                 assert other[2] >= right or other[3] <= left, (word, other[4])
             if layout == "cards":
@@ -204,7 +204,7 @@ def test_a_terminal_shows_progress_and_a_pipe_does_not(run, write, tmp_path):
     )
     os.close(terminal)
     shown = b""
-    with open(screen, "rb", buffering=0) as stream, contextlib.suppress(OSError):
+    with os.fdopen(screen, "rb", buffering=0) as stream, contextlib.suppress(OSError):
         while chunk := stream.read(4096):  # Linux raises an error at the end.
             shown += chunk
 

@@ -15,7 +15,7 @@ from vdesign.render.options import Options
 
 # Typst keeps the whole document in memory, and at these sizes it takes gigabytes.
 MOST_DESIGNS = {"sheet": 2_000, "cards": 5_000, "catalog": 5_000}
-MOST_WITH_WORKING = 500
+MOST_WITH_WORKING = 250
 
 # JSON's escapes for what lies beyond Latin, Greek, Cyrillic, punctuation and common symbols.
 _UNCOVERED = re.compile(r"\\u(?!0[0-4]|1[ef]|2[0-25])")
