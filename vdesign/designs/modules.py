@@ -98,11 +98,13 @@ class Loader:
     _loading: list[Module] = Factory(list)
     _shelves: dict[tuple[File, ...], Shelf] = Factory(dict)
     _verified: dict[Module, bool] = Factory(dict)
+    _by_header: dict[tuple[str | Module, ...], Rulebook] = Factory(dict)
     _definers: dict[str, list[Module]] = Factory(dict)
 
     def under(self, overrides: Overrides) -> Loader:
         """The same files, not parsed again, under another choice of rules."""
-        return evolve(self, overrides=overrides, diagnostics=[*self.diagnostics], verified={})
+        problems = [*self.diagnostics]
+        return evolve(self, overrides=overrides, diagnostics=problems, verified={}, by_header={})
 
     def open(self, path: str) -> Module:
         identity = self.disk.identity(path)
@@ -127,6 +129,16 @@ class Loader:
 
     def rulebook(self, module: Module) -> Rulebook:
         """The rules for a module's designs. Mistakes in house rules go to `diagnostics`."""
+        file = module.file
+        peculiar = file.switches or file.definitions or file.lost_rules or module.lost_import
+        if peculiar or not file.rulebook:
+            return self._rulebook(module)
+        header = file.rulebook.text, *module.imports  # Most files of a campaign share theirs.
+        if header not in self._by_header:
+            self._by_header[header] = self._rulebook(module)
+        return self._by_header[header]
+
+    def _rulebook(self, module: Module) -> Rulebook:
         seen = self._sees(module)
         if not all([self._is_sound(each) for each in seen]):  # noqa: C419
             raise Refusal()
