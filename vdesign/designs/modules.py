@@ -98,7 +98,7 @@ class Loader:
     _loading: list[Module] = Factory(list)
     _shelves: dict[tuple[File, ...], Shelf] = Factory(dict)
     _verified: dict[Module, bool] = Factory(dict)
-    _by_header: dict[tuple[str | Module, ...], Rulebook] = Factory(dict)
+    _by_header: dict[tuple[str, tuple[Module, ...]], Rulebook] = Factory(dict)
     _definers: dict[str, list[Module]] = Factory(dict)
 
     def under(self, overrides: Overrides) -> Loader:
@@ -133,7 +133,7 @@ class Loader:
         peculiar = file.switches or file.definitions or file.lost_rules or module.lost_import
         if peculiar or not file.rulebook:
             return self._rulebook(module)
-        header = file.rulebook.text, *module.imports  # Most files of a campaign share theirs.
+        header = file.rulebook.text, tuple(module.imports)  # Most files of a campaign share theirs.
         if header not in self._by_header:
             self._by_header[header] = self._rulebook(module)
         return self._by_header[header]
