@@ -42,13 +42,11 @@ def rows(text):
 
 
 def displayed(cell):
-    """What a spreadsheet shows for a cell that is plain, or a formula of nothing but text."""
-    if not cell.startswith("="):
-        assert not cell.startswith(("+", "-", "@"))
-        return cell
-    literal = r'"((?:[^"]|"")*)"'
-    assert re.fullmatch(f"={literal}(?:&{literal})*", cell)
-    return "".join(re.findall(literal, cell)).replace('""', '"')
+    """The text of a cell, less its guard. None may be a formula of anything but text."""
+    if literal := re.fullmatch(r'="([^"]*)"', cell):
+        return literal[1]
+    assert not cell.startswith(("=", "+", "-", "@"))
+    return re.sub("^'(?=[-=+@])", "", cell)
 
 
 def test_markdown_has_a_table_of_the_figures():
@@ -78,7 +76,7 @@ def test_any_words_survive_markdown_and_csv(words):
     (row,) = rows(render_csv(built))
 
     assert found["h2"] == [words] and found["p"][0] == built[0].description
-    assert displayed(row["Name"]) == words
+    assert words in (row["Name"], displayed(row["Name"]))
 
 
 def test_csv_has_bare_numbers_and_protected_text():
@@ -99,9 +97,15 @@ def test_csv_lists_estimates_apart_so_that_they_stay_numbers():
     assert "Rcl" in solid["Estimates"].split(", ")
 
 
-@pytest.mark.parametrize(
-    "name", ["=1+1", "+1", "@SUM(A1)", "007", "1e5", "May 5", "TRUE", "#N/A", "2:20", "=" * 300]
-)
+@pytest.mark.parametrize("name", ["=1+1", "+1", "-1", "@SUM(A1)", "＝1", '=";=1'])
+def test_csv_never_starts_a_cell_with_a_users_formula(name):
+    text = render_csv(designs(named(name)))
+
+    assert rows(text)[0]["Name"] == f"'{name}"
+    assert f"\n\"'{name[0]}" in text
+
+
+@pytest.mark.parametrize("name", ["007", "1e5", "May 5", "TRUE", "#N/A", "2:20"])
 def test_csv_guards_what_a_spreadsheet_would_misread(name):
     (row,) = rows(render_csv(designs(named(name))))
 

@@ -6,6 +6,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator, Sequence
+from decimal import Decimal
 
 from vdesign.designs.results import Design
 from vdesign.render.family import line_count
@@ -21,12 +22,19 @@ _MONTH = (
     "jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?"
     "|nov(ember)?|dec(ember)?"
 )
-# Formulas, and whatever else a spreadsheet would turn into a number, date, time or truth value.
+_FORMULA = re.compile(r"\s*[-=+@＝＋－＠]")
+# What a spreadsheet would turn into a number, date, time or truth value.
 _MISREAD = re.compile(
-    rf"[-=+@'\s].*|#[\w/]+[!?]?|true|false|(?=.*\d)(?:[-+\d\s.,/:%$€£()e]|[ap]m?$|{_MONTH})++",
-    re.IGNORECASE,
+    rf"#[\w/]+[!?]?|true|false|(?=.*\d)(?:[-+\d\s.,/:%$€£()e]|[ap]m?$|{_MONTH})++", re.IGNORECASE
 )
-_LONGEST_LITERAL = 120  # Excel's limit is 255 UTF-16 units.
+_LONGEST_LITERAL = 255  # in a formula, in Excel
+
+
+class _Number(Decimal):
+    """A cell that is written with no quotes, and no exponent."""
+
+    def __str__(self) -> str:
+        return f"{self:f}"
 
 
 def render_csv(designs: Sequence[Design], metric: bool = False) -> str:
@@ -34,13 +42,13 @@ def render_csv(designs: Sequence[Design], metric: bool = False) -> str:
     own = dict.fromkeys(heading for row in rows for heading in row if heading not in _LAST)
     headings = list(dict.fromkeys([*_FIRST, *own, *_LAST]))
     output = io.StringIO()
-    writer = csv.writer(output)
+    writer = csv.writer(output, quoting=csv.QUOTE_NONNUMERIC)
     writer.writerow(map(_text, headings))
     writer.writerows([row.get(heading, "") for heading in headings] for row in rows)
     return _BYTE_ORDER_MARK + output.getvalue()
 
 
-def _rows(design: Design, sheet: Sheet) -> Iterator[dict[str, str]]:
+def _rows(design: Design, sheet: Sheet) -> Iterator[dict[str, str | _Number]]:
     for line in range(line_count(sheet)):
         owner = sheet.rounds[line] if sheet.rounds else ""
         figures = [(each.label, each.cells[line], each.unit) for each in sheet.columns]
@@ -74,21 +82,20 @@ def _is_estimate(sheet: Sheet, text: str) -> bool:
     return sheet.has_estimates and text.endswith(ESTIMATE)
 
 
-def _figure(label: str, text: str, unit: str) -> tuple[str, str]:
+def _figure(label: str, text: str, unit: str) -> tuple[str, str | _Number]:
     """A heading, which holds any unit, and a cell."""
+    cell: str | _Number
     if found := _NUMBER.fullmatch(text):
         sign, dollars, digits, written = found.groups()
-        unit, text = dollars or written or unit, sign + digits.replace(",", "")
+        unit, cell = dollars or written or unit, _Number(sign + digits.replace(",", ""))
     else:
-        text = _text(text)
-    return f"{label} ({unit})" if unit else label, text
+        cell = _text(text)
+    return f"{label} ({unit})" if unit else label, cell
 
 
 def _text(text: str) -> str:
-    """Quoting does not stop a spreadsheet from making a date of 1/6, but ="1/6" does."""
+    """A formula gets OWASP's apostrophe. Nothing but ="1/6" keeps 1/6 from being a date."""
     text = printable(text)
-    if not _MISREAD.fullmatch(text):
-        return text
-    starts = range(0, len(text), _LONGEST_LITERAL)
-    pieces = (text[start : start + _LONGEST_LITERAL].replace('"', '""') for start in starts)
-    return "=" + "&".join(f'"{piece}"' for piece in pieces)
+    if _FORMULA.match(text):
+        return f"'{text}"
+    return f'="{text}"' if len(text) <= _LONGEST_LITERAL and _MISREAD.fullmatch(text) else text
