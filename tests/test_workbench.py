@@ -6,7 +6,7 @@ from base64 import b64decode
 
 import pytest
 from serving import LONG_SEARCH, eventually, question, serving
-from support import gun
+from support import SPECS, gun
 
 import vdesign
 
@@ -222,6 +222,16 @@ def test_the_gcs_download_is_the_commands(server, run, write):
     result = last_message(server.post("jobs/gcs", gun()))["result"]
 
     assert b64decode(result["base64"]).decode() == run("build", "test.wpn", "--format=gcs").stdout
+
+
+def test_another_game_has_no_gcs_download(server):
+    text = (SPECS / "other-games/altwar.wpn").read_text(encoding="utf-8")
+    rifle = (SPECS / "other-games/service-rifle.wpn").read_text(encoding="utf-8")
+    asked = {"path": "a.wpn", "unsaved": {"a.wpn": text, "service-rifle.wpn": rifle}}
+
+    assert (
+        "no GURPS weapon" in last_message(server.client.post("api/jobs/gcs", json=asked))["refusal"]
+    )
 
 
 def test_a_file_with_an_error_downloads_nothing(server):

@@ -113,6 +113,18 @@ def test_a_kept_member_is_a_plain_design():
     assert [clause.span.text for clause in kept.draft.clauses] == ["expect acc > 1"]
 
 
+def test_a_kind_can_be_added_twice():
+    text = after("", Edit("add", value="launcher"), Edit("add", value="launcher"))
+
+    assert design(text).name == "Rocket pod 2"
+
+
+def test_tidy_is_fmt():
+    assert after(gun().replace("  tl: 7", "TL:7"), Edit("tidy")).startswith(
+        'gun "Test" {\n  tl: 7\n'
+    )
+
+
 @pytest.mark.parametrize(
     ("before", "action", "name", "expected"),
     [

@@ -37,15 +37,19 @@ def edited(document: Document, edit: Edit) -> Document:
 
 
 def _set(document: Document, draft: Draft, edit: Edit) -> Document:
-    input_, line = document.input(edit.name), document.line_of(edit.name)
-    value = _spelled(input_, edit.values)
-    if not edit.values and draft.like:
-        value = "default"  # With no line at all, the inherited list would come back.
+    if not edit.values and draft.like:  # With no line at all, the inherited list would come back.
+        return _written(document, edit.name, "default")
+    return _written(document, edit.name, _spelled(document.input(edit.name), edit.values))
+
+
+def _written(document: Document, name: str, value: str) -> Document:
+    assert document.draft
+    line = document.line_of(name)
     if not value:
         return document.with_text(removed(line.span)) if line else document
     if line:
         return document.with_text(replaced(line.value, value))
-    return document.with_text(with_line(draft, f"{edit.name}: {value}"))
+    return document.with_text(with_line(document.draft, f"{name}: {value}"))
 
 
 def _spelled(input_: Input | None, values: list[str]) -> str:
@@ -108,16 +112,21 @@ def _delete(document: Document, draft: Draft, _: Edit) -> Document:
 
 
 def _copy(document: Document, draft: Draft, edit: Edit) -> Document:
-    whole, name = _whole(draft), _free_name(document, edit.value or draft.name)
+    return _appended(document, _renamed(document, draft, edit.value or draft.name))
+
+
+def _renamed(document: Document, draft: Draft, wanted: str) -> str:
+    """A design's text, under a name that the document does not use yet."""
+    whole, name = _whole(draft), _free_name(document, wanted)
     before, after = whole._replace(end=draft.title_start), whole._replace(start=draft.title_end)
-    return _appended(document, before.text + quote(name) + after.text)
+    return before.text + quote(name) + after.text
 
 
 def _keep(document: Document, draft: Draft, edit: Edit) -> Document:
     """Copy one member of a family, or the winner of a search, as a design of its own."""
     document = _copy(document, draft, edit)
     for name, value in edit.picks.items():
-        document = edited(document, Edit("set", document.index, name, values=[value]))
+        document = _written(document, name, as_value(value))
     for index, clause in reversed(list(enumerate(draft.clauses))):
         if key(clause.name.text) != _KEPT_CLAUSE:
             document = edited(document, Edit("drop clause", document.index, index=index))
@@ -125,12 +134,14 @@ def _keep(document: Document, draft: Draft, edit: Edit) -> Document:
 
 
 def _add(document: Document, edit: Edit) -> Document:
-    """A starter if there is one whose names are free, or else an empty design."""
-    text = starters().get(edit.value, "")
-    names = [draft.name for draft in parse_file(Source("", text)).drafts]
-    if not names or any(_free_name(document, name) != name for name in names):
-        text = f"{edit.value} {quote(_free_name(document, f'New {edit.value}'))} {{\n}}"
-    return _appended(document, text)
+    """The kind's starter, and what that refers to; or, for a kind with none, an empty design."""
+    empty = f'{edit.value} "New {edit.value}" {{\n}}'
+    drafts = parse_file(Source("", starters().get(edit.value, empty))).drafts
+    if not drafts:
+        raise Unanswerable(f"There is no kind {edit.value}.")
+    first, *others = drafts
+    wanted = [first, *(each for each in others if _free_name(document, each.name) == each.name)]
+    return _appended(document, "\n\n".join(_renamed(document, each, each.name) for each in wanted))
 
 
 def _tidy(document: Document, _: Edit) -> Document:

@@ -26,6 +26,7 @@ from vdesign.workbench.document import Document
 from vdesign.workbench.protocol import Json
 
 _ANY = "any"
+_ADVICE = "To try many designs at once, choose `any` in a menu or type a range such as `7..9`."
 _KEYWORDS = (
     {"name": "expect", "label": "Expect", "example": "weight < 150 lb"},
     {"name": "where", "label": "Only where", "example": "weight <= 600 lb"},
@@ -72,6 +73,7 @@ def form_view(document: Document, problems: Sequence[Diagnostic]) -> Json | None
             for each in draft.clauses
         ],
         "keywords": _KEYWORDS[:1] if document.module.game else _KEYWORDS,
+        "advice": "" if document.module.game else _ADVICE,
         "stats": [stat.name for stat in program.stats] if program else [],
     }
 

@@ -18,7 +18,7 @@ import cattrs
 
 from vdesign import api
 from vdesign.designs.results import Result
-from vdesign.diagnostics import Diagnostic
+from vdesign.diagnostics import Diagnostic, Refusal, UsageError
 from vdesign.render.options import FOURTH_EDITION, Options, title_of
 from vdesign.workbench.answers import opened
 from vdesign.workbench.document import Document
@@ -103,7 +103,7 @@ def _main(name: str, root: str) -> None:
     question = cattrs.structure(json.load(sys.stdin), Question)
     try:
         _tell(result=JOBS[name](opened(Path(root), question)))
-    except Unanswerable as reason:
+    except (Unanswerable, Refusal, UsageError) as reason:
         _tell(refusal=str(reason))
 
 

@@ -9,9 +9,12 @@ const PAUSE_MS = 250;
 
 let unfit = {}; // by input, the choices that the rest of the design rules out, and why
 let pause = null;
+let awaited = null; // the id of a box that has been asked for, and is to have the focus
 
 export function showForm(shown) {
   draw(shown.form);
+  $(awaited)?.focus();
+  awaited = null;
   clearTimeout(pause);
   pause = setTimeout(async () => {
     unfit = await ask("unfit", request()).catch(() => ({}));
@@ -41,7 +44,7 @@ function draw(form) {
       ),
       form.fields.map(field),
     ),
-    form.keywords.length > 0 && clauses(form),
+    clauses(form),
   );
 }
 
@@ -69,19 +72,17 @@ function field(described) {
   );
 }
 
-function clauses({ clauses, keywords, stats }) {
-  const adders = keywords.map(({ name, label }) =>
-    button(`+ ${label}`, () => edit("clause", { index: clauses.length, name, value: "" })),
-  );
+function clauses({ clauses, keywords, advice, stats }) {
+  const add = (name) => {
+    awaited = `clause-${clauses.length}`;
+    edit("clause", { index: clauses.length, name, value: "" });
+  };
+  const adders = keywords.map(({ name, label }) => button(`+ ${label}`, () => add(name)));
   return h(
     "fieldset",
     { class: "clauses" },
     h("legend", {}, "Checks and searches"),
-    h(
-      "p",
-      { class: "quiet" },
-      prose("To try many designs at once, choose `any` in a menu or type a range such as `7..9`."),
-    ),
+    h("p", { class: "quiet" }, prose(advice)),
     clauses.map((each, index) => clause(each, index, keywords)),
     h("div", { id: "adders", class: "tools" }, adders),
     h("datalist", { id: "stats" }, stats.map((stat) => option(stat))),

@@ -60,6 +60,7 @@ export function revert() {
 
 // A run of keystrokes in one box is undone as one.
 function remember(box) {
+  if (!wasUnreachable) notify("");
   if (box && history.at(-1)?.box === box) return;
   history = [...history.slice(-MOST_UNDONE), { box, text: textOf(place.path), design: place.design }];
 }
@@ -85,8 +86,8 @@ async function exchange() {
     notify(error.message);
     wasUnreachable = error instanceof Unreachable;
     if (wasUnreachable) await new Promise((resume) => setTimeout(resume, RETRY_MS));
-    else if (asked === version) keep("place", Object.assign(place, { edits: [] }));
-    return !wasUnreachable && asked === version;
+    else if (asked === version) place.edits = place.edits.slice(sent);
+    return !wasUnreachable && asked === version && !sent;
   }
   if (wasUnreachable) notify("");
   wasUnreachable = false;

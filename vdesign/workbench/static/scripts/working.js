@@ -5,7 +5,7 @@ import { ask } from "./server.js";
 import { request } from "./session.js";
 import { partOf } from "./sheet.js";
 
-const OPEN_LEVELS = 2;
+const OPEN_LEVELS = 1;
 
 let sheet = null;
 let figure = null; // { stat, line, part }
@@ -33,6 +33,10 @@ export async function showWorking(current) {
   fill($("working"), h("div", { class: "heading" }, h("h3", {}, title), button("Close", close)), body);
 }
 
+export function foldWorking() {
+  figure = null;
+}
+
 // A family's sheet runs through the lines of all its members. Each is asked about as if kept.
 function question() {
   const rows = sheet.members.flatMap(({ picks, lines }) => lines.map((_, line) => ({ picks, line })));
@@ -50,11 +54,13 @@ function tree({ name, value, origin, lines, steps }, levels) {
   ];
   const id = `step-${encodeURIComponent(name)}`;
   if (!lines.length && !steps.length) return h("p", { id, class: "leaf" }, title);
+  // A step that only passes its value on shows no arithmetic, so it takes up no level.
+  const branch = (step) => tree(step, step.value === value ? levels : levels - 1);
   return h(
     "details",
     { id, open: levels > 0 },
     h("summary", {}, title),
-    h("div", {}, lines.map((line) => h("p", { class: "line" }, line)), steps.map((step) => tree(step, levels - 1))),
+    h("div", {}, lines.map((line) => h("p", { class: "line" }, line)), steps.map(branch)),
   );
 }
 
