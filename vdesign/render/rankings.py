@@ -84,4 +84,4 @@ def _are_figures(cells: Sequence[str]) -> bool:
 
 
 def _best(ranking: Ranking) -> Weapon:
-    return evolve(ranking.entries[0].design, membership=None)
+    return evolve(ranking.entries[0].design, name=f"{ranking.name}, no. 1", membership=None)

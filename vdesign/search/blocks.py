@@ -49,7 +49,7 @@ class Block:
             none = columns.settled(np.isnan(data))
             return [Numbers(np.nan_to_num(data), none)]
         codes = self._along(axis, np.arange(len(part)))
-        lines = spread_over_lines([source[position].value for position in part])
+        lines = _over_lines([source[position].value for position in part])
         return [columns.coded(codes, values) for values in lines]
 
     def in_order(self, array: Array) -> Array:
@@ -74,7 +74,12 @@ class Block:
         return values.reshape(-1, *[1] * (-place - 1)) if place else values[0]
 
 
-def spread_over_lines(values: list[Any]) -> list[list[Any]]:
+def fixed_columns(value: object) -> list[Column]:
+    """The same for an input that is not open."""
+    return [columns.constant(row) for (row,) in _over_lines([value])]
+
+
+def _over_lines(values: list[Any]) -> list[list[Any]]:
     """For each line, each value's row on it. A shorter list repeats its last, to no effect."""
     lists = [value if isinstance(value, tuple) else (value,) for value in values]
     lines = range(max(map(len, lists)))

@@ -20,6 +20,7 @@ from vdesign.search.space import Member, Space
 
 # Building this many members takes about as long as importing NumPy.
 FEW = 500
+_BETWEEN_REPORTS = 200
 
 
 class Ranked(NamedTuple):
@@ -56,7 +57,7 @@ def by_sweeping(space: Space, query: Query) -> list[Member]:
 
 def _members(space: Space) -> Iterator[Member]:
     for number in range(space.size):
-        if number % FEW == 0:
+        if number % _BETWEEN_REPORTS == 0:
             space.announce(number)
         yield space.member(number)
     space.announce(space.size)

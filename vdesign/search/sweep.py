@@ -19,7 +19,7 @@ from vdesign.diagnostics import refusal
 from vdesign.rules import ir
 from vdesign.rules.primitives import FAULTS
 from vdesign.search import columns
-from vdesign.search.blocks import Block, blocks, spread_over_lines
+from vdesign.search.blocks import Block, blocks, fixed_columns
 from vdesign.search.columns import ALWAYS, NEVER, Array, Column, both, either, settled
 from vdesign.search.evaluator import Evaluator, rules_of
 from vdesign.search.goals import Query, denoised, shortfall
@@ -37,7 +37,7 @@ class Sweep:
         self._rules = rules_of(space.catalog.rules(binding.draft), program.kind)
         self._evaluator = Evaluator(self._rules, program.lines and program.lines.name)
         self._given: dict[str, list[Column]] = {
-            name: [columns.constant(value) for (value,) in spread_over_lines([setting.value])]
+            name: fixed_columns(setting.value)
             for name, setting in binding.settings.items()
             if setting.input
         }
