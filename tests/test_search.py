@@ -91,10 +91,23 @@ def test_a_member_whose_printed_figure_breaks_down_is_not_the_answer(bores):
 
 @both_ways
 def test_a_warning_is_given_once_and_rules_nothing_out(bores):
-    house = 'patch p { add gun { warn small: bore > 99 mm else "puny" } }\nwith p\n'
+    house = 'patch p { add gun { warn small: "puny" when bore < 99 mm } }\nwith p\n'
     result = search(house + gun("minimize weight", bore=bores)).result
     assert [each.message for each in result.diagnostics] == ["puny, in Test (bore 10 mm)"]
     assert len(result.designs) == 10
+
+
+@both_ways
+def test_a_condition_can_ask_for_a_stat_to_be_there_or_not(bores):
+    source = gun("where st = none; minimize bore", bore=bores, grip="pistol or none")
+    assert design(source).picks == {"bore": "10 mm", "grip": "none"}
+    assert problem(gun("where weight = none", bore=bores)).code == "no-match"
+
+
+def test_an_order_that_breaks_down_is_a_problem_for_expect_and_a_miss_for_where():
+    house = 'patch p { add gun { stat luck: text = "x" ordered by 1 / (tl - 7) } }\nwith p\n'
+    assert problem(house + gun("expect luck > 0")).code == "formula-fault"
+    assert picks(house + gun("where luck > 0", tl="7..8")) == [("8",)]
 
 
 def test_where_on_a_plain_design_is_a_search_of_one():

@@ -6,7 +6,7 @@ from unittest.mock import patch
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 import vdesign
@@ -170,7 +170,7 @@ def expected(designs, bound, objectives, top):
 
 
 @pytest.mark.parametrize("kind", INPUTS)
-@settings(max_examples=20)
+@settings(max_examples=20, phases=[Phase.generate])
 @given(data=st.data())
 def test_search_agrees_with_building_every_member(kind, data):
     space, rules = data.draw(spaces(kind)), data.draw(st.sampled_from(RULES))
@@ -225,7 +225,7 @@ def ordinary_value(program, definition, scope):
 
 
 @pytest.mark.parametrize("kind", INPUTS)
-@settings(max_examples=8)
+@settings(max_examples=8, phases=[Phase.generate])
 @given(data=st.data())
 def test_both_back_ends_agree_to_the_bit_on_every_rule_legal_or_not(kind, data):
     fields = {name: " or ".join(values) for name, values in data.draw(spaces(kind)).items()}
@@ -249,3 +249,19 @@ def test_both_back_ends_agree_to_the_bit_on_every_rule_legal_or_not(kind, data):
                 swept = plain_values(evaluator.value(name, line), block)
             own = [each[min(line, len(each) - 1)] for each in members]
             assert swept == [ordinary_value(program, name, scope) for scope in own], name
+
+
+@settings(max_examples=60)
+@given(
+    first=st.integers(1, 10**6),
+    step=st.integers(1, 999),
+    places=st.integers(0, 5),
+    unit=st.sampled_from(["lb", "lbs.", "kg", "oz", "ton", "g"]),
+)
+def test_a_swept_range_has_exactly_the_values_that_typing_them_gives(first, step, places, unit):
+    ends = f"{first}e-{places}..{first + 9 * step}e-{places} {unit} by {step}e-{places}"
+    catalog = api.load([text_of("missile", "Open", {"motor_weight": ends})], api.overrides())
+    space = space_of(catalog, catalog.bind(catalog.roots[0].file.drafts[0]))
+    (block,) = blocks.blocks(space, [])
+    typed = [space.member(n).binding.settings["motor_weight"].value for n in range(10)]
+    assert block.columns(0)[0].data.tolist() == typed

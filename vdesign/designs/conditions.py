@@ -14,6 +14,7 @@ from vdesign.designs.reading import is_numeric, read_amount, read_flag, read_row
 from vdesign.diagnostics import Diagnostic, Refusal, refusal
 from vdesign.figures import NOISE, precise, with_unit
 from vdesign.names import did_you_mean, excerpt, key
+from vdesign.rules.primitives import FAULTS
 from vdesign.rules.program import Form, Input, Program, Scope, Stat
 from vdesign.source import Span
 from vdesign.syntax.values import Item, parse_condition, parse_rate, parse_text
@@ -124,6 +125,9 @@ def check_clauses(binding: Binding, legal: bool) -> list[Diagnostic]:
                 problems.append(_disappointment(condition, finding))
         except Refusal as error:
             problems += error.diagnostics
+        except tuple(FAULTS):  # What orders a stat is not among the figures that a build works out.
+            message = "the rule that orders this stat breaks down for this design"
+            problems.append(Diagnostic("formula-fault", message, clause.value))
     return problems
 
 
@@ -166,4 +170,8 @@ def describe(form: Form, value: Any) -> str:
         return form.choice.names[int(value)]
     if form.sort == "flag":
         return "yes" if value else "no"
-    return with_unit(precise(value), form.unit) if is_numeric(form) else str(value)
+    if not is_numeric(form):
+        return str(value)
+    digits = precise(value)
+    lacks_cents = form.unit == "$" and digits[-2:-1] == "."
+    return with_unit(digits + "0" * lacks_cents, form.unit)

@@ -140,7 +140,8 @@ def _read_rows(input_: Input, value: Span) -> tuple[int, ...]:
     assert input_.form.choice
     items = parse_items(value, f"a name for `{input_.name}`")
     if input_.form.sort == "choice" and len(items) > 1:
-        raise refusal("bad-value", f"`{input_.name}` takes one value, not a list", value)
+        hint = "for a family with each of them, put `or` between them"
+        raise refusal("bad-value", f"`{input_.name}` takes one value, not a list", value, hint)
     rows: list[int] = []
     problems: list[Diagnostic] = []
     for item in items:

@@ -94,9 +94,9 @@ def _numbers(axis: Axis, part: range) -> Iterator[Array]:
         offset += len(run)
         if not isinstance(run, Steps):
             yield np.array([option.value for option in run[start:stop]], float)
-        elif run.is_plain and max(abs(run.numerators.stop), run.denominator) < 2**53:
-            wanted = run.numerators[start:stop]
-            yield (wanted.start + wanted.step * np.arange(len(wanted))) / run.denominator
+        elif ratios := run.as_ratios():
+            numerators, denominator = ratios[0][start:stop], ratios[1]
+            yield (numerators.start + numerators.step * np.arange(len(numerators))) / denominator
         else:
             yield np.fromiter(map(run.value, range(len(run))[start:stop]), float)
 

@@ -158,5 +158,5 @@ def through(function: Callable[[Any], Any], column: Column) -> Array:
     """The results of a function that takes any single value, or an array of numbers."""
     if isinstance(column, Coded):
         return np.array([function(value) for value in column.values]).take(column.codes)
-    results = function(column.data)
+    results = np.asarray(function(column.data))
     return results if column.none is NEVER else np.where(column.none, function(None), results)

@@ -26,6 +26,12 @@ def _floor_divide(dividend: Array, divisor: Array) -> Array:
     return np.floor(dividend) if is_rounding else np.floor_divide(dividend, divisor)
 
 
+def _one_by_one(primitive: str, numbers: Array) -> Array:
+    """NumPy's own versions of these may differ in the last bit, from one processor to the next."""
+    results = map(PRIMITIVES[primitive], numbers.ravel().tolist())
+    return np.fromiter(results, float, numbers.size).reshape(numbers.shape)
+
+
 _ARITHMETIC: dict[str, Callable[..., Array]] = {
     "+": np.add,
     "-": np.subtract,
@@ -34,6 +40,8 @@ _ARITHMETIC: dict[str, Callable[..., Array]] = {
     "//": _floor_divide,
     "abs": np.abs,
     "sqrt": np.sqrt,
+    "cbrt": lambda numbers: _one_by_one("cbrt", numbers),
+    "log10": lambda numbers: _one_by_one("log10", np.where(numbers <= 0, 1.0, numbers)),
     "power": np.float_power,  # Unlike np.power, it is the C library's on every processor.
 }
 _COMPARISONS = {"<": np.less, "<=": np.less_equal}
@@ -42,6 +50,7 @@ _BREAKDOWNS: dict[str, Callable[..., Array]] = {
     "/": lambda _, __, divisor: divisor == 0,
     "//": lambda _, __, divisor: divisor == 0,
     "sqrt": lambda _, square: square < 0,
+    "log10": lambda _, number: number <= 0,
     "power": lambda result, base, times: ~np.isfinite(result) & np.isfinite(base + 0 * times),
 }
 

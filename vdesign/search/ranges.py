@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from decimal import Decimal
 from fractions import Fraction
 from math import ceil, floor, lcm
 from typing import Any, NamedTuple
@@ -41,10 +42,20 @@ class Steps:
     def whole(cls, input_: Input, span: Span, least: float, most: float) -> Steps:
         return cls(input_, Amount(least, 1, "", span), range(ceil(least), floor(most) + 1), 1)
 
-    @property
-    def is_plain(self) -> bool:
-        """Whether each value is just its numerator over the denominator."""
-        return self.input.form.sort != "rate" and _is_own_unit(self.input, self.sample)
+    def as_ratios(self) -> tuple[range, int] | None:
+        """Numerators and a denominator that give each value to the bit, if there are any."""
+        form, steps = self.input.form, self.numerators
+        factor = form.measure.factors.get(self.sample.unit.lower()) if form.measure else None
+        if _is_own_unit(self.input, self.sample):
+            factor = 1
+        if form.sort == "rate" or not factor:
+            return None
+        part = (Decimal(repr(factor)) / self.denominator).normalize()
+        places = max(0, -int(part.as_tuple().exponent))
+        times = int(part.scaleb(places))
+        if max(abs(steps.start), abs(steps.stop)) * times > 10**_DIGITS or places > _DIGITS:
+            return None  # Reading such a value would round it.
+        return range(steps.start * times, steps.stop * times, steps.step * times), 10**places
 
     def __len__(self) -> int:
         return len(self.numerators)
