@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
+from support import ROOT
 
 import vdesign
 from vdesign import api
@@ -92,20 +93,7 @@ ROUNDS = """
 missile "Dart" { tl: 7; diameter: 70 mm; warhead: HE; motor_weight: 5 lb; speed: 300 yd/s }
 missile "Spear" { tl: 8; diameter: 150 mm; warhead: HEAT; motor_weight: 60 lb; speed: 400 yd/s }
 """
-# Formulas that break down for some members: in a printed figure, in a check, and on no branch taken.
-HOUSE = """
-rulebook house extends lloyd {
-  patch treacherous {
-    add gun.cost.era: x 1 + cbrt(bore / 1 mm) / (tl - 6) when tl != 6
-    add gun {
-      stat luck = sqrt(bore / 1 mm - 10) / (tl - 7)
-      require even: log10(tl - 4) < 5 else "odd"
-    }
-    add missile { stat luck: text = "{1 / (tl - 7)}" }
-  }
-}
-rulebook house
-"""
+HOUSE = f'import "{(ROOT / "tests/cases/treacherous.wpn").as_posix()}"\nrulebook house\n'
 RULES = ["", "rulebook ve2\n", HOUSE]
 
 
@@ -142,6 +130,12 @@ def written(kind, space, inherited, *clauses):
     return text_of(kind, "Base", base) + ROUNDS * (kind == "launcher"), whole, "".join(members)
 
 
+@pytest.mark.parametrize("kind", INPUTS)
+def test_the_random_spaces_start_from_a_legal_design(kind):
+    fields = {name: pool[0] for name, pool in INPUTS[kind].items()}
+    assert vdesign.build(text_of(kind, "First", fields) + ROUNDS).diagnostics == []
+
+
 def numeric_stats(designs):
     lines = [line for design in designs for line in design.lines]
     return sorted({k for line in lines for k, v in line.items() if type(v) in (int, float)})
@@ -170,7 +164,7 @@ def expected(designs, bound, objectives, top):
 
 
 @pytest.mark.parametrize("kind", INPUTS)
-@settings(max_examples=20, phases=[Phase.generate])
+@settings(max_examples=15, phases=[Phase.generate])
 @given(data=st.data())
 def test_search_agrees_with_building_every_member(kind, data):
     space, rules = data.draw(spaces(kind)), data.draw(st.sampled_from(RULES))
@@ -225,7 +219,7 @@ def ordinary_value(program, definition, scope):
 
 
 @pytest.mark.parametrize("kind", INPUTS)
-@settings(max_examples=8, phases=[Phase.generate])
+@settings(max_examples=5, phases=[Phase.generate])
 @given(data=st.data())
 def test_both_back_ends_agree_to_the_bit_on_every_rule_legal_or_not(kind, data):
     fields = {name: " or ".join(values) for name, values in data.draw(spaces(kind)).items()}

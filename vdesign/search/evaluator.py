@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from operator import is_
 from typing import Any, NamedTuple
 
@@ -23,6 +23,7 @@ class Rule(NamedTuple):
     reads: frozenset[str]  # the inputs on which it may depend
 
 
+@lru_cache(maxsize=16)  # Explaining a failed search takes several sweeps.
 def rules_of(rulebook: Rulebook, kind: str) -> dict[str, Rule]:
     """A kind's definitions, from the cache if they are there, which spares loading pint."""
 
