@@ -84,8 +84,15 @@ def test_the_nearest_miss_comes_closest(bores):
 
 
 @both_ways
-def test_a_member_whose_printed_figure_breaks_down_is_not_the_answer(bores):
-    house = 'patch p { add gun { stat luck: text = "{sqrt(bore / 1 mm - 15)}" } }\nwith p\n'
+@pytest.mark.parametrize(
+    "members",
+    [
+        'stat luck: text = "{sqrt(bore / 1 mm - 15)}"',
+        'warn luck: "{sqrt(bore / 1 mm - 99)}" when bore < 15 mm',
+    ],
+)
+def test_a_member_whose_printed_text_breaks_down_is_not_the_answer(bores, members):
+    house = f"patch p {{ add gun {{ {members} }} }}\nwith p\n"
     assert design(house + gun("minimize weight", bore=bores)).inputs["bore"] == 15
 
 
@@ -108,6 +115,24 @@ def test_an_order_that_breaks_down_is_a_problem_for_expect_and_a_miss_for_where(
     house = 'patch p { add gun { stat luck: text = "x" ordered by 1 / (tl - 7) } }\nwith p\n'
     assert problem(house + gun("expect luck > 0")).code == "formula-fault"
     assert picks(house + gun("where luck > 0", tl="7..8")) == [("8",)]
+
+
+def test_a_sweep_never_has_the_last_word():
+    """Each figure is finite, so the sweep sees no fault; a build refuses their sum."""
+    huge = "if bore < 10.02 mm then 10 ^ 308 else 0"
+    house = f"patch p {{ add gun {{ stat a = {huge}; stat b = {huge} }} }}\nwith p\n"
+    source = house + gun("minimize weight", bore=LARGE)
+    plain = vdesign.build(house + gun(bore="10 mm")).designs
+    assert design(source).inputs["bore"] == (10 if plain else 10.02)
+
+
+def test_the_longest_chain_of_house_rules_can_be_swept():
+    links = "\n".join(
+        f"rule r{n + 1} = max(1, if bore > {n} mm then min(r{n} + 1, 999) else r{n})"
+        for n in range(90)
+    )
+    house = f"patch p {{ add gun {{ rule r0 = 1\n{links}\nstat luck = r90 }} }}\nwith p\n"
+    assert design(house + gun("maximize luck", bore=LARGE)).inputs["bore"] == 29.01
 
 
 def test_where_on_a_plain_design_is_a_search_of_one():

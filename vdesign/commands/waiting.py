@@ -48,5 +48,7 @@ class SearchBar:
         )
         title = f"{printable(excerpt(name))}: {total:,} candidates"
         bar.add_task(title, total=total, completed=tried)
-        click.get_current_context().with_resource(self._shown)  # Ctrl-C must restore the cursor.
-        return self._shown.enter_context(bar)
+        # Arranged first, since Ctrl-C must restore the cursor even as the bar is first drawn.
+        click.get_current_context().with_resource(self._shown).callback(bar.stop)
+        bar.start()
+        return bar

@@ -18,6 +18,7 @@ from vdesign.designs.evaluation import scopes
 from vdesign.diagnostics import refusal
 from vdesign.rules import ir
 from vdesign.rules.primitives import FAULTS
+from vdesign.rules.program import Program, Scope
 from vdesign.search import columns
 from vdesign.search.blocks import Block, blocks, fixed_columns
 from vdesign.search.columns import ALWAYS, NEVER, Array, Column, both, either, settled
@@ -48,8 +49,8 @@ class Sweep:
             if check.code == "irrelevant-input" and check.at in binding.lines
             if check.at and binding.is_inherited(check.at)
         ]
-        self._fragile: dict[str, None] = {}  # outputs that are known to break down
-        self._refused: list[int] = []
+        self._fragile: dict[ir.Node, None] = {}  # what is only printed, but is known to break down
+        self._refused: list[int] = []  # members that were rejected for no such reason
 
     def nominees(self) -> list[int]:
         """The answer to the query, unless building one of them proves it illegal."""
@@ -79,16 +80,15 @@ class Sweep:
             self._refused += [] if broken else [member.number]
             self._fragile |= broken
 
-    def _breakdowns(self, member: Member) -> Iterator[str]:
-        for scope in scopes(self._program, member.binding.settings):
-            for output in self._program.outputs:
-                try:
-                    value = self._program.evaluate(output, scope)
-                except tuple(FAULTS):
-                    value = inf
-                if isinstance(value, float) and not isfinite(value):
-                    yield output
-                    return
+    def _breakdowns(self, member: Member) -> Iterator[ir.Node]:
+        program = self._program
+        warnings = [check for check in program.checks if check.severity == "warning"]
+        for scope in scopes(program, member.binding.settings):
+            yield from (ir.Call(name) for name in program.outputs if _breaks(program, name, scope))
+            for check in warnings:
+                for text in filter(None, (check.message, check.hint)):
+                    if program.evaluate(check.fails, scope) and _breaks(program, text, scope):
+                        yield ir.branch(ir.Call(check.fails), ir.Call(text))
 
     def _try(self, block: Block, leaders: Leaders) -> None:
         alive = ~self._load(block)
@@ -155,7 +155,7 @@ class Sweep:
             else:
                 yield ~fails.fault
         for output in self._fragile:
-            value = self._evaluator.value(output, line)
+            value = self._evaluator.evaluate(output, line, {})
             number = columns.as_numbers(value)
             yield both(~value.fault, either(number.none, np.isfinite(number.data)))
 
@@ -185,3 +185,11 @@ class Sweep:
                 test = ir.Apply("==", (ir.Call(lines.value), ir.Const(condition.line)))
                 concerned = columns.truth(evaluator.evaluate(test, line, {}))
             yield concerned, evaluator.value(condition.definition, line)
+
+
+def _breaks(program: Program, definition: str, scope: Scope) -> bool:
+    try:
+        value = program.evaluate(definition, scope)
+    except tuple(FAULTS):
+        return True
+    return isinstance(value, float) and not isfinite(value)
