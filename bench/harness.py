@@ -123,7 +123,8 @@ class Bench:
             done = subprocess.run(
                 [sys.executable, "-IS", "-c", _STOPWATCH, report, *command.arguments],
                 cwd=self.folder,
-                env=os.environ | {"VDESIGN_CACHE": str(cache)},
+                # An installed package has its bytecode, as the baseline's libraries do.
+                env=os.environ | {"VDESIGN_CACHE": str(cache), "PYTHONDONTWRITEBYTECODE": ""},
                 stdin=subprocess.DEVNULL,
                 stdout=sink,
                 stderr=subprocess.PIPE,

@@ -7,6 +7,7 @@ from vdesign.designs.catalog import Catalog
 from vdesign.syntax.designs import Draft
 
 _MOST_KEPT = 32
+_MOST_LINES = 20_000  # Every half-typed value is a line that a binder remembers.
 _kept: dict[object, Binder] = {}  # least recently used first
 
 
@@ -16,7 +17,10 @@ class LiveCatalog(Catalog):
     def binder(self, draft: Draft) -> Binder:
         rulebook = self.rules(draft)
         rules = rulebook.shelf.digest, rulebook.layers, draft.kind
-        binder = _kept[rules] = _kept.pop(rules) if rules in _kept else super().binder(draft)
+        binder = _kept.pop(rules) if rules in _kept else super().binder(draft)
+        if len(binder.read) > _MOST_LINES:
+            binder.read.clear()
+        _kept[rules] = binder
         if len(_kept) > _MOST_KEPT:
             del _kept[next(iter(_kept))]
         return binder

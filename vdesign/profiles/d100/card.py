@@ -39,7 +39,7 @@ def card(weapon: D100Weapon, figures: Figures) -> Card:
         details=[
             ("craftsmanship", "Craftsmanship", weapon.craftsmanship),
             ("damage_types", "Damage type", " or ".join(types)),
-            ("reload_time", "Reload", reload_time),
+            ("reload", "Reload", reload_time),
             ("bracing", "Bracing", weapon.bracing),
             ("traverse", "Traverse", weapon.bracing and _arc(weapon.bracing)),
             ("sb", "SB", str(weapon.sb or "")),
