@@ -58,6 +58,31 @@ def test_json_holds_designs_and_diagnostics(run, write):
     )
 
 
+def test_json_lists_estimates_that_sheets_do_not_show(run):
+    (design,) = json.loads(run("build", "-", "--format", "json", stdin=gun(grip="stock")).stdout)[
+        "designs"
+    ]
+
+    assert {"recoil", "rcl", "st"} <= set(design["estimates"])
+    assert "weight" not in design["estimates"]
+
+
+@pytest.mark.parametrize("format_", ["text", "json"])
+@pytest.mark.parametrize("bad", [None, 3, 1100])
+def test_two_cores_print_what_one_does(run, format_, bad):
+    """Selecting by tag keeps a build on one core."""
+    guns = (gun(bore="9" if n == bad else f"{n + 3} mm", tags="all") for n in range(1200))
+    source = "".join(each.replace("Test", f"Größe {n}") for n, each in enumerate(guns))
+
+    two, one = (
+        run("build", "-", "--format", format_, *more, stdin=source)
+        for more in ([], ["--tag", "all"])
+    )
+
+    assert (two.returncode, two.stdout, two.stderr) == (one.returncode, one.stdout, one.stderr)
+    assert "Größe 1199" in (two.stdout if format_ == "text" else str(json.loads(two.stdout)))
+
+
 def test_a_folder_means_its_files_in_order(run, write):
     for name in ("b.wpn", "a/z.wpn", "a/notes.txt", ".hidden/x.wpn"):
         write(f"armory/{name}", gun().replace("Test", name))

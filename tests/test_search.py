@@ -12,7 +12,7 @@ import pytest
 from support import SPECS, design, gun, problem
 
 import vdesign
-from vdesign.search.api import search
+from vdesign.searching.api import search
 
 SEARCHES = SPECS / "searches"
 SMALL, LARGE = "10..30 mm", "10..30 mm by 0.01"  # One is built member by member, and one swept.

@@ -14,10 +14,10 @@ import vdesign
 from vdesign import api
 from vdesign.designs.evaluation import scopes
 from vdesign.rules.primitives import FAULTS
-from vdesign.search import blocks, columns, solving
-from vdesign.search.api import search
-from vdesign.search.evaluator import Evaluator, rules_of
-from vdesign.search.space import space_of
+from vdesign.searching import blocks, columns, solving
+from vdesign.searching.api import search
+from vdesign.searching.evaluator import Evaluator, rules_of
+from vdesign.searching.space import space_of
 
 # The first value of each input makes a legal design. The others often do not.
 _PAYLOAD = {

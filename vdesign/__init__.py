@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from vdesign.diagnostics import Diagnostic, UsageError
     from vdesign.guard.differences import Diff, Difference
     from vdesign.guard.printed import Change
+    from vdesign.searching.api import Findings, search
     from vdesign.source import Source
 
 __all__ = [
@@ -23,6 +24,7 @@ __all__ = [
     "Diagnostic",
     "Diff",
     "Difference",
+    "Findings",
     "Note",
     "Result",
     "Source",
@@ -32,6 +34,7 @@ __all__ = [
     "check",
     "diff",
     "lock",
+    "search",
     "working",
 ]
 
@@ -42,6 +45,7 @@ _HOMES = {
     "diagnostics": ("Diagnostic", "UsageError"),
     "guard.differences": ("Diff", "Difference"),
     "guard.printed": ("Change",),
+    "searching.api": ("Findings", "search"),
     "source": ("Source",),
 }
 

@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,8 @@ import click
 
 from vdesign import disk
 from vdesign.commands.common import complain, load, paths_argument, rule_options, save
+from vdesign.designs.catalog import Catalog
+from vdesign.designs.halves import printed_in_halves
 from vdesign.designs.modules import Overrides
 from vdesign.designs.results import Result
 from vdesign.diagnostics import Refusal, UsageError
@@ -74,13 +77,18 @@ def command(
     options = Options(**{"title": title_of(paths), **choices})
     if edition == "4" or format_ == "gcs":
         overrides = overrides._replace(switches=(*overrides.switches, Switch(FOURTH_EDITION, True)))
-    result = select(load(paths, overrides).build(), only, tags)
+    catalog, data = load(paths, overrides), None
+    if format_ in ("text", "json") and not (only or tags or options.working):
+        data = _all_printed(catalog, format_, options).encode(errors="backslashreplace")
+        result = catalog.result([])
+    else:
+        result = select(catalog.build(), only, tags)
     if output or format_ != "json":
         complain(result.diagnostics)
     if output and not result.ok:
         sys.exit(1)
     try:
-        data = _render(result, format_, options, template, output)
+        data = _render(result, format_, options, template, output) if data is None else data
     except Refusal as error:
         complain(error.diagnostics)
         sys.exit(1)
@@ -115,6 +123,17 @@ def _check_call(
         raise UsageError("GCS is for the 4th edition only, so leave out --edition")
     if format_ == "pdf" and not output and sys.stdout.isatty():
         raise UsageError("a terminal cannot show a PDF; name a file, as in -o armory.pdf")
+
+
+def _all_printed(catalog: Catalog, format_: str, options: Options) -> str:
+    """In these formats one design follows another, so two cores can share them."""
+    if format_ == "text":
+        from vdesign.render.text import render_text
+
+        return printed_in_halves(catalog, partial(render_text, metric=options.metric))
+    from vdesign.render.json import json_designs, json_document
+
+    return json_document(printed_in_halves(catalog, json_designs), catalog.diagnostics)
 
 
 def _render(

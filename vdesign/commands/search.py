@@ -9,7 +9,7 @@ from vdesign import limits
 from vdesign.commands.common import complain, load, paths_argument, rule_options, save
 from vdesign.designs.modules import Overrides
 from vdesign.diagnostics import UsageError
-from vdesign.search.api import TOP, Findings, search_catalog
+from vdesign.searching.api import TOP, Findings, search_catalog
 
 _FORMATS = ("text", "json", "csv", "wpn", "html")
 _SUFFIXES = {"": "text", ".txt": "text", ".htm": "html"} | {f".{f}": f for f in _FORMATS[1:]}

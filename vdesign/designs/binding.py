@@ -15,7 +15,7 @@ from vdesign.syntax.designs import Draft, Line
 from vdesign.syntax.values import may_be_open, parse_items, parse_text
 
 if TYPE_CHECKING:
-    from vdesign.search.axes import Axis
+    from vdesign.searching.axes import Axis
 
 DESCRIPTION, TAGS = "description", "tags"
 
@@ -46,11 +46,11 @@ class Binding:
 class Binder:
     program: Program
     # Catalogs repeat the same lines over and over.
-    _read: dict[str, Setting] = Factory(dict)
+    read: dict[str, Setting] = Factory(dict)
 
     def bind(self, draft: Draft, base: Binding | None = None) -> Binding:
         binding = Binding(draft, self.program, {}, {}, set(), [])
-        settings, lines, read = binding.settings, binding.lines, self._read
+        settings, lines, read = binding.settings, binding.lines, self.read
         for line in draft.fields:
             setting = read.get(line.text) or self._setting(line, binding)
             if setting and setting.name in lines:
@@ -70,7 +70,7 @@ class Binder:
         for name, line in base.lines.items():
             known = name == TAGS or key(name) in self.program.input_named
             if known and name not in binding.lines and key(name) not in self.program.off_inputs:
-                setting = self._read.get(line.text) or self._setting(line, binding)
+                setting = self.read.get(line.text) or self._setting(line, binding)
                 if setting:
                     binding.settings[name], binding.lines[name] = setting, line
         if base.spoiled & binding.spoiled:
@@ -96,7 +96,7 @@ class Binder:
             if input_:
                 binding.spoiled.add(input_.name)
             return None
-        self._read[line.text] = setting
+        self.read[line.text] = setting
         return setting
 
     def _unknown(self, name: Span, binding: Binding) -> Refusal:
@@ -117,7 +117,7 @@ class Binder:
 
 
 def _read_axis(input_: Input, value: Span) -> Axis | None:
-    from vdesign.search.axes import read_axis
+    from vdesign.searching.axes import read_axis
 
     return read_axis(input_, value)
 

@@ -43,12 +43,15 @@ class Catalog:
     _building: list[Draft] = Factory(list)
 
     def build(self) -> Result:
-        designs: list[Design] = []
-        for module in self.roots:
-            if module.game or self.rulebook(module):
-                for draft in module.file.drafts:
-                    designs += self.designs(draft)
-        return self.result(designs)
+        return self.result(self.all_designs(self.drafts()))
+
+    def drafts(self) -> list[Draft]:
+        """Those of the files asked for, less any file whose rules are at fault."""
+        modules = (module for module in self.roots if module.game or self.rulebook(module))
+        return [draft for module in modules for draft in module.file.drafts]
+
+    def all_designs(self, drafts: Iterable[Draft]) -> list[Design]:
+        return [design for draft in drafts for design in self.designs(draft)]
 
     def result(self, designs: list[Design]) -> Result:
         files = [source.path for source in self.loader.modules]
@@ -115,7 +118,7 @@ class Catalog:
         return self._open(binding) if is_open(binding) else self._weapon(binding)
 
     def _open(self, binding: Binding) -> Design:
-        from vdesign.search.families import resolve
+        from vdesign.searching.families import resolve
 
         designs, winner = resolve(self, binding)
         if winner:

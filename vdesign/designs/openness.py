@@ -1,4 +1,4 @@
-"""What every build must know of families and searches. `vdesign.search` has the rest."""
+"""What every build must know of families and searches. `vdesign.searching` has the rest."""
 
 from __future__ import annotations
 

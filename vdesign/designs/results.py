@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from itertools import compress
 from typing import Any, NamedTuple
 
 from attrs import define, field, frozen
@@ -189,16 +190,19 @@ class Weapon(Design):
 
     @property
     def estimates(self) -> list[str]:
-        return [
+        program = self.program
+        marked = (
             stat.name
-            for place, stat in enumerate(self.program.visible)
-            if any(
-                each.estimates[place] and each.shown[place] is not None for each in self.outcomes
-            )
-        ]
+            for each in self.outcomes
+            for stat in compress(program.visible_first, each.estimates + each.hidden_estimates)
+            if each.stats[program.places[stat.name]] is not None
+        )
+        return list(dict.fromkeys(marked))
 
     @property
     def references(self) -> dict[str, Design]:
+        if not self.program.references:
+            return {}
         values = ((name, setting.value) for name, setting in self.settings.items())
         return {name: value.design for name, value in values if isinstance(value, Facts)}
 

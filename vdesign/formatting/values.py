@@ -16,7 +16,7 @@ from vdesign.designs.reading import read_flag, read_input, read_row, written_amo
 from vdesign.diagnostics import Refusal
 from vdesign.names import key
 from vdesign.rules.program import Choice, Form, Input, Program
-from vdesign.search.axes import read_axis
+from vdesign.searching.axes import read_axis
 from vdesign.source import Source, Span
 from vdesign.syntax.designs import Line
 from vdesign.syntax.parsers import parser, quote

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from vdesign.designs.reading import is_numeric
 from vdesign.figures import precise, with_unit
 from vdesign.render.terminal import printable
-from vdesign.search.api import Ranking
+from vdesign.searching.api import Ranking
 
 _TICKS = 5
 _WIDE = 100  # Figures that differ by this factor are drawn on a logarithmic scale.

@@ -11,7 +11,7 @@ from vdesign.designs.results import Weapon
 from vdesign.diagnostics import UsageError
 from vdesign.render.terminal import printable
 from vdesign.rules.rulebook import DEFAULT
-from vdesign.search.api import Entry, Ranking
+from vdesign.searching.api import Entry, Ranking
 from vdesign.syntax.parsers import quote
 
 

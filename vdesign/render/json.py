@@ -14,15 +14,22 @@ FORMAT = 1
 
 
 def render_json(result: Result) -> str:
-    """One design or diagnostic a line, which is quick to write and easy to diff."""
-    designs = _lines(map(design_data, result.designs))
-    diagnostics = _lines(map(diagnostic_data, result.diagnostics))
-    text = f'{{"format": {FORMAT},\n "designs": {designs},\n "diagnostics": {diagnostics}}}\n'
-    return inert_json(text)
+    return json_document(json_designs(result.designs), result.diagnostics)
+
+
+def json_designs(designs: Iterable[Design]) -> str:
+    return _lines(map(design_data, designs))
+
+
+def json_document(designs: str, diagnostics: Iterable[Diagnostic]) -> str:
+    problems = _lines(map(diagnostic_data, diagnostics))
+    lists = f'"designs": [{designs[1:]}],\n "diagnostics": [{problems[1:]}]'
+    return inert_json(f'{{"format": {FORMAT},\n {lists}}}\n')
 
 
 def _lines(items: Iterable[object]) -> str:
-    return "[" + ",".join(f"\n  {json.dumps(item, allow_nan=False)}" for item in items) + "]"
+    """One item a line, which is easy to diff. Each has a comma before it, so that runs join."""
+    return "".join(f",\n  {json.dumps(item, allow_nan=False)}" for item in items)
 
 
 def design_data(design: Design) -> dict[str, Any]:

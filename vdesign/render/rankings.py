@@ -12,7 +12,7 @@ from vdesign.names import listing
 from vdesign.render.sheet import Column
 from vdesign.render.terminal import printable, width
 from vdesign.render.text import WIDTH, render_text
-from vdesign.search.api import Ranking
+from vdesign.searching.api import Ranking
 
 
 def rankings_text(rankings: Sequence[Ranking]) -> str:

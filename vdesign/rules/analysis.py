@@ -28,6 +28,7 @@ class Analysis:
     # The definitions of what an Outcome holds, besides the stats.
     shown: list[str] = Factory(list)
     estimates: list[str] = Factory(list)
+    hidden_estimates: list[str] = Factory(list)
     notes: dict[str, str] = Factory(dict)
 
     @property

@@ -68,7 +68,8 @@ def evaluate(analysis: Analysis, program: Program, node: ir.Node, scope: Scope) 
 
 def _outputs(analysis: Analysis) -> tuple[list[str], ...]:
     stats = [stat.value for stat in analysis.stats]
-    return stats, analysis.shown, analysis.estimates, list(analysis.notes.values())
+    notes = list(analysis.notes.values())
+    return stats, analysis.shown, analysis.estimates, notes, analysis.hidden_estimates
 
 
 class Emitter:

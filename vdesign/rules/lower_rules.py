@@ -85,6 +85,9 @@ def _lower_stat(analysis: Analysis, rule: d.Rule, display: d.Display, type_: Typ
     form, origin = analysis.form(rule.type), str(rule.origin)
     stat = program.Stat(name, display.label, form, rule_id(rule), order, display.hidden, origin)
     analysis.stats.append(stat)
+    estimate = lowering.test(display.estimate) if display.estimate else ir.NO
+    estimates = analysis.hidden_estimates if display.hidden else analysis.estimates
+    estimates.append(analysis.define(f"estimate {name}", rule, estimate))
     if display.hidden:
         return
     arms = []
@@ -95,9 +98,7 @@ def _lower_stat(analysis: Analysis, rule: d.Rule, display: d.Display, type_: Typ
     plain = value if isinstance(type_, types.Number) else lowering.words(rule.name)
     if type_ == types.FLAG:
         plain = ir.branch(ir.is_none(value), ir.NONE, plain)
-    estimate = lowering.test(display.estimate) if display.estimate else ir.NO
     analysis.shown.append(analysis.define(f"shown {name}", rule, ir.cases(arms, plain)))
-    analysis.estimates.append(analysis.define(f"estimate {name}", rule, estimate))
 
 
 def lower_table(analysis: Analysis, table: Table) -> None:

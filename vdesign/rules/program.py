@@ -107,6 +107,7 @@ class Outcome(NamedTuple):
     shown: tuple[Any, ...]  # for the stats that are not hidden, what a sheet prints
     estimates: tuple[bool, ...]  # and whether it is an estimate
     notes: tuple[str | None, ...]
+    hidden_estimates: tuple[bool, ...]  # for the other stats, whether each is an estimate
 
 
 @define(eq=False, slots=False)
@@ -170,6 +171,10 @@ class Program:
     @cached_property
     def visible(self) -> list[Stat]:
         return [stat for stat in self.stats if not stat.hidden]
+
+    @cached_property
+    def visible_first(self) -> list[Stat]:
+        return sorted(self.stats, key=lambda stat: stat.hidden)
 
     @cached_property
     def references(self) -> list[Input]:

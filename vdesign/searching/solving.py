@@ -15,8 +15,8 @@ from vdesign.designs.conditions import Condition, concerned
 from vdesign.designs.evaluation import scopes
 from vdesign.rules.primitives import FAULTS
 from vdesign.rules.program import Program, Scope
-from vdesign.search.goals import Objective, Query, denoised, shortfall
-from vdesign.search.space import Member, Space
+from vdesign.searching.goals import Objective, Query, denoised, shortfall
+from vdesign.searching.space import Member, Space
 
 # Building this many members takes about as long as importing NumPy.
 FEW = 500
@@ -44,7 +44,7 @@ def by_building(space: Space, query: Query) -> list[Member]:
 
 def by_sweeping(space: Space, query: Query) -> list[Member]:
     """The sweep leaves out what is only printed, until a nominee shows that it can break down."""
-    from vdesign.search.sweep import Sweep
+    from vdesign.searching.sweep import Sweep
 
     sweep = Sweep(space, query)
     while True:

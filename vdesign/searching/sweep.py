@@ -19,13 +19,13 @@ from vdesign.diagnostics import refusal
 from vdesign.rules import ir
 from vdesign.rules.primitives import FAULTS
 from vdesign.rules.program import Program, Scope
-from vdesign.search import columns
-from vdesign.search.blocks import Block, blocks, fixed_columns
-from vdesign.search.columns import ALWAYS, NEVER, Array, Column, both, either, settled
-from vdesign.search.evaluator import Evaluator, rules_of
-from vdesign.search.goals import Query, denoised, shortfall
-from vdesign.search.leaders import Leaders
-from vdesign.search.space import Member, Space
+from vdesign.searching import columns
+from vdesign.searching.blocks import Block, blocks, fixed_columns
+from vdesign.searching.columns import ALWAYS, NEVER, Array, Column, both, either, settled
+from vdesign.searching.evaluator import Evaluator, rules_of
+from vdesign.searching.goals import Query, denoised, shortfall
+from vdesign.searching.leaders import Leaders
+from vdesign.searching.space import Member, Space
 
 _LONGEST_FRONTIER = 100 * limits.FAMILY_ROWS
 

@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 
 from vdesign.rules.primitives import FAULTS, PRIMITIVES
-from vdesign.search import columns
-from vdesign.search.columns import NEVER, Array, Coded, Column, Numbers, either, settled
+from vdesign.searching import columns
+from vdesign.searching.columns import NEVER, Array, Coded, Column, Numbers, either, settled
 
 _FAULTS = tuple(FAULTS)
 _FAULTY = object()

@@ -15,8 +15,8 @@ from vdesign.designs.evaluation import scopes
 from vdesign.designs.openness import is_open
 from vdesign.designs.results import Result, Weapon
 from vdesign.diagnostics import Diagnostic, Refusal, UsageError
-from vdesign.search.families import pose
-from vdesign.search.goals import Objective, Query
+from vdesign.searching.families import pose
+from vdesign.searching.goals import Objective, Query
 from vdesign.source import Span
 
 TOP = 10

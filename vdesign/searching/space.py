@@ -23,8 +23,8 @@ from vdesign.designs.results import Facts
 from vdesign.diagnostics import refusal
 from vdesign.names import key, listing
 from vdesign.rules.program import Outcome
-from vdesign.search.axes import ANY_DESIGN, Axis, text_option
-from vdesign.search.ranges import Option
+from vdesign.searching.axes import ANY_DESIGN, Axis, text_option
+from vdesign.searching.ranges import Option
 from vdesign.syntax.designs import Line
 
 

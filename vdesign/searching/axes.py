@@ -14,7 +14,7 @@ from vdesign.designs.reading import is_numeric, read_input
 from vdesign.diagnostics import Diagnostic, Refusal, refusal
 from vdesign.names import key
 from vdesign.rules.program import Input
-from vdesign.search.ranges import Option, Steps, amount_option, number_range, row_range
+from vdesign.searching.ranges import Option, Steps, amount_option, number_range, row_range
 from vdesign.source import Span
 from vdesign.syntax.parsers import quote
 from vdesign.syntax.values import Alternative, may_be_open, parse_alternatives

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 from vdesign import cache
 from vdesign.rules import graph, ir
 from vdesign.rules.rulebook import Rulebook
-from vdesign.search import columns, operations
-from vdesign.search.columns import ALWAYS, NEVER, Array, Coded, Column, constant
+from vdesign.searching import columns, operations
+from vdesign.searching.columns import ALWAYS, NEVER, Array, Coded, Column, constant
 
 Locals = Mapping[str, Column]
 _NONE = constant(None)

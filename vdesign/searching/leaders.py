@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from vdesign.search.blocks import Block
-from vdesign.search.columns import ALWAYS, NEVER, Array
-from vdesign.search.goals import Query
+from vdesign.searching.blocks import Block
+from vdesign.searching.columns import ALWAYS, NEVER, Array
+from vdesign.searching.goals import Query
 
 _SCOUTS = 2000  # candidates whose own frontier thins out a block before it is sorted
 

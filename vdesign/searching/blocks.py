@@ -12,11 +12,11 @@ import numpy as np
 from attrs import frozen
 
 from vdesign.designs.reading import is_numeric
-from vdesign.search import columns
-from vdesign.search.axes import Axis
-from vdesign.search.columns import Array, Column, Numbers
-from vdesign.search.ranges import Steps
-from vdesign.search.space import Space
+from vdesign.searching import columns
+from vdesign.searching.axes import Axis
+from vdesign.searching.columns import Array, Column, Numbers
+from vdesign.searching.ranges import Steps
+from vdesign.searching.space import Space
 
 CANDIDATES = 2**19  # in one block
 _CELLS = 2**26  # in the columns of all rules together, were each as large as it can be

@@ -9,9 +9,9 @@ from attrs import evolve
 from vdesign.designs.conditions import Condition, unmet
 from vdesign.diagnostics import Diagnostic
 from vdesign.names import excerpt, listing
-from vdesign.search.goals import Query
-from vdesign.search.solving import solve
-from vdesign.search.space import Member, Space
+from vdesign.searching.goals import Query
+from vdesign.searching.solving import solve
+from vdesign.searching.space import Member, Space
 
 _SAMPLE = 200
 

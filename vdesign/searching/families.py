@@ -13,9 +13,9 @@ from vdesign.designs.conditions import check_clauses
 from vdesign.designs.openness import PassedOver
 from vdesign.designs.results import Design, Family, Membership, Weapon
 from vdesign.diagnostics import Diagnostic, Refusal, refusal
-from vdesign.search.goals import Query, read_query
-from vdesign.search.solving import solve
-from vdesign.search.space import Member, Space, space_of
+from vdesign.searching.goals import Query, read_query
+from vdesign.searching.solving import solve
+from vdesign.searching.space import Member, Space, space_of
 
 
 def resolve(catalog: Catalog, binding: Binding) -> tuple[list[Design], Binding | None]:
@@ -49,7 +49,7 @@ class Problem:
         draft = self.space.binding.draft
         members = solve(self.space, query)
         if not members:
-            from vdesign.search.conflicts import why_empty
+            from vdesign.searching.conflicts import why_empty
 
             raise Refusal(*why_empty(self.space, query))
         if len(members) > limits.FAMILY_ROWS:
