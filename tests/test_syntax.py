@@ -73,6 +73,13 @@ def test_a_byte_order_mark_changes_nothing(write):
     assert design(write("a.wpn", "\ufeff" + gun())).lines == design(gun()).lines
 
 
+@pytest.mark.parametrize("patch", ["no-gun", "part one", "kind of use"])
+def test_a_switch_reads_alike_with_and_without_definitions_in_the_file(patch):
+    source = f"with {patch}\n{gun()}"
+
+    assert problem(source).code == problem(source + "patch p {}").code
+
+
 def test_text_in_quotes_may_hold_anything():
     built = design(gun(r'description: "a; b } # \"c\""', tags="x, y"))
 

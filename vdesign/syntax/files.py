@@ -6,18 +6,19 @@ Definitions of rules stay as Lark trees: a run whose rules are cached never look
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 from contextvars import ContextVar
 from typing import NamedTuple
 
 from attrs import Factory, define
-from lark import Token, Transformer, Tree, UnexpectedInput
+from lark import Lark, Token, Transformer, Tree, UnexpectedInput
 from lark.utils import TextSlice
 
 from vdesign import limits
 from vdesign.diagnostics import Diagnostic
 from vdesign.names import key
 from vdesign.source import Source, Span
-from vdesign.syntax.designs import Draft, draft, span_of
+from vdesign.syntax.designs import Draft, draft, span_of, start_of
 from vdesign.syntax.parsers import parser
 
 _source: ContextVar[Source] = ContextVar("source")
@@ -62,6 +63,10 @@ class _Drafts(Transformer[Token, Tree[Token]]):
 _DRAFTS = _Drafts()
 
 
+def full_parser() -> Lark:
+    return parser("file", "expression", transformer=_DRAFTS)
+
+
 def parse_file(source: Source) -> File:
     file = File(source)
     text, done = source.text + "\n", 0
@@ -71,6 +76,9 @@ def parse_file(source: Source) -> File:
             Diagnostic("not-text", "this is not text", Span(source, 0, 0), hint)
         )
         file.lost_rules = True
+        return file
+    with suppress(UnexpectedInput):
+        _read(file, text, done, plain=True)
         return file
     while True:
         try:
@@ -92,11 +100,15 @@ def parse_file(source: Source) -> File:
             return file
 
 
-def _read(file: File, text: str, start: int) -> None:
+def _read(file: File, text: str, start: int, plain: bool = False) -> None:
     """Add the statements of `text[start:]` to the file, or raise and add none."""
     reset = _source.set(file.source)
     try:
-        tree = parser("file", transformer=_DRAFTS).parse(TextSlice(text, start, len(text)))
+        rest = TextSlice(text, start, len(text))
+        if plain:
+            tree = parser("plain_file", transformer=_DRAFTS).parse(rest)
+        else:
+            tree = full_parser().parse(rest, "file")
     finally:
         _source.reset(reset)
     statement: object
@@ -135,14 +147,15 @@ def switches_of(source: Source, statement: Tree[Token]) -> list[Switch]:
 
 def phrase_span(source: Source, branch: Tree[Token] | Token) -> Span:
     """From the first token of a branch to its last."""
-    return Span(source, _edge(source, branch, 1).start, _edge(source, branch, -1).end)
+    last = _edge(branch, -1)
+    return Span(source, start_of(_edge(branch, 1)), start_of(last) + len(last.rstrip()))
 
 
-def _edge(source: Source, branch: Tree[Token] | Token, direction: int) -> Span:
+def _edge(branch: Tree[Token] | Token, direction: int) -> Token:
     pending = [branch]
-    while not isinstance(branch := pending.pop(), Token):
-        pending += (child for child in branch.children[::-direction] if child is not None)
-    return span_of(source, branch)
+    while isinstance(branch := pending.pop(), Tree):
+        pending += filter(None, branch.children[::-direction])
+    return branch
 
 
 def spoken(span: Span) -> str:

@@ -13,8 +13,8 @@ from vdesign.diagnostics import Refusal, refusal
 from vdesign.source import Source, Span
 from vdesign.syntax import expressions as x
 from vdesign.syntax.designs import span_of
-from vdesign.syntax.files import phrase_span, spoken
-from vdesign.syntax.parsers import parser, unescape, unquote
+from vdesign.syntax.files import full_parser, phrase_span, spoken
+from vdesign.syntax.parsers import unescape, unquote
 from vdesign.syntax.recovery import unexpected
 
 # Lark's children are tokens, trees or None, as the grammar's rule says.
@@ -137,7 +137,7 @@ class ExpressionReader:
     def _interpolated(self, span: Span) -> x.Expression:
         text = TextSlice(self.source.text, span.start, span.end)
         try:
-            return self.expression(parser("expression").parse(text))
+            return self.expression(full_parser().parse(text, "expression"))
         except UnexpectedInput as error:
             raise Refusal(
                 unexpected(self.source, self.source.text[: span.end + 1], error)
