@@ -10,14 +10,24 @@ from lark import Lark, Transformer
 
 from vdesign import cache, resources
 
+_SHARED = "files.lark"
 _ESCAPE = re.compile(r"""\\(["“”„\\])""")
 
 
 @once
 def parser(*starts: str, transformer: Transformer[Any, Any] | None = None) -> Lark:
-    """A parser for some start symbols. Its tables hold only what they reach, so it loads fast."""
+    """A parser for some start symbols.
+
+    It is given only the parts of the grammar that define them, and the shared one: Lark keeps
+    recursive rules that nothing reaches, and every run would pay to load those.
+    """
+    parts = resources.texts("grammar", ".lark")
+    heads = [f"\n{start}:" for start in starts]
+    needed = [
+        text for name, text in parts.items() if name == _SHARED or any(h in text for h in heads)
+    ]
     return Lark(
-        "\n".join(resources.texts("grammar", ".lark").values()),
+        "\n".join(needed),
         start=list(starts),
         parser="lalr",
         transformer=transformer,
