@@ -152,6 +152,11 @@ def test_a_choice_of_designs_is_not_taken_for_one_name(written, canonical):
     assert_formats(template.format(written), template.format(canonical))
 
 
+@pytest.mark.parametrize("line", ['bore: 3"', 'bore: 3 "', "bore: 3”", 'where bore < 3 "'])
+def test_an_inch_mark_costs_no_comment(line):
+    assert '# the "big" one' in fmt(f'gun "A" {{\n  {line}  # the "big" one\n}}')
+
+
 def test_spellings_come_from_house_rules():
     """Unless the canonical name would be read as something else."""
     rules = 'with p\npatch p { add gun.options { row bayonet, knife; row "default", usual } }\n'

@@ -51,6 +51,12 @@ def _header(file: File, rulebook: Rulebook) -> Iterator[tuple[int, str]]:
 
 
 def _line(program: Program, line: Line) -> str:
+    """After an inch mark, a comment with a quote in it can pass for part of the value."""
+    text = _respelled(program, line)
+    return text if text.count("#") == line.text.count("#") else design_line(line)
+
+
+def _respelled(program: Program, line: Line) -> str:
     if line.is_clause:
         return design_line(line, value=spelled_clause(program, line))
     if input_ := program.input_named.get(key(line.name.text)):
