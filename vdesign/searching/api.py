@@ -74,7 +74,7 @@ def search_catalog(catalog: Catalog, top: int | None = None) -> Findings:
         try:
             binding = catalog.bind(draft)
             if is_open(binding):
-                rankings.append(_ranking(catalog, binding, top))
+                rankings.append(ranking_of(catalog, binding, top))
             else:
                 catalog.design(draft)  # A mistyped search must not pass in silence.
         except Refusal as error:
@@ -87,7 +87,7 @@ def search_catalog(catalog: Catalog, top: int | None = None) -> Findings:
     return Findings(rankings, catalog.result([*designs]))
 
 
-def _ranking(catalog: Catalog, binding: Binding, top: int | None) -> Ranking:
+def ranking_of(catalog: Catalog, binding: Binding, top: int | None) -> Ranking:
     problem = pose(catalog, binding)
     query, space = problem.query, problem.space
     frontier = len(query.objectives) > 1
