@@ -80,8 +80,27 @@ def test_a_rule_that_could_not_finish_is_refused(members, code):
         "rulebook r {\npatch p0 {}\n"
         + "".join(f"patch p{n + 1} {{ needs p{n} }}\n" for n in range(2000))
         + "}\n",
+        house(*(f"add gun.cost.m{n}: x 1 when tl > 3" for n in range(2000))),
+        house("add gun { choice c {", *(f"column c{n} = 1; row r{n}" for n in range(1001)), "} }"),
+        "".join(f"kind k{n} {{ input a: number }}\n" for n in range(101)),
     ],
-    ids=["optional patches", "needs"],
+    ids=["optional patches", "needs", "modifiers", "cells", "kinds"],
 )
-def test_too_many_patches_are_refused(source):
+def test_too_much_is_refused(source):
     assert {each.code for each in vdesign.build(source).diagnostics} == {"limit"}
+
+
+def test_a_flood_of_missing_targets_is_cut_short():
+    source = house(*(f"remove gun.nothing{n}" for n in range(2000)))
+
+    assert len(vdesign.build(source).diagnostics) == 100
+
+
+def test_imports_nest_no_deeper_when_the_innermost_is_read_first(write, tmp_path):
+    write("000.wpn", gun())
+    for n in range(1, 103):
+        write(f"{n:03}.wpn", f'import "{n - 1:03}.wpn"\n')
+
+    (found,) = vdesign.build(tmp_path).diagnostics
+
+    assert (found.code, found.file) == ("limit", str(tmp_path / "101.wpn"))

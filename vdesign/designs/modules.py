@@ -36,6 +36,7 @@ class Module:
     file: File
     imports: list[Module] = Factory(list)
     lost_import: bool = False
+    depth: int = 0  # of its longest chain of imports
 
     @cached_property
     def drafts(self) -> dict[str, Draft]:
@@ -125,6 +126,7 @@ class Loader:
                 self.diagnostics += error.diagnostics
                 module.lost_import = True
         self._loading.pop()
+        module.depth = max((each.depth + 1 for each in module.imports), default=0)
         return module
 
     def rulebook(self, module: Module) -> Rulebook:
@@ -197,7 +199,7 @@ class Loader:
         if not (is_wpn(path) and is_wpn(self.disk.identity(path))):
             raise refusal("bad-import", f"only {SUFFIX} files can be imported", span)
         if len(self._loading) > limits.NESTING:
-            raise refusal("limit", f"imports nest more than {limits.NESTING} deep", span)
+            raise _too_deep(span)
         try:
             module = self.open(path)
         except Refusal as error:
@@ -208,7 +210,13 @@ class Loader:
             ring = [*self._loading[self._loading.index(module) :], module]
             names = " → ".join(Path(each.file.source.path).name for each in ring)
             raise refusal("cycle", f"these files import each other: {names}", span)
+        if module.depth >= limits.NESTING:  # It was loaded earlier, from nearer the top.
+            raise _too_deep(span)
         return module
+
+
+def _too_deep(span: Span) -> Refusal:
+    return refusal("limit", f"imports nest more than {limits.NESTING} deep", span)
 
 
 def _unchosen_rulebook(module: Module) -> Iterator[Diagnostic]:

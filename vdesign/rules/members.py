@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import takewhile
+from typing import TypeVar
 
 from attrs import Factory, define, evolve
 
@@ -11,6 +13,13 @@ from vdesign.diagnostics import Diagnostic, Refusal, refusal
 from vdesign.names import key
 from vdesign.rules.library import Library, declare, find
 from vdesign.syntax import definitions as d
+from vdesign.syntax.expressions import Name
+
+T = TypeVar("T")
+
+# Each mistake's hint is a search of all the names, so thousands would take minutes.
+_MOST_PROBLEMS = 100
+_MOST_MODIFIERS = 500
 
 
 @define
@@ -21,6 +30,7 @@ class Table:
     columns: dict[str, d.Column] = Factory(dict)
     rows: dict[str, d.Row] = Factory(dict)
     off: dict[str, str] = Factory(dict)  # row -> why it may not be chosen
+    removed: set[str] = Factory(set)  # those of them that a patch has banned
 
     def add(self, body: Iterable[d.Member]) -> list[Diagnostic]:
         problems = []
@@ -39,6 +49,7 @@ class Table:
         earlier = self.rows.get(name)
         if self.off.pop(name, None):
             self.rows[name] = row
+            self.removed.discard(name)
         elif earlier and earlier.origin.patch == row.origin.patch:
             synonyms, cells = earlier.synonyms + row.synonyms, earlier.cells + row.cells
             self.rows[name] = evolve(earlier, synonyms=synonyms, cells=cells)
@@ -63,17 +74,34 @@ class Members:
     problems: list[Diagnostic] = Factory(list)
 
     def add(self, body: Iterable[d.Member], depth: int = 0) -> None:
-        for member in body:
+        for member in self.while_hopeful(body):
             try:
                 self.problems += self._add(member, depth)
             except Refusal as error:
                 self.problems += error.diagnostics
+
+    def while_hopeful(self, work: Iterable[T]) -> Iterator[T]:
+        """The items, until there are more mistakes than anyone would read."""
+        return takewhile(lambda _: len(self.problems) < _MOST_PROBLEMS, work)
+
+    def set_modifiers(self, rule: d.Rule, modifiers: tuple[d.Modifier, ...]) -> None:
+        if len(modifiers) > _MOST_MODIFIERS:
+            message = f"`{rule.name.text}` has more than {_MOST_MODIFIERS} modifiers"
+            hint = "let one modifier read a table, or a `cases`"
+            raise refusal("limit", message, modifiers[_MOST_MODIFIERS - 1].name.span, hint)
+        self.rules[key(rule.name.text)] = evolve(rule, modifiers=modifiers)
 
     def table(self, name: str) -> Table | None:
         """A choice, by its own name or by that of an input that picks from it."""
         if input_ := self.inputs.get(key(name)):
             name = (input_.type.of[0] if input_.type.of else input_.type.span).text
         return self.tables.get(key(name))
+
+    def stat(self, name: Name) -> d.Rule:
+        if (found := self.rules.get(key(name.text))) and found.display:
+            return found
+        stats = {each: rule for each, rule in self.rules.items() if rule.display}
+        return find(stats, "stat", name.text, name.span)
 
     def _add(self, member: d.Member, depth: int) -> list[Diagnostic]:
         match member:
@@ -88,12 +116,10 @@ class Members:
                 return declare(self.rules, member)
             case d.Extension():
                 rule = find(self.rules, "rule", member.name.text, member.name.span)
-                modifiers = (*rule.modifiers, member.modifier)
-                self.rules[key(rule.name.text)] = evolve(rule, modifiers=modifiers)
+                self.set_modifiers(rule, (*rule.modifiers, member.modifier))
                 return []
             case d.Hide():
-                stats = {name: rule for name, rule in self.rules.items() if rule.display}
-                stat = find(stats, "stat", member.name.text, member.name.span)
+                stat = self.stat(member.name)
                 hidden = stat.display and evolve(stat.display, hidden=True)
                 self.rules[key(stat.name.text)] = evolve(stat, display=hidden)
                 return []

@@ -19,6 +19,9 @@ from vdesign.rules.members import Members, Table
 from vdesign.syntax import definitions as d
 from vdesign.syntax.expressions import Name
 
+_MOST_CELLS = 1_000_000
+_MOST_KINDS = 100
+
 
 def _in_force(library: Library, layers: Layers) -> Iterator[tuple[int, d.Patch, d.Change]]:
     for number, layer in enumerate(layers):
@@ -48,6 +51,9 @@ def kinds_of(library: Library, layers: Layers) -> dict[str, d.Kind]:
             problems += error.diagnostics
     if problems:
         raise Refusal(*problems)
+    if len(kinds) > _MOST_KINDS:
+        surplus = list(kinds.values())[_MOST_KINDS]
+        raise refusal("limit", f"there are more than {_MOST_KINDS} kinds", surplus.name.span)
     return kinds
 
 
@@ -68,10 +74,21 @@ def patched(library: Library, layers: Layers, kind: d.Kind) -> Members:
         if patch.name.text not in on:
             _declare_off(members, patch)
     patcher = _Patcher(members)
-    for layer, patch, change in changes:
+    for layer, patch, change in members.while_hopeful(changes):
         if key(change.path[0].text) in members.parts and not isinstance(change.content, d.Kind):
             patcher.apply(layer, patch, change)
+    _check_cells(members)
     return members
+
+
+def _check_cells(members: Members) -> None:
+    """A few lines of rows and of columns can make a vast table."""
+    sizes = [(len(each.rows) * len(each.columns), each) for each in members.tables.values()]
+    if sum(size for size, _ in sizes) > _MOST_CELLS:
+        _, table = max(sizes, key=lambda pair: pair[0])
+        newest = (*table.columns.values(), *table.rows.values())[-1]
+        message = f"the choices of {members.kind.name.text} have more than {_MOST_CELLS:,} cells"
+        raise refusal("limit", message, newest.name.span)
 
 
 def _spread(library: Library, kind: d.Kind) -> Members:
@@ -229,6 +246,8 @@ class _Patcher:
         table.rows[row_key] = evolve(row, cells=tuple(cells.values()))
 
     def _row(self, table: Table, name: Name) -> d.Row:
+        if key(name.text) in table.rows:
+            return table.rows[key(name.text)]
         synonyms = {key(synonym): row for row in table.rows.values() for synonym in row.synonyms}
         row: d.Row = self._find(synonyms | table.rows, "row", name)
         return row
@@ -245,7 +264,7 @@ class _Patcher:
                 modifiers[key(name.text)] = evolve(new, displaced=old)
             else:
                 del modifiers[key(name.text)]
-        self._members.rules[key(owner.text)] = evolve(rule, modifiers=tuple(modifiers.values()))
+        self._members.set_modifiers(rule, tuple(modifiers.values()))
 
     def _remove_member(self, name: Name) -> None:
         """A removed input keeps its default for the rules that read it, but cannot be given."""
@@ -263,7 +282,9 @@ class _Patcher:
 
     def _remove_within(self, owner: Name, name: Name) -> None:
         if table := self._members.table(owner.text):
-            table.off[key(self._row(table, name).name.text)] = self._removed()
+            row = key(self._row(table, name).name.text)
+            table.off[row] = self._removed()
+            table.removed.add(row)
         else:
             self._change_modifier("remove", owner, name, None)
 

@@ -46,7 +46,7 @@ def _problems(
         return
     for kind in kinds:
         try:
-            rulebook.program(kind)
+            rulebook.analysis(kind)
         except Refusal as error:
             yield from error.diagnostics
 
