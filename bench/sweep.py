@@ -12,7 +12,7 @@ from functools import partial
 from catalogs import mixed
 from harness import Bench, Command, Failure, Row, vdesign
 
-_LONGEST_PDF = 2_000  # a longer one is refused
+_LONGEST_PDF = 2_000  # longer ones are typeset in batches, and take minutes
 
 
 def run(bench: Bench) -> Iterator[Row]:

@@ -80,6 +80,14 @@ def test_a_switch_reads_alike_with_and_without_definitions_in_the_file(patch):
     assert problem(source).code == problem(source + "patch p {}").code
 
 
+def test_an_inch_mark_opens_no_string():
+    assert design(gun(bore='3"; description: "a 3 inch gun" # 3" bore')).inputs["bore"] == 76.2
+
+
+def test_a_list_of_patches_may_end_in_a_comma():
+    assert "gas-guns" in design("with custom-rounds, gas-guns,\n" + gun()).patches
+
+
 def test_text_in_quotes_may_hold_anything():
     built = design(gun(r'description: "a; b } # \"c\""', tags="x, y"))
 
@@ -134,10 +142,12 @@ def test_a_statement_followed_by_rubbish(source):
         ('patch p { note n: "hello" }', "add gun {"),
         ("rulebook r extends ve2 { remove gun.carry }", "patch NAME"),
         ('patch p { add gun {\n require tl <= 8 else "no"\n} }', "require NAME"),
+        ("patch p {\nadd gun { require x: tl < 7 }\n}", 'else "a message"'),
+        ("rulebook: ve2", "`rulebook ve2`"),
     ],
 )
 def test_usual_slips_in_house_rules(source, says):
-    assert says in vdesign.build(source).diagnostics[0].hint
+    assert says in problem(source).hint
 
 
 def test_a_misspelled_header_does_not_build_under_other_rules():

@@ -11,6 +11,7 @@ from vdesign.source import Source, Span
 from vdesign.syntax.parsers import unquote
 
 _FIELD = re.compile(r"([^:]*?)\s*:\s*")
+_OPENING = re.compile(r"(?:\s|#.*)*+\{")
 _CLAUSE = re.compile(r"(\w+)[\s:]*")
 
 
@@ -62,6 +63,13 @@ class Draft:
     @property
     def title(self) -> Span:
         return Span(self.source, self.title_start, self.title_end)
+
+    @property
+    def body_start(self) -> int:
+        """Just past the opening brace."""
+        opening = _OPENING.match(self.source.text, (self.like or self.title).end)
+        assert opening, "the grammar admits no other design"
+        return opening.end()
 
     @property
     def kind_span(self) -> Span:

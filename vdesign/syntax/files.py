@@ -67,7 +67,8 @@ def full_parser() -> Lark:
     return parser("file", "expression", transformer=_DRAFTS)
 
 
-def parse_file(source: Source) -> File:
+def parse_file(source: Source, sibling: File | None = None) -> File:
+    """If it starts as `sibling` does, as most of a campaign's files do, its header is copied."""
     file = File(source)
     text, done = source.text + "\n", 0
     if "\0" in text:
@@ -77,6 +78,8 @@ def parse_file(source: Source) -> File:
         )
         file.lost_rules = True
         return file
+    if sibling:
+        done = _copy_header(file, sibling)
     with suppress(UnexpectedInput):
         _read(file, text, done, plain=True)
         return file
@@ -98,6 +101,20 @@ def parse_file(source: Source) -> File:
             message = f"gave up on this file after {limits.SYNTAX_ERRORS} syntax errors"
             file.diagnostics.append(Diagnostic("limit", message, Span(source, done, done)))
             return file
+
+
+def _copy_header(file: File, other: File) -> int:
+    """Returns the length of what was copied."""
+    if other.diagnostics or other.definitions or other.switches or not other.drafts:
+        return 0
+    first, source = other.drafts[0], file.source
+    spans = [*other.imports, other.rulebook] if other.rulebook else other.imports
+    is_all_above = all(span.start < first.start for span in spans)
+    if not (is_all_above and source.text.startswith(other.source.text[: first.title_start + 1])):
+        return 0
+    file.imports = [Span(source, span.start, span.end) for span in spans]
+    file.rulebook = other.rulebook and file.imports.pop()
+    return first.start
 
 
 def _read(file: File, text: str, start: int, plain: bool = False) -> None:

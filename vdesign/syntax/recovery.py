@@ -24,7 +24,7 @@ _KEYWORDS = (
     "erratum",
     "editorial",
 )
-_STATEMENT = rf"(?:(?:{'|'.join(_KEYWORDS)})\b|\w[\w-]*[^\S\n]*[\"“”„]|\w[^\n:{{]*\{{)"
+_STATEMENT = rf"(?!(?:add|replace|remove)\b)(?:(?:{'|'.join(_KEYWORDS)})\b|\w[\w-]*[^\S\n]*[\"“”„]|\w[^\n:{{]*\{{)"
 _DESIGN_HEAD = re.compile(r"[\w-]+\s*[\"“”„]")
 _MEMBER = re.compile(r"(?:\s|#.*)*+(\S)")
 _FOUND = re.compile(r"[\w-]+|\S")
@@ -52,6 +52,8 @@ _WITHIN_VALUE |= {"EQUAL", "PER_UNIT", "TIMES", "UNIT", "WORD"}
 
 # The end of a line up to the error, a token that the parser would have taken, and the advice.
 _SLIPS = (
+    (r"^\s*(rulebook|with|without)\s*[:=\"“]", "WORD", "write the name bare: `rulebook ve2`"),
+    (r"\brequire\b.*\}$", "ELSE", 'say what is wrong: add `else "a message"`'),
     (r"%$", "_END", "write a percentage as a factor: `x 1.1` adds 10%"),
     (r"\bif\b", "WHEN", "a condition follows `when`, not `if`"),
     (r"\b(require|warn|note|stat|rule|input)$", "NEEDS", "put it inside `add gun { ... }`"),
@@ -122,7 +124,7 @@ def unexpected(source: Source, text: str, error: UnexpectedInput) -> Diagnostic:
     accepted: set[str] = error.interactive_parser.accepts()  # type: ignore[no-untyped-call]
     if "NUMBER" in accepted:
         accepted = {"NUMBER"}
-    elif "TIMES" in accepted:
+    elif "TIMES" in accepted or "PLUS" in accepted:
         accepted -= _WITHIN_VALUE
     keywords = sorted(name.strip("_").lower() for name in accepted - _SPOKEN.keys() - _SILENT)
     expected = [f"`{word}`" for word in keywords]
