@@ -198,6 +198,29 @@ async def test_completion(edit, write, typed, label, result):
     assert buffer.edited((await buffer.completions())[label].text_edit) == M2 + result
 
 
+async def test_an_input_is_offered_only_while_its_patch_is_on(edit):
+    text = "patch permits { add gun { input licensed: flag = no } }\n" + gun(CURSOR)
+
+    assert "licensed" not in await (await edit(text, "off.wpn")).completions()
+    assert "licensed" in await (await edit(f"with permits\n{text}", "on.wpn")).completions()
+
+
+async def test_completing_the_end_of_a_range_keeps_its_start(edit):
+    buffer = await edit(gun(barrel=f"short..lo{CURSOR}"))
+
+    offer = (await buffer.completions())["long"]
+
+    assert buffer.edited(offer.text_edit) == gun(barrel="short..long")
+
+
+async def test_a_formula_is_offered_rules_and_inputs_before_rows(edit):
+    buffer = await edit(f"patch p {{ add gun.cost.more: x 2 when {CURSOR} }}")
+
+    offered = list(await buffer.completions())
+
+    assert offered.index("weight") < offered.index("bore") < offered.index("AP")
+
+
 async def test_a_design_that_rests_on_a_broken_one_still_gets_offers(edit):
     text = 'missile "M" {}\nlauncher "L" like "Lost" { tl: 7; missile: "M"; action: ‸ }'
     assert "breechloader" in await (await edit(text)).completions()

@@ -227,3 +227,26 @@ def test_a_name_stays_text(page):
 
     expect(page.get_by_label("Comparison")).to_contain_text(name)
     expect(page.locator("main img")).to_have_count(0)
+
+
+def test_a_search_ranks_its_best_and_any_of_them_can_be_kept(page):
+    start(page, "search")
+    (ranking,) = vdesign.search(page.locator("#source").input_value()).rankings
+    page.get_by_role("button", name="Run the search").click()
+
+    expect(page.get_by_label("Ranking").locator("tbody tr")).to_have_count(10)
+    page.get_by_role("button", name="Keep no. 3").click()
+
+    third = ranking.entries[2].design
+    expect(field(page, "Name")).to_have_value(third.name)
+    expect(figure(page, "cost")).to_have_text(f"${third.lines[0]['cost']:,.0f}")
+    expect(page.get_by_label("Ranking")).to_be_hidden()
+
+
+def test_two_goals_draw_a_frontier_as_you_type(page):
+    """A wider bore always weighs more and does more damage, so all five are on it."""
+    start(page, "gun")
+    write(page, gun("minimize weight; maximize damage_dice", bore="20..60 mm by 10"))
+
+    expect(page.get_by_label("Ranking").locator("circle")).to_have_count(5)
+    expect(page.locator("#sheet .summary")).to_contain_text("20 mm")

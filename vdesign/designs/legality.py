@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Set
 from contextlib import suppress
 
 from attrs import evolve
@@ -9,12 +10,14 @@ from attrs import evolve
 from vdesign.designs.binding import Binding, Setting
 from vdesign.designs.diagnosis import diagnose
 from vdesign.designs.evaluation import scopes
+from vdesign.designs.modules import Module
 from vdesign.designs.reading import read_input
 from vdesign.diagnostics import Diagnostic
+from vdesign.names import key
 from vdesign.rules.primitives import FAULTS
-from vdesign.rules.program import Input
+from vdesign.rules.program import Input, Program
 from vdesign.source import Source
-from vdesign.syntax.designs import Line
+from vdesign.syntax.designs import Draft, Line
 from vdesign.syntax.parsers import quote
 
 
@@ -25,9 +28,7 @@ def objections(binding: Binding, input_: Input, as_written: bool = False) -> dic
     on an open input. A further input that a value calls for counts only if `as_written`.
     """
     assert input_.form.choice
-    unknown = _without(binding, input_)
-    unknown.spoiled.add(input_.name)
-    anyway = set(diagnose(unknown))
+    anyway = set(diagnose(_without(binding, input_)))
 
     def counts(problem: Diagnostic) -> bool:
         excused = problem in anyway or (problem.code == "missing-input" and not as_written)
@@ -51,14 +52,31 @@ def applies(binding: Binding, input_: Input) -> bool:
     return True
 
 
-def _without(binding: Binding, input_: Input) -> Binding:
-    name = input_.name
+def inputs_of_use(program: Program) -> list[Input]:
+    """Not those that the rules ignore, or whose patch is off."""
+    off = program.off_inputs
+    return [each for each in program.inputs if not each.ignored and key(each.name) not in off]
+
+
+def nameable(module: Module, kinds: Iterable[str]) -> list[Draft]:
+    """The designs of some kinds that a file can refer to."""
+    wanted = set(map(key, kinds))
+    drafts = (draft for each in module.visible for draft in each.file.drafts)
+    return [draft for draft in drafts if key(draft.kind) in wanted]
+
+
+def unknowing(binding: Binding, names: Set[str]) -> Binding:
+    """A copy in which nothing can be said of some inputs."""
     return evolve(
         binding,
-        settings={other: each for other, each in binding.settings.items() if other != name},
-        lines={other: each for other, each in binding.lines.items() if other != name},
-        spoiled=(binding.spoiled | binding.axes.keys()) - {name},
+        settings={name: each for name, each in binding.settings.items() if name not in names},
+        lines={name: each for name, each in binding.lines.items() if name not in names},
+        spoiled=binding.spoiled | names,
     )
+
+
+def _without(binding: Binding, input_: Input) -> Binding:
+    return unknowing(binding, {input_.name, *binding.axes})
 
 
 def _with(binding: Binding, input_: Input, value: str) -> Binding:
@@ -71,5 +89,6 @@ def _with(binding: Binding, input_: Input, value: str) -> Binding:
         chosen |= earlier.value
     trial.settings[input_.name] = Setting(input_.name, input_, chosen)
     trial.lines[input_.name] = line
+    trial.spoiled.remove(input_.name)
     trial.draft = evolve(binding.draft, fields=[*binding.draft.fields, line])
     return trial

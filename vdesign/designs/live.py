@@ -2,8 +2,13 @@
 
 from __future__ import annotations
 
-from vdesign.designs.binding import Binder
+from contextlib import suppress
+
+from vdesign.designs.binding import Binder, Binding
 from vdesign.designs.catalog import Catalog
+from vdesign.designs.legality import unknowing
+from vdesign.diagnostics import Refusal
+from vdesign.rules.rulebook import Rulebook
 from vdesign.syntax.designs import Draft
 
 _MOST_KEPT = 32
@@ -24,3 +29,20 @@ class LiveCatalog(Catalog):
         if len(_kept) > _MOST_KEPT:
             del _kept[next(iter(_kept))]
         return binder
+
+    def is_passed_over(self, draft: Draft) -> bool:
+        """Whether it, or a design that it rests on, has more candidates than there is time for."""
+        return not self.design(draft) and draft in self._passed_over
+
+    def legible(self, draft: Draft, rulebook: Rulebook) -> Binding | None:
+        """As much as can be read of a design, whatever else is wrong."""
+        with suppress(Refusal):
+            return self.bind(draft)
+        with suppress(Refusal):
+            if kind := rulebook.kind(draft.kind):
+                program = rulebook.program(kind)
+                binding = Binder(program).bind(draft)
+                # Only `bind` can turn a design's name into its figures.
+                named = {each.name for each in program.references} & binding.settings.keys()
+                return unknowing(binding, named)
+        return None

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from lsprotocol.types import CompletionItemKind as Sort
 
 from vdesign.designs.binding import DESCRIPTION, TAGS
+from vdesign.designs.legality import nameable
 from vdesign.disk import is_wpn
 from vdesign.lsp import scope
 from vdesign.lsp.cursor import draft_at, item_at, line_at, opening_brace
@@ -89,11 +90,13 @@ def _outside_designs(document: Document, start: int, before: str) -> Iterator[Of
         yield from (Offer(word, Sort.Keyword) for word in _STATEMENTS)
         return
     keyword = _first_word(before)
-    members = {member.name.text: member for member in reversed(scope.visible(document, start))}
-    # Switching a patch that is already that way does nothing.
-    on = document.rulebook.patches
-    for name in sorted(members, key=lambda name: ((name in on) == (keyword == "with"), name)):
-        yield Offer(name, Sort.Reference, about(members[name]))
+    offers: dict[str, Offer] = {}
+    for member in scope.visible(document, start):
+        offers.setdefault(member.name.text, Offer(member.name.text, Sort.Reference, about(member)))
+    names, on = list(offers), document.rulebook.patches
+    if keyword in ("with", "without"):  # Switching a patch that is already that way does nothing.
+        names.sort(key=lambda name: ((name in on) == (keyword == "with"), name))
+    yield from (offers[name] for name in names)
     if keyword == "rulebook":
         yield from (Offer(name, Sort.Reference, game.title) for name, game in GAMES.items())
     elif in_block and "=" in before and document.source.text[start - 1] != ".":
@@ -143,9 +146,7 @@ def _in_clause(vocabulary: Vocabulary, line: Line, offset: int) -> Completion:
 
 
 def _designs(document: Document, kinds: Iterable[str], asking: Draft | None) -> list[Offer]:
-    wanted = set(map(key, kinds))
-    drafts = (draft for module in document.module.visible for draft in module.file.drafts)
-    fitting = (draft for draft in drafts if key(draft.kind) in wanted and draft is not asking)
+    fitting = (draft for draft in nameable(document.module, kinds) if draft is not asking)
     return [Offer(quote(draft.name), Sort.Reference, draft.kind) for draft in fitting]
 
 

@@ -9,7 +9,7 @@ from vdesign.lsp.documents import Document
 from vdesign.source import Span
 from vdesign.syntax.designs import Draft, Line
 
-_ITEM_SEPARATOR = re.compile(r",\s*|\s+or\s+", re.IGNORECASE)
+_ITEM_SEPARATOR = re.compile(r",\s*|\s+or\s+|\s*(?:\.{2,}|…)\s*", re.IGNORECASE)
 
 
 def covers(span: Span | None, offset: int) -> bool:
@@ -34,7 +34,7 @@ def line_at(draft: Draft, offset: int) -> Line | None:
 
 
 def item_at(value: Span, offset: int) -> Span:
-    """The one of a list of values, or of alternatives, that the cursor is in."""
+    """The value of a list, the alternative or the end of a range that the cursor is in."""
     value = value._replace(end=max(value.end, offset))
     start, end = value.start, value.end
     for separator in _ITEM_SEPARATOR.finditer(value.source.text, value.start, value.end):

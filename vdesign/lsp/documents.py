@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -11,12 +10,10 @@ from attrs import Factory, define
 from pygls.uris import from_fs_path, to_fs_path
 
 from vdesign import resources
-from vdesign.designs.binding import Binder, Binding
-from vdesign.designs.catalog import Catalog
 from vdesign.designs.live import LiveCatalog
 from vdesign.designs.modules import Loader, Module, Overrides
 from vdesign.designs.results import Design
-from vdesign.diagnostics import Diagnostic, Refusal
+from vdesign.diagnostics import Diagnostic
 from vdesign.disk import Disk
 from vdesign.profiles.game import Game
 from vdesign.profiles.games import GAMES
@@ -47,7 +44,7 @@ class _Buffers(Disk):
 @define(eq=False, slots=False)
 class Document:
     uri: str
-    catalog: Catalog
+    catalog: LiveCatalog
     module: Module
     diagnostics: list[Diagnostic]
     designs: dict[Draft, list[Design]]  # one for each, or the members of a family
@@ -83,15 +80,6 @@ class Document:
             m for m in self.module.imports if identity(m.file.source.path) == identity(str(wanted))
         )
         return next(found, None)
-
-    def binding(self, draft: Draft) -> Binding | None:
-        """As much as can be read of a GURPS design, whatever else is wrong."""
-        with suppress(Refusal):
-            return self.catalog.bind(draft)
-        with suppress(Refusal):
-            if kind := self.rulebook.kind(draft.kind):
-                return _without_references(Binder(self.rulebook.program(kind)).bind(draft))
-        return None
 
 
 class Documents:
@@ -142,15 +130,6 @@ class Documents:
         earlier = self._compiled.get(uri)
         rulebook = rulebook or (earlier.rulebook if earlier else Shelf(()).rulebook())
         return Document(uri, catalog, module, diagnostics, designs, rulebook, buffers.asked)
-
-
-def _without_references(binding: Binding) -> Binding:
-    """Only a catalog can turn a design's name into its figures."""
-    for input_ in binding.program.references:
-        if binding.settings.pop(input_.name, None):
-            del binding.lines[input_.name]
-            binding.spoiled.add(input_.name)
-    return binding
 
 
 def _path(uri: str) -> str:

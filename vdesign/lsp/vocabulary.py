@@ -7,7 +7,7 @@ from typing import ClassVar
 from attrs import frozen
 
 from vdesign.designs.binding import Binding
-from vdesign.designs.legality import applies, objections
+from vdesign.designs.legality import applies, inputs_of_use, objections
 from vdesign.designs.openness import OBJECTIVES
 from vdesign.lsp.documents import Document
 from vdesign.names import key
@@ -27,7 +27,7 @@ class _OfWeapon:
 
     def inputs(self) -> dict[str, str]:
         """What each is for: first the required, and last those that do not apply."""
-        inputs = [each for each in self.binding.program.inputs if not each.ignored]
+        inputs = inputs_of_use(self.binding.program)
         inputs.sort(key=lambda each: (not applies(self.binding, each), each.default is not None))
         return {each.name: each.about for each in inputs}
 
@@ -85,5 +85,5 @@ Vocabulary = _OfWeapon | _OfProfile
 def vocabulary_of(document: Document, draft: Draft) -> Vocabulary | None:
     if game := document.game:
         return _OfProfile(game, document.rulebook.kinds)
-    binding = document.binding(draft)
+    binding = document.catalog.legible(draft, document.rulebook)
     return _OfWeapon(binding) if binding else None

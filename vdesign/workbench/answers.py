@@ -8,12 +8,12 @@ from functools import reduce
 from pathlib import Path
 
 from vdesign import cache
-from vdesign.designs.results import Design
+from vdesign.designs.openness import PassedOver
 from vdesign.diagnostics import Refusal
 from vdesign.disk import SUFFIX
 from vdesign.rules.rulebook import Shelf
 from vdesign.syntax.designs import Draft
-from vdesign.workbench.document import Document, LongSearch
+from vdesign.workbench.document import Document
 from vdesign.workbench.edits import edited
 from vdesign.workbench.folder import Folder
 from vdesign.workbench.form import form_view, unfit_choices
@@ -63,11 +63,11 @@ def opened(root: Path, question: Question) -> Document:
 
 def view(root: Path, question: Question) -> Json:
     document = opened(root, question)
-    designs, search = _build(document)
+    document.catalog.build()
     problems = document.catalog.diagnostics
     faulty = {each.design for each in problems if each.severity == "error"}
     saved = _saved(root, question.path)
-    return outcome(document, designs) | {
+    return outcome(document) | {
         "text": document.source.text,
         "is_saved": saved is not None,
         "is_changed": saved != document.source.text,
@@ -79,7 +79,7 @@ def view(root: Path, question: Question) -> Json:
         "kinds": document.kinds,
         "form": form_view(document, problems),
         "rules": rules_view(document),
-        "search": search,
+        "search": _long_search(document),
     }
 
 
@@ -88,19 +88,17 @@ def unfit(root: Path, question: Question) -> Json:
     return unfit_choices(opened(root, question))
 
 
-def _build(document: Document) -> tuple[list[Design], Json | None]:
-    """Check every design that is quick to. Give the one in view, or the search that it needs."""
-    designs: list[Design] = []
-    search = None
-    for draft in document.drafts if document.module.game or document.rulebook else ():
-        try:
-            built = document.catalog.designs(draft)
-        except LongSearch as long:
-            if draft is document.draft:
-                search = {"candidates": f"{long.candidates:,}", "digest": _digest(document)}
-        else:
-            designs = built if draft is document.draft else designs
-    return designs, search
+def _long_search(document: Document) -> Json | None:
+    """The search that the design in view is waiting for."""
+    draft, catalog = document.draft, document.catalog
+    if not (draft and document.rulebook and catalog.is_passed_over(draft)):
+        return None
+    from vdesign.searching.space import space_of
+
+    candidates = None
+    with suppress(PassedOver):  # The search is that of a design that this one rests on.
+        candidates = f"{space_of(catalog, catalog.bind(draft)).size:,}"
+    return {"candidates": candidates, "digest": _digest(document)}
 
 
 def _digest(document: Document) -> str:

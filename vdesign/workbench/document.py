@@ -7,8 +7,8 @@ from functools import cached_property
 
 from attrs import define, evolve
 
-from vdesign.designs.binding import Binder, Binding
-from vdesign.designs.catalog import Catalog
+from vdesign.designs.binding import Binding
+from vdesign.designs.legality import unknowing
 from vdesign.designs.live import LiveCatalog
 from vdesign.designs.modules import Loader, Module, Overrides
 from vdesign.diagnostics import Refusal
@@ -23,16 +23,6 @@ from vdesign.workbench.folder import Folder
 
 # Trying more candidates than this at each keystroke would be felt.
 _LIVE_CANDIDATES = 100
-
-
-class LongSearch(Exception):
-    def __init__(self, candidates: int) -> None:
-        self.candidates = candidates
-
-
-def _refuse_long_search(_name: str, _tried: int, candidates: int) -> None:
-    if candidates > _LIVE_CANDIDATES:
-        raise LongSearch(candidates)
 
 
 @define(eq=False, slots=False)
@@ -51,10 +41,9 @@ class Document:
         return other
 
     @cached_property
-    def catalog(self) -> Catalog:
-        """Building a design raises LongSearch rather than keep the player waiting."""
+    def catalog(self) -> LiveCatalog:
         loader = Loader(self.folder, Overrides())
-        return LiveCatalog(loader, [loader.add(self.source)], _refuse_long_search)
+        return LiveCatalog(loader, [loader.add(self.source)], patience=_LIVE_CANDIDATES)
 
     @property
     def module(self) -> Module:
@@ -102,19 +91,8 @@ class Document:
 
     @cached_property
     def binding(self) -> Binding | None:
-        """As much of the design as can be read."""
-        if not (self.draft and self.program):
+        """As much of the design as can be read, with its open inputs taken as unknown."""
+        if not (self.draft and self.rulebook):
             return None
-        with suppress(Refusal, LongSearch):
-            return _settled(self.catalog.bind(self.draft))
-        binding = Binder(self.program).bind(self.draft)
-        return _settled(binding, *(each.name for each in self.program.references))
-
-
-def _settled(binding: Binding, *unknown: str) -> Binding:
-    """With its open inputs, and some others, taken as unknown."""
-    for name in (*binding.axes, *unknown):
-        binding.settings.pop(name, None)
-        binding.lines.pop(name, None)
-        binding.spoiled.add(name)
-    return evolve(binding, axes={})
+        binding = self.catalog.legible(self.draft, self.rulebook)
+        return binding and evolve(unknowing(binding, binding.axes.keys()), axes={})

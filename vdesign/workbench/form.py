@@ -10,7 +10,7 @@ from attrs import Factory, asdict, define
 
 from vdesign.designs.binding import DESCRIPTION, TAGS, Binding
 from vdesign.designs.evaluation import scopes
-from vdesign.designs.legality import applies, objections
+from vdesign.designs.legality import applies, inputs_of_use, nameable, objections
 from vdesign.designs.results import public
 from vdesign.diagnostics import Diagnostic, Refusal
 from vdesign.figures import precise, with_unit
@@ -91,9 +91,9 @@ def unfit_choices(document: Document) -> Json:
 
 def _inputs(document: Document, binding: Binding) -> Iterator[Input]:
     """Those that apply, and those that are written though they do not."""
+    of_use = {each.name for each in inputs_of_use(binding.program)}
     for input_ in binding.program.inputs:
-        is_of_use = not input_.ignored and key(input_.name) not in binding.program.off_inputs
-        if document.line_of(input_.name) or (is_of_use and applies(binding, input_)):
+        if document.line_of(input_.name) or (input_.name in of_use and applies(binding, input_)):
             yield input_
 
 
@@ -124,10 +124,8 @@ def _field(document: Document, binding: Binding, input_: Input) -> Field:
     if form.sort == "flag":
         field.control, field.choices = "menu", ["yes", "no"]
     elif form.sort == "design":
-        kinds = set(map(key, form.kinds))
-        drafts = (draft for module in document.module.visible for draft in module.file.drafts)
         field.control = "menu"
-        field.choices = [draft.name for draft in drafts if key(draft.kind) in kinds]
+        field.choices = [draft.name for draft in nameable(document.module, form.kinds)]
     elif form.choice:
         field.control = "menu" if form.sort == "choice" else "chips"
         field.is_wide, field.open = field.control == "chips", [_ANY]

@@ -57,8 +57,8 @@ def _progress(_name: str, tried: int, total: int) -> None:
 
 
 def _search(document: Document) -> Json:
-    document.catalog.progress = _progress
-    return outcome(document, document.catalog.designs(document.draft) if document.draft else [])
+    document.catalog.progress, document.catalog.patience = _progress, None
+    return outcome(document)
 
 
 def _pdf(document: Document) -> Json:

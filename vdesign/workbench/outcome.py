@@ -4,8 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from attrs import evolve
+
+from vdesign.designs.openness import is_search
 from vdesign.designs.results import Design
-from vdesign.diagnostics import Diagnostic
+from vdesign.diagnostics import Diagnostic, Refusal
 from vdesign.render.family import line_count
 from vdesign.render.html import render_fragment
 from vdesign.render.json import diagnostic_data
@@ -18,17 +21,37 @@ from vdesign.workbench.protocol import Json
 _MOST_MEMBERS = 200
 
 
-def outcome(document: Document, designs: Sequence[Design]) -> Json:
-    problems = list(map(_problem, document.catalog.diagnostics))
-    if not designs:
-        return {"problems": problems, "sheet": None}
+def outcome(document: Document) -> Json:
+    designs, ranking = _designs(document)
     shown = designs[:_MOST_MEMBERS]
-    sheet = {
+    sheet = shown and {
         "html": render_fragment(shown),
         "members": list(map(_member, shown)),
         "not_shown": len(designs) - len(shown),
     }
-    return {"problems": problems, "sheet": sheet}
+    problems = list(map(_problem, document.catalog.diagnostics))
+    return {"problems": problems, "sheet": sheet or None, "ranking": ranking}
+
+
+def _designs(document: Document) -> tuple[Sequence[Design], Json | None]:
+    """What the design in view stands for and, if it is a search, how its best are ranked."""
+    draft, catalog = document.draft, document.catalog
+    if not (draft and (document.module.game or document.rulebook)):
+        return [], None
+    if document.module.game or not is_search(draft):
+        return catalog.designs(draft), None
+    from vdesign.render.rankings import rankings_html
+    from vdesign.searching.api import ranking_of
+
+    try:
+        ranking = ranking_of(catalog, catalog.bind(draft), None)
+    except Refusal as error:
+        catalog.report(error.diagnostics, draft.name)
+        return [], None
+    ranked = [entry.design for entry in ranking.entries]
+    members = [{"name": each.name, "picks": each.picks} for each in ranked]
+    best = evolve(ranked[0], name=draft.name, membership=None)
+    return [best], {"html": rankings_html([ranking]), "members": members} if ranked[1:] else None
 
 
 def _problem(problem: Diagnostic) -> Json:

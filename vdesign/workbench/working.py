@@ -16,7 +16,6 @@ from vdesign.render.pages import Verbatim
 from vdesign.render.working import arithmetic, branches
 from vdesign.rules.rulebook import Rulebook
 from vdesign.workbench.answers import opened
-from vdesign.workbench.document import LongSearch
 from vdesign.workbench.protocol import Figure, Json, Question, Unanswerable
 
 _analysed: dict[object, Rulebook] = {}
@@ -24,12 +23,9 @@ _analysed: dict[object, Rulebook] = {}
 
 def working_view(root: Path, question: Question) -> Json:
     document, figure = opened(root, question), question.figure
-    try:
-        design = document.draft and document.catalog.design(document.draft)
-    except LongSearch:
-        raise Unanswerable(
-            "This rests on another design's search. Keep its winner, and use that."
-        ) from None
+    if document.draft and document.catalog.is_passed_over(document.draft):
+        raise Unanswerable("This rests on another design's search. Keep its winner, and use that.")
+    design = document.draft and document.catalog.design(document.draft)
     if design and figure and figure.part:
         design = next((d for d in design.references.values() if d.name == figure.part), None)
     if design and figure and 0 <= figure.line < len(design.lines):

@@ -3,11 +3,12 @@
 import { pin, showComparison } from "./comparison.js";
 import { $, button, h, option, picker, update } from "./dom.js";
 import { showProblems } from "./problems.js";
-import { edit } from "./session.js";
+import { keepMember, showRanking } from "./ranking.js";
 import { showSheet } from "./sheet.js";
 import { showWorking } from "./working.js";
 
-export function showOutcome({ problems, sheet }) {
+export function showOutcome({ problems, sheet, ranking }) {
+  showRanking(ranking);
   showSheet(sheet);
   showProblems(problems, sheet && summary());
   showWorking(sheet);
@@ -18,12 +19,11 @@ export function showOutcome({ problems, sheet }) {
 const summary = () => ($("sheet").querySelector(".summary") ?? $("sheet").querySelector("h2")).textContent;
 
 function tools({ members, not_shown }) {
-  const keep = ({ name, picks }) => edit("keep", { value: name, picks });
   const [first] = members;
   const keepOne = picker(
     "Keep one as a design of its own…",
     members.map(({ name }, index) => option(index, name)),
-    (index) => keep(members[index]),
+    (index) => keepMember(members[index]),
     { "aria-label": "Keep a member" },
   );
   return [
@@ -34,7 +34,7 @@ function tools({ members, not_shown }) {
       "Click any figure to see how it is worked out.",
     ),
     members.length > 1 && keepOne,
-    members.length === 1 && first.picks && button("Keep this design", () => keep(first), { class: "primary" }),
+    members.length === 1 && first.picks && button("Keep this design", () => keepMember(first), { class: "primary" }),
     members.length === 1 && button("Pin to compare", pin, { id: "pin" }),
   ];
 }

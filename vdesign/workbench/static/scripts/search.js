@@ -24,8 +24,9 @@ export function showSearch() {
 }
 
 function offer({ candidates }) {
+  const size = candidates ? `There are ${candidates} designs to try.` : "This rests on another design's search.";
   return [
-    h("div", {}, h("h2", {}, "Ready to search"), h("p", {}, `There are ${candidates} designs to try.`)),
+    h("div", {}, h("h2", {}, "Ready to search"), h("p", {}, size)),
     button("Run the search", run, { class: "primary" }),
   ];
 }
