@@ -141,6 +141,35 @@ def test_explain_names_a_patch_and_what_it_displaced(run):
     assert "in place of $8/lb  [p. VE108, tool]" in done.stdout
 
 
+def test_explain_leaves_out_what_changes_nothing(run):
+    weight, damage = (
+        run("explain", "-", "Test", stat, stdin=TANK_GUN).stdout for stat in ("weight", "damage")
+    )
+
+    assert "weight = mounted_weight = bare_weight = 6,480 lb  [p. VE106, checked]" in weight
+    assert "= 120 ^ 2 × 1 lb" in weight
+    assert "× 1 (" not in damage
+    assert ", none" not in damage
+
+
+def test_explain_does_not_cite_a_patch_that_makes_no_difference(run):
+    rocket = 'missile "R" { tl: 7; diameter: 7 cm; warhead: HE; motor: 15 lb; speed: 500 yd/s }'
+
+    told = run("explain", "-", "R", "calibre", stdin=rocket).stdout
+
+    assert "calibre = 70 mm  [p. VE114, tool]" in told
+
+
+def test_explain_says_why_a_stat_does_not_apply(run):
+    assert "only when held" in run("explain", "-", "Test", "rcl", stdin=TANK_GUN).stdout
+
+
+def test_explain_takes_names_as_players_write_them(run):
+    done = run("explain", "-", "Test", "half", "damage", "--ammo", "ball", stdin=gun())
+
+    assert "firing solid\nhalf_damage = " in done.stdout
+
+
 def test_explain_reports_an_illegal_design(run):
     done = run("explain", "-", "Test", stdin=gun(bore="9"))
 
@@ -155,6 +184,8 @@ def test_explain_reports_an_illegal_design(run):
         (["gun"], "The inside diameter of the barrel"),
         (["ammo"], "APFSDS"),
         (["gun.ammo.AP"], "(2)"),
+        (["gun", "barrel"], "extremely long"),
+        (["malf"], "Ver.(Crit.)"),
         (["load", "time"], "long-muzzleloaders"),
         (["missile-endurance"], "It is off in lloyd"),
         (["handheld"], "launcher"),

@@ -23,14 +23,14 @@ _MOST_NAMED = 8
 @click.command("explain")
 @click.argument("path")
 @click.argument("name", metavar="DESIGN")
-@click.argument("stat", required=False)
+@click.argument("words", metavar="[STAT]", nargs=-1)
 @click.option("--ammo", metavar="ROUND", help="Explain only this round's line.")
 @click.option("--depth", type=click.IntRange(1), help="Show only so many levels.")
 @rule_options
 def command(
     path: str,
     name: str,
-    stat: str | None,
+    words: list[str],
     ammo: str | None,
     depth: int | None,
     overrides: Overrides,
@@ -39,8 +39,15 @@ def command(
 
     With no STAT, show that of every stat. DESIGN may be any part of a name that fits only
     one design.
+
+    \b
+    The grades say how we know a rule:
+      stated         Lloyd, Pulver or the errata say it
+      tool           the licensed program GURPS Vehicle Designer does it
+      checked        it also reproduces a published design
+      reconstructed  it is inferred, and may differ from the book
     """
-    catalog = load([path], overrides)
+    catalog, stat = load([path], overrides), " ".join(words) or None
     result = catalog.build()
     design = _find(result, name)
     if design is None:
@@ -80,7 +87,9 @@ def _explanations(
     weapon: Weapon, stat: str | None, ammo: str | None, depth: int | None
 ) -> Iterator[str]:
     """One for each line, but lines that come out alike are told together."""
-    rounds = weapon.rounds or [""]
+    rounds, lines = weapon.rounds or [""], weapon.program.lines
+    if ammo and lines and (choice := lines.form.choice) and key(ammo) in choice.indexes:
+        ammo = choice.names[choice.indexes[key(ammo)]]
     if ammo and key(ammo) not in map(key, rounds):
         hint = (
             f"did you mean `{match}`?" if (match := closest(ammo, rounds)) else "leave out --ammo"

@@ -25,6 +25,7 @@ from vdesign.syntax import expressions as x
 from vdesign.syntax.unparse import symbol, unparse
 
 _OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "=": "!=", "!=": "="}
+_NEUTRAL = {"*": 1, "/": 1, "+": 0, "-": 0}
 
 
 @define
@@ -48,6 +49,10 @@ class Step:
     displaced: list[Displaced] = Factory(list)
     modifiers: list[Step] = Factory(list)
     children: list[Step] = Factory(list)
+
+    @property
+    def is_patched(self) -> bool:
+        return bool(self.origin and self.origin.patch)
 
     def walk(self) -> Iterator[Step]:
         yield self
@@ -75,6 +80,8 @@ class _Tracer:
         self._scope = scopes(weapon.program, weapon.settings)[line]
         # Each rule is told once, which keeps the tree short.
         self._told: set[tuple[str, tuple[ir.Node, ...]]] = set()
+        # A figure is told by the figures that it rests on, and the lack of one by those lacking.
+        self._absent = False
 
     def every_stat(self) -> list[Step]:
         values = zip(
@@ -89,6 +96,7 @@ class _Tracer:
         stat, input_ = program.stat_named.get(key(name)), program.input_named.get(key(name))
         if rule := members.rules.get(key(stat.name if stat else name)):
             if not rule.parameters:
+                self._absent = self._value(ir.Call(rule_id(rule), ())) is None
                 return self._rule(rule, ())
         elif input_:
             return self._input(members.inputs[key(input_.name)])
@@ -116,6 +124,8 @@ class _Tracer:
         step = Step(modifier.name.text, "does not apply", modifier.origin)
         old = modifier.displaced
         if self._holds(lowering, modifier.when):
+            if not modifier.origin.patch and self._is_idle(lowering, modifier):
+                return
             self._tell(step, lowering, d.Formula(modifier.amount, modifier.origin), None)
             step.value = f"{symbol(modifier.operator)} {self._figure(lowering, modifier.amount)}"
         elif not (old and self._holds(lowering, old.when)):
@@ -129,6 +139,18 @@ class _Tracer:
             step.displaced.append(Displaced(text, old.origin))
             old = old.displaced
         yield step
+
+    def _is_idle(self, lowering: Lowering, modifier: d.Modifier) -> bool:
+        amount = self._value(self._lowered(lowering, modifier.amount, None).node)
+        neutral = modifier.operator in _NEUTRAL and amount == _NEUTRAL[modifier.operator]
+        return neutral and not self._is_patched(lowering, modifier.amount)
+
+    def _is_patched(self, lowering: Lowering, expression: x.Expression) -> bool:
+        """Whether a patch has a hand in an expression. Finding out tells no rule."""
+        probe, told = Step("", ""), set(self._told)
+        self._tell(probe, lowering, d.Formula(expression, self._members.kind.origin), None)
+        self._told = told
+        return any(step.is_patched for step in probe.walk())
 
     def _input(self, input_: d.Input) -> Step:
         value = self._analysis.lowering.signatures.value_of(input_)
@@ -167,6 +189,9 @@ class _Tracer:
             if isinstance(expression, x.Name | x.Lookup):
                 parts.append(expression)
                 return self._figure(lowering, expression, type_)
+            if isinstance(expression, x.Binary) and _strips_a_unit(expression):
+                parts.append(expression.left)
+                return self._figure(lowering, expression)
             chosen = self._chosen(lowering, expression, [])
             if isinstance(expression, x.Call) and chosen is None:
                 calls.append(expression)
@@ -181,7 +206,10 @@ class _Tracer:
         old = formula.displaced
         while old:
             text = unparse(old.expression, lambda each: self._chosen(lowering, each, []))
-            step.displaced.append(Displaced(text, old.origin))
+            if text == step.formula and not step.displaced and not _is_literal(old.expression):
+                step.origin = old.origin  # The patch makes no difference to this design.
+            else:
+                step.displaced.append(Displaced(text, old.origin))
             old = old.displaced
         for part in (*parts, *reversed(calls)):
             step.children += self._steps(lowering, part)
@@ -203,6 +231,12 @@ class _Tracer:
                 case x.Call(_, x.Name(_, name), [*options, last]) if key(name) == "either":
                     values = (o for o in options if self._value(lowering.lower(o).node) is not None)
                     return next(values, last)
+                case x.Call(_, x.Name(_, name), [joint, *items]) if key(name) == "join":
+                    kept = [o for o in items if self._value(lowering.lower(o).node) is not None]
+                    if len(kept) == 1:
+                        return kept[0]
+                    if len(kept) < len(items):
+                        return evolve(expression, arguments=(joint, *kept))
         except Refusal:
             pass  # A displaced formula may name a rule that has since been removed.
         return None
@@ -219,7 +253,7 @@ class _Tracer:
     def _definition(self, call: ir.Call) -> Iterator[Step]:
         sort, _, name = call.name.partition(" ")
         arguments = tuple(ir.Const(self._value(argument)) for argument in call.arguments)
-        if (call.name, arguments) in self._told or self._value(call) is None:
+        if (call.name, arguments) in self._told or (self._value(call) is None) != self._absent:
             return
         self._told.add((call.name, arguments))
         if sort == "input":
@@ -233,7 +267,7 @@ class _Tracer:
                 "0",
                 "1",
             )
-            if step.children or step.modifiers or rule.formula.origin.patch or not renames:
+            if step.children or step.modifiers or step.is_patched or not renames:
                 yield step
 
     def _reasons(self, lowering: Lowering, test: x.Expression) -> Iterator[Step]:
@@ -280,6 +314,13 @@ def _is_literal(expression: x.Expression) -> bool:
     if isinstance(expression, x.Text):
         return all(isinstance(part, str) for part in expression.parts)
     return isinstance(expression, x.Quantity | x.Constant)
+
+
+def _strips_a_unit(expression: x.Binary) -> bool:
+    """As `bore / 1 mm` does, which the book writes as a bare number."""
+    left, right = expression.left, expression.right
+    is_unit = isinstance(right, x.Quantity) and right.number == 1 and bool(right.unit)
+    return expression.operator == "/" and is_unit and isinstance(left, x.Name | x.Lookup)
 
 
 def _is_telling(formula: d.Formula) -> bool:

@@ -70,6 +70,8 @@ def kinds(rulebook: Rulebook) -> Iterator[Block]:
 def lookup(rulebook: Rulebook, name: str) -> list[Block]:
     """All that goes by a name: `gun`, `ammo`, `gun.ammo.AP`, `base_range`, `gatling-rof`."""
     library, (head, _, rest) = rulebook.shelf.library, name.partition(".")
+    if not rest and rulebook.kind(name.partition(" ")[0]):
+        head, _, rest = name.partition(" ")
     topics = {"kinds": kinds, "patches": patches}
     if key(name) in topics:
         return list(topics[key(name)](rulebook))
@@ -194,6 +196,8 @@ def _entries(rulebook: Rulebook, kind: str, name: str) -> Iterator[tuple[str, li
         if table := members.table(input_.name):
             body += [_values(table), f"Columns: {_listed(table.columns.values())}."]
         yield f"input {input_.name}", body
+    elif table := members.tables.get(key(name)):
+        yield f"choice {table.choice.name.text}", [_values(table)]
     if rule := members.rules.get(key(name)):
         yield f"{'stat' if rule.display else 'rule'} {rule.name.text}", list(_rule(rule))
     if check := members.checks.get(key(name)):
@@ -236,6 +240,8 @@ def _row(table: Table, row: d.Row) -> Iterator[Block]:
     ]
     if rows:
         yield Listing(("Column", "Cell", "Source"), rows)
+    else:
+        yield f"One of the values of {table.choice.name.text}."
 
 
 def _patch(rulebook: Rulebook, patch: d.Patch) -> Iterator[Block]:

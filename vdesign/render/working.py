@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from textwrap import wrap
 
+from attrs import evolve
+
 from vdesign.designs.working import Step
 from vdesign.render.terminal import printable
 
@@ -18,6 +20,7 @@ def render_working(step: Step, depth: int | None = None) -> str:
 
 
 def _tree(step: Step, branch: str, trunk: str, depth: int | None) -> Iterator[str]:
+    step = _folded(step)
     children = [] if depth == 1 else branches(step)
     source = f"  [{step.origin}]" if step.origin and str(step.origin) else ""
     inside = trunk + ("│ " if children else "  ")
@@ -29,6 +32,16 @@ def _tree(step: Step, branch: str, trunk: str, depth: int | None) -> Iterator[st
         yield from _tree(child, trunk + twigs[0], trunk + twigs[1], depth and depth - 1)
 
 
+def _folded(step: Step) -> Step:
+    """A step that only passes on another's value shares its line: `weight = bare_weight = 9 lb`."""
+    while len(step.children) == 1 and step.formula == (inner := step.children[0]).name:
+        if step.modifiers or step.value != inner.value or step.is_patched:
+            break
+        when = "; ".join(filter(None, (step.when, inner.when)))
+        step = evolve(inner, name=f"{step.name} = {inner.name}", when=when)
+    return step
+
+
 def branches(step: Step) -> list[Step]:
     """The steps that a step's formula and modifiers rest on."""
     return [*step.children, *(child for each in step.modifiers for child in each.children)]
@@ -38,7 +51,7 @@ def arithmetic(step: Step) -> Iterator[str]:
     """The lines that tell how a step comes by its value."""
     plain = () if step.modifiers else (step.value, f'"{step.value}"')
     for text in dict.fromkeys((step.formula, step.figures)):
-        if text and text not in plain:
+        if text and text not in plain and not (text[0] == '"' and text != step.formula):
             yield f"= {text}"
     if step.when:
         yield f"since {step.when}"
