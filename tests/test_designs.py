@@ -27,6 +27,24 @@ def test_gatling_rof_follows_the_rulebook(header, choice, rof):
     assert design(f"{header}\n{GATLING}", **choice).lines[0]["rof"] == rof
 
 
+@pytest.mark.parametrize(
+    ("name", "written", "value"),
+    [
+        ("bore", ".410 bore", 10.414),
+        ("bore", ".410 gauge", 10.414),
+        ("tl", "TL-8", 8),
+        ("tl", "TL/8", 8),
+        ("action", "semi-auto", "fast autoloader"),
+    ],
+)
+def test_as_players_write_it(name, written, value):
+    assert design(gun(**{name: written})).inputs[name] == value
+
+
+def test_an_expectation_may_end_in_a_comma_and_name_power_as_sheets_do():
+    assert design(gun("expect malf = Crit.,; expect power = 0 kW; expect power = normal"))
+
+
 def test_a_patch_needs_what_it_needs():
     assert problem("rulebook ve2\nwith cinematic-explosives\n" + gun()).code == "patch-needs"
 

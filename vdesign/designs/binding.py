@@ -17,7 +17,8 @@ from vdesign.syntax.values import may_be_open, parse_items, parse_text
 if TYPE_CHECKING:
     from vdesign.searching.axes import Axis
 
-DESCRIPTION, TAGS = "description", "tags"
+DESCRIPTION, TAGS, LIKE = "description", "tags", "like"
+LIKE_HINT = '`like` goes before the brace, as in: gun "Copy" like "Model" {'
 
 
 class Setting(NamedTuple):
@@ -101,14 +102,29 @@ class Binder:
 
     def _unknown(self, name: Span, binding: Binding) -> Refusal:
         kind, hint = self.program.kind, f"`vdesign rules {self.program.kind}` lists its inputs"
-        if match := self._spoil_likeliest(name.text, binding):
+        match = self._spoil_likeliest(name.text, binding)
+        if key(name.text) == LIKE:
+            hint = LIKE_HINT
+        elif not match and (owner := self._owner(name.text)):
+            hint = f"that is a value, as in `{owner.name}: {name.text}`"
+        elif match:
             hint = f"did you mean `{match}`?"
         elif key(name.text) in self.program.stat_named:
             hint = f"that is worked out for you; to check it, write `expect {name.text} = ...`"
         return refusal("unknown-input", f"a {kind} has no input `{excerpt(name.text)}`", name, hint)
 
+    def _owner(self, value: str) -> Input | None:
+        """The input that has a value of this name."""
+        choices = ((each, each.form.choice) for each in self.program.inputs)
+        return next((each for each, of in choices if of and key(value) in of.indexes), None)
+
     def _spoil_likeliest(self, written: str, binding: Binding) -> str | None:
         """Take a misspelled input as given wrongly rather than as missing too."""
+        if key(written) == LIKE:  # The design that it names could have given any of them.
+            binding.spoiled |= {each.name for each in self.program.inputs}
+            return None
+        if owner := self._owner(written):
+            binding.spoiled.add(owner.name)
         spellings = [name for each in self.program.inputs for name in (each.name, *each.synonyms)]
         match = closest(written, [*spellings, DESCRIPTION, TAGS])
         if match and (input_ := self.program.input_named.get(key(match))):

@@ -66,6 +66,9 @@ def _spelling(text: str) -> str:
 def read_condition(program: Program, value: Span) -> Condition:
     name, relation, operand, margin, line = parse_condition(value)
     subject = find_subject(program, name)
+    if isinstance(subject, Input) and subject.form.choice and operand.text[0].isdigit():
+        # A sheet's "Power 9 kW" is not the input `power`.
+        subject = next((s for s in program.stats if key(s.label) == key(name.text)), subject)
     row = None
     if line and not (program.lines and program.lines.form.choice):
         raise refusal("bad-value", f"a {program.kind} has only one line", line.span, "drop `for`")

@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from vdesign.designs.binding import LIKE, LIKE_HINT
 from vdesign.designs.modules import Module
 from vdesign.diagnostics import Diagnostic
-from vdesign.names import closest, excerpt, title_key
+from vdesign.names import closest, excerpt, key, title_key
 from vdesign.syntax.designs import Draft, Line
 
 _CLAUSES = ("expect", "where", "minimize", "maximize")
@@ -29,10 +30,13 @@ def drafting_problems(module: Module, draft: Draft) -> Iterator[Diagnostic]:
 
 
 def _stray(line: Line) -> Diagnostic:
-    text, hint = line.span.text, "a list goes on one line, with commas between its items"
+    text = line.span.text
+    hint = "start it with the name of an input, or keep a list on one line with commas between"
     near = _NEAR_FIELD.fullmatch(text)
     if text.startswith(("//", "/*", "--")):
         hint = "a comment starts with #"
+    elif near and key(near[1]) == LIKE:
+        hint = LIKE_HINT
     elif near and (keyword := closest(near[1], _CLAUSES)):
         hint = f"did you mean `{keyword}`?"
     elif near and (near.start(2) > near.end(1) or near[2][0].isdigit()):

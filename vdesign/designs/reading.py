@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
+
 from vdesign.diagnostics import Diagnostic, Refusal, refusal
 from vdesign.figures import NOISE, exact, with_unit
-from vdesign.names import closest, did_you_mean, excerpt, key
+from vdesign.names import closest, did_you_mean, excerpt, key, listing
 from vdesign.rules.program import Choice, Form, Input, Measure
 from vdesign.source import Span
 from vdesign.syntax.values import Amount, Item, parse_amount, parse_items, parse_text
@@ -15,6 +17,8 @@ _GAUGES = ("gauge", "gage", "ga", "bore")
 # A gauge is the number of lead balls of that bore in a pound. One ball is this many inches wide.
 _ONE_GAUGE = 1.67
 _FINEST_GAUGE = 100
+_NOT_COMMAS = re.compile(r"\band\b|[\s/&+]+", re.IGNORECASE)
+_MOST_SUGGESTED = 5
 
 
 def read_input(input_: Input, value: Span) -> object:
@@ -50,7 +54,7 @@ def read_flag(name: str, value: Span) -> bool:
 def allowed(input_: Input) -> str:
     """A hint at what an input takes."""
     if input_.form.choice:
-        return did_you_mean("", input_.form.choice.available) or "`vdesign rules` lists its values"
+        return _suggestion(input_.name, input_.form.choice, "")
     return f"give it {wanted(input_.form)}"
 
 
@@ -66,7 +70,8 @@ def number_for(input_: Input, written: Amount) -> float:
     form, value = input_.form, written.span
     amount = in_unit(written, form, (input_.name, *input_.synonyms))
     if form.measure and not amount.unit and input_.name.lower() not in form.measure.factors:
-        hint = f"write `{with_unit(excerpt(value.text), form.unit)}`, or use another unit"
+        unit = "cal" if form.unit == "mm" and value.text.startswith(".") else form.unit
+        hint = f"write `{with_unit(excerpt(value.text), unit)}`, or use another unit"
         raise refusal("missing-unit", f"`{input_.name}` needs a unit", value, hint)
     number = amount.number
     whole = 1 / number if form.sort == "rate" and 0 < number < 1 else number
@@ -96,7 +101,7 @@ def in_unit(amount: Amount, form: Form, spellings: tuple[str, ...]) -> Amount:
         if {key(unit), key(unit) + "s"} & set(map(key, spellings)):
             return amount
         message = f"`{spellings[0]}` is a plain number, and takes no unit"
-        raise refusal("wrong-unit", message, value, f"write `{exact(amount.number)}`")
+        raise refusal("wrong-unit", message, value, f"leave out `{excerpt(amount.unit)}`")
     factor = _factor(
         amount, unit.replace(" per ", "/").replace(" /", "/"), form.measure, spellings[0]
     )
@@ -122,16 +127,20 @@ def _factor(amount: Amount, unit: str, measure: Measure, name: str) -> float:
         hint = f"did you mean `.{exact(number).replace('.', '')} cal`?"
         message = f"`{excerpt(amount.span.text)}` would be {exact(number)} inches"
         raise refusal("bad-value", message, amount.span, hint)
-    if inch and unit in _GAUGES and number > 0:
-        return float(_ONE_GAUGE * inch / number ** (1 / 3) / number)
+    if inch and unit in _GAUGES:
+        # The `.410 bore` is named for its width in inches, as no gauge is less than one.
+        return float(_ONE_GAUGE * inch / number ** (1 / 3) / number) if number >= 1 else inch
     if factor := measure.factors.get(unit.replace("/ ", "/")):
         return factor
     written = excerpt(amount.unit)
     hint = f"write it in {measure.symbol} or a unit like it"
-    if meaning := measure.meanings.get(unit):
+    if meaning := measure.meanings.get(amount.unit) or measure.meanings.get(unit):
         message = f"`{name}` is {measure.dimension}, but `{written}` measures {meaning}"
         raise refusal("wrong-unit", message, amount.span, hint)
-    if match := closest(unit, measure.factors):
+    singulars = (each for each in measure.factors if each[:-1] not in measure.factors)
+    if "//" in unit:
+        hint = "a comment starts with #"
+    elif match := closest(unit, singulars):
         hint = f"did you mean `{match}`?"
     raise refusal("unknown-unit", f"there is no unit `{written}`", amount.span, hint)
 
@@ -142,6 +151,8 @@ def _read_rows(input_: Input, value: Span) -> tuple[int, ...]:
     if input_.form.sort == "choice" and len(items) > 1:
         hint = "for a family with each of them, put `or` between them"
         raise refusal("bad-value", f"`{input_.name}` takes one value, not a list", value, hint)
+    if value.text[0] + value.text[-1] in ("[]", "()"):
+        raise refusal("bad-value", "a list takes no brackets", value, "leave them out")
     rows: list[int] = []
     problems: list[Diagnostic] = []
     for item in items:
@@ -160,10 +171,27 @@ def _read_rows(input_: Input, value: Span) -> tuple[int, ...]:
 def read_row(name: str, choice: Choice, item: Item) -> int:
     row = choice.indexes.get(key(item.text))
     if row is None:
-        hint = did_you_mean(item.text, choice.available, f"`vdesign rules {name}` lists them all")
-        raise refusal(
-            "unknown-value", f"`{name}` cannot be `{excerpt(item.text)}`", item.span, hint
-        )
+        message = f"`{name}` cannot be `{excerpt(item.text)}`"
+        raise refusal("unknown-value", message, item.span, _suggestion(name, choice, item.text))
     if why := choice.off.get(row):
         raise refusal("unavailable", f"`{choice.names[row]}` {why}", item.span)
     return row
+
+
+def _suggestion(name: str, choice: Choice, written: str) -> str:
+    """The rows that some unknown words may mean, or else all that they could have been."""
+    known = {**choice.described, **choice.indexes}
+    spellings = {each: choice.names[row] for each, row in known.items() if row not in choice.off}
+    words = [key(word) for word in _NOT_COMMAS.split(written) if word]
+    if len(words) > 1 and all(word in spellings for word in words):
+        return f"did you mean `{excerpt(', '.join(spellings[word] for word in words))}`?"
+    wanted = key(written).removesuffix(key(name))  # as in `barrel: long barrel`
+    longer = [row for each, row in spellings.items() if len(wanted) > 2 and wanted in each]
+    likely = [spellings[wanted]] if wanted in spellings else list(dict.fromkeys(longer))
+    if not 0 < len(likely) <= _MOST_SUGGESTED:
+        likely = [spellings[match]] if (match := closest(wanted, spellings)) else []
+    if len(likely) == 1:
+        return f"did you mean `{likely[0]}`?"
+    if likely:
+        return f"it could be {listing(likely, 'or')}"
+    return did_you_mean("", choice.available) or f"`vdesign rules {name}` lists them all"

@@ -76,4 +76,10 @@ class Analysis:
         names = self.lowering.signatures.row_names(name)
         origins = enumerate(row.origin for row in table.rows.values())
         patched = {index: str(origin) for index, origin in origins if origin.patch}
-        return program.Choice(tuple(names), row_indexes(table), off, patched)
+        described = {
+            key(cell.expression.span.text.strip('"')): index
+            for index, row in enumerate(table.rows.values())
+            for column, cell in row.cells
+            if key(column.text) == "about"
+        }
+        return program.Choice(tuple(names), row_indexes(table), off, patched, described)

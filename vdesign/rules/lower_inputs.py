@@ -45,6 +45,8 @@ def lower_input(analysis: Analysis, input_: d.Input) -> None:
         _check_applies(analysis, input_, applies, equal(given, harmless, type_))
     if required and not input_.ignored:
         _check_given(analysis, input_, applies, form)
+    if form.choice and form.sort != "list" and input_.default and not input_.ignored:
+        _check_default(analysis, input_, default, applies, form.choice)
     analysis.inputs.append(
         program.Input(
             name,
@@ -95,6 +97,19 @@ def _check_given(analysis: Analysis, input_: d.Input, applies: ir.Node, form: pr
     _add(analysis, input_, "missing-input", fails, message, hint)
 
 
+def _check_default(
+    analysis: Analysis, input_: d.Input, default: ir.Node, applies: ir.Node, choice: program.Choice
+) -> None:
+    """A row that may not be chosen may not be had by default either."""
+    name, type_ = input_.name.text, analysis.lowering.signatures.resolve(input_.type)
+    left_out = ir.both(ir.is_none(ir.Given(name)), applies)
+    for row, why in choice.off.items():
+        if default == ir.Const(row) or not isinstance(default, ir.Const):
+            fails = ir.both(left_out, equal(default, ir.Const(row), type_))
+            message = ir.Const(f"`{name}` defaults to `{choice.names[row]}`, which {why}")
+            _add(analysis, input_, "unavailable", fails, message, f"add a line `{name}: ...`", row)
+
+
 def _check_bounds(
     analysis: Analysis, input_: d.Input, type_: types.Type, relevant: ir.Node
 ) -> tuple[float | None, float | None]:
@@ -112,11 +127,16 @@ def _check_bounds(
         return None, None
     if not isinstance(type_, types.Number):
         raise refusal("wrong-type", "only a number can have bounds", bounds[0][2].span)
-    message: list[ir.Node] = [ir.Const(f"`{input_.name.text}` must be")]
+    pieces: list[ir.Node] = []
     for words, _, bound, _ in bounds:
         joint = " and " if words == "at most " and input_.above else " "
-        message += [ir.Const(joint + words), lowering.words(bound)]
-    message += [ir.Const(", not "), ir.apply("digits", given, ir.Const(units.symbol(type_.unit)))]
+        pieces += [ir.Const(joint + words), lowering.words(bound)]
+    allowed = concatenation(pieces)
+    if input_.least and input_.most:
+        only = concatenation([ir.Const(" "), lowering.words(input_.most)])
+        allowed = ir.branch(equal(bounds[0][3], bounds[-1][3], type_), only, allowed)
+    found = ir.apply("digits", given, ir.Const(units.symbol(type_.unit)))
+    message = [ir.Const(f"`{input_.name.text}` must be"), allowed, ir.Const(", not "), found]
     outside = ir.some(arithmetic.compare(relation, given, node) for _, relation, _, node in bounds)
     _add(analysis, input_, "out-of-range", ir.both(relevant, outside), concatenation(message))
     constants = {
@@ -134,8 +154,9 @@ def _add(
     fails: ir.Node,
     message: ir.Node,
     hint: str | None = None,
+    row: int | None = None,
 ) -> None:
-    name = f"{code} {input_.name.text}"
+    name = f"{code} {input_.name.text}" + ("" if row is None else f" {row}")
     analysis.checks.append(
         program.Check(
             code,

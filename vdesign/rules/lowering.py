@@ -12,6 +12,7 @@ from typing import cast
 from attrs import Factory, evolve, frozen
 
 from vdesign.diagnostics import Refusal, refusal
+from vdesign.figures import with_unit
 from vdesign.names import did_you_mean, excerpt, key
 from vdesign.rules import arithmetic, functions, ir, types, units
 from vdesign.rules.library import find
@@ -251,9 +252,10 @@ def mismatch(expression: x.Expression, found: Type, wanted: Type | str) -> Refus
         hint = "a rule is a number unless it says `: text` or `: flag`" if declare else None
         return refusal("wrong-type", message, expression.span, hint)
     if found == PLAIN:
-        hint = f"give it a unit, or multiply it by 1 {units.symbol(wanted.unit)}"
+        hint = f"give it a unit, or multiply it by {with_unit('1', units.symbol(wanted.unit))}"
     elif wanted == PLAIN:
-        hint = f"say which unit the formula reads: divide by 1 {units.symbol(found.unit)}"
+        one = with_unit("1", units.symbol(found.unit))
+        hint = f"say which unit the formula reads: divide by {one}"
     else:
         hint = None
     return refusal("wrong-unit", message, expression.span, hint)

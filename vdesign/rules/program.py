@@ -36,6 +36,7 @@ class Choice(NamedTuple):
     indexes: Mapping[str, int]  # by the key of a name or synonym
     off: Mapping[int, str]  # rows that may not be chosen, and why
     patched: Mapping[int, str]  # rows that a patch adds, and their origin
+    described: Mapping[str, int]  # by the key of a row's `about`, for hints
 
     @property
     def available(self) -> list[str]:

@@ -142,6 +142,7 @@ def symbol(unit: Unit) -> str:
     return re.sub(r"[^\W\d]\w*", lambda word: _PRINTED.get(word[0], word[0]), compact)
 
 
+@cache
 def _named(symbol: str) -> Unit:
     return registry().Unit(symbol)
 
@@ -153,7 +154,9 @@ def _dimension(unit: Unit) -> str | None:
 
 @cache
 def _meanings() -> dict[str, str]:
-    return {word: _dimension(_named(symbol)) or "" for word, symbol in reversed(_spellings())}
+    cased = [(symbol, symbol) for symbol in symbols() if not symbol.islower()]  # `G` is not `g`.
+    pairs = [*reversed(_spellings()), *cased]
+    return {word: _dimension(_named(symbol)) or "" for word, symbol in pairs}
 
 
 @cache

@@ -21,6 +21,8 @@ _SHORT = 50
 _THOUSANDS = re.compile(r"[1-9][0-9]*(?:,[0-9]{3})+(?:\.[0-9]+)?")
 _DECIMAL = re.compile(r"[0-9]*(?:[.,][0-9]+)?")
 _QUOTED = re.compile(r"""["“”„].*["“”]""")
+_SECOND_CONDITION = re.compile(r"\band\b[^<>=≤≥≠]{1,40}[<>=≤≥≠]")
+_CARTRIDGE = re.compile(r"([0-9.,]++) ?[x×] ?[0-9]++ ?(mm)?R?")
 _SECOND_FIELD = re.compile(r"[,\s][^\W\d]\w*\s*:")
 
 
@@ -70,7 +72,7 @@ def parse_alternatives(value: Span) -> list[Alternative]:
 
 def parse_amount(value: Span, wanted: str) -> Amount:
     sign, prefix, numeral, divisor, measure = _parse(value, "amount", wanted)
-    if prefix and measure:
+    if measure and (prefix or _CARTRIDGE.fullmatch(value.text)):
         raise _malformed(value, wanted)
     assert numeral
     number, last_digit = _number(numeral, value)
@@ -79,7 +81,7 @@ def parse_amount(value: Span, wanted: str) -> Amount:
         if not denominator:
             raise refusal("bad-value", f"`{excerpt(value.text)}` divides by zero", value)
         number, last_digit = number / denominator, 0
-    unit = str(prefix or measure or "").lstrip("-")
+    unit = str(prefix or measure or "").strip("-/")
     return Amount(-number if sign and sign != "+" else number, last_digit, unit, value)
 
 
@@ -115,6 +117,7 @@ def parse_text(value: Span) -> str:
 
 def parse_condition(value: Span) -> Condition:
     wanted = "a stat, a comparison and a value, such as `weight < 150 lb`"
+    value = value.within(0, len(value.text.removesuffix(",").rstrip()))
     subject, relation, operand, margin, line = _parse(value, "condition", wanted)
     assert subject and relation and operand
     return Condition(
@@ -144,6 +147,10 @@ def _malformed(value: Span, wanted: str) -> Refusal:
     hint = None
     if _SECOND_FIELD.search(value.text):
         hint = "put each input on its own line, or a `;` between them"
+    elif _SECOND_CONDITION.search(value.text):
+        hint = "write a line for each condition"
+    elif cartridge := _CARTRIDGE.fullmatch(value.text):
+        hint = f"leave out the length of the case: `{excerpt(cartridge[1])} {cartridge[2] or 'mm'}`"
     elif len(value.text) < _SHORT and (near := _NEAR_RANGE.fullmatch(value.text)):
         hint = f"an input's range is written `{near[1]}..{near[2]}`"
     found = f"`{excerpt(value.text)}`" if value.text else "nothing"
