@@ -137,7 +137,9 @@ def _factor(amount: Amount, unit: str, measure: Measure, name: str) -> float:
     if meaning := measure.meanings.get(amount.unit) or measure.meanings.get(unit):
         message = f"`{name}` is {measure.dimension}, but `{written}` measures {meaning}"
         raise refusal("wrong-unit", message, amount.span, hint)
-    singulars = (each for each in measure.factors if each[:-1] not in measure.factors)
+    singulars = (
+        each for each in measure.factors if f"{each}s" in measure.factors or each[-1] != "s"
+    )
     if "//" in unit:
         hint = "a comment starts with #"
     elif match := closest(unit, singulars):
