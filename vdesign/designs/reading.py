@@ -128,8 +128,9 @@ def _factor(amount: Amount, unit: str, measure: Measure, name: str) -> float:
         message = f"`{excerpt(amount.span.text)}` would be {exact(number)} inches"
         raise refusal("bad-value", message, amount.span, hint)
     if inch and unit in _GAUGES:
-        # The `.410 bore` is named for its width in inches, as no gauge is less than one.
-        return float(_ONE_GAUGE * inch / number ** (1 / 3) / number) if number >= 1 else inch
+        if number <= 0 or amount.span.text.lstrip("0").startswith((".", ",")):
+            return inch  # The `.410 bore` is named for its width.
+        return float(_ONE_GAUGE * inch / number ** (1 / 3) / number)
     if factor := measure.factors.get(unit.replace("/ ", "/")):
         return factor
     written = excerpt(amount.unit)
