@@ -274,3 +274,18 @@ def test_a_patch_reaches_a_launcher_through_its_missile():
     diff = api.diff(house, SPECS / "arsenal/launchers.wpn", before="lloyd", after="campaign")
 
     assert {causes for *_, causes in changed(diff, "max_load")} == {("heavy",)}
+
+
+def test_a_line_is_read_afresh_where_a_patch_changes_its_input():
+    """The stops of a comparison share what they have read, but not across such a patch."""
+    patches = rules(
+        dear="add gun.cost.tax: x 2", ban="remove gun.ammo.AP", bare="remove gun.barrel"
+    )
+    designs = gun(ammo="AP") + gun(barrel="long").replace("Test", "Long")
+
+    found = api.diff(patches + designs, before="lloyd", after="campaign")
+
+    assert [(each.status, each.causes) for each in found.designs] == [
+        ("became illegal", ("ban",)),
+        ("became illegal", ("bare",)),
+    ]

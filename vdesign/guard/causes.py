@@ -8,12 +8,14 @@ designs, so few points are ever built.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
+from functools import cache
 from typing import NamedTuple, TypeVar
 
 from attrs import Factory, define
 
+from vdesign.designs.binding import Binder
 from vdesign.designs.catalog import Catalog
 from vdesign.designs.modules import Loader, Overrides
 from vdesign.diagnostics import Refusal, UsageError
@@ -36,18 +38,40 @@ class Route(NamedTuple):
     def causes(self, observe: Callable[[Catalog], T | None]) -> tuple[str, ...]:
         """The patches at which something changes. None means that it cannot be seen there."""
 
-        def between(low: int, high: int) -> Iterator[str]:
-            if low == high or observe(self.stops[low]) == observe(self.stops[high]):
-                return
-            inner = sorted(range(low + 1, high), key=lambda place: abs(2 * place - low - high))
-            middle = next((n for n in inner if observe(self.stops[n]) is not None), None)
-            if middle is None:
-                yield from self.patches[low:high]
-            else:
-                yield from between(low, middle)
-                yield from between(middle, high)
+        def between(low: int, first: T | None, high: int, last: T | None) -> tuple[str, ...]:
+            if first == last:
+                return ()
+            for middle in _from_the_middle(low, high):
+                if (seen := observe(self.stops[middle])) is not None:
+                    return between(low, first, middle, seen) + between(middle, seen, high, last)
+            return tuple(self.patches[low:high])
 
-        return tuple(between(0, len(self.patches)))
+        return between(0, observe(self.stops[0]), len(self.patches), observe(self.stops[-1]))
+
+
+@cache
+def _from_the_middle(low: int, high: int) -> list[int]:
+    return sorted(range(low + 1, high), key=lambda place: abs(2 * place - low - high))
+
+
+@define(eq=False)
+class _Stop(Catalog):
+    """Few patches touch an input, so most lines mean what they did at the other stops."""
+
+    first_binders: dict[str, Binder] = Factory(dict)  # of any stop, by kind
+
+    def binder(self, draft: Draft) -> Binder:
+        binder = super().binder(draft)
+        if not binder.read:
+            first = self.first_binders.setdefault(draft.kind, binder)
+            program = binder.program
+            alike = {
+                each.name
+                for each in first.program.inputs
+                if each in program.inputs and key(each.name) not in program.off_inputs
+            }
+            binder.read |= {text: each for text, each in first.read.items() if each.name in alike}
+        return binder
 
 
 @define(eq=False)
@@ -56,12 +80,13 @@ class Laboratory:
 
     loader: Loader
     _catalogs: dict[Overrides, Catalog] = Factory(dict)
+    _binders: dict[str, Binder] = Factory(dict)
     _routes: dict[tuple[Overrides, Overrides, _Pairs, str | None], Route] = Factory(dict)
     _reaches: dict[tuple[Rulebook, str], set[str]] = Factory(dict)
 
     def catalog(self, choice: Overrides) -> Catalog:
         if choice not in self._catalogs:
-            self._catalogs[choice] = Catalog(self.loader.under(choice))
+            self._catalogs[choice] = _Stop(self.loader.under(choice), first_binders=self._binders)
         return self._catalogs[choice]
 
     def route(self, before: Overrides, after: Overrides, draft: Draft) -> Route:

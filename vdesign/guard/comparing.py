@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 
 from attrs import Factory, define
 
 from vdesign.designs.catalog import Catalog
 from vdesign.designs.modules import Overrides
+from vdesign.designs.results import Design, Weapon
 from vdesign.diagnostics import Diagnostic
 from vdesign.guard.causes import Laboratory, Route, has_rules
 from vdesign.guard.differences import Diff, Difference, Status
-from vdesign.guard.printed import Change, Printed, changes, printed
+from vdesign.guard.printed import Change, Printed, appearance, changes, printed
 from vdesign.syntax.designs import Draft
 
 
@@ -86,16 +87,26 @@ class Subject:
 
     draft: Draft
     _figures: dict[Catalog, dict[str, Printed] | None] = Factory(dict)
+    _by_appearance: dict[Hashable, Printed] = Factory(dict)
 
     def figures(self, catalog: Catalog) -> dict[str, Printed] | None:
         """Those of its legal designs by name, as a family has many. None if the rules fail."""
         if catalog not in self._figures:
             self._figures[catalog] = (
-                {design.name: printed(design) for design in catalog.designs(self.draft)}
+                {design.name: self._printed(design) for design in catalog.designs(self.draft)}
                 if has_rules(catalog, self.draft)
                 else None
             )
         return self._figures[catalog]
+
+    def _printed(self, design: Design) -> Printed:
+        """Most stops give a design the same figures as some other, so they are formatted once."""
+        if not isinstance(design, Weapon):
+            return printed(design)
+        look = appearance(design)
+        if look not in self._by_appearance:
+            self._by_appearance[look] = printed(design)
+        return self._by_appearance[look]
 
     def causes(self, name: str, change: Change, route: Route) -> tuple[str, ...]:
         def observe(stop: Catalog) -> tuple[str, ...] | None:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
-from vdesign.designs.results import Design
+from vdesign.designs.results import Design, Weapon
 from vdesign.render.sheet import EMPTY, sheet_of
+from vdesign.rules.program import Program
 
 ROUNDS = "ammo"
 
@@ -52,6 +54,17 @@ def printed(design: Design) -> Printed:
         for number, row in enumerate(table.rows, 1):
             stats[f"{table.title}, row {number}"] = " | ".join(row)
     return Printed(sorted(sheet.rounds), {stat: f for stat, f in stats.items() if f != EMPTY})
+
+
+def appearance(weapon: Weapon) -> Hashable:
+    """Weapons that are equal in this print the same figures, whatever their rules."""
+    lines = tuple((each.shown, each.estimates) for each in weapon.outcomes)
+    return _layout(weapon.program), tuple(weapon.rounds), lines
+
+
+@lru_cache(maxsize=256)
+def _layout(program: Program) -> str:
+    return repr((program.columns, [(stat.name, stat.form.unit) for stat in program.visible]))
 
 
 def changes(old: Printed, new: Printed) -> Iterator[Change]:
