@@ -187,13 +187,15 @@ def test_json_has_the_shape_of_a_build_with_the_best_first(run):
     assert found | {"designs": [found["designs"][0] | {"name": "Light cannon"}]} == built
 
 
-def test_wpn_builds_to_the_same_designs_under_the_same_rules(run, write, tmp_path):
+@pytest.mark.parametrize("named", ["in/a.wpn", "-"])
+def test_wpn_builds_to_the_same_designs_under_the_same_rules(run, write, tmp_path, named):
     house = "rulebook ve2\npatch dear { add launcher.cost.tax: x 2 }\nwith dear\n"
     path = write("in/a.wpn", house + (SEARCHES / "anti-tank.wpn").read_text())
-    assert run("search", "in/a.wpn", "--top", 2, "-o", "best.wpn").returncode == 0
+    done = run("search", named, "--top", 2, "-o", "best.wpn", stdin=path.read_text())
+    assert done.returncode == 0
     pasted, found = vdesign.build(tmp_path / "best.wpn"), search(path, top=2).result
     assert pasted.ok
-    assert [(each.name, each.lines) for each in pasted.designs] == [
+    assert [(each.name, each.lines) for each in pasted.designs[-4:]] == [
         (each.name, each.lines) for each in found.designs
     ]
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Sequence
+from itertools import starmap
 from pathlib import Path
 
 from vdesign import disk
@@ -12,7 +13,9 @@ from vdesign.diagnostics import UsageError
 from vdesign.render.terminal import printable
 from vdesign.rules.rulebook import DEFAULT
 from vdesign.searching.api import Entry, Ranking
+from vdesign.source import Source
 from vdesign.syntax.parsers import quote
+from vdesign.syntax.tokens import CLOSERS, END, OPENERS, words
 
 
 def render_wpn(rankings: Sequence[Ranking], folder: Path) -> str:
@@ -21,8 +24,17 @@ def render_wpn(rankings: Sequence[Ranking], folder: Path) -> str:
     weapons = [entry.design for entry in entries]
     if len({weapon.rules.title for weapon in weapons}) > 1:
         raise UsageError("these files use different rules, so search them one at a time")
-    header = "\n".join([*_rules(weapons[0]), *_imports(weapons, folder)])
-    return "\n\n".join(filter(None, [header, *map(_design, entries)])) + "\n"
+    # What came from standard input cannot be imported, so it is written out again.
+    parts = {part: lines for entry in entries for part, lines in entry.parts.items()}
+    unsaved = (file for file in weapons[0].rules.shelf.house if not disk.is_wpn(file.source.path))
+    blocks = [
+        "\n".join([*_rules(weapons[0]), *_imports([*weapons, *parts], folder)]),
+        *(text for file in unsaved for text in _definitions(file.source)),
+        *starmap(_design, parts.items()),
+        *map(_answer, entries),
+    ]
+    lines = "\n\n".join(filter(None, blocks)).split("\n")
+    return "".join(f"{printable(line)}\n" for line in lines)
 
 
 def _rules(weapon: Weapon) -> Iterator[str]:
@@ -42,9 +54,22 @@ def _imports(weapons: list[Weapon], folder: Path) -> Iterator[str]:
         yield f"import {quote(Path(os.path.relpath(path, folder)).as_posix())}"
 
 
-def _design(entry: Entry) -> str:
-    weapon = entry.design
+def _definitions(source: Source) -> Iterator[str]:
+    """The rulebooks, patches, kinds and parts of a sound file, as they were written."""
+    start, depth, ended = 0, 0, True
+    for type_, span in words(source):
+        if ended:
+            start = span.start
+        depth += (type_ in OPENERS) - (type_ in CLOSERS)
+        if type_ == "RBRACE" and not depth:
+            yield source.text[start : span.end]
+        ended = not depth and type_ in (END, *CLOSERS)
+
+
+def _answer(entry: Entry) -> str:
     figures = "; ".join(f"{name} {text}" for name, text in entry.texts.items())
-    lines = [f"# {figures}"] if figures else []
-    lines += [f"{weapon.kind} {quote(weapon.name)} {{", *(f"  {each}" for each in entry.lines), "}"]
-    return "\n".join(map(printable, lines))
+    return f"# {printable(figures)}\n" * bool(figures) + _design(entry.design, entry.lines)
+
+
+def _design(weapon: Weapon, lines: list[str]) -> str:
+    return "\n".join([f"{weapon.kind} {quote(weapon.name)} {{", *(f"  {x}" for x in lines), "}"])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from attrs import frozen
@@ -15,6 +15,7 @@ from vdesign.designs.evaluation import scopes
 from vdesign.designs.openness import is_open
 from vdesign.designs.results import Result, Weapon
 from vdesign.diagnostics import Diagnostic, Refusal, UsageError
+from vdesign.disk import is_wpn
 from vdesign.searching.families import pose
 from vdesign.searching.goals import Objective, Query
 from vdesign.source import Span
@@ -27,6 +28,7 @@ class Entry(NamedTuple):
     lines: list[str]  # the `input: value` lines of the same design, written plainly
     figures: tuple[float, ...]  # for each objective, the number by which it is ranked
     texts: dict[str, str]  # by name, the value of each stat that the search is about
+    parts: dict[Weapon, list[str]]  # the lines of each that it names and no import can reach
 
 
 @frozen
@@ -94,7 +96,7 @@ def ranking_of(catalog: Catalog, binding: Binding, top: int | None) -> Ranking:
     most = top or (limits.FAMILY_ROWS + 1 if frontier else TOP)
     members = problem.members(query._replace(most=most, frontier=frontier))
     entries = [
-        _entry(weapon, member.binding, query)
+        _entry(catalog, weapon, member.binding, query)
         for weapon, member in zip(problem.table(members), members, strict=True)
     ]
     return Ranking(
@@ -102,7 +104,7 @@ def ranking_of(catalog: Catalog, binding: Binding, top: int | None) -> Ranking:
     )
 
 
-def _entry(weapon: Weapon, binding: Binding, query: Query) -> Entry:
+def _entry(catalog: Catalog, weapon: Weapon, binding: Binding, query: Query) -> Entry:
     program = binding.program
     lines = scopes(program, binding.settings)
     readings = [(each.subject, lines[:1]) for each in query.objectives]
@@ -113,7 +115,21 @@ def _entry(weapon: Weapon, binding: Binding, query: Query) -> Entry:
         texts.setdefault(subject.name, " / ".join(describe(subject.form, v) for v in values))
     return Entry(
         weapon,
-        [f"{name}: {line.value.text}" for name, line in binding.lines.items()],
+        _plain_lines(weapon, binding),
         tuple(float(program.evaluate(each.definition, lines[0])) for each in query.objectives),
         texts,
+        {part: _plain_lines(part, catalog.bind(part.draft)) for part in _unsaved_parts(weapon)},
     )
+
+
+def _plain_lines(weapon: Weapon, binding: Binding) -> list[str]:
+    written = {name: line.value.text for name, line in binding.lines.items()}
+    written |= weapon.picks or {}
+    return [f"{name}: {text}" for name, text in written.items() if name in weapon.settings]
+
+
+def _unsaved_parts(weapon: Weapon) -> Iterator[Weapon]:
+    for part in weapon.references.values():
+        if isinstance(part, Weapon) and not is_wpn(part.file):
+            yield from _unsaved_parts(part)
+            yield part
