@@ -27,7 +27,7 @@ from printed import (
 from pypdf import PdfReader
 from support import SPECS
 
-from vdesign.diagnostics import UsageError
+from vdesign.render import batches
 from vdesign.render.options import Options
 from vdesign.render.pdf import render_pdf
 
@@ -137,12 +137,54 @@ def test_nothing_is_left_out_of_an_extreme_design(layout):
     assert "W" * 60 in printed.replace(" ", "")
 
 
-@pytest.mark.parametrize(
-    ("options", "most"), [(Options(), 2000), (Options("cards"), 5000), (Options(working=True), 250)]
-)
-def test_too_many_designs_are_refused(options, most):
-    with pytest.raises(UsageError, match=f"at most {most:,} designs"):
-        render_pdf(designs(CANNON) * (most + 1), options)
+@pytest.fixture
+def small_batches(monkeypatch):
+    monkeypatch.setattr(batches, "BATCH", 30)
+
+
+def test_batches_of_sheets_are_numbered_and_bookmarked_as_one(small_batches):
+    document = pdf(copies(12))
+
+    reader = PdfReader(io.BytesIO(document))
+    assert [page.split()[-1] for page in pages(document)] == [str(n + 1) for n in range(12)]
+    assert list(map(reader.get_destination_page_number, reader.outline)) == list(range(12))
+    assert reader.metadata.title == "Armory"
+    assert document == pdf(copies(12))
+
+
+def test_batches_of_cards_fill_their_pages(small_batches):
+    assert [page.count("6d×9") for page in pages(pdf(copies(20), "cards"))] == [8, 8, 4]
+
+
+def test_a_catalog_in_batches_has_one_list_of_contents(small_batches):
+    document = pdf(copies(25) + LAUNCHER, "catalog")
+
+    contents, *body = pages(document)
+    assert contents.endswith(" i") and not any("Contents" in page for page in body)
+    assert "Guns (continued)" in body[1]
+    for name in "Cannon 0", "Cannon 13", "Cannon 24", "2 lb rocket":
+        (number,) = re.findall(rf"{name} (\d+)", contents)
+        assert f"{name} TL" in body[int(number) - 1]
+        assert body[int(number) - 1].endswith(f" {number}")
+    assert PdfReader(io.BytesIO(document)).page_labels[:3] == ["i", "1", "2"]
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_a_family_in_batches_keeps_each_row_and_note(layout, small_batches):
+    family = 'gun "F" { tl: 7; bore: 21 mm..90 mm; technology: rifled; action: breechloader }'
+
+    printed = text(family, layout)
+
+    assert [bore for bore in range(21, 91) if f" {bore} mm " not in printed] == []
+    assert printed.count("A family of 70") == printed.count("Indirect fire") == 1
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_working_in_batches_leaves_no_page_blank(layout, small_batches):
+    printed = pages(pdf(copies(2), layout, working=True))
+
+    assert sum(page.count(", firing solid") for page in printed) == 2
+    assert all("Cannon" in page or " = " in page for page in printed)
 
 
 def words_by_page(document):

@@ -47,18 +47,23 @@
   if section.has_estimates { par(text(muted, handout.estimate_note)) }
 }
 
+#let contents-line(level, title, page, target: none) = block(above: if level == 1 { 8pt } else { 4pt }, below: 4pt, {
+  let body = {
+    text(weight: if level == 1 { "bold" } else { "regular" }, title)
+    box(width: 1fr, inset: (x: 2pt), line(length: 100%, stroke: (paint: luma(120), thickness: 0.5pt, dash: "dotted")))
+    str(page)
+  }
+  if target == none { body } else { link(target, body) }
+})
+
 // Typst's own columns fill one before the next, so a short list is levelled here.
 #let contents = context {
   set text(9pt)
-  let entries = query(heading).filter(it => it.outlined).map(it => block(
-    above: if it.level == 1 { 8pt } else { 4pt },
-    below: 4pt,
-    link(it.location(), {
-      text(weight: if it.level == 1 { "bold" } else { "regular" }, it.body)
-      box(width: 1fr, inset: (x: 2pt), line(length: 100%, stroke: (paint: luma(120), thickness: 0.5pt, dash: "dotted")))
-      str(it.location().page())
-    }),
-  ))
+  let entries = if "contents" in batch {
+    batch.contents.map(((level, title, page)) => contents-line(level, prose(title), page))
+  } else {
+    query(heading).filter(it => it.outlined).map(it => contents-line(it.level, it.body, it.location().page(), target: it.location()))
+  }
   if entries.len() > 130 { columns(3, gutter: 18pt, entries.join()) } else if entries != () {
     let lists = entries.chunks(calc.ceil(entries.len() / 3)).map(it => it.join())
     grid(columns: (1fr,) * 3, column-gutter: 18pt, ..lists)
@@ -69,11 +74,13 @@
   set page(footer: footer(none))
   show heading.where(level: 1): banner
   show heading.where(level: 2): it => text(9.5pt, weight: "bold", it.body)
-  block(
-    width: 100%, inset: (y: 12pt), stroke: (y: 2pt + accent),
-    align(center, text(30pt, accent, weight: "bold", caps(prose(handout.title)))),
-  )
-  rubric("Contents")
-  contents
+  if "pages_before" not in batch {
+    block(
+      width: 100%, inset: (y: 12pt), stroke: (y: 2pt + accent),
+      align(center, text(30pt, accent, weight: "bold", caps(prose(handout.title)))),
+    )
+    rubric("Contents")
+    contents
+  }
   for section in handout.sections { section-of(section) }
 }

@@ -1,6 +1,9 @@
 // What the layouts share. Strings from the data are shown as they are, and never evaluated.
 
 #let handout = json(bytes(sys.inputs.handout))
+// Empty, unless the document is set in batches. Then it has `pages_before`, or is a catalog's `contents`.
+#let batch = json(bytes(sys.inputs.batch))
+#let page-number() = numbering(if "contents" in batch { "i" } else { "1" }, here().page() + batch.at("pages_before", default: 0))
 
 #let accent = rgb("#5b1a18")
 #let tint = rgb("#f1ece4")
@@ -23,10 +26,10 @@
   line(length: 100%, stroke: hairline)
   v(-1pt)
   grid(
-    columns: (1fr, 1fr, 2em),
+    columns: (1fr, 1fr, 3em),
     column-gutter: 1em,
     align: (left, right, right),
-    prose(title), middle, strong(counter(page).display()),
+    prose(title), middle, strong(page-number()),
   )
 }
 

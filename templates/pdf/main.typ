@@ -10,7 +10,9 @@
 #set par(leading: 0.5em, spacing: 0.7em)
 #set list(indent: 0pt, body-indent: 0.5em, spacing: 0.65em)
 
-#(sheet: sheets, cards: cards, catalog: catalog).at(handout.layout)()
+#if handout.working == () or batch == (:) {
+  (sheet: sheets, cards: cards, catalog: catalog).at(handout.layout)()
+}
 
 #if handout.working != () {
   set page(footer: footer[Working])

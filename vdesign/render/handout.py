@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from attrs import Factory, asdict, define
@@ -12,6 +12,7 @@ from vdesign.designs.results import Design
 from vdesign.render.cards import Card, cards_of
 from vdesign.render.entry import Entry, full_entry
 from vdesign.render.options import Options
+from vdesign.render.progress import Progress, unwatched
 from vdesign.render.sections import Section, sections_of
 from vdesign.render.selection import with_parts
 from vdesign.render.sheet import ESTIMATE_NOTE, sheets_of
@@ -19,9 +20,6 @@ from vdesign.render.terminal import printable
 
 if TYPE_CHECKING:
     from vdesign.render.appendix import Derivation
-
-# Yields the designs that it is given, and may show how far it has got.
-Progress = Callable[[Sequence[Design]], Iterable[Design]]
 
 
 @define
@@ -41,12 +39,13 @@ class Handout:
         return json.dumps(self, default=lambda each: asdict(each, recurse=False))
 
 
-def handout_of(designs: Sequence[Design], options: Options, progress: Progress = iter) -> Handout:
+def handout_of(
+    designs: Sequence[Design], options: Options, progress: Progress = unwatched
+) -> Handout:
     handout = Handout(printable(options.title), options.layout, options.paper)
     complete = with_parts(designs)
-    sheets = sheets_of(
-        progress(complete if options.layout == "catalog" else designs), options.metric
-    )
+    shown = complete if options.layout == "catalog" else designs
+    sheets = sheets_of(progress(shown, f"Laying out {len(shown):,} designs"), options.metric)
     if options.layout == "catalog":
         handout.sections = list(sections_of(sheets))
     elif options.layout == "cards":

@@ -2,39 +2,103 @@
 
 from __future__ import annotations
 
+import io
+import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import typst
+from attrs import evolve
 
 from vdesign import resources
 from vdesign.designs.results import Design
-from vdesign.diagnostics import UsageError
-from vdesign.render.handout import Progress, handout_of
+from vdesign.render.batches import batches_of
+from vdesign.render.handout import Handout, handout_of
 from vdesign.render.options import Options
+from vdesign.render.progress import Progress, unwatched
 
-# Typst keeps the whole document in memory, and at these sizes it takes gigabytes.
-MOST_DESIGNS = {"sheet": 2_000, "cards": 5_000, "catalog": 5_000}
-MOST_WITH_WORKING = 250
+if TYPE_CHECKING:
+    from pypdf import PdfReader
 
 # JSON's escapes for what lies beyond Latin, Greek, Cyrillic, punctuation and common symbols.
 _UNCOVERED = re.compile(r"\\u(?!0[0-4]|1[ef]|2[0-25])")
+_REMEMBERED = 10  # Typst keeps what it worked out for this many later documents.
 
 
-def render_pdf(designs: Sequence[Design], options: Options, progress: Progress = iter) -> bytes:
-    most = MOST_WITH_WORKING if options.working else MOST_DESIGNS[options.layout]
-    if len(designs) > most:
-        raise UsageError(
-            f"a PDF like this holds at most {most:,} designs, not {len(designs):,}; "
-            "choose some with --tag or --only, or write HTML, which has no limit"
-        )
-    data = handout_of(designs, options, progress).as_json()
+class Place(NamedTuple):
+    """A line of the contents."""
+
+    level: int
+    title: str
+    page: int
+
+
+def render_pdf(
+    designs: Sequence[Design], options: Options, progress: Progress = unwatched
+) -> bytes:
+    whole = handout_of(designs, options, progress)
+    batches = batches_of(whole)
+    watched = progress(batches, "Typesetting")
+    if len(batches) > 1:
+        return _joined(watched, evolve(whole, sheets=[], cards=[], sections=[], working=[]))
+    (document,) = map(_typeset, watched)
+    return document
+
+
+def _typeset(handout: Handout, **batch: object) -> bytes:
+    """common.typ says what `batch` may hold."""
+    inputs = {"handout": handout.as_json(), "batch": json.dumps(batch)}
     folder = resources.folder("templates") / "pdf"
     return typst.compile(
         str(folder / "main.typ"),
         root=str(folder),
-        sys_inputs={"handout": data},
+        sys_inputs=inputs,
         # Typst's own fonts give the same bytes on every machine, so others are a last resort.
-        ignore_system_fonts=not _UNCOVERED.search(data),
+        ignore_system_fonts=not any(map(_UNCOVERED.search, inputs.values())),
         pdf_tags=False,
     )
+
+
+def _joined(batches: Iterable[Handout], blank: Handout) -> bytes:
+    """A catalog's contents are set last, when the pages are known, and go in front."""
+    from pypdf import PdfReader, PdfWriter
+    from pypdf.constants import PageLabelStyle
+
+    writer = PdfWriter()
+    contents: list[Place] = []
+    appendix: list[Place] = []
+    for batch in batches:
+        before = len(writer.pages)
+        reader = PdfReader(io.BytesIO(_typeset(batch, pages_before=before)))
+        if batch.sections:
+            contents += _places(reader, before)
+        elif batch.working:
+            appendix.append(next(_places(reader, before)))
+        writer.append(reader)
+        _free_typst_memory()
+    if contents:
+        front = PdfReader(io.BytesIO(_typeset(blank, contents=contents + appendix[:1])))
+        writer.merge(0, front)
+        writer.set_page_label(0, len(front.pages) - 1, style=PageLabelStyle.LOWERCASE_ROMAN)
+        writer.set_page_label(len(front.pages), len(writer.pages) - 1, style=PageLabelStyle.DECIMAL)
+    writer.add_metadata({"/Title": blank.title})
+    document = io.BytesIO()
+    writer.write(document)
+    return document.getvalue()
+
+
+def _places(reader: PdfReader, pages_before: int) -> Iterator[Place]:
+    """In an outline, a list holds the bookmarks under the one before it."""
+    outline: list[Any] = reader.outline
+    for item in outline:
+        level, marks = (2, item) if isinstance(item, list) else (1, [item])
+        for mark in marks:
+            page = reader.get_destination_page_number(mark) or 0
+            yield Place(level, mark.title, pages_before + page + 1)
+
+
+def _free_typst_memory() -> None:
+    """It has no call for this, but empty documents push the last one out of its cache."""
+    for _ in range(_REMEMBERED + 1):
+        typst.compile(b"", ignore_system_fonts=True)

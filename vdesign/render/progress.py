@@ -3,27 +3,40 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import Protocol, TypeVar
 
-from vdesign.designs.results import Design
-from vdesign.render.handout import Progress
+T = TypeVar("T")
 
 _FEWEST = 100  # Fewer designs are done before a bar could be read.
+
+
+class Progress(Protocol):
+    """Yields the items that it is given, and may show how far it has got."""
+
+    def __call__(self, items: Sequence[T], doing: str) -> Iterable[T]: ...
+
+
+def unwatched(items: Sequence[T], doing: str) -> Iterable[T]:
+    return items
 
 
 @contextmanager
 def progress_bar(count: int) -> Iterator[Progress]:
     if count < _FEWEST or not sys.stderr.isatty():
-        yield iter
+        yield unwatched
         return
     from rich import console, progress
 
     columns = "{task.description}", progress.BarColumn(), progress.TimeElapsedColumn()
     with progress.Progress(*columns, console=console.Console(stderr=True), transient=True) as bar:
 
-        def track(designs: Sequence[Design]) -> Iterator[Design]:
-            yield from bar.track(designs, description=f"Laying out {len(designs):,} designs")
-            bar.add_task("Typesetting", total=None)  # Typst does not say how far it has got.
+        def track(items: Sequence[T], doing: str) -> Iterator[T]:
+            # Without a total, the bar pulses.
+            task = bar.add_task(doing, total=len(items) if len(items) > 1 else None)
+            for item in items:
+                yield item
+                bar.advance(task)
 
         yield track
