@@ -192,3 +192,12 @@ def test_every_field_of_the_data_model_is_documented():
         json.loads(data, object_hook=fields.update)
 
     assert [field for field in sorted(fields) if f"`{field}`" not in MANUAL] == []
+
+
+def test_csv_spells_out_the_tables_of_a_profile():
+    knife = 'rulebook d100\nprofile "Knife" { class: thrown; range: 10; damage: 1d5 R; pen: 3 }'
+
+    printed = render_csv(designs(knife))
+
+    assert "Left after Pen: 2 = 0, 4 = 1, 6 = 3" in printed
+    assert "Point blank (+30) = 0-3, Short = 3-5" in printed

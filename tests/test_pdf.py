@@ -137,6 +137,35 @@ def test_nothing_is_left_out_of_an_extreme_design(layout):
     assert "W" * 60 in printed.replace(" ", "")
 
 
+MACHINE_GUN = """rulebook sixth-world
+profile "Machine gun" { damage: 5P; modes: SA/BF/FA; shots: 100; pool: 11 }
+"""
+
+
+def test_a_catalog_keeps_a_wide_table_legible():
+    sizes = []
+    (page,) = PdfReader(io.BytesIO(pdf(MACHINE_GUN, "catalog"))).pages
+
+    page.extract_text(visitor_text=lambda text, *font: sizes.extend([font[-1]] * ("BF" in text)))
+
+    assert min(sizes) > 6
+
+
+def test_a_card_runs_in_a_column_that_is_mostly_empty():
+    assert "Also: BF wide two targets" in text(MACHINE_GUN, "cards")
+
+
+def test_a_catalog_tells_apart_the_tables_of_one_kind():
+    both = designs(CANNON, "without gatling-rof\n" + RIFLE)
+
+    outline = PdfReader(io.BytesIO(render_pdf(both, Options("catalog")))).outline
+
+    assert [each.title for each in outline[::2]] == [
+        "Guns (lloyd)",
+        "Guns (lloyd without gatling-rof)",
+    ]
+
+
 @pytest.fixture
 def small_batches(monkeypatch):
     monkeypatch.setattr(batches, "BATCH", 30)

@@ -34,8 +34,10 @@
 
 #let part(it, size) = {
   if it.beside != none {
-    let halves = (it.table, it.beside).map(data => card-table(data, size, inner / 2 - 3pt))
-    grid(columns: (1fr, 1fr), column-gutter: 6pt, ..halves)
+    let pair = (it.table, it.beside)
+    let needs = pair.map(data => data.columns.map(column => column.width).sum())
+    let widths = needs.map(need => (inner - 6pt) * need / needs.sum())
+    grid(columns: widths, column-gutter: 6pt, ..pair.zip(widths).map(((data, width)) => card-table(data, size, width)))
   }
   else if it.role == "table" { card-table(it.table, size, inner) }
   else if it.role == "details" { run-in(it.details) }

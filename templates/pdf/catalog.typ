@@ -16,8 +16,8 @@
     wide(inset: (x: 0.35em, top: 1.5pt, bottom: 6pt), {
       set text(7.5pt, luma(40))
       remarks.join(lozenge)
-      let panel(data, width) = block(below: 3pt, strong(data.title)) + stat-table(data, width: width, size: 7.5pt, light: true)
-      for pair in entry.tables.chunks(2) {
+      let panel(data, width) = block(below: 3pt, sticky: true, strong(data.title)) + stat-table(data, width: width, size: 7.5pt, light: true)
+      for pair in paired(entry.tables, text-width / 2 - 10pt, 7.5pt) {
         let width = (text-width - 20pt) / pair.len()
         grid(columns: (1fr,) * pair.len(), column-gutter: 12pt, ..pair.map(data => panel(data, width)))
       }

@@ -73,6 +73,17 @@
   )
 }
 
+// Tables in rows of one or two. Only short ones that stay legible at half the width share a row.
+#let paired(tables, half, size) = {
+  let is-narrow(data) = fitting(data.columns, half, size) > size - 1pt and data.rows.len() <= 12
+  let rows = ()
+  for data in tables {
+    if rows != () and rows.last().len() == 1 and (..rows.last(), data).all(is-narrow) { rows.last().push(data) }
+    else { rows.push((data,)) }
+  }
+  rows
+}
+
 // Figures in a sentence. A line never breaks between a number and its unit.
 #let run-in(details) = {
   if details.rounds != "" { emph(details.rounds + ": ") }

@@ -65,14 +65,8 @@
   let by-round = sheet.details.filter(it => it.rounds != "")
   if by-round != () { par(text(9pt, by-round.map(run-in).join(lozenge))) }
   let half = (width - gutter) / 2
-  let is-narrow(data) = fitting(data.columns, half, 9pt) > 8pt and data.rows.len() <= 12
-  let rows = ()
-  for data in sheet.tables {
-    if rows != () and rows.last().len() == 1 and (..rows.last(), data).all(is-narrow) { rows.last().push(data) }
-    else { rows.push((data,)) }
-  }
   let panel(data, width) = rubric(data.title) + stat-table(data, width: width, size: 9pt)
-  for row in rows {
+  for row in paired(sheet.tables, half, 9pt) {
     if row.len() == 1 { panel(row.first(), width) } else {
       block(above: 15pt, breakable: false, grid(columns: (1fr, 1fr), column-gutter: gutter, ..row.map(it => panel(it, half))))
     }

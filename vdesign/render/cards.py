@@ -141,33 +141,46 @@ def _figures(sheet: Sheet, width: float) -> Iterator[Block]:
     leads = sheet.leads
     if all(len(lead.cells) == 1 for lead in leads):
         shared, leads = [*leads, *shared], []
-    grids = [*_even_bands(shared, width), *bands(leads, varied, width * _SQUEEZE)]
-    # A last column left over from the rounds' table would be a tall, empty table of its own.
-    left_over = len(varied) > 1 and not sheet.open_inputs and len(grids[-1].columns) == 2
-    yield from (Block("table", table=grid) for grid in grids[: len(grids) - left_over])
-    if left_over:
-        heading = grids[-1].columns[1]
-        figures = [Figure(heading.stat, *row) for row in grids[-1].rows]
-        yield Block("details", details=Details(heading.label, 0, figures))
+    yield from (Block("table", table=grid) for grid in _even_bands(shared, width))
+    grids = list(bands(leads, varied, width * _SQUEEZE))
+    yield from _banded(grids, run_in=not sheet.open_inputs)
     yield from (Block("details", details=details) for details in details_of(sheet))
     yield from _tables(sheet, width * _SQUEEZE)
 
 
+def _banded(grids: list[Grid], run_in: bool = True) -> list[Block]:
+    """A last column left over would be a tall, empty table of its own, so it is run in as text."""
+    blocks = [Block("table", table=grid) for grid in grids]
+    if run_in and len(grids) > 1 and [each.lead for each in grids[-1].columns] == [True, False]:
+        heading = grids[-1].columns[1]
+        figures = [Figure(heading.stat, *row) for row in grids[-1].rows if row[1] != EMPTY]
+        blocks[-1] = Block("details", details=Details(heading.label, 0, figures))
+    return blocks
+
+
 def _tables(sheet: Sheet, width: float) -> list[Block]:
-    """The further tables. Two short and narrow ones go side by side."""
+    """The further tables. Two short ones go side by side, if they fit."""
     blocks: list[Block] = []
     for table in sheet.tables:
         lead, *others = columns_of(table)
-        for grid in bands([lead], others, width, table.title):
-            last = blocks[-1].table if blocks and not blocks[-1].beside else None
-            if last and all(
-                each.width < width / 2 and len(each.rows) <= _MOST_ROWS_BESIDE
-                for each in (last, grid)
-            ):
-                blocks[-1].beside = grid
+        leads = [lead]
+        if len(table.rows) == 1:  # It needs no name.
+            leads, others = [], [lead, *others]
+        for block in _banded(list(bands(leads, others, width, table.title))):
+            if blocks and _can_pair(blocks[-1], block, width):
+                blocks[-1].beside = block.table
             else:
-                blocks.append(Block("table", table=grid))
+                blocks.append(block)
     return blocks
+
+
+def _can_pair(left: Block, right: Block, width: float) -> bool:
+    if not (left.table and right.table) or left.beside:
+        return False
+    return left.table.width + right.table.width < width and all(
+        len(each.rows) <= _MOST_ROWS_BESIDE and ems(each.title) * _SQUEEZE < each.width
+        for each in (left.table, right.table)
+    )
 
 
 def _even_bands(columns: list[Column], width: float) -> list[Grid]:

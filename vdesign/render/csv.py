@@ -73,9 +73,14 @@ def _rows(design: Design, sheet: Sheet) -> Iterator[dict[str, str | _Number]]:
             if text != EMPTY
         )
         for title, header, cells in sheet.tables:
-            entries = (", ".join(map(" ".join, zip(header, each, strict=True))) for each in cells)
-            texts[title] = "; ".join(entries)
+            texts[title] = "; ".join(_in_words(header, each) for each in cells)
         yield row | {heading: _text(text) for heading, text in texts.items() if text}
+
+
+def _in_words(header: Sequence[str], row: Sequence[str]) -> str:
+    """A row of a profile's table, led by its name if it has one."""
+    pairs = [" = ".join(pair) for pair in zip(header, row, strict=True)]
+    return f"{row[0]}: {', '.join(pairs[1:])}" if row[0][:1].isalpha() else ", ".join(pairs)
 
 
 def _is_estimate(sheet: Sheet, text: str) -> bool:

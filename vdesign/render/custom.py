@@ -67,7 +67,8 @@ def render_custom(
 def _refusal(template: Source, error: Exception) -> Refusal:
     frames = [frame for frame in extract_tb(error.__traceback__) if frame.filename == _TEMPLATE]
     number = (frames[-1].lineno if frames else None) or 1
-    message, hint = str(error), "docs/templates.md lists the data that a template can use"
+    message = str(error) or type(error).__name__
+    hint = "docs/templates.md lists the data that a template can use"
     if isinstance(error, jinja2.TemplateSyntaxError):
         number, message, hint = error.lineno, error.message or "", "see Jinja's template syntax"
     elif isinstance(error, jinja2.TemplateNotFound):

@@ -48,7 +48,7 @@ def sections_of(sheets: Iterable[tuple[Design, Sheet]]) -> Iterator[Section]:
         if is_family:
             title += f": {groups[group][0][1].name}"
         elif tables[kind] > 1:
-            title += f" ({rulebook.split()[0]})"
+            title += f" ({rulebook})"
         yield _section(printable(title), printable(rulebook), groups[group])
 
 

@@ -116,10 +116,10 @@ class SixthWorldWeapon(Evaluator):
         for times in range(widenings + 1):
             radius = tables.FULL_AUTO_RADIUS + times * tables.WIDENING_RADIUS
             dice = mode.dice - times * tables.WIDENING_DICE
-            remark = "radius" if self.pool else f"radius; needs a pool of {1 - dice}"
-            yield mode._replace(
-                name=f"{mode.name} {radius} m", dice=dice, remark=f"{radius} m {remark}"
-            )
+            remarks = [] if times else ["the distance is its radius"]
+            remarks += [] if self.pool else [f"needs a pool of {1 - dice}"]
+            name = f"{mode.name} {radius} m"
+            yield mode._replace(name=name, dice=dice, remark="; ".join(remarks))
 
     def _row(self, mode: Mode) -> Figures:
         shots = self.shots.value if self.shots and mode.repeatable else None
