@@ -7,7 +7,7 @@ import re
 from itertools import pairwise
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from printed import AWKWARD_NAMES, CANNON, FAMILY, LAUNCHER, RIFLE, SHOTGUN, designs, named
@@ -68,6 +68,7 @@ def test_markdown_keeps_names_as_text():
 
 
 @given(NOISY)
+@example("Mk::II ##[x]")
 def test_any_words_survive_markdown_and_csv(words):
     built = designs(named(words).replace("tags:", f"description: {json.dumps(words)}\ntags:"))
     words = built[0].name
@@ -131,7 +132,7 @@ def test_csv_has_a_row_for_each_round_member_and_missile():
 def test_profiles_keep_their_tables():
     built = designs(SPECS / "other-games" / "d100.wpn")
 
-    assert "Mode Single" in rows(render_csv(built))[0]["Fire modes"]
+    assert "Single: Rounds = 1" in rows(render_csv(built))[0]["Fire modes"]
     assert "Single" in rendered(render_markdown(built, Options()))["td"]
 
 
@@ -145,9 +146,9 @@ def template(run, write):
 
 
 def test_the_manuals_template_prints_what_the_manual_shows(template):
-    example, shown = re.findall(r"```(?:jinja|text)\n(.*?)```", MANUAL, re.DOTALL)
+    sample, shown = re.findall(r"```(?:jinja|text)\n(.*?)```", MANUAL, re.DOTALL)
 
-    assert template(example).stdout == shown
+    assert template(sample).stdout == shown
 
 
 @pytest.mark.parametrize(

@@ -66,6 +66,11 @@ def test_names_stay_text(layout):
     assert [name for name in AWKWARD_NAMES if name not in printed] == []
 
 
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_what_a_terminal_must_escape_is_printed_as_typed(layout):
+    assert "Mk::II ##[x]" in text(named("Mk::II ##[x]"), layout)
+
+
 @pytest.mark.parametrize(("paper", "size"), [("letter", (612, 792)), ("a4", (595, 842))])
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_paper(layout, paper, size):

@@ -30,7 +30,7 @@ SIGNATURES = {
     "html": "<!doctype",
     "pdf": "%PDF",
     "json": '{"format"',
-    "csv": "\ufeffName",
+    "csv": '\ufeff"Name"',
     "eqp": "{",
 }
 
@@ -238,3 +238,9 @@ def test_working_tells_only_what_differs_for_later_rounds(run, format_):
 
     assert text.count("max_range = 3,900 yd") == 1
     assert "damage = 7d(2)" in text and "damage = 7d(0.5)" in text
+
+
+def test_a_cell_of_text_cannot_command_a_ci_log():
+    knife = 'rulebook d100\nprofile "Knife" { class: melee; damage: 1d5 R; special: "##[error]" }'
+
+    assert "##\\x5berror]" in render_text(designs(knife))

@@ -13,8 +13,8 @@ from attrs import frozen
 from vdesign.designs.evaluation import scopes
 from vdesign.designs.results import Weapon
 from vdesign.figures import NOISE, figure
+from vdesign.render.plain import one_line
 from vdesign.render.sheet import EMPTY, ESTIMATE, Column, Sheet
-from vdesign.render.terminal import printable
 from vdesign.rules.program import Program, Scope
 
 _DICE = re.compile(r"(\d+)d([+-]\d+)?(?:[×x]([\d,]+))?(?:\(([\d.]+(?: or [\d.]+)?)\))?")
@@ -73,7 +73,7 @@ def range_chart(weapon: Weapon, sheet: Sheet) -> Chart | None:
         text = " / ".join(figure(each) for each in (half, end) if each)
         places = min(start, end), min(max(start, half or end), end), end
         start, half, end = (round(each / (steps * step), 4) for each in places)
-        bars.append(Bar(printable(name), start, half, end, text or EMPTY))
+        bars.append(Bar(one_line(name), start, half, end, text or EMPTY))
     ticks = [Tick(round(number / steps, 4), figure(number * step)) for number in range(steps + 1)]
     return Chart(column.unit, ticks, bars, any(half for _, half, _ in spans))
 

@@ -8,6 +8,7 @@ from attrs import frozen
 
 from vdesign.designs.results import Design, Weapon
 from vdesign.designs.working import whole_working
+from vdesign.render.plain import one_line
 from vdesign.render.terminal import printable
 from vdesign.render.working import render_working
 
@@ -26,11 +27,12 @@ def derivations(designs: Iterable[Design]) -> Iterator[Derivation]:
             title = f"{weapon.name}, firing {name}" if name else weapon.name
             trees = [render_working(step) for step in whole_working(weapon, line)]
             new = [tree for tree in trees if tree not in first]
-            yield Derivation(printable(title + " (where it differs)" * bool(line)), new)
+            yield Derivation(one_line(title + " (where it differs)" * bool(line)), new)
             first = first or trees
 
 
 def appendix_text(designs: Iterable[Design]) -> str:
     return "".join(
-        f"Working: {each.title}\n{''.join(each.stats)}\n" for each in derivations(designs)
+        f"Working: {printable(each.title)}\n{''.join(each.stats)}\n"
+        for each in derivations(designs)
     )

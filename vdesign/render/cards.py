@@ -16,8 +16,8 @@ from vdesign.designs.results import Design, Weapon
 from vdesign.render.aids import Boxes, shot_boxes
 from vdesign.render.entry import Details, Figure, details_of
 from vdesign.render.grid import Grid, bands, columns_of, ems
+from vdesign.render.plain import one_line
 from vdesign.render.sheet import EMPTY, ESTIMATE, Column, Sheet
-from vdesign.render.terminal import printable
 
 _WIDTH = 31.5
 _HEIGHT = 18.2
@@ -73,7 +73,7 @@ def cards_of(design: Design, sheet: Sheet) -> list[Card]:
             break
     assert best
     scale, faces = best
-    name, rulebook = printable(sheet.name), printable(sheet.rulebook)
+    name, rulebook = one_line(sheet.name), one_line(sheet.rulebook)
     estimates = any(each.has_estimates for each in (sheet, *sheet.parts))
     cards = []
     for number, blocks in enumerate(faces, 1):
@@ -121,7 +121,7 @@ def _blocks(sheet: Sheet, boxes: Boxes | None, width: float) -> Iterator[Block]:
 
 
 def _texts(role: str, text: str) -> Iterator[Block]:
-    text = printable(text)
+    text = one_line(text)
     pieces = wrap(text, _LONGEST_TEXT) if len(text) > _LONGEST_TEXT else [text]
     return (Block(role, piece) for piece in pieces if piece)
 

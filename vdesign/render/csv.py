@@ -10,9 +10,9 @@ from decimal import Decimal
 
 from vdesign.designs.results import Design
 from vdesign.render.family import line_count
+from vdesign.render.plain import one_line
 from vdesign.render.selection import with_parts
 from vdesign.render.sheet import EMPTY, ESTIMATE, Sheet, sheet_of
-from vdesign.render.terminal import printable
 
 _FIRST = ("Name", "Kind", "Ammo")
 _LAST = ("Estimates", "Notes", "Summary", "Description", "Tags", "Rules")
@@ -100,7 +100,7 @@ def _figure(label: str, text: str, unit: str) -> tuple[str, str | _Number]:
 
 def _text(text: str) -> str:
     """A formula gets OWASP's apostrophe. Nothing but ="1/6" keeps 1/6 from being a date."""
-    text = printable(text)
+    text = one_line(text)
     if _FORMULA.match(text):
         return f"'{text}"
     return f'="{text}"' if len(text) <= _LONGEST_LITERAL and _MISREAD.fullmatch(text) else text

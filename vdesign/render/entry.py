@@ -11,8 +11,8 @@ from vdesign.designs.results import Design, Weapon
 from vdesign.figures import precise, with_unit
 from vdesign.render import aids
 from vdesign.render.grid import Grid, columns_of, grid_of
+from vdesign.render.plain import one_line
 from vdesign.render.sheet import Detail, Sheet, input_label
-from vdesign.render.terminal import printable
 
 
 @frozen
@@ -52,15 +52,15 @@ class Entry:
 def entry_of(sheet: Sheet) -> Entry:
     """The stat block alone."""
     return Entry(
-        printable(sheet.name),
+        one_line(sheet.name),
         sheet.kind,
-        printable(sheet.rulebook),
-        printable(sheet.description),
-        printable(sheet.summary),
+        one_line(sheet.rulebook),
+        one_line(sheet.description),
+        one_line(sheet.summary),
         grid_of(sheet.leads, sheet.columns),
         details_of(sheet),
         [grid_of([], columns_of(table), table.title) for table in sheet.tables],
-        list(map(printable, sheet.notes)),
+        list(map(one_line, sheet.notes)),
         sheet.has_estimates,
         list(map(entry_of, sheet.parts)),
     )
@@ -69,7 +69,7 @@ def entry_of(sheet: Sheet) -> Entry:
 def full_entry(design: Design, sheet: Sheet, metric: bool) -> Entry:
     """The stat block with the inputs and play aids of a whole page."""
     entry = entry_of(sheet)
-    entry.tags = list(map(printable, design.tags))
+    entry.tags = list(map(one_line, design.tags))
     if isinstance(design, Weapon) and not design.membership:
         entry.inputs = list(_inputs(design, metric))
         entry.shots = aids.shot_boxes(design)
@@ -86,7 +86,7 @@ def full_entry(design: Design, sheet: Sheet, metric: bool) -> Entry:
 def details_of(sheet: Sheet) -> list[Details]:
     return [
         Details(
-            printable(", ".join(owners)),
+            one_line(", ".join(owners)),
             sheet.rounds.index(owners[0]) if owners and owners[0] in sheet.rounds else 0,
             list(map(figure_of, details)),
         )
@@ -95,7 +95,7 @@ def details_of(sheet: Sheet) -> list[Details]:
 
 
 def figure_of(detail: Detail) -> Figure:
-    return Figure(detail.stat, printable(detail.label), printable(detail.text))
+    return Figure(detail.stat, one_line(detail.label), one_line(detail.text))
 
 
 def _inputs(weapon: Weapon, metric: bool) -> Iterator[Figure]:
@@ -109,7 +109,7 @@ def _inputs(weapon: Weapon, metric: bool) -> Iterator[Figure]:
             if conversion := conversion_of(forms[name]):
                 value, unit = float(f"{value * conversion.factor:.4g}"), conversion.unit
         if value != []:
-            yield Figure(name, input_label(program, name), printable(spelled(value, unit)))
+            yield Figure(name, input_label(program, name), one_line(spelled(value, unit)))
 
 
 def spelled(value: Any, unit: str) -> str:

@@ -7,8 +7,8 @@ from functools import lru_cache
 
 from attrs import frozen
 
+from vdesign.render.plain import one_line
 from vdesign.render.sheet import Column, Table
-from vdesign.render.terminal import printable
 
 _PADDING = 0.9
 _WIDEST_CELL, _WIDEST_HEADING = 22, 7  # Longer ones wrap.
@@ -41,12 +41,12 @@ class Grid:
 def grid_of(leads: Sequence[Column], columns: Sequence[Column], title: str = "") -> Grid:
     headings: list[Heading] = []
     for index, column in enumerate((*leads, *columns)):
-        width, label = _width(column, len(columns) > _MANY), printable(column.label)
+        width, label = _width(column, len(columns) > _MANY), one_line(column.label)
         # Short text among numbers, such as a RoF, would otherwise run into its neighbour.
         right = column.numeric or (width < _SHORT and bool(headings) and headings[-1].right)
         headings.append(Heading(column.stat, label, column.unit, right, index < len(leads), width))
-    cells = (map(printable, column.cells) for column in (*leads, *columns))
-    return Grid(printable(title), headings, list(map(list, zip(*cells, strict=True))))
+    cells = (map(one_line, column.cells) for column in (*leads, *columns))
+    return Grid(one_line(title), headings, list(map(list, zip(*cells, strict=True))))
 
 
 def columns_of(table: Table) -> list[Column]:

@@ -12,11 +12,11 @@ from vdesign.designs.results import Design
 from vdesign.render.cards import Card, cards_of
 from vdesign.render.entry import Entry, full_entry
 from vdesign.render.options import Options
+from vdesign.render.plain import one_line
 from vdesign.render.progress import Progress, unwatched
 from vdesign.render.sections import Section, sections_of
 from vdesign.render.selection import with_parts
 from vdesign.render.sheet import ESTIMATE_NOTE, sheets_of
-from vdesign.render.terminal import printable
 
 if TYPE_CHECKING:
     from vdesign.render.appendix import Derivation
@@ -42,7 +42,7 @@ class Handout:
 def handout_of(
     designs: Sequence[Design], options: Options, progress: Progress = unwatched
 ) -> Handout:
-    handout = Handout(printable(options.title), options.layout, options.paper)
+    handout = Handout(one_line(options.title), options.layout, options.paper)
     complete = with_parts(designs)
     shown = complete if options.layout == "catalog" else designs
     sheets = sheets_of(progress(shown, f"Laying out {len(shown):,} designs"), options.metric)

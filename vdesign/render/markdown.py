@@ -11,13 +11,13 @@ from vdesign import resources
 from vdesign.designs.results import Design
 from vdesign.render.entry import entry_of
 from vdesign.render.options import Options
+from vdesign.render.plain import one_line
 from vdesign.render.selection import with_parts
 from vdesign.render.sheet import ESTIMATE_NOTE, sheets_of
-from vdesign.render.terminal import printable
 
-# What is markup anywhere, with the marks of emoji, mentions and mathematics; then what is markup
-# only at the start of a line.
-_MARKUP = re.compile(r"[\\`*_\[\]<>|~&#$@{}]|:(?=[\w+-]+:)|^[-+=]")
+# What is markup anywhere, with the marks of emoji, mentions, mathematics and a CI log's commands;
+# then what is markup only at the start of a line.
+_MARKUP = re.compile(r"[\\`*_\[\]<>|~&#$@{}]|:(?=:|[\w+-]+:)|^[-+=]")
 _LIST_NUMBER = re.compile(r"^(\d+)([.)])(?= |$)")
 
 
@@ -35,7 +35,7 @@ def render_markdown(designs: Sequence[Design], options: Options) -> str:
 
         working = list(derivations(with_parts(designs)))
     return environment.get_template("blocks.md.jinja").render(
-        title=printable(options.title),
+        title=one_line(options.title),
         sheets=(entry_of(sheet) for _, sheet in sheets_of(designs, options.metric)),
         working=working,
         estimate_note=ESTIMATE_NOTE,

@@ -12,8 +12,8 @@ from vdesign.designs.results import Design
 from vdesign.render.entry import Entry, entry_of
 from vdesign.render.family import line_count, merged_columns
 from vdesign.render.grid import Heading, grid_of
+from vdesign.render.plain import one_line
 from vdesign.render.sheet import Column, Sheet
-from vdesign.render.terminal import printable
 
 _SHOPPED_BY = ("weight", "cost")  # details that a catalog makes into columns
 
@@ -49,7 +49,7 @@ def sections_of(sheets: Iterable[tuple[Design, Sheet]]) -> Iterator[Section]:
             title += f": {groups[group][0][1].name}"
         elif tables[kind] > 1:
             title += f" ({rulebook})"
-        yield _section(printable(title), printable(rulebook), groups[group])
+        yield _section(one_line(title), one_line(rulebook), groups[group])
 
 
 def _section(title: str, rulebook: str, members: list[tuple[Design, Sheet]]) -> Section:
@@ -57,13 +57,13 @@ def _section(title: str, rulebook: str, members: list[tuple[Design, Sheet]]) -> 
     leads = merged_columns([evolve(sheet, columns=sheet.leads) for sheet in sheets])
     grid = grid_of(leads, merged_columns(sheets))
     rows = iter(grid.rows)
-    counts = Counter(printable(note) for sheet in sheets for note in sheet.notes)
+    counts = Counter(one_line(note) for sheet in sheets for note in sheet.notes)
     numbers: dict[str, int] = {}
     listings = []
     for (design, _), sheet in zip(members, sheets, strict=True):
         entry = entry_of(evolve(sheet, columns=[], open_inputs=[], parts=[]))
         entry.table = evolve(grid, rows=list(islice(rows, line_count(sheet))))
-        entry.tags = list(map(printable, design.tags))
+        entry.tags = list(map(one_line, design.tags))
         shared = [note for note in entry.notes if counts[note] > 1]
         entry.notes = [note for note in entry.notes if counts[note] == 1]
         marks = [numbers.setdefault(note, len(numbers) + 1) for note in shared]
