@@ -103,6 +103,18 @@ def test_a_mistake_in_a_rule_that_nothing_uses(body, code):
     assert {each.code for each in vdesign.build(toy(body)).diagnostics} == {code}
 
 
+def test_a_house_rule_may_add_to_acc():
+    plain = design(gun()).lines[0]["acc"]
+
+    scoped = design("with p\npatch p { add gun.acc.scope: + 1 }\n" + gun())
+
+    assert scoped.lines[0]["acc"] == plain + 1
+
+
+def test_a_row_in_place_of_a_condition():
+    assert "INPUT in (..., blue)" in problem(toy("rule r: flag = hue is red or blue")).hint
+
+
 def test_a_patch_may_not_change_a_unit():
     patch = "patch p { replace gun { rule base_range: lb = 1 lb } }\n"
 

@@ -45,7 +45,7 @@ def patches(rulebook: Rulebook) -> Iterator[Block]:
     yield Heading("Patches and errata, by page")
     yield (
         f'A patch is on in {rulebook.title} unless it is marked off; switch it with "with" or '
-        '"without". A page that ends in "a" is one of Lloyd\'s added sections.'
+        '"without". A page that ends in "a" is a section that MA Lloyd added.'
     )
     rows: list[tuple[str, ...]] = [(origin.page or "", *rest) for origin, *rest in items]
     yield Listing(("Page", "Patch", "Effect"), rows)

@@ -42,7 +42,7 @@ def analyse(library: Library, layers: Layers, kind: str) -> Analysis:
 
 
 def _each(analysis: Analysis, members: Iterable[T], lower: Callable[[Analysis, T], None]) -> None:
-    for member in members:
+    for member in analysis.members.while_hopeful(members):
         with analysis.collecting():
             lower(analysis, member)
 
@@ -73,5 +73,4 @@ def _check_redeclaration(
 
 
 def _check_heading(analysis: Analysis, heading: tuple[Name, bool]) -> None:
-    stats = {name: rule for name, rule in analysis.members.rules.items() if rule.display}
-    find(stats, "stat", heading[0].text, heading[0].span)
+    analysis.members.stat(heading[0])

@@ -7,6 +7,7 @@ from vdesign.names import key, listing
 from vdesign.rules import arithmetic, ir, program, types, units
 from vdesign.rules.analysis import Analysis
 from vdesign.rules.lowering import concatenation, equal
+from vdesign.rules.members import Table
 from vdesign.rules.signatures import input_id
 from vdesign.syntax import definitions as d
 from vdesign.syntax import expressions as x
@@ -45,8 +46,8 @@ def lower_input(analysis: Analysis, input_: d.Input) -> None:
         _check_applies(analysis, input_, applies, equal(given, harmless, type_))
     if required and not input_.ignored:
         _check_given(analysis, input_, applies, form)
-    if form.choice and form.sort != "list" and input_.default and not input_.ignored:
-        _check_default(analysis, input_, default, applies, form.choice)
+    if input_.default and isinstance(type_, types.Row):
+        _check_default(analysis, input_, analysis.members.tables[type_.choice], applies)
     analysis.inputs.append(
         program.Input(
             name,
@@ -97,17 +98,22 @@ def _check_given(analysis: Analysis, input_: d.Input, applies: ir.Node, form: pr
     _add(analysis, input_, "missing-input", fails, message, hint)
 
 
-def _check_default(
-    analysis: Analysis, input_: d.Input, default: ir.Node, applies: ir.Node, choice: program.Choice
-) -> None:
-    """A row that may not be chosen may not be had by default either."""
-    name, type_ = input_.name.text, analysis.lowering.signatures.resolve(input_.type)
-    left_out = ir.both(ir.is_none(ir.Given(name)), applies)
-    for row, why in choice.off.items():
-        if default == ir.Const(row) or not isinstance(default, ir.Const):
-            fails = ir.both(left_out, equal(default, ir.Const(row), type_))
-            message = ir.Const(f"`{name}` defaults to `{choice.names[row]}`, which {why}")
-            _add(analysis, input_, "unavailable", fails, message, f"add a line `{name}: ...`", row)
+def _check_default(analysis: Analysis, input_: d.Input, table: Table, applies: ir.Node) -> None:
+    """A removed row is banned to those who leave the input out, too."""
+    name, value = input_.name.text, ir.Call(input_id(input_))
+    reasons = [
+        (
+            ir.apply("==", value, ir.Const(place)),
+            ir.Const(f"`{name}` defaults to `{row.name.text}`, which {table.off[each]}"),
+        )
+        for place, (each, row) in enumerate(table.rows.items())
+        if each in table.removed
+    ]
+    if reasons:
+        defaulted = ir.both(ir.negation(_is_given(input_)), applies)
+        fails = ir.both(defaulted, ir.some(test for test, _ in reasons))
+        hint = f"add a line `{name}: ...`"
+        _add(analysis, input_, "unavailable", fails, ir.cases(reasons, ir.NONE), hint)
 
 
 def _check_bounds(
@@ -154,9 +160,8 @@ def _add(
     fails: ir.Node,
     message: ir.Node,
     hint: str | None = None,
-    row: int | None = None,
 ) -> None:
-    name = f"{code} {input_.name.text}" + ("" if row is None else f" {row}")
+    name = f"{code} {input_.name.text}"
     analysis.checks.append(
         program.Check(
             code,

@@ -25,6 +25,8 @@ _FAMILIES = {
     "at most": "set a maximum",
 }
 _LIMITS = {"at least": arithmetic.greater, "at most": arithmetic.lesser}
+# Each modifier nests the generated code deeper, so a long run of them is cut into stages.
+_MOST_INLINE = 25
 
 
 def lower_rule(analysis: Analysis, rule: d.Rule) -> None:
@@ -72,7 +74,17 @@ def _modified(analysis: Analysis, lowering: Lowering, rule: d.Rule, base: ir.Nod
             return operate(value, amount)
         return arithmetic.reuse(value, lambda v: ir.branch(when, operate(v, amount), v))
 
-    return arithmetic.unless_none(base, lambda value: reduce(apply, steps, value))
+    def apply_many(value: ir.Node, start: int) -> ir.Node:
+        names = ("#value", *(key(name.text) for name, _ in rule.parameters))
+        reading: list[ir.Node] = list(map(ir.Local, names))
+        body = reduce(apply, steps[start : start + _MOST_INLINE], reading[0])
+        stage = analysis.define(f"modifiers {start} {rule.name.text}", rule, body, names)
+        return ir.Call(stage, (value, *reading[1:]))
+
+    if len(steps) <= _MOST_INLINE:
+        return arithmetic.unless_none(base, lambda value: reduce(apply, steps, value))
+    starts = range(0, len(steps), _MOST_INLINE)
+    return arithmetic.unless_none(base, lambda value: reduce(apply_many, starts, value))
 
 
 def _lower_stat(analysis: Analysis, rule: d.Rule, display: d.Display, type_: Type) -> None:

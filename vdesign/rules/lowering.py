@@ -166,9 +166,11 @@ class Lowering:
         if isinstance(hint, types.Row):
             known = self.signatures.row_names(hint.choice)
         advice = "to subtract, put spaces around the `-`" if "-" in name else None
-        kind = self.signatures.members.kind.name.text
-        message = f"a {kind} has nothing called `{excerpt(name)}`"
-        raise refusal("unknown-name", message, expression.span, did_you_mean(name, known, advice))
+        members, advice = self.signatures.members, did_you_mean(name, known, advice)
+        if hint == FLAG and any(key(name) in table.rows for table in members.tables.values()):
+            advice = f"compare an input with it: `INPUT is {name}`, or `INPUT in (..., {name})`"
+        message = f"a {members.kind.name.text} has nothing called `{excerpt(name)}`"
+        raise refusal("unknown-name", message, expression.span, advice)
 
     def _use(self, rule: d.Rule, name: x.Name, arguments: Sequence[x.Expression]) -> Typed:
         functions.count_arguments(name, arguments, len(rule.parameters), len(rule.parameters))
@@ -255,7 +257,7 @@ def mismatch(expression: x.Expression, found: Type, wanted: Type | str) -> Refus
         hint = f"give it a unit, or multiply it by {with_unit('1', units.symbol(wanted.unit))}"
     elif wanted == PLAIN:
         one = with_unit("1", units.symbol(found.unit))
-        hint = f"say which unit the formula reads: divide by {one}"
+        hint = f"say which unit the formula reads: divide by {one}; or give the rule a unit"
     else:
         hint = None
     return refusal("wrong-unit", message, expression.span, hint)
