@@ -281,7 +281,7 @@ def test_a_spreadsheet_keeps_each_figure_apart_from_the_tables(run):
     done = run("build", SPECS / "other-games/d100.wpn", "--format", "csv")
     lasgun, *_, autogun = csv.DictReader(done.stdout.splitlines())
     assert (lasgun["Range (m)"], autogun["Range (m)"], autogun["Wt (kg)"]) == ("100", "100", "3.4")
-    assert "Short 3-50" in lasgun["Range bands (m)"]
+    assert "Short = 3-50" in lasgun["Range bands (m)"]
 
 
 def test_gurps_files_never_load_the_other_games(run, write):

@@ -66,7 +66,8 @@ def _figures(metric: bool, sheet: Sheet) -> str:
         lines += _flow(f"{', '.join(owners)}: " if owners else "", details)
     for table in sheet.tables:
         lines += _titled(table)
-    plain = "".join(lines).isprintable() and max(map(len, lines), default=0) <= WIDTH
+    whole = "".join(lines)
+    plain = printable(whole) == whole and max(map(len, lines), default=0) <= WIDTH
     return "\n".join(lines if plain else map(_fill, lines))
 
 
