@@ -24,7 +24,11 @@ _KEYWORDS = (
     "erratum",
     "editorial",
 )
-_STATEMENT = rf"(?!(?:add|replace|remove)\b)(?:(?:{'|'.join(_KEYWORDS)})\b|\w[\w-]*[^\S\n]*[\"“”„]|\w[^\n:{{]*\{{)"
+# A keyword, a kind and a quoted name, or a design whose name lacks its quotes.
+_STATEMENT = (
+    r"(?!(?:add|replace|remove)\b)"
+    rf"(?:(?:{'|'.join(_KEYWORDS)})\b|\w[\w-]*[^\S\n]*[\"“”„]|\w[^\n:{{]*\{{)"
+)
 _DESIGN_HEAD = re.compile(r"[\w-]+\s*[\"“”„]")
 _MEMBER = re.compile(r"(?:\s|#.*)*+(\S)")
 _FOUND = re.compile(r"[\w-]+|\S")
