@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from attrs import frozen
 
@@ -13,9 +13,12 @@ from vdesign.designs.catalog import Catalog, Progress
 from vdesign.designs.conditions import Condition, concerned, describe
 from vdesign.designs.evaluation import scopes
 from vdesign.designs.openness import is_open
+from vdesign.designs.reading import is_numeric
 from vdesign.designs.results import Result, Weapon
 from vdesign.diagnostics import Diagnostic, Refusal, UsageError
 from vdesign.disk import is_wpn
+from vdesign.figures import figure, with_unit
+from vdesign.rules.program import Form
 from vdesign.searching.families import pose
 from vdesign.searching.goals import Objective, Query
 from vdesign.source import Span
@@ -112,7 +115,7 @@ def _entry(catalog: Catalog, weapon: Weapon, binding: Binding, query: Query) -> 
     texts: dict[str, str] = {}
     for subject, relevant in readings:
         values = dict.fromkeys(program.evaluate(subject.value, scope) for scope in relevant)
-        texts.setdefault(subject.name, " / ".join(describe(subject.form, v) for v in values))
+        texts.setdefault(subject.name, " / ".join(_as_printed(subject.form, v) for v in values))
     return Entry(
         weapon,
         _plain_lines(weapon, binding),
@@ -120,6 +123,11 @@ def _entry(catalog: Catalog, weapon: Weapon, binding: Binding, query: Query) -> 
         texts,
         {part: _plain_lines(part, catalog.bind(part.draft)) for part in _unsaved_parts(weapon)},
     )
+
+
+def _as_printed(form: Form, value: Any) -> str:
+    is_figure = value is not None and is_numeric(form)
+    return with_unit(figure(value), form.unit) if is_figure else describe(form, value)
 
 
 def _plain_lines(weapon: Weapon, binding: Binding) -> list[str]:
