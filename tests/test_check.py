@@ -211,7 +211,24 @@ def test_every_code_is_in_the_manual():
     )
     arguments = (call.args[positions[call.func.id]] for call in calls if call.args)
     used = {argument.value for argument in arguments if isinstance(argument, ast.Constant)}
-    manual = (ROOT / "docs/ci.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs/diagnostics.md").read_text(encoding="utf-8")
 
     assert "syntax" in used
     assert sorted(code for code in used if f"`{code}`" not in manual) == []
+
+
+def test_files_that_start_alike_each_get_their_own_header(write, tmp_path):
+    """A header that the file before has too is copied from it, and not parsed."""
+    for name, tail in {"a": "", "b": "", "c": "rulebook lloyd\n", "d": "}\n"}.items():
+        write(f"{name}.wpn", f'import "gone.wpn"\nrulebook ve2\n{gun()}{tail}')
+
+    found = api.check(tmp_path).diagnostics
+
+    assert [(each.file[-5], each.line, each.code) for each in found] == [
+        ("a", 1, "no-file"),
+        ("b", 1, "no-file"),
+        ("c", 1, "no-file"),
+        ("c", 10, "repeated-rulebook"),
+        ("d", 1, "no-file"),
+        ("d", 10, "syntax"),
+    ]

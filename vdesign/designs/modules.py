@@ -115,7 +115,8 @@ class Loader:
         return self._add(source, self.disk.identity(source.path))
 
     def _add(self, source: Source, identity: str) -> Module:
-        module = self.modules[source] = Module(parse_file(source))
+        latest = next(reversed(self.modules.values()), None)
+        module = self.modules[source] = Module(parse_file(source, latest.file if latest else None))
         self._by_identity[identity] = module
         self.diagnostics += module.file.diagnostics
         self._loading.append(module)
