@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from vdesign.designs.reading import is_numeric
 from vdesign.figures import precise, with_unit
-from vdesign.render.terminal import printable
+from vdesign.render.plain import one_line
 from vdesign.searching.api import Ranking
 
 _TICKS = 5
@@ -46,7 +46,7 @@ def chart_of(ranking: Ranking) -> Chart:
     points = []
     for index, entry in enumerate(ranking.entries):
         figures = "; ".join(f"{name} {text}" for name, text in entry.texts.items())
-        text = printable(f"{entry.design.name}: {figures}")
+        text = one_line(f"{entry.design.name}: {figures}")
         points.append(Point(x.places[index], y.places[index], index + 1, text))
     return Chart(x, y, points, len(points) <= _MOST_NUMBERED)
 
@@ -73,7 +73,7 @@ def _scale(ranking: Ranking, which: int) -> Scale:
     title = f"{name}: {('less', 'more')[objective.maximize]} is better"
     return Scale(
         title + " (logarithmic scale)" * logarithmic,
-        [Tick(place(mark), printable(text)) for mark, text in labels.items()],
+        [Tick(place(mark), one_line(text)) for mark, text in labels.items()],
         list(map(place, figures)),
     )
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from vdesign import disk
 from vdesign.designs.results import Weapon
 from vdesign.diagnostics import UsageError
-from vdesign.render.terminal import printable
+from vdesign.render.plain import one_line
 from vdesign.rules.rulebook import DEFAULT
 from vdesign.searching.api import Entry, Ranking
 from vdesign.source import Source
@@ -34,7 +34,7 @@ def render_wpn(rankings: Sequence[Ranking], folder: Path) -> str:
         *map(_answer, entries),
     ]
     lines = "\n\n".join(filter(None, blocks)).split("\n")
-    return "".join(f"{printable(line)}\n" for line in lines)
+    return "".join(f"{one_line(line)}\n" for line in lines)
 
 
 def _rules(weapon: Weapon) -> Iterator[str]:
@@ -68,7 +68,7 @@ def _definitions(source: Source) -> Iterator[str]:
 
 def _answer(entry: Entry) -> str:
     figures = "; ".join(f"{name} {text}" for name, text in entry.texts.items())
-    return f"# {printable(figures)}\n" * bool(figures) + _design(entry.design, entry.lines)
+    return f"# {one_line(figures)}\n" * bool(figures) + _design(entry.design, entry.lines)
 
 
 def _design(weapon: Weapon, lines: list[str]) -> str:

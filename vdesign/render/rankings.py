@@ -9,6 +9,7 @@ from attrs import evolve
 
 from vdesign.designs.results import Weapon
 from vdesign.names import listing
+from vdesign.render.plain import one_line
 from vdesign.render.sheet import Column
 from vdesign.render.terminal import printable, width
 from vdesign.render.text import WIDTH, render_text
@@ -29,8 +30,8 @@ def rankings_html(rankings: Sequence[Ranking]) -> str:
         rank, *columns = _columns(ranking)
         searches.append(
             {
-                "name": printable(ranking.name),
-                "question": printable(_question(ranking)),
+                "name": one_line(ranking.name),
+                "question": one_line(_question(ranking)),
                 "table": grid_of([rank], columns),
                 "chart": chart_of(ranking) if len(ranking.objectives) > 1 else None,
                 "best": render_fragment([_best(ranking)]),

@@ -7,8 +7,8 @@ import re
 from typing import TextIO
 from unicodedata import combining, east_asian_width
 
-# Control characters, line separators, and the marks that reorder text.
-_UNPRINTABLE = re.compile("[\0-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+from vdesign.render.plain import one_line
+
 # In a log, GitHub Actions obeys `::command::` and `##[command]`.
 _COMMAND = re.compile(r"(?<=:):(?=\w)|(?<=##)\[")
 
@@ -17,9 +17,7 @@ def printable(text: str) -> str:
     """One line, with anything that a terminal or a CI log would act on spelled as an escape."""
     if "::" in text or "##[" in text:
         text = _COMMAND.sub(lambda found: f"\\x{ord(found[0]):x}", text)
-    if text.isprintable():
-        return text
-    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\t", " "))
+    return one_line(text)
 
 
 def inert_json(text: str) -> str:
