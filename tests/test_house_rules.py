@@ -1,7 +1,7 @@
 """Mistakes in house rules, and rules written to do harm. The recipes are in the manual."""
 
 import pytest
-from support import gun, problem
+from support import design, gun, problem
 
 import vdesign
 
@@ -104,3 +104,16 @@ def test_imports_nest_no_deeper_when_the_innermost_is_read_first(write, tmp_path
     (found,) = vdesign.build(tmp_path).diagnostics
 
     assert (found.code, found.file) == ("limit", str(tmp_path / "101.wpn"))
+
+
+def test_a_rule_may_have_hundreds_of_modifiers():
+    modifiers = (f"add gun.weight.m{n}: + 1 lb when tl > {n % 2 * 10}" for n in range(400))
+    source = "rulebook campaign\n" + house(*modifiers) + gun(bore="10 mm")
+
+    assert design(source).lines[0]["weight"] == 7.5 + 200
+
+
+def test_a_flood_of_unknown_names_is_cut_short():
+    source = house("add gun {", *(f"rule r{n} = nothing{n}" for n in range(2000)), "}")
+
+    assert len(vdesign.build(source).diagnostics) == 100
