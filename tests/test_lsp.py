@@ -221,6 +221,14 @@ async def test_a_formula_is_offered_rules_and_inputs_before_rows(edit):
     assert offered.index("weight") < offered.index("bore") < offered.index("AP")
 
 
+async def test_a_brace_in_a_comment_does_not_open_a_design(edit):
+    buffer = await edit(gun().replace(" {", " # {\n{") + CURSOR)
+
+    (hint,) = await buffer.hints()
+
+    assert hint.position == types.Position(1, 1)
+
+
 async def test_a_design_that_rests_on_a_broken_one_still_gets_offers(edit):
     text = 'missile "M" {}\nlauncher "L" like "Lost" { tl: 7; missile: "M"; action: ‸ }'
     assert "breechloader" in await (await edit(text)).completions()

@@ -199,6 +199,12 @@ def test_a_line_picks_its_design(server):
     assert server.view(text, line=9)["form"]["name"] == "Other"
 
 
+def test_what_is_typed_after_a_number_cannot_become_a_comment(server):
+    view = server.view(gun(), {"action": "set", "name": "bore", "values": ["3 # x"]})
+
+    assert 'bore: "3 # x' in view["text"]
+
+
 def test_a_long_search_is_offered_and_not_run(server):
     view = server.view(LONG_SEARCH + 'gun "Heir" like "Long" {}\n' + gun(), design=1)
 

@@ -14,7 +14,7 @@ from vdesign.designs.binding import DESCRIPTION, TAGS
 from vdesign.designs.legality import nameable
 from vdesign.disk import is_wpn
 from vdesign.lsp import scope
-from vdesign.lsp.cursor import draft_at, item_at, line_at, opening_brace
+from vdesign.lsp.cursor import draft_at, item_at, line_at
 from vdesign.lsp.descriptions import about
 from vdesign.lsp.documents import Document
 from vdesign.lsp.vocabulary import Vocabulary, vocabulary_of
@@ -54,7 +54,7 @@ def complete(document: Document, offset: int, after_space: bool) -> Completion:
     draft = draft_at(document, offset)
     if _is_in_comment(document, offset):
         return Completion(offset, offset, [])
-    if draft and offset > opening_brace(draft):
+    if draft and offset >= draft.body_start:
         return _in_design(document, draft, offset)
     if like := _LIKE.fullmatch(before):
         # Editors close a quote as it is opened.

@@ -44,7 +44,3 @@ def item_at(value: Span, offset: int) -> Span:
         start = min(separator.end(), offset)
     item = Span(value.source, start, end)
     return item._replace(start=min(end - len(item.text.lstrip()), offset))
-
-
-def opening_brace(draft: Draft) -> int:
-    return draft.source.text.index("{", (draft.like or draft.title).end)

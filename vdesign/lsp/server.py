@@ -17,7 +17,6 @@ from vdesign.diagnostics import Refusal
 from vdesign.formatting.formatter import formatted
 from vdesign.lsp import descriptions, highlighting, problems
 from vdesign.lsp.completion import complete
-from vdesign.lsp.cursor import opening_brace
 from vdesign.lsp.documents import Document, Documents
 from vdesign.lsp.positions import Positions
 from vdesign.lsp.referents import referent_at
@@ -164,7 +163,7 @@ def definition(document: Document, params: types.DefinitionParams) -> types.Loca
 def inlay_hints(document: Document, params: types.InlayHintParams) -> list[types.InlayHint]:
     hints = []
     for draft, designs in document.designs.items():
-        at = server.positions.position(document.source, opening_brace(draft) + 1)
+        at = server.positions.position(document.source, draft.body_start)
         shown = params.range.start.line <= at.line <= params.range.end.line
         if shown and (label := descriptions.headline(designs)):
             hints.append(types.InlayHint(at, label, padding_left=True))

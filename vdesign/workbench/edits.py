@@ -59,7 +59,7 @@ def _spelled(input_: Input | None, values: list[str]) -> str:
     if typed and input_ and input_.form.unit:
         with suppress(Refusal):
             if not parse_amount(Span(Source("", typed), 0, len(typed)), "").unit:
-                return with_unit(typed, input_.form.unit)
+                typed = with_unit(typed, input_.form.unit)
     return as_value(typed)
 
 

@@ -41,7 +41,7 @@ def with_line(draft: Draft, new: str, *, is_clause: bool = False) -> str:
     text = draft.source.text
     lines = draft.fields + draft.clauses if is_clause else draft.fields
     if not lines:
-        at = _after_brace(draft)
+        at = draft.body_start
         gap = "" if text[at:].lstrip(" ").startswith("\n") else "\n"
         return f"{text[:at]}\n{_INDENT}{new}{gap}{text[at:]}"
     last = max(lines, key=lambda line: line.start).span
@@ -63,12 +63,6 @@ def as_value(typed: str) -> str:
     drafts = parse_file(Source("", f'x "x" {{ x: {typed}\n}}')).drafts
     is_whole = drafts and drafts[0].fields and drafts[0].fields[0].value.text == typed
     return typed if is_whole else quote(typed)
-
-
-def _after_brace(draft: Draft) -> int:
-    opening = re.compile(r"(?:\s|#.*)*\{").match(draft.source.text, (draft.like or draft.title).end)
-    assert opening, "the grammar admits no other design"
-    return opening.end()
 
 
 def _start_of_line(span: Span) -> str:
