@@ -157,6 +157,10 @@ def test_an_inch_mark_costs_no_comment(line):
     assert '# the "big" one' in fmt(f'gun "A" {{\n  {line}  # the "big" one\n}}')
 
 
+def test_a_list_of_patches_may_end_in_a_comma():
+    assert_formats("WITH Gas Guns ,\n", "with gas-guns,\n")
+
+
 def test_spellings_come_from_house_rules():
     """Unless the canonical name would be read as something else."""
     rules = 'with p\npatch p { add gun.options { row bayonet, knife; row "default", usual } }\n'

@@ -136,6 +136,8 @@ def test_tidy_is_fmt():
         ("rulebook ve2\n", "with", "gatling-rof", "rulebook ve2\nwith gatling-rof\n"),
         ("without Gatling RoF, aphd\n", "with", "gatling-rof", "without aphd\n"),
         ("without aphd,\n  gatling-rof\n", "with", "gatling-rof", "without aphd\n"),
+        ("without gatling-rof,\n", "with", "gatling-rof", ""),
+        ("without aphd, gatling-rof,\n", "with", "gatling-rof", "without aphd\n"),
         ("without aphd, # x\n gatling-rof\n", "with", "gatling-rof", "without aphd # x\n"),
     ],
 )

@@ -4,9 +4,6 @@ from __future__ import annotations
 
 import re
 from contextlib import suppress
-from itertools import takewhile
-
-from lark import UnexpectedInput
 
 from vdesign.diagnostics import Refusal, UsageError
 from vdesign.names import key
@@ -14,12 +11,11 @@ from vdesign.rules.library import Library
 from vdesign.rules.rulebook import DEFAULT
 from vdesign.source import Span
 from vdesign.syntax.files import spoken
-from vdesign.syntax.tokens import words
+from vdesign.syntax.tokens import legible_words
 from vdesign.workbench.document import Document
 from vdesign.workbench.protocol import Json, Unanswerable
 from vdesign.workbench.splicing import removed, replaced
 
-_NEXT_NAME = re.compile(r"[^\S\n]*,\s*")
 _OPENING_COMMENT = re.compile(r"(?:#.*\n)+\n|")
 
 
@@ -111,13 +107,13 @@ def _unswitched(document: Document, patch: str) -> Document:
 
 def _without_name(name: Span) -> str:
     """Less one name of a `with` or `without`, and the whole statement if it has no other."""
-    text = name.source.text
-    if following := _NEXT_NAME.match(text, name.end):
-        return replaced(name._replace(end=following.end()), "")
-    try:
-        *_, previous = takewhile(lambda word: word.span.start < name.start, words(name.source))
-    except UnexpectedInput:
-        raise Unanswerable("The text has a mistake. Mend that first.") from None
+    text, words = name.source.text, legible_words(name.source)
+    previous = [word for word in words if word.span.start < name.start][-1]
+    comma, following, *_ = [*(word for word in words if word.span.start >= name.end), None, None]
+    if comma and comma.span.text == ",":
+        name = name._replace(end=comma.span.end)
+        if following and following.type == "WORD":
+            return text[: name.start] + text[name.end :].lstrip()
     whole = name._replace(start=previous.span.start)
     if previous.span.text != ",":
         return removed(whole)
