@@ -12,6 +12,7 @@ import pytest
 from support import SPECS, design, gun, problem
 
 import vdesign
+from vdesign.render.chart import chart_of
 from vdesign.searching.api import search
 
 SEARCHES = SPECS / "searches"
@@ -250,3 +251,10 @@ def test_a_long_search_shows_a_bar_and_stops_cleanly_on_ctrl_c(write, tmp_path):
     assert b"1,000,000,000 candidates" in bar
     assert b"\x1b[?25h" in ending  # The cursor is back.
     assert (process.returncode, (tmp_path / "best.txt").exists()) == (130, False)
+
+
+def test_a_chart_leaves_out_a_rank_that_would_run_into_its_neighbour():
+    (ranking,) = search(
+        gun("minimize weight; maximize damage_dice", bore="10 mm or 10.1 mm or 50 mm")
+    ).rankings
+    assert [point.label for point in chart_of(ranking).points] == ["1", "", "3"]

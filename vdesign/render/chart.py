@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from math import ceil, floor, log10
+from math import ceil, floor, inf, log10
 from typing import NamedTuple
 
 from vdesign.designs.reading import is_numeric
@@ -14,6 +14,7 @@ _TICKS = 5
 _WIDE = 100  # Figures that differ by this factor are drawn on a logarithmic scale.
 _MOST_NUMBERED = 15
 _MARGIN = 0.04
+_LABEL = 1.5, 4  # the room that a rank needs, across and up
 
 
 class Tick(NamedTuple):
@@ -32,6 +33,7 @@ class Point(NamedTuple):
     y: float
     rank: int
     text: str
+    label: str  # its rank, unless that would run into the one before
 
 
 class Chart(NamedTuple):
@@ -44,10 +46,14 @@ class Chart(NamedTuple):
 def chart_of(ranking: Ranking) -> Chart:
     x, y = _scale(ranking, 0), _scale(ranking, 1)
     points = []
+    labelled = -inf, -inf
     for index, entry in enumerate(ranking.entries):
         figures = "; ".join(f"{name} {text}" for name, text in entry.texts.items())
         text = one_line(f"{entry.design.name}: {figures}")
-        points.append(Point(x.places[index], y.places[index], index + 1, text))
+        place = x.places[index], y.places[index]
+        if any(abs(a - b) > room for a, b, room in zip(place, labelled, _LABEL, strict=True)):
+            labelled = place
+        points.append(Point(*place, index + 1, text, str(index + 1) * (labelled is place)))
     return Chart(x, y, points, len(points) <= _MOST_NUMBERED)
 
 
