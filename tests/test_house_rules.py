@@ -83,8 +83,9 @@ def test_a_rule_that_could_not_finish_is_refused(members, code):
         house(*(f"add gun.cost.m{n}: x 1 when tl > 3" for n in range(2000))),
         house("add gun { choice c {", *(f"column c{n} = 1; row r{n}" for n in range(1001)), "} }"),
         "".join(f"kind k{n} {{ input a: number }}\n" for n in range(101)),
+        "".join(f'patch p{n} {{ add weapon {{ note n: "x" }} }}\n' for n in range(40)),
     ],
-    ids=["optional patches", "needs", "modifiers", "cells", "kinds"],
+    ids=["optional patches", "needs", "modifiers", "cells", "kinds", "reach"],
 )
 def test_too_much_is_refused(source):
     assert {each.code for each in vdesign.build(source).diagnostics} == {"limit"}

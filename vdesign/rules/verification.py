@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 
 from attrs import evolve
 
@@ -15,40 +16,42 @@ from vdesign.source import Span
 from vdesign.syntax import definitions as d
 from vdesign.syntax.files import File, Switch
 
-# Each trial compiles whole kinds, so their number decides how long a file can keep CI busy.
+# These decide how long a file can keep CI busy.
 _MOST_TRIALS = 100
+_MOST_ANALYSES = 300
 
 
 def verify(shelf: Shelf, file: File) -> None:
+    def too_many(what: str) -> Refusal:
+        whole = Span(file.source, 0, 0)
+        return refusal("limit", f"this file has {what}", whole, "put patches in a rulebook")
+
     trials = list(_trials(shelf, file))
     if len(trials) > _MOST_TRIALS:
-        message = f"this file has more than {_MOST_TRIALS} rulebooks and optional patches"
-        raise refusal("limit", message, Span(file.source, 0, 0), "put patches in a rulebook")
+        raise too_many(f"more than {_MOST_TRIALS} rulebooks and optional patches")
     problems: list[Diagnostic] = []
+
+    @contextmanager
+    def collecting(trial: Span | None) -> Iterator[None]:
+        try:
+            yield
+        except Refusal as error:
+            explained = (_with_owner(shelf.library, each) for each in error.diagnostics)
+            problems.extend(_at_home(shelf.library, file, trial, each) for each in explained)
+
+    work: list[tuple[Span | None, Rulebook, str]] = []
     for name, span, switches in trials:
-        problems += (
-            _at_home(shelf.library, file, span, _with_owner(shelf.library, problem))
-            for problem in _problems(shelf, name, span, switches)
-        )
+        with collecting(span):
+            rulebook = shelf.rulebook(name, span, switches)
+            work += ((span, rulebook, kind) for kind in _touched(rulebook, switches))
+        if len(work) > _MOST_ANALYSES:
+            raise too_many(f"rulebooks and optional patches that reach over {_MOST_ANALYSES} kinds")
+    for span, rulebook, kind in work:
+        with collecting(span):
+            rulebook.analysis(kind)
     if problems:
         # A mistake in a part is met once for each kind that uses it.
         raise Refusal(*{(each.span, each.code): each for each in reversed(problems)}.values())
-
-
-def _problems(
-    shelf: Shelf, name: str, span: Span | None, switches: list[Switch]
-) -> Iterator[Diagnostic]:
-    try:
-        rulebook = shelf.rulebook(name, span, switches)
-        kinds = _touched(rulebook)
-    except Refusal as error:
-        yield from error.diagnostics
-        return
-    for kind in kinds:
-        try:
-            rulebook.analysis(kind)
-        except Refusal as error:
-            yield from error.diagnostics
 
 
 def _at_home(library: Library, file: File, trial: Span | None, problem: Diagnostic) -> Diagnostic:
@@ -101,14 +104,16 @@ def _trials(shelf: Shelf, file: File) -> Iterator[tuple[str, Span | None, list[S
             yield name, base, switches
 
 
-def _touched(rulebook: Rulebook) -> list[str]:
-    """The kinds that house rules have a hand in."""
+def _touched(rulebook: Rulebook, switches: list[Switch]) -> list[str]:
+    """The kinds that some switches have a hand in or, if there are none, that house rules have."""
     library = rulebook.shelf.library
-    patches = (library.patches[key(name)] for name in rulebook.patches)
+    names = [switch.patch for switch in switches] or rulebook.patches
+    patches = (library.patches[key(name)] for name in names)
     house = [patch for patch in patches if patch.origin.is_house_rule]
     targets = {key(change.path[0].text) for patch in house for change in patch.changes}
     return [
         kind.name.text
         for kind in kinds_of(library, rulebook.layers).values()
-        if kind.origin.is_house_rule or targets & patched(library, rulebook.layers, kind).parts
+        if (kind.origin.is_house_rule and not switches)
+        or targets & patched(library, rulebook.layers, kind).parts
     ]
