@@ -198,11 +198,11 @@ async def test_completion(edit, write, typed, label, result):
     assert buffer.edited((await buffer.completions())[label].text_edit) == M2 + result
 
 
-async def test_an_input_is_offered_only_while_its_patch_is_on(edit):
-    text = "patch permits { add gun { input licensed: flag = no } }\n" + gun(CURSOR)
+async def test_an_input_that_a_patch_removes_is_not_offered(edit):
+    text = "patch plain { remove gun.quality }\n" + gun(CURSOR)
 
-    assert "licensed" not in await (await edit(text, "off.wpn")).completions()
-    assert "licensed" in await (await edit(f"with permits\n{text}", "on.wpn")).completions()
+    assert "quality" in await (await edit(text, "off.wpn")).completions()
+    assert "quality" not in await (await edit(f"with plain\n{text}", "on.wpn")).completions()
 
 
 async def test_completing_the_end_of_a_range_keeps_its_start(edit):
