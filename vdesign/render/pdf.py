@@ -69,14 +69,14 @@ def _joined(batches: Iterable[Handout], blank: Handout) -> bytes:
     contents: list[Place] = []
     appendix: list[Place] = []
     for batch in batches:
-        before = len(writer.pages)
+        if before := len(writer.pages):
+            _free_typst_memory()
         reader = PdfReader(io.BytesIO(_typeset(batch, pages_before=before)))
         if batch.sections:
             contents += _places(reader, before)
         elif batch.working:
             appendix.append(next(_places(reader, before)))
         writer.append(reader)
-        _free_typst_memory()
     if contents:
         front = PdfReader(io.BytesIO(_typeset(blank, contents=contents + appendix[:1])))
         writer.merge(0, front)
