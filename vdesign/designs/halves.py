@@ -31,14 +31,14 @@ def printed_in_halves(catalog: Catalog, render: Callable[[Sequence[Design]], str
         designs = catalog.all_designs(drafts[middle:])
         return render(designs) if len(catalog.diagnostics) == known else ""
 
-    with _forked(second_half_if_sound) as answer:
+    with forked(second_half_if_sound) as answer:
         first = render(catalog.all_designs(drafts[:middle]))
         second = answer()
     return first + (second or render(catalog.all_designs(drafts[middle:])))
 
 
 @contextmanager
-def _forked(work: Callable[[], str]) -> Iterator[Callable[[], str]]:
+def forked(work: Callable[[], str]) -> Iterator[Callable[[], str]]:
     """Start some work in a child. Gives a function that waits for its text: "" if it failed."""
     reading, writing = os.pipe()
     try:

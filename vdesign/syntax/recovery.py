@@ -58,6 +58,7 @@ _WITHIN_VALUE |= {"EQUAL", "PER_UNIT", "TIMES", "UNIT", "WORD"}
 _SLIPS = (
     (r"^\s*(rulebook|with|without)\s*[:=\"“]", "WORD", "write the name bare: `rulebook ve2`"),
     (r"\brequire\b.*\}$", "ELSE", 'say what is wrong: add `else "a message"`'),
+    (r"\bany \w+\s*:$", "OR", "put parentheses around `any ...: ...`"),
     (r"%$", "_END", "write a percentage as a factor: `x 1.1` adds 10%"),
     (r"\bif\b", "WHEN", "a condition follows `when`, not `if`"),
     (r"\b(require|warn|note|stat|rule|input)$", "NEEDS", "put it inside `add gun { ... }`"),
