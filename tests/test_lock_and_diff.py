@@ -9,6 +9,7 @@ from support import SPECS, gun
 
 from vdesign import api
 from vdesign.guard.printed import Printed, changes
+from vdesign.render.diff import render_diff_json
 
 GATLING = gun(bore="20 mm", action="electric gatling", barrels=6)
 FAMILY = gun(bore="20 mm", action="electric gatling", barrels="3 or 6")
@@ -289,3 +290,23 @@ def test_a_line_is_read_afresh_where_a_patch_changes_its_input():
         ("became illegal", ("ban",)),
         ("became illegal", ("bare",)),
     ]
+
+
+def test_the_command_finds_on_two_cores_what_the_library_finds_on_one(run, write):
+    guns = (gun(bore=f"{n} mm", action="electric gatling", barrels=6) for n in range(10, 35))
+    path = write("a.wpn", "".join(g.replace("Test", f"Gun {n}") for n, g in enumerate(guns)))
+
+    done = run("diff", path, "--without", "gatling-rof", "--format", "json")
+
+    assert done.stdout == render_diff_json(api.diff(path, after="without gatling-rof"))
+    assert [each["name"] for each in json.loads(done.stdout)["designs"]] == [
+        f"Gun {n}" for n in range(25)
+    ]
+
+
+def test_one_cause_is_found_among_a_thousand_patches():
+    patches = {f"p{n}": "add gun {}" for n in range(1000)} | {"p77": "add gun.cost.tax: x 2"}
+
+    found = api.diff(rules(**patches) + RIFLE, before="lloyd", after="campaign")
+
+    assert changed(found, "cost") == [("Test", "$625", "$1,250", ("p77",))]

@@ -40,7 +40,7 @@ def command(
     and --without are added to the new rules. With no rules named, compare with vdesign.lock.
     """
     old, new = read_choice(before), read_choice(after, overrides)
-    found = diff(load(paths, Overrides()), disk.folders(paths), old, new, lock)
+    found = diff(load(paths, Overrides()), disk.folders(paths), old, new, lock, fork=True)
     if format_ != "json":
         complain(found.diagnostics)
     if format_ == "json" or found.ok or found.designs or found.unchanged:

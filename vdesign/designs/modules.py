@@ -66,6 +66,15 @@ class Module:
         books = (tree for tree in self.file.definitions if tree.data == "rulebook")
         return [spoken(phrase_span(self.file.source, book.children[0])) for book in books]
 
+    @cached_property
+    def defined(self) -> set[str]:
+        """The keys of the rulebooks and patches defined here."""
+        return {
+            key(phrase_span(self.file.source, tree.children[0]).text)
+            for definition in self.file.definitions
+            for tree in definition.find_pred(lambda each: each.data in ("rulebook", "patch"))
+        }
+
     def find(self, name: str, span: Span) -> Draft:
         """The design of this name: this file's own, or else the one among its imports."""
         wanted = title_key(name)
@@ -172,7 +181,7 @@ class Loader:
         for name in filter(None, (rulebook, *(switch.patch for switch in switches))):
             if name not in self._definers:
                 everywhere = self.modules.values()
-                self._definers[name] = [each for each in everywhere if each.file.defines(name)]
+                self._definers[name] = [each for each in everywhere if key(name) in each.defined]
             if (definers := self._definers[name]) and seen.keys().isdisjoint(definers):
                 seen |= dict.fromkeys(definers[0].visible)
         return list(seen)

@@ -30,9 +30,9 @@ _Pairs = tuple[tuple[Rulebook, Rulebook], ...]  # files' rules, before and after
 
 
 class Route(NamedTuple):
-    """Catalogs under rules that differ by one patch: `patches[n]` leads on from `stops[n]`."""
+    """Catalogs under rules that differ by one patch: `patches[n]` leads on from `stop(n)`."""
 
-    stops: list[Catalog]
+    stop: Callable[[int], Catalog]
     patches: list[str]
 
     def causes(self, observe: Callable[[Catalog], T | None]) -> tuple[str, ...]:
@@ -42,11 +42,12 @@ class Route(NamedTuple):
             if first == last:
                 return ()
             for middle in _from_the_middle(low, high):
-                if (seen := observe(self.stops[middle])) is not None:
+                if (seen := observe(self.stop(middle))) is not None:
                     return between(low, first, middle, seen) + between(middle, seen, high, last)
             return tuple(self.patches[low:high])
 
-        return between(0, observe(self.stops[0]), len(self.patches), observe(self.stops[-1]))
+        end = len(self.patches)
+        return between(0, observe(self.stop(0)), end, observe(self.stop(end)))
 
 
 @cache
@@ -105,25 +106,27 @@ class Laboratory:
         """First take off the old patches, last to first; then put on the new, first to last."""
         old = self._own_patches(pairs, kind)
         new = self._own_patches(tuple((second, first) for first, second in pairs), kind)
-        stops, patches = [before], []
-        for place, (patch, matters) in reversed(list(enumerate(old.items()))):
-            if matters:
-                stops.append(switched(before, off=list(old)[place:]))
-                patches.append(patch)
-        for place, (patch, matters) in enumerate(new.items()):
-            if matters:
-                stops.append(switched(after, off=list(new)[place + 1 :]))
-                patches.append(patch)
-        stops[-1] = after
-        return Route(list(map(self.catalog, stops)), patches)
+        # Each step's patch, and what it leads to: a side, less its own patches from some place on.
+        steps = [(patch, before, old, place) for place, patch in enumerate(old) if old[patch]][::-1]
+        steps += [(patch, after, new, place) for place, patch in enumerate(new, 1) if new[patch]]
+
+        @cache
+        def stop(number: int) -> Catalog:
+            if number in (0, len(steps)):
+                return self.catalog(after if number == len(steps) else before)
+            _, side, own, place = steps[number - 1]
+            return self.catalog(switched(side, off=list(own)[place:]))
+
+        return Route(stop, [patch for patch, *_ in steps])
 
     def _own_patches(self, pairs: _Pairs, kind: str | None) -> dict[str, bool]:
         """In order, the patches of only the first side, and whether each can reach a kind."""
         own: dict[str, bool] = {}
         for ours, theirs in pairs:
             reach = self._reach(ours, kind) | self._reach(theirs, kind) if kind else None
+            shared = set(theirs.patches)
             for name in ours.patches:
-                if name not in theirs.patches:
+                if name not in shared:
                     changes = ours.shelf.library.patches[key(name)].changes
                     targets = {key(change.path[0].text) for change in changes}
                     own[name] = reach is None or not reach.isdisjoint(targets)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
+from itertools import chain
 
 from attrs import Factory, define
 
@@ -13,38 +14,42 @@ from vdesign.diagnostics import Diagnostic
 from vdesign.guard.causes import Laboratory, Route, has_rules
 from vdesign.guard.differences import Diff, Difference, Status
 from vdesign.guard.printed import Change, Printed, appearance, changes, printed
+from vdesign.guard.sharing import map_on_two_cores
 from vdesign.syntax.designs import Draft
 
 
-def compare(catalog: Catalog, before: Overrides, after: Overrides) -> Diff:
+def compare(catalog: Catalog, before: Overrides, after: Overrides, fork: bool = False) -> Diff:
     """The catalog is one that follows its files' own choice of rules."""
     laboratory = Laboratory(catalog.loader)
     sides = laboratory.catalog(before), laboratory.catalog(after)
     for side in sides:
         side.roots = catalog.roots
     old_errors, new_errors = errors = [Errors(side.build().diagnostics) for side in sides]
-    found: list[Difference] = []
-    unchanged = 0
-    for draft in (draft for module in catalog.roots for draft in module.file.drafts):
+
+    def differences(draft: Draft) -> Iterator[Difference | None]:
+        """For each design that it stands for; None for one that is unchanged."""
         subject, file = Subject(draft), draft.source.path
         old, new = (subject.figures(side) or {} for side in sides)
         if not (old or new):
-            reasons = new_errors.of(draft)
-            found.append(Difference(draft.name, file, "illegal either way", reasons=reasons))
+            yield Difference(draft.name, file, "illegal either way", reasons=new_errors.of(draft))
         for name in {**old, **new}:
             if name not in old or name not in new:
                 status: Status = "became legal" if name in new else "became illegal"
                 reasons = (old_errors if name in new else new_errors).of(draft)
                 causes = subject.legality_causes(name, laboratory.route(before, after, draft))
-                found.append(Difference(name, file, status, reasons=reasons, causes=causes))
+                yield Difference(name, file, status, reasons=reasons, causes=causes)
             elif changed := list(changes(old[name], new[name])):
                 route = laboratory.route(before, after, draft)
                 blamed = (c._replace(causes=subject.causes(name, c, route)) for c in changed)
-                found.append(Difference(name, file, "changed", tuple(blamed)))
+                yield Difference(name, file, "changed", tuple(blamed))
             else:
-                unchanged += 1
+                yield None
+
+    drafts = [draft for module in catalog.roots for draft in module.file.drafts]
+    verdicts = list(chain(*(map_on_two_cores if fork else map)(differences, drafts)))
+    found = list(filter(None, verdicts))
     mistakes = _mistakes(catalog, errors, found)
-    return Diff(describe(before), describe(after), found, unchanged, mistakes)
+    return Diff(describe(before), describe(after), found, len(verdicts) - len(found), mistakes)
 
 
 def _mistakes(catalog: Catalog, sides: list[Errors], found: list[Difference]) -> list[Diagnostic]:

@@ -76,7 +76,8 @@ class _History:
             patch for patch in past.edited if subject.legality_causes(name, self._without(patch))
         )
         reasons = self._errors.of(draft)
-        if not causes and subject.figures(route.stops[-1]):  # Its family no longer includes it.
+        is_legal = subject.figures(self._laboratory.catalog(self._now))
+        if not causes and is_legal:  # Its family no longer includes it.
             return Difference(name, file, "removed")
         return Difference(name, file, "became illegal", reasons=reasons, causes=causes)
 
@@ -117,7 +118,7 @@ class _History:
     ) -> Change:
         assert pair.locked
         causes = subject.causes(pair.name, change, route)
-        rebuilt = (subject.figures(route.stops[0]) or {}).get(pair.name)
+        rebuilt = (subject.figures(route.stop(0)) or {}).get(pair.name)
         locked = pair.locked.figures
         if rebuilt and not any(
             other.stat == change.stat and (not change.ammo or other.ammo in (change.ammo, None))
@@ -141,4 +142,4 @@ class _History:
 
     def _without(self, patch: str) -> Route:
         choices = switched(self._now, off=[patch]), self._now
-        return Route(list(map(self._laboratory.catalog, choices)), [patch])
+        return Route(lambda number: self._laboratory.catalog(choices[number]), [patch])

@@ -115,8 +115,9 @@ class Rulebook:
     def title(self) -> str:
         """The name and any patches switched: `lloyd with gas-guns, without gatling-rof`."""
         usual = [patch for layer in self.unswitched for patch in layer]
-        on = ", ".join(patch for patch in self.patches if patch not in usual)
-        off = ", ".join(patch for patch in usual if patch not in self.patches)
+        common = set(usual).intersection(self.patches)
+        on = ", ".join(patch for patch in self.patches if patch not in common)
+        off = ", ".join(patch for patch in usual if patch not in common)
         switched = "; ".join(filter(None, [on and f"with {on}", off and f"without {off}"]))
         return f"{self.name} {switched}".rstrip()
 
