@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 _SEPARATORS = re.compile(r"[\s_\u2010-\u2015-]+")
 _MOST_LISTED = 12
 
 
+@lru_cache(maxsize=4096)
 def key(name: str) -> str:
     """The identity of an input, value or rule: `Flash-Bang`, `flash bang` and `flashbang` agree."""
     return _SEPARATORS.sub("", name).replace(".", "").casefold()

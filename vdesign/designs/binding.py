@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
 
 from attrs import Factory, define, evolve
 
@@ -51,18 +52,11 @@ class Binder:
 
     def bind(self, draft: Draft, base: Binding | None = None) -> Binding:
         binding = Binding(draft, self.program, {}, {}, set(), [])
-        settings, lines, read = binding.settings, binding.lines, self.read
-        for line in draft.fields:
-            setting = read.get(line.text) or self._setting(line, binding)
-            if setting and setting.name in lines:
-                binding.problems.append(repeated(line, lines[setting.name]))
-            elif setting:
-                settings[setting.name], lines[setting.name] = setting, line
+        enter_lines(draft, binding, self.read, self._setting)
         if base:
             self._inherit(binding, base)
         for line in draft.strays:
-            for word in line.text.replace("=", " ").split()[:1]:
-                self._spoil_likeliest(word.rstrip("0123456789"), binding)
+            self._spoil_likeliest(stray_name(line), binding)
         return binding
 
     def _inherit(self, binding: Binding, base: Binding) -> None:
@@ -101,16 +95,10 @@ class Binder:
         return setting
 
     def _unknown(self, name: Span, binding: Binding) -> Refusal:
-        kind, hint = self.program.kind, f"`vdesign rules {self.program.kind}` lists its inputs"
-        match = self._spoil_likeliest(name.text, binding)
-        if key(name.text) == LIKE:
-            hint = LIKE_HINT
-        elif not match and (owner := self._owner(name.text)):
+        kind, match = self.program.kind, self._spoil_likeliest(name.text, binding)
+        hint = unknown_hint(name.text, match, key(name.text) in self.program.stat_named, kind)
+        if not match and (owner := self._owner(name.text)):
             hint = f"that is a value, as in `{owner.name}: {name.text}`"
-        elif match:
-            hint = f"did you mean `{match}`?"
-        elif key(name.text) in self.program.stat_named:
-            hint = f"that is worked out for you; to check it, write `expect {name.text} = ...`"
         return refusal("unknown-input", f"a {kind} has no input `{excerpt(name.text)}`", name, hint)
 
     def _owner(self, value: str) -> Input | None:
@@ -149,6 +137,44 @@ def read_common(line: Line) -> Setting | None:
     return Setting(TAGS, None, tuple(dict.fromkeys(item.text for item in items)))
 
 
-def repeated(line: Line, first: Line) -> Diagnostic:
+class _Entered(Protocol):
+    settings: dict[str, Setting]
+    lines: dict[str, Line]
+    problems: list[Diagnostic]
+
+
+_E = TypeVar("_E", bound=_Entered)
+
+
+def enter_lines(
+    draft: Draft, into: _E, read: dict[str, Setting], read_new: Callable[[Line, _E], Setting | None]
+) -> None:
+    """Give each line its setting, in GURPS or any other game. `read` has those seen before."""
+    settings, lines = into.settings, into.lines
+    for line in draft.fields:
+        setting = read.get(line.text) or read_new(line, into)
+        if setting and setting.name in lines:
+            into.problems.append(_repeated(line, lines[setting.name]))
+        elif setting:
+            settings[setting.name], lines[setting.name] = setting, line
+
+
+def stray_name(line: Line) -> str:
+    """The input that a line without a colon may have been meant for."""
+    words = line.text.replace("=", " ").split()
+    return words[0].rstrip("0123456789") if words else ""
+
+
+def unknown_hint(name: str, match: str | None, is_stat: bool, topic: str) -> str:
+    if key(name) == LIKE:
+        return LIKE_HINT
+    if match:
+        return f"did you mean `{match}`?"
+    if is_stat:
+        return f"that is worked out for you; to check it, write `expect {name} = ...`"
+    return f"`vdesign rules {topic}` lists its inputs"
+
+
+def _repeated(line: Line, first: Line) -> Diagnostic:
     problem = Diagnostic("repeated-input", f"`{line.name.text}` is given twice", line.name)
     return evolve(problem, related=((first.span, "first given here"),))

@@ -7,12 +7,10 @@ programs in the cache.
 
 from __future__ import annotations
 
-import os
-import pickle
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
-from vdesign.designs.halves import forked
+from vdesign.cores import forked
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -28,9 +26,9 @@ def map_on_two_cores(work: Callable[[T], Iterable[R]], items: Sequence[T]) -> li
 
     places = range(len(items))
     done: dict[int, list[R]] = {}
-    if len(items) >= _WORTHWHILE and hasattr(os, "fork") and os.cpu_count() != 1:
-        with forked(lambda: pickle.dumps(do(reversed(places[1::2]))).hex()) as answer:
+    if len(items) >= _WORTHWHILE:
+        with forked(lambda: do(reversed(places[1::2]))) as answer:
             done = do(places[::2])
-            done |= pickle.loads(bytes.fromhex(theirs)) if (theirs := answer()) else {}
+            done |= answer() or {}
     done |= do([place for place in places if place not in done])
     return [done[place] for place in places]

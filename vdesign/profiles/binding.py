@@ -7,7 +7,15 @@ from collections.abc import Callable
 
 from attrs import Factory, define
 
-from vdesign.designs.binding import DESCRIPTION, TAGS, Setting, read_common, repeated
+from vdesign.designs.binding import (
+    DESCRIPTION,
+    TAGS,
+    Setting,
+    enter_lines,
+    read_common,
+    stray_name,
+    unknown_hint,
+)
 from vdesign.diagnostics import Diagnostic, Refusal, refusal
 from vdesign.names import closest, excerpt, key
 from vdesign.profiles.fields import NOTES, Field
@@ -59,14 +67,9 @@ class Binder:
 
     def _entries(self, draft: Draft, base: Entries | None) -> Entries:
         entries = Entries()
-        for line in draft.fields:
-            setting = self._read.get(line.text) or self._setting(line, entries)
-            if setting and setting.name in entries.lines:
-                entries.problems.append(repeated(line, entries.lines[setting.name]))
-            elif setting:
-                entries.settings[setting.name], entries.lines[setting.name] = setting, line
+        enter_lines(draft, entries, self._read, self._setting)
         for line in draft.strays:
-            self._spoil_likeliest(line.text.replace("=", " ").strip().partition(" ")[0], entries)
+            self._spoil_likeliest(stray_name(line), entries)
         if base:
             _inherit(entries, base)
         return entries
@@ -101,13 +104,12 @@ class Binder:
             raise refusal("bad-value", f"`{field.name}` runs on into `{swallowed[0]}`", value, hint)
 
     def _unknown(self, name: Span, entries: Entries) -> Refusal:
-        game, hint = self.game, f"`vdesign rules {self.game.name}` lists its inputs"
-        if key(name.text) in map(key, game.stats):
-            hint = f"that is worked out for you; to check it, write `expect {name.text} = ...`"
-        elif key(name.text) == "name":
+        game, is_stat = self.game, key(name.text) in map(key, self.game.stats)
+        if key(name.text) == "name":
             hint = 'the name goes in the heading: profile "Name" {'
-        elif match := self._spoil_likeliest(name.text, entries):
-            hint = f"did you mean `{match}`?"
+        else:
+            match = None if is_stat else self._spoil_likeliest(name.text, entries)
+            hint = unknown_hint(name.text, match, is_stat, game.name)
         message = f"{game.name} profiles have no input `{excerpt(name.text)}`"
         return refusal("unknown-input", message, name, hint)
 

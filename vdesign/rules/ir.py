@@ -100,7 +100,7 @@ def children(node: Node) -> tuple[Node, ...]:
         case Let(_, value, body):
             return value, body
         case Select(row, cells):
-            return row, *cells
+            return row, *{id(cell): cell for cell in cells}.values()  # Rows share a default.
         case AnyLine(test):
             return (test,)
     return ()

@@ -16,7 +16,6 @@ from lark.utils import TextSlice
 
 from vdesign import limits
 from vdesign.diagnostics import Diagnostic
-from vdesign.names import key
 from vdesign.source import Source, Span
 from vdesign.syntax.designs import Draft, draft, span_of, start_of
 from vdesign.syntax.parsers import parser
@@ -43,14 +42,6 @@ class File:
     diagnostics: list[Diagnostic] = Factory(list)
     lost_designs: bool = False  # A syntax error hides a design.
     lost_rules: bool = False  # A syntax error hides something that decides the rules.
-
-    def defines(self, name: str) -> bool:
-        """Whether a rulebook or a patch of this name is defined here."""
-        return any(
-            key(phrase_span(self.source, tree.children[0]).text) == key(name)
-            for definition in self.definitions
-            for tree in definition.find_pred(lambda each: each.data in ("rulebook", "patch"))
-        )
 
 
 class _Drafts(Transformer[Token, Tree[Token]]):
