@@ -14,6 +14,7 @@ import vdesign
         (gun(bore="9 nm"), "unknown-unit", "9 nm", "mm"),
         (gun(bore="50 cal"), "bad-value", "50 cal", "`.50 cal`"),
         (gun(bore="1.234,5 mm"), "bad-value", "1.234,5 mm", "not a clear number"),
+        (gun(bore="9..12 mm step 1"), "bad-value", "12 mm step 1", "`by`"),
         (gun(bore="-9 mm"), "out-of-range", "-9 mm", "more than 0 mm"),
         (gun(bore="1e99 mm"), "limit", "1e99 mm", "too large"),
         (gun(bore="2 mm"), "bore-too-small", "2 mm", "TL8"),

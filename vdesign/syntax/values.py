@@ -149,6 +149,8 @@ def _malformed(value: Span, wanted: str) -> Refusal:
         hint = "put each input on its own line, or a `;` between them"
     elif _SECOND_CONDITION.search(value.text):
         hint = "write a line for each condition"
+    elif re.search(r"\sstep\s", value.text, re.IGNORECASE):
+        hint = "a range's step is written with `by`"
     elif cartridge := _CARTRIDGE.fullmatch(value.text):
         hint = f"leave out the length of the case: `{excerpt(cartridge[1])} {cartridge[2] or 'mm'}`"
     elif len(value.text) < _SHORT and (near := _NEAR_RANGE.fullmatch(value.text)):
