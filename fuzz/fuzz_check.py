@@ -26,7 +26,7 @@ STATEMENT = re.compile(r"^(?:\w[^\n]*\{\n.*?^\}|\w[^\n]*)\n", re.DOTALL | re.MUL
 EXTREMES = ["0", "-1", "1e308", "9^9^9", "0.0000001", "999999999999", "none", '"{', "\x1b", "²"]
 
 with atheris.instrument_imports(include=["vdesign"]):
-    for package in ("syntax", "rules", "designs", "profiles", "search"):
+    for package in ("syntax", "rules", "designs", "profiles", "searching"):
         folder = import_module(f"vdesign.{package}").__path__
         for module in pkgutil.iter_modules(folder, f"vdesign.{package}."):
             import_module(module.name)
