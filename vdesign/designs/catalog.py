@@ -11,6 +11,7 @@ from vdesign import limits
 from vdesign.designs.binding import Binder, Binding
 from vdesign.designs.drafting import drafting_problems
 from vdesign.designs.judging import judge
+from vdesign.designs.likeness import inheritance
 from vdesign.designs.modules import GAMES, Loader, Module
 from vdesign.designs.openness import PassedOver, is_open, is_search, relocated, written_at
 from vdesign.designs.results import Design, Facts, Result, Weapon
@@ -212,24 +213,20 @@ class Catalog:
             self.report(error.diagnostics)  # The rules' fault, and not this design's.
             raise Refusal() from None
 
-    def _base(self, draft: Draft) -> Binding:
-        """The settings of the design that this one is like. Chains may be long, so no recursion."""
-        chain = {draft: None}
-        while draft.like and draft not in self._bases:
-            link, draft = draft.like, self.model(draft)
-            if draft in chain:
-                message = f'"{excerpt(draft.name)}" is like itself, through `like`'
-                raise refusal("cycle", message, draft.like)
-            chain[draft] = None
-            if draft not in self._bases and is_search(draft):
-                self.referenced(unquote(link.text), link)  # It stands for its best member.
-                self._bases[draft] = self._winners[draft]
-        base = None
-        for ancestor in reversed(list(chain)[1:]):
-            if ancestor not in self._bases:
-                self._bases[ancestor] = self.binder(ancestor).bind(ancestor, base)
-            base = self._bases[ancestor]
-        return base or self._bases[self.model(draft)]
+    def _base(self, draft: Draft) -> Binding | None:
+        """The settings of the design that this one is like. A search stands for its best member."""
+
+        def model_of(copy: Draft) -> Draft:
+            model = self.model(copy)
+            if copy.like and model is not draft and model not in self._bases and is_search(model):
+                self.referenced(unquote(copy.like.text), copy.like)
+                self._bases[model] = self._winners[model]
+            return model
+
+        def bind(model: Draft, base: Binding | None) -> Binding:
+            return self.binder(model).bind(model, base)
+
+        return inheritance(draft, model_of, self._bases, bind)
 
     def model(self, draft: Draft) -> Draft:
         """The design that one is `like`."""

@@ -16,6 +16,7 @@ from vdesign.designs.binding import (
     stray_name,
     unknown_hint,
 )
+from vdesign.designs.likeness import inheritance
 from vdesign.diagnostics import Diagnostic, Refusal, refusal
 from vdesign.names import closest, excerpt, key
 from vdesign.profiles.fields import NOTES, Field
@@ -52,18 +53,7 @@ class Binder:
     _models: dict[Draft, Entries] = Factory(dict)
 
     def bind(self, draft: Draft, model_of: Callable[[Draft], Draft]) -> Entries:
-        """Chains of `like` may be long, so there is no recursion, and each link is read once."""
-        chain = {draft: None}
-        while draft.like and (draft := model_of(draft)) not in self._models:
-            if draft in chain:
-                message = f'"{excerpt(draft.name)}" is like itself, through `like`'
-                raise refusal("cycle", message, draft.like)
-            chain[draft] = None
-        first, *models = chain
-        base = None if draft in chain else self._models[draft]
-        for model in reversed(models):
-            base = self._models[model] = self._entries(model, base)
-        return self._entries(first, base)
+        return self._entries(draft, inheritance(draft, model_of, self._models, self._entries))
 
     def _entries(self, draft: Draft, base: Entries | None) -> Entries:
         entries = Entries()
