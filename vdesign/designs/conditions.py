@@ -128,7 +128,7 @@ def check_clauses(binding: Binding, legal: bool) -> list[Diagnostic]:
                 problems.append(_disappointment(condition, finding))
         except Refusal as error:
             problems += error.diagnostics
-        except tuple(FAULTS):  # What orders a stat is not among the figures that a build works out.
+        except FAULTS:  # What orders a stat is not among the figures that a build works out.
             message = "the rule that orders this stat breaks down for this design"
             problems.append(Diagnostic("formula-fault", message, clause.value))
     return problems

@@ -15,7 +15,7 @@ from vdesign.designs.binding import Binding
 from vdesign.designs.evaluation import scopes
 from vdesign.diagnostics import Diagnostic
 from vdesign.names import key
-from vdesign.rules.primitives import FAULTS
+from vdesign.rules.primitives import FAULT_WORDS, FAULTS
 from vdesign.rules.program import PENDING, Check, Scope
 from vdesign.source import Span
 from vdesign.syntax.values import parse_items
@@ -67,7 +67,7 @@ class _Diagnosis:
                 return None
             message = evaluate(check.message, lines[number]) or check.code
             hint = check.hint and evaluate(check.hint, lines[number])
-        except tuple(FAULTS) as error:
+        except FAULTS as error:
             self._fault = self._fault or self._describe(error)
             return None
         if check.code == "irrelevant-input" and check.at and self._binding.is_inherited(check.at):
@@ -126,7 +126,7 @@ class _Diagnosis:
             for output in self._program.outputs:
                 try:
                     value = self._program.evaluate(output, scope)
-                except tuple(FAULTS) as error:
+                except FAULTS as error:
                     return self._describe(error)
                 if isinstance(value, float) and not isfinite(value):
                     return self._breakdown(self._program.functions[output], OverflowError())
@@ -138,6 +138,6 @@ class _Diagnosis:
 
     def _breakdown(self, function: str, error: Exception) -> Diagnostic:
         label, origin = self._program.labels[function]
-        how = next(words for fault, words in FAULTS.items() if isinstance(error, fault))
+        how = next(words for fault, words in FAULT_WORDS.items() if isinstance(error, fault))
         title = self._binding.draft.title
         return Diagnostic("formula-fault", f"the rule `{label}` {how}", title, rule=origin)

@@ -9,8 +9,6 @@ from vdesign.designs.binding import Setting
 from vdesign.rules.primitives import FAULTS
 from vdesign.rules.program import Outcome, Program, Scope
 
-_FAULTS = tuple(FAULTS)
-
 
 def scopes(program: Program, settings: Mapping[str, Setting]) -> list[Scope]:
     """A fresh scope for each of a design's lines."""
@@ -31,7 +29,7 @@ def outcomes(program: Program, settings: Mapping[str, Setting]) -> list[Outcome]
     lines = scopes(program, settings)
     try:
         results = [Outcome._make(program.run(scope)) for scope in lines]
-    except _FAULTS:
+    except FAULTS:
         return None
     finally:
         lines.clear()  # The scopes refer to this list, and cycles would wait for the collector.

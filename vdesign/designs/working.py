@@ -303,7 +303,7 @@ class _Tracer:
     def _value(self, node: ir.Node) -> Any:
         try:
             return codegen.evaluate(self._analysis, self._weapon.program, node, self._scope)
-        except tuple(FAULTS):  # A branch that the design does not take.
+        except FAULTS:  # A branch that the design does not take.
             return None
 
 

@@ -14,7 +14,8 @@ from vdesign.names import listing
 from vdesign.profiles.fields import Field
 from vdesign.profiles.pages import help_for
 from vdesign.render.sheet import EMPTY, sheet_of
-from vdesign.render.text import WIDTH, render_text
+from vdesign.render.terminal import WIDTH
+from vdesign.render.text import render_text
 from vdesign.syntax import definitions as d
 from vdesign.syntax.designs import Draft
 from vdesign.syntax.unparse import symbol, unparse

@@ -8,9 +8,8 @@ from itertools import zip_longest
 from textwrap import wrap
 from typing import NamedTuple
 
-from vdesign.render.terminal import printable
+from vdesign.render.terminal import WIDTH, printable
 
-WIDTH = 100
 _GAP = "  "
 _MARKUP = re.compile(r"[\\`*_|<>\[\]$&~#]")
 

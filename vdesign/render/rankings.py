@@ -11,8 +11,8 @@ from vdesign.designs.results import Weapon
 from vdesign.names import listing
 from vdesign.render.plain import one_line
 from vdesign.render.sheet import Column
-from vdesign.render.terminal import printable, width
-from vdesign.render.text import WIDTH, render_text
+from vdesign.render.terminal import WIDTH, printable, width
+from vdesign.render.text import render_text
 from vdesign.searching.api import Ranking
 
 

@@ -9,6 +9,8 @@ from unicodedata import combining, east_asian_width
 
 from vdesign.render.plain import one_line
 
+WIDTH = 100  # the columns that text output fits
+
 # In a log, GitHub Actions obeys `::command::` and `##[command]`.
 _COMMAND = re.compile(r"(?<=:):(?=\w)|(?<=##)\[")
 

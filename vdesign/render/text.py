@@ -13,9 +13,8 @@ import jinja2
 from vdesign import cache, resources
 from vdesign.designs.results import Design
 from vdesign.render.sheet import ESTIMATE_NOTE, Detail, Sheet, Table, sheets_of
-from vdesign.render.terminal import printable
+from vdesign.render.terminal import WIDTH, printable
 
-WIDTH = 100
 _GAP = "  "
 
 

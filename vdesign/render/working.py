@@ -8,9 +8,8 @@ from textwrap import wrap
 from attrs import evolve
 
 from vdesign.designs.working import Step
-from vdesign.render.terminal import printable
+from vdesign.render.terminal import WIDTH, printable
 
-WIDTH = 100
 _NARROWEST = 50
 
 

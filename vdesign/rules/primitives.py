@@ -16,12 +16,13 @@ from vdesign import figures, limits
 from vdesign.names import key
 
 # What a formula raises when a design drives it somewhere senseless, and how to say so.
-FAULTS: dict[type[Exception], str] = {
+FAULT_WORDS: dict[type[Exception], str] = {
     ZeroDivisionError: "divides by zero",
     OverflowError: "gives a result that is too large",
     TypeError: "uses a value that does not apply to this design",
     ValueError: "has no real result",
 }
+FAULTS = tuple(FAULT_WORDS)
 
 
 # A catalog makes the same few pieces of text over and over.

@@ -16,7 +16,6 @@ from vdesign.rules.primitives import FAULTS, PRIMITIVES
 from vdesign.searching import columns
 from vdesign.searching.columns import NEVER, Array, Coded, Column, Numbers, either, settled
 
-_FAULTS = tuple(FAULTS)
 _FAULTY = object()
 _SMALL_TABLE = 256
 
@@ -102,5 +101,5 @@ def _tabulate(function: Callable[..., Any], arguments: list[Coded]) -> Coded:
 def _attempt(function: Callable[..., Any], *values: Any) -> Any:
     try:
         return function(*values)
-    except _FAULTS:
+    except FAULTS:
         return _FAULTY

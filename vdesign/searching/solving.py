@@ -89,7 +89,7 @@ def _rank(query: Query, member: Member) -> tuple[float, ...] | None:
         misses = [denoised(sum(_missed(program, lines, each) for each in query.near))]
         values = [program.evaluate(each.definition, lines[0]) for each in query.objectives]
         scores = (*misses[: bool(query.near)], *map(_score, query.objectives, values))
-    except tuple(FAULTS):
+    except FAULTS:
         return None
     return scores if all(map(isfinite, scores)) else None
 

@@ -190,6 +190,6 @@ class Sweep:
 def _breaks(program: Program, definition: str, scope: Scope) -> bool:
     try:
         value = program.evaluate(definition, scope)
-    except tuple(FAULTS):
+    except FAULTS:
         return True
     return isinstance(value, float) and not isfinite(value)
