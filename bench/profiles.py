@@ -95,6 +95,6 @@ def _start_up(bench: Bench) -> Row:
     script += "runpy.run_module('vdesign', run_name='__main__')"
     python, _, _, *arguments = gun.arguments
     modules = bench.once(Command((python, "-c", script, *arguments))).output.split()
-    loaded = sum(name.startswith("vdesign.profiles") for name in modules)
+    loaded = sum(name.startswith("vdesign.games") for name in modules)
     measured = f"{loaded} modules of the other games loaded"
     return Row("One gun", timing, None, measured, "none", "vdesign.cli" in modules and not loaded)

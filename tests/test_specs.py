@@ -4,7 +4,7 @@ import pytest
 from support import SPECS, build_case, cases
 
 import vdesign
-from vdesign.rules.rulebook import Shelf
+from vdesign.compiler.rulebook import Shelf
 
 
 def test_every_spec_passes_a_strict_check(run):

@@ -10,13 +10,13 @@ __version__ = "0.1.0"
 
 if TYPE_CHECKING:
     from vdesign.api import build, check, diff, lock
-    from vdesign.designs.results import Design, Note, Result
-    from vdesign.designs.working import Step, working
-    from vdesign.diagnostics import Diagnostic, UsageError
-    from vdesign.guard.differences import Diff, Difference
-    from vdesign.guard.printed import Change
+    from vdesign.base.diagnostics import Diagnostic, UsageError
+    from vdesign.base.source import Source
+    from vdesign.campaign.differences import Diff, Difference
+    from vdesign.campaign.printed import Change
+    from vdesign.design.results import Design, Note, Result
+    from vdesign.explain.working import Step, working
     from vdesign.searching.api import Findings, search
-    from vdesign.source import Source
 
 __all__ = [
     "Change",
@@ -40,13 +40,13 @@ __all__ = [
 
 _HOMES = {
     "api": ("build", "check", "diff", "lock"),
-    "designs.results": ("Design", "Note", "Result"),
-    "designs.working": ("Step", "working"),
-    "diagnostics": ("Diagnostic", "UsageError"),
-    "guard.differences": ("Diff", "Difference"),
-    "guard.printed": ("Change",),
+    "design.results": ("Design", "Note", "Result"),
+    "explain.working": ("Step", "working"),
+    "base.diagnostics": ("Diagnostic", "UsageError"),
+    "campaign.differences": ("Diff", "Difference"),
+    "campaign.printed": ("Change",),
     "searching.api": ("Findings", "search"),
-    "source": ("Source",),
+    "base.source": ("Source",),
 }
 
 

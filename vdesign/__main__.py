@@ -1,3 +1,3 @@
-from vdesign.cli import main
+from vdesign.cli.main import main
 
 main()

@@ -10,17 +10,17 @@ from typing import NamedTuple
 
 from lsprotocol.types import CompletionItemKind as Sort
 
-from vdesign.designs.binding import DESCRIPTION, TAGS
-from vdesign.designs.legality import nameable
-from vdesign.disk import is_wpn
+from vdesign.base.disk import is_wpn
+from vdesign.base.names import key
+from vdesign.compiler.functions import FUNCTIONS
+from vdesign.design.binding import DESCRIPTION, TAGS
+from vdesign.editing.choices import nameable
+from vdesign.games.games import GAMES
 from vdesign.lsp import scope
 from vdesign.lsp.cursor import draft_at, item_at, line_at
 from vdesign.lsp.descriptions import about
 from vdesign.lsp.documents import Document
 from vdesign.lsp.vocabulary import Vocabulary, vocabulary_of
-from vdesign.names import key
-from vdesign.profiles.games import GAMES
-from vdesign.rules.functions import FUNCTIONS
 from vdesign.syntax.designs import Draft, Line
 from vdesign.syntax.parsers import quote
 from vdesign.syntax.tokens import CLOSERS, OPENERS

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 
+from vdesign.base.source import Span
 from vdesign.lsp.documents import Document
-from vdesign.source import Span
 from vdesign.syntax.designs import Draft, Line
 
 _ITEM_SEPARATOR = re.compile(r",\s*|\s+or\s+|\s*(?:\.{2,}|…)\s*", re.IGNORECASE)

@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterator
 from textwrap import fill
 
-from vdesign.designs.modules import Module
-from vdesign.designs.results import Design
-from vdesign.figures import with_unit
+from vdesign.base.figures import with_unit
+from vdesign.base.names import listing
+from vdesign.catalog.modules import Module
+from vdesign.design.results import Design
+from vdesign.games.fields import Field
+from vdesign.games.pages import help_for
 from vdesign.lsp.documents import Document
 from vdesign.lsp.referents import Referent
-from vdesign.names import listing
-from vdesign.profiles.fields import Field
-from vdesign.profiles.pages import help_for
-from vdesign.render.sheet import EMPTY, sheet_of
 from vdesign.render.terminal import WIDTH
 from vdesign.render.text import render_text
+from vdesign.sheet.sheet import EMPTY, sheet_of
 from vdesign.syntax import definitions as d
 from vdesign.syntax.designs import Draft
 from vdesign.syntax.unparse import symbol, unparse

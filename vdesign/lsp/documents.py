@@ -9,16 +9,16 @@ from pathlib import Path
 from attrs import Factory, define
 from pygls.uris import from_fs_path, to_fs_path
 
-from vdesign import resources
-from vdesign.designs.live import LiveCatalog
-from vdesign.designs.modules import Loader, Module, Overrides
-from vdesign.designs.results import Design
-from vdesign.diagnostics import Diagnostic
-from vdesign.disk import Disk
-from vdesign.profiles.game import Game
-from vdesign.profiles.games import GAMES
-from vdesign.rules.rulebook import Rulebook, Shelf
-from vdesign.source import Source, Span
+from vdesign.base import resources
+from vdesign.base.diagnostics import Diagnostic
+from vdesign.base.disk import Disk
+from vdesign.base.source import Source, Span
+from vdesign.catalog.modules import Loader, Module, Overrides
+from vdesign.compiler.rulebook import Rulebook, Shelf
+from vdesign.design.results import Design
+from vdesign.editing.live import LiveCatalog
+from vdesign.games.game import Game
+from vdesign.games.games import GAMES
 from vdesign.syntax.definitions import SHIPPED
 from vdesign.syntax.designs import Draft
 from vdesign.syntax.parsers import unquote
@@ -116,7 +116,7 @@ class Documents:
         buffers = _Buffers({_identity(each): text for each, text in self._texts.items()})
         loader = Loader(buffers, Overrides())
         module = loader.add(Source(_path(uri), self._texts[uri]))
-        catalog = LiveCatalog(loader, [module], patience=_MOST_CANDIDATES)
+        catalog = LiveCatalog(loader, [module], max_candidates=_MOST_CANDIDATES)
         designs: dict[Draft, list[Design]] = {}
         rulebook = None
         if Path(_identity(uri)).parent == _shipped_folder():

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from vdesign.base.source import Span
 from vdesign.lsp.documents import Document
 from vdesign.lsp.positions import Positions
-from vdesign.source import Span
 from vdesign.syntax.tokens import Word
 
 _CLASSES = {

@@ -6,7 +6,7 @@ from attrs import frozen
 from lsprotocol.types import Position, Range
 from pygls.workspace import PositionCodec
 
-from vdesign.source import Source, Span
+from vdesign.base.source import Source, Span
 
 
 @frozen

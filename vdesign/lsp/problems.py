@@ -9,10 +9,10 @@ from pathlib import Path
 
 from lsprotocol import types
 
-from vdesign.diagnostics import Diagnostic
+from vdesign.base.diagnostics import Diagnostic
+from vdesign.base.source import Span
 from vdesign.lsp.documents import Document
 from vdesign.lsp.positions import Positions
-from vdesign.source import Span
 from vdesign.syntax.parsers import quote
 
 _SEVERITIES = {"error": types.DiagnosticSeverity.Error, "warning": types.DiagnosticSeverity.Warning}

@@ -7,17 +7,17 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
-from vdesign.designs.modules import Module
-from vdesign.diagnostics import Refusal
+from vdesign.base.diagnostics import DiagnosticError
+from vdesign.base.names import key
+from vdesign.base.source import Span
+from vdesign.catalog.modules import Module
+from vdesign.compiler.members import Members
+from vdesign.games.fields import DESIGN, Field
+from vdesign.games.game import Game
 from vdesign.lsp import scope
 from vdesign.lsp.cursor import covers, draft_at, item_at, line_at
 from vdesign.lsp.documents import Document
-from vdesign.names import key
-from vdesign.profiles.fields import DESIGN, Field
-from vdesign.profiles.game import Game
-from vdesign.rules.members import Members
-from vdesign.rules.program import Program
-from vdesign.source import Span
+from vdesign.runtime.program import Program
 from vdesign.syntax import definitions as d
 from vdesign.syntax.designs import Draft, Line
 from vdesign.syntax.values import parse_condition, parse_text
@@ -42,7 +42,7 @@ def referent_at(document: Document, offset: int) -> Referent | None:
     for path in document.module.file.imports:
         if covers(path, offset) and (module := document.imported(path)):
             return Referent(path, module)
-    with suppress(Refusal):  # The name stands for nothing, and a diagnostic says so.
+    with suppress(DiagnosticError):  # The name stands for nothing, and a diagnostic says so.
         draft = draft_at(document, offset)
         return _in_design(document, draft, offset) if draft else _in_rules(document, offset)
     return None
@@ -91,7 +91,7 @@ def _design_named(document: Document, name: Span) -> Referent:
 
 def _in_clause(program: Program, members: Members, line: Line, offset: int) -> Referent | None:
     name = line.value
-    with suppress(Refusal):  # An objective is a name alone.
+    with suppress(DiagnosticError):  # An objective is a name alone.
         name, *_, round_ = parse_condition(line.value)
         table = program.lines and members.table(program.lines.name)
         if table and round_ and covers(round_.span, offset):

@@ -9,12 +9,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import groupby, pairwise
 
-from vdesign.diagnostics import Refusal
+from vdesign.base.diagnostics import DiagnosticError
+from vdesign.base.names import key
+from vdesign.compiler.library import Library
+from vdesign.compiler.members import Members
+from vdesign.compiler.patching import kinds_of, patched
 from vdesign.lsp.documents import Document
-from vdesign.names import key
-from vdesign.rules.library import Library
-from vdesign.rules.members import Members
-from vdesign.rules.patching import kinds_of, patched
 from vdesign.syntax import definitions as d
 from vdesign.syntax.tokens import Word
 
@@ -25,7 +25,7 @@ _CHANGES = ("add", "replace", "remove")
 
 
 def library_of(document: Document) -> Library:
-    with suppress(Refusal):
+    with suppress(DiagnosticError):
         return document.catalog.loader.shelf(document.module).library
     return document.rulebook.shelf.library
 
@@ -71,7 +71,7 @@ def _enclosing_kinds(document: Document, library: Library, before: list[Word]) -
             target = named
     if not target:
         return []
-    with suppress(Refusal):
+    with suppress(DiagnosticError):
         on = [key(each) for each in document.rulebook.patches]
         if patch in library.patches:
             on += [*sorted(library.needed_by(library.patches[patch])), patch]

@@ -13,14 +13,14 @@ from pygls.capabilities import get_capability  # type: ignore[attr-defined]
 from pygls.lsp.server import LanguageServer
 
 from vdesign import __version__
-from vdesign.diagnostics import Refusal
-from vdesign.formatting.formatter import formatted
+from vdesign.base.diagnostics import DiagnosticError
+from vdesign.base.source import Span
+from vdesign.editing.formatter import formatted
 from vdesign.lsp import descriptions, highlighting, problems
 from vdesign.lsp.completion import complete
 from vdesign.lsp.documents import Document, Documents
 from vdesign.lsp.positions import Positions
 from vdesign.lsp.referents import referent_at
-from vdesign.source import Span
 
 T = TypeVar("T")
 
@@ -178,7 +178,7 @@ def quick_fixes(document: Document, params: types.CodeActionParams) -> list[type
 @request(types.TEXT_DOCUMENT_FORMATTING)
 def formatting(document: Document, _: types.DocumentFormattingParams) -> list[types.TextEdit]:
     source = document.source
-    with suppress(Refusal):  # The syntax errors are already on show.
+    with suppress(DiagnosticError):  # The syntax errors are already on show.
         if (text := formatted(document.catalog, document.module)) != source.text:
             return [types.TextEdit(server.positions.range(Span(source, 0, len(source.text))), text)]
     return []

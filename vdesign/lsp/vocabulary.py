@@ -6,13 +6,13 @@ from typing import ClassVar
 
 from attrs import frozen
 
-from vdesign.designs.binding import Binding
-from vdesign.designs.legality import applies, inputs_of_use, objections
-from vdesign.designs.openness import OBJECTIVES
+from vdesign.base.names import key
+from vdesign.design.binding import Binding
+from vdesign.design.clauses import OBJECTIVES
+from vdesign.editing.choices import applies, inputs_of_use, objections
+from vdesign.games.fields import DESIGN
+from vdesign.games.game import Game
 from vdesign.lsp.documents import Document
-from vdesign.names import key
-from vdesign.profiles.fields import DESIGN
-from vdesign.profiles.game import Game
 from vdesign.syntax.designs import Draft
 
 

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 
 from attrs import frozen
 
-from vdesign.designs.results import Design, Weapon
-from vdesign.designs.working import whole_working
+from vdesign.design.results import Design, Weapon
+from vdesign.explain.working import whole_working
 from vdesign.render.plain import one_line
 from vdesign.render.terminal import printable
 from vdesign.render.working import render_working

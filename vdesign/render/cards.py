@@ -12,12 +12,12 @@ from textwrap import wrap
 
 from attrs import define, evolve
 
-from vdesign.designs.results import Design, Weapon
-from vdesign.render.aids import Boxes, shot_boxes
+from vdesign.design.results import Design, Weapon
 from vdesign.render.entry import Details, Figure, details_of
 from vdesign.render.grid import Grid, bands, columns_of, ems
 from vdesign.render.plain import one_line
-from vdesign.render.sheet import EMPTY, ESTIMATE, Column, Sheet
+from vdesign.sheet.aids import Boxes, shot_boxes
+from vdesign.sheet.sheet import EMPTY, ESTIMATE, Column, Sheet
 
 _WIDTH = 31.5
 _HEIGHT = 18.2

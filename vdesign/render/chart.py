@@ -5,8 +5,8 @@ from __future__ import annotations
 from math import ceil, floor, inf, log10
 from typing import NamedTuple
 
-from vdesign.designs.reading import is_numeric
-from vdesign.figures import precise, with_unit
+from vdesign.base.figures import precise, with_unit
+from vdesign.design.reading import is_numeric
 from vdesign.render.plain import one_line
 from vdesign.searching.api import Ranking
 

@@ -10,10 +10,10 @@ from typing import Any
 from urllib.parse import quote
 
 from vdesign import __version__
-from vdesign.diagnostics import Diagnostic
+from vdesign.base.diagnostics import Diagnostic
+from vdesign.base.source import Span
 from vdesign.render.diagnostics import remarks
 from vdesign.render.terminal import inert_json, printable
-from vdesign.source import Span
 
 _SCHEMA = (
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"

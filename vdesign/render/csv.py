@@ -8,11 +8,11 @@ import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
-from vdesign.designs.results import Design
-from vdesign.render.family import line_count
+from vdesign.design.results import Design
 from vdesign.render.plain import one_line
 from vdesign.render.selection import with_parts
-from vdesign.render.sheet import EMPTY, ESTIMATE, Sheet, sheet_of
+from vdesign.sheet.family import line_count
+from vdesign.sheet.sheet import EMPTY, ESTIMATE, Sheet, sheet_of
 
 _FIRST = ("Name", "Kind", "Ammo")
 _LAST = ("Estimates", "Notes", "Summary", "Description", "Tags", "Rules")

@@ -13,11 +13,11 @@ from jinja2.exceptions import SecurityError
 from jinja2.runtime import Context
 from jinja2.sandbox import SandboxedEnvironment
 
-from vdesign.designs.results import Design
-from vdesign.diagnostics import Refusal, refusal
+from vdesign.base.diagnostics import DiagnosticError, error_at
+from vdesign.base.source import Source, Span
+from vdesign.design.results import Design
 from vdesign.render.handout import handout_of
 from vdesign.render.options import Options
-from vdesign.source import Source, Span
 
 _MARKUP = re.compile(r"\.(x?html?|xml|svg)(\.|$)", re.IGNORECASE)
 _TEMPLATE = "<template>"  # Jinja's file name for the frames of a template's code
@@ -64,7 +64,7 @@ def render_custom(
     return "".join(pieces)
 
 
-def _refusal(template: Source, error: Exception) -> Refusal:
+def _refusal(template: Source, error: Exception) -> DiagnosticError:
     frames = [frame for frame in extract_tb(error.__traceback__) if frame.filename == _TEMPLATE]
     number = (frames[-1].lineno if frames else None) or 1
     message = str(error) or type(error).__name__
@@ -76,4 +76,4 @@ def _refusal(template: Source, error: Exception) -> Refusal:
     *before, line = template.text.split("\n")[:number]
     start = sum(len(each) + 1 for each in before)
     span = Span(template, start, start + len(line.rstrip()))
-    return refusal("template", f"this template fails: {message}", span, hint)
+    return error_at("template", f"this template fails: {message}", span, hint)

@@ -7,13 +7,13 @@ from collections.abc import Iterator, Sequence
 from itertools import starmap
 from pathlib import Path
 
-from vdesign import disk
-from vdesign.designs.results import Weapon
-from vdesign.diagnostics import UsageError
+from vdesign.base import disk
+from vdesign.base.diagnostics import UsageError
+from vdesign.base.source import Source
+from vdesign.compiler.rulebook import DEFAULT
+from vdesign.design.results import Weapon
 from vdesign.render.plain import one_line
-from vdesign.rules.rulebook import DEFAULT
 from vdesign.searching.api import Entry, Ranking
-from vdesign.source import Source
 from vdesign.syntax.parsers import quote
 from vdesign.syntax.tokens import CLOSERS, END, OPENERS, words
 

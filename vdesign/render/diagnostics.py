@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 
 from click import style
 
-from vdesign.designs.results import Result
-from vdesign.diagnostics import Diagnostic
+from vdesign.base.diagnostics import Diagnostic
+from vdesign.base.source import Span
+from vdesign.design.results import Result
 from vdesign.render.terminal import printable, width
-from vdesign.source import Span
 
 _COLORS = {"error": "red", "warning": "yellow"}
 _CONTEXT = 60  # characters kept on each side of a mark in a long line

@@ -7,7 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from vdesign.guard.differences import Diff, Difference
+from vdesign.campaign.differences import Diff, Difference
 from vdesign.render.diagnostics import counted
 from vdesign.render.json import FORMAT, diagnostic_data
 from vdesign.render.terminal import inert_json, printable, width

@@ -7,12 +7,12 @@ from typing import Any
 
 from attrs import Factory, define, frozen
 
-from vdesign.designs.results import Design, Weapon
-from vdesign.figures import precise, with_unit
-from vdesign.render import aids
+from vdesign.base.figures import precise, with_unit
+from vdesign.design.results import Design, Weapon
 from vdesign.render.grid import Grid, columns_of, grid_of
 from vdesign.render.plain import one_line
-from vdesign.render.sheet import Detail, Sheet, input_label
+from vdesign.sheet import aids
+from vdesign.sheet.sheet import Detail, Sheet, input_label
 
 
 @frozen
@@ -104,7 +104,7 @@ def _inputs(weapon: Weapon, metric: bool) -> Iterator[Figure]:
     for name, value in weapon.inputs.items():
         unit = forms[name].unit
         if metric and unit:
-            from vdesign.render.metric import conversion_of
+            from vdesign.sheet.metric import conversion_of
 
             if conversion := conversion_of(forms[name]):
                 value, unit = float(f"{value * conversion.factor:.4g}"), conversion.unit

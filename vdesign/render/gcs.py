@@ -16,11 +16,11 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from vdesign.designs.results import Design, Result, Weapon
-from vdesign.diagnostics import Diagnostic
-from vdesign.figures import exact, figure, fixed
-from vdesign.names import excerpt
-from vdesign.render.sheet import ESTIMATE, Sheet, sheet_of
+from vdesign.base.diagnostics import Diagnostic
+from vdesign.base.figures import exact, figure, fixed
+from vdesign.base.names import excerpt
+from vdesign.design.results import Design, Result, Weapon
+from vdesign.sheet.sheet import ESTIMATE, Sheet, sheet_of
 
 Json = dict[str, Any]
 Line = Mapping[str, Any]

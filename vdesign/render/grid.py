@@ -8,7 +8,7 @@ from functools import lru_cache
 from attrs import frozen
 
 from vdesign.render.plain import one_line
-from vdesign.render.sheet import Column, Table
+from vdesign.sheet.sheet import Column, Table
 
 _PADDING = 0.9
 _WIDEST_CELL, _WIDEST_HEADING = 22, 7  # Longer ones wrap.

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from attrs import Factory, asdict, define
 
-from vdesign.designs.results import Design
+from vdesign.design.results import Design
 from vdesign.render.cards import Card, cards_of
 from vdesign.render.entry import Entry, full_entry
 from vdesign.render.options import Options
@@ -16,7 +16,7 @@ from vdesign.render.plain import one_line
 from vdesign.render.progress import Progress, unwatched
 from vdesign.render.sections import Section, sections_of
 from vdesign.render.selection import with_parts
-from vdesign.render.sheet import ESTIMATE_NOTE, sheets_of
+from vdesign.sheet.sheet import ESTIMATE_NOTE, sheets_of
 
 if TYPE_CHECKING:
     from vdesign.render.appendix import Derivation

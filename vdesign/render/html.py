@@ -7,12 +7,12 @@ from functools import cache
 
 import jinja2
 
-from vdesign import resources
-from vdesign.designs.results import Design
+from vdesign.base import resources
+from vdesign.design.results import Design
 from vdesign.render.entry import full_entry
 from vdesign.render.handout import handout_of
 from vdesign.render.options import Options
-from vdesign.render.sheet import ESTIMATE_NOTE, sheets_of
+from vdesign.sheet.sheet import ESTIMATE_NOTE, sheets_of
 
 
 def render_html(designs: Sequence[Design], options: Options) -> str:

@@ -6,8 +6,8 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from vdesign.designs.results import Design, Result
-from vdesign.diagnostics import Diagnostic
+from vdesign.base.diagnostics import Diagnostic
+from vdesign.design.results import Design, Result
 from vdesign.render.terminal import inert_json
 
 FORMAT = 1

@@ -7,13 +7,13 @@ from collections.abc import Sequence
 
 import jinja2
 
-from vdesign import resources
-from vdesign.designs.results import Design
+from vdesign.base import resources
+from vdesign.design.results import Design
 from vdesign.render.entry import entry_of
 from vdesign.render.options import Options
 from vdesign.render.plain import one_line
 from vdesign.render.selection import with_parts
-from vdesign.render.sheet import ESTIMATE_NOTE, sheets_of
+from vdesign.sheet.sheet import ESTIMATE_NOTE, sheets_of
 
 # What is markup anywhere, with the marks of emoji, mentions, mathematics and a CI log's commands;
 # then what is markup only at the start of a line.

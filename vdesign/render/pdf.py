@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import typst
 from attrs import evolve
 
-from vdesign import resources
-from vdesign.designs.results import Design
+from vdesign.base import resources
+from vdesign.design.results import Design
 from vdesign.render.batches import batches_of
 from vdesign.render.handout import Handout, handout_of
 from vdesign.render.options import Options

@@ -7,13 +7,13 @@ from textwrap import wrap
 
 from attrs import evolve
 
-from vdesign.designs.results import Weapon
-from vdesign.names import listing
+from vdesign.base.names import listing
+from vdesign.design.results import Weapon
 from vdesign.render.plain import one_line
-from vdesign.render.sheet import Column
 from vdesign.render.terminal import WIDTH, printable, width
 from vdesign.render.text import render_text
 from vdesign.searching.api import Ranking
+from vdesign.sheet.sheet import Column
 
 
 def rankings_text(rankings: Sequence[Ranking]) -> str:

@@ -5,15 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 
-from vdesign.diagnostics import UsageError
-from vdesign.figures import exact
-from vdesign.names import did_you_mean, key, listing
+from vdesign.base.diagnostics import UsageError
+from vdesign.base.figures import exact
+from vdesign.base.names import did_you_mean, key, listing
+from vdesign.compiler.library import shipped
+from vdesign.compiler.members import Members, Table
+from vdesign.compiler.rulebook import Rulebook
+from vdesign.compiler.signatures import row_indexes
 from vdesign.render.pages import Block, Heading, Listing, Verbatim
-from vdesign.rules.library import shipped
-from vdesign.rules.members import Members, Table
-from vdesign.rules.program import Form, Input, Program
-from vdesign.rules.rulebook import Rulebook
-from vdesign.rules.signatures import row_indexes
+from vdesign.runtime.program import Form, Input, Program
 from vdesign.syntax import definitions as d
 from vdesign.syntax.unparse import symbol, unparse
 

@@ -8,12 +8,12 @@ from itertools import islice
 
 from attrs import evolve, frozen
 
-from vdesign.designs.results import Design
+from vdesign.design.results import Design
 from vdesign.render.entry import Entry, entry_of
-from vdesign.render.family import line_count, merged_columns
 from vdesign.render.grid import Heading, grid_of
 from vdesign.render.plain import one_line
-from vdesign.render.sheet import Column, Sheet
+from vdesign.sheet.family import line_count, merged_columns
+from vdesign.sheet.sheet import Column, Sheet
 
 _SHOPPED_BY = ("weight", "cost")  # details that a catalog makes into columns
 

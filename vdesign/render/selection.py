@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Sequence
 
 from attrs import evolve
 
-from vdesign.designs.results import Design, Result
-from vdesign.diagnostics import UsageError
-from vdesign.names import did_you_mean, title_key
+from vdesign.base.diagnostics import UsageError
+from vdesign.base.names import did_you_mean, title_key
+from vdesign.design.results import Design, Result
 
 
 def select(result: Result, names: Sequence[str], tags: Sequence[str]) -> Result:

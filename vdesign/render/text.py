@@ -10,10 +10,10 @@ from textwrap import wrap
 
 import jinja2
 
-from vdesign import cache, resources
-from vdesign.designs.results import Design
-from vdesign.render.sheet import ESTIMATE_NOTE, Detail, Sheet, Table, sheets_of
+from vdesign.base import cache, resources
+from vdesign.design.results import Design
 from vdesign.render.terminal import WIDTH, printable
+from vdesign.sheet.sheet import ESTIMATE_NOTE, Detail, Sheet, Table, sheets_of
 
 _GAP = "  "
 

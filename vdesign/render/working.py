@@ -7,7 +7,7 @@ from textwrap import wrap
 
 from attrs import evolve
 
-from vdesign.designs.working import Step
+from vdesign.explain.working import Step
 from vdesign.render.terminal import WIDTH, printable
 
 _NARROWEST = 50

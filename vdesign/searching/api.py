@@ -7,21 +7,22 @@ from typing import Any, NamedTuple
 
 from attrs import frozen
 
-from vdesign import api, limits
-from vdesign.designs.binding import Binding
-from vdesign.designs.catalog import Catalog, Progress
-from vdesign.designs.conditions import Condition, concerned, describe
-from vdesign.designs.evaluation import scopes
-from vdesign.designs.openness import is_open
-from vdesign.designs.reading import is_numeric
-from vdesign.designs.results import Result, Weapon
-from vdesign.diagnostics import Diagnostic, Refusal, UsageError
-from vdesign.disk import is_wpn
-from vdesign.figures import figure, with_unit
-from vdesign.rules.program import Form
+from vdesign import api
+from vdesign.base import limits
+from vdesign.base.diagnostics import Diagnostic, DiagnosticError, UsageError
+from vdesign.base.disk import is_wpn
+from vdesign.base.figures import figure, with_unit
+from vdesign.base.source import Span
+from vdesign.catalog.catalog import Catalog, Progress
+from vdesign.design.binding import Binding
+from vdesign.design.clauses import is_open
+from vdesign.design.conditions import Condition, concerned, describe
+from vdesign.design.evaluation import scopes
+from vdesign.design.reading import is_numeric
+from vdesign.design.results import Result, Weapon
+from vdesign.runtime.program import Form
 from vdesign.searching.families import pose
 from vdesign.searching.goals import Objective, Query
-from vdesign.source import Span
 
 TOP = 10
 
@@ -82,7 +83,7 @@ def search_catalog(catalog: Catalog, top: int | None = None) -> Findings:
                 rankings.append(ranking_of(catalog, binding, top))
             else:
                 catalog.design(draft)  # A mistyped search must not pass in silence.
-        except Refusal as error:
+        except DiagnosticError as error:
             catalog.report(error.diagnostics, draft.name)
     if catalog.roots and not rankings and catalog.result([]).ok:
         hint = "open an input, as in `bore: 20 mm..40 mm`, and add a line such as `minimize cost`"

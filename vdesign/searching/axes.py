@@ -9,13 +9,13 @@ from typing import Any
 
 from attrs import frozen
 
-from vdesign import limits
-from vdesign.designs.reading import is_numeric, read_input
-from vdesign.diagnostics import Diagnostic, Refusal, refusal
-from vdesign.names import key
-from vdesign.rules.program import Input
+from vdesign.base import limits
+from vdesign.base.diagnostics import Diagnostic, DiagnosticError, error_at
+from vdesign.base.names import key
+from vdesign.base.source import Span
+from vdesign.design.reading import is_numeric, read_input
+from vdesign.runtime.program import Input
 from vdesign.searching.ranges import Option, Steps, amount_option, number_range, row_range
-from vdesign.source import Span
 from vdesign.syntax.parsers import quote
 from vdesign.syntax.values import Alternative, may_be_open, parse_alternatives
 
@@ -58,10 +58,10 @@ def read_axis(input_: Input, value: Span) -> Axis | None:
     for alternative in alternatives:
         try:
             runs.append(_run(input_, alternative))
-        except Refusal as error:
+        except DiagnosticError as error:
             problems += error.diagnostics
     if problems:
-        raise Refusal(*problems)
+        raise DiagnosticError(*problems)
     return Axis(input_, value, _without_repeats(runs, value))
 
 
@@ -82,7 +82,7 @@ def _run(input_: Input, alternative: Alternative) -> Run:
         return number_range(input_, first, last, step)
     if not input_.form.choice:
         message = f"the values of `{input_.name}` have no order, so they make no range"
-        raise refusal("bad-range", message, first, "put `or` between them, or quotes around text")
+        raise error_at("bad-range", message, first, "put `or` between them, or quotes around text")
     return [_rows_option(input_, (row,)) for row in row_range(input_, first, last, step)]
 
 
@@ -101,7 +101,7 @@ def _everything(input_: Input, span: Span) -> Run:
     hint = "write a range, such as `1..10`" if is_numeric(form) else "put `or` between values"
     if form.measure:
         hint = f"write a range, such as `10..50 {form.unit} by 5`"
-    raise refusal("bad-range", f"`{input_.name}` has no list of values for `any`", span, hint)
+    raise error_at("bad-range", f"`{input_.name}` has no list of values for `any`", span, hint)
 
 
 def _option(input_: Input, span: Span) -> Option:
@@ -144,7 +144,7 @@ def _without_repeats(runs: list[Run], span: Span) -> list[Run]:
         return [list(distinct.values())]
     extents = sorted(_extents(runs))
     if any(after[0] <= before[1] for before, after in pairwise(extents)):
-        raise refusal("bad-range", "these ranges overlap", span, "start each after the last ends")
+        raise error_at("bad-range", "these ranges overlap", span, "start each after the last ends")
     return runs
 
 

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from attrs import frozen
 
-from vdesign.designs.reading import is_numeric
+from vdesign.design.reading import is_numeric
 from vdesign.searching import columns
 from vdesign.searching.axes import Axis
 from vdesign.searching.columns import Array, Column, Numbers

@@ -6,9 +6,9 @@ from collections import Counter
 
 from attrs import evolve
 
-from vdesign.designs.conditions import Condition, unmet
-from vdesign.diagnostics import Diagnostic
-from vdesign.names import excerpt, listing
+from vdesign.base.diagnostics import Diagnostic
+from vdesign.base.names import excerpt, listing
+from vdesign.design.conditions import Condition, unmet
 from vdesign.searching.goals import Query
 from vdesign.searching.solving import solve
 from vdesign.searching.space import Member, Space

@@ -7,9 +7,10 @@ from functools import lru_cache, partial
 from operator import is_
 from typing import Any, NamedTuple
 
-from vdesign import cache
-from vdesign.rules import graph, ir
-from vdesign.rules.rulebook import Rulebook
+from vdesign.base import cache
+from vdesign.compiler import graph
+from vdesign.compiler.rulebook import Rulebook
+from vdesign.runtime import ir
 from vdesign.searching import columns, operations
 from vdesign.searching.columns import ALWAYS, NEVER, Array, Coded, Column, constant
 

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 
 from attrs import evolve, frozen
 
-from vdesign import limits
-from vdesign.designs.binding import Binding
-from vdesign.designs.catalog import Catalog
-from vdesign.designs.conditions import check_clauses
-from vdesign.designs.openness import PassedOver
-from vdesign.designs.results import Design, Family, Membership, Weapon
-from vdesign.diagnostics import Diagnostic, Refusal, refusal
+from vdesign.base import limits
+from vdesign.base.diagnostics import Diagnostic, DiagnosticError, error_at
+from vdesign.catalog.catalog import Catalog
+from vdesign.design.binding import Binding
+from vdesign.design.clauses import PassedOver
+from vdesign.design.conditions import check_clauses
+from vdesign.design.results import Design, Family, Membership, Weapon
 from vdesign.searching.goals import Query, read_query
 from vdesign.searching.solving import solve
 from vdesign.searching.space import Member, Space, space_of
@@ -32,9 +32,9 @@ def pose(catalog: Catalog, binding: Binding) -> Problem:
     query = read_query(binding)
     binding.problems += check_clauses(binding, legal=False)
     if binding.problems or binding.spoiled:
-        raise Refusal(*binding.problems)
+        raise DiagnosticError(*binding.problems)
     space = space_of(catalog, binding)
-    if catalog.patience is not None and space.size > catalog.patience:
+    if catalog.max_candidates is not None and space.size > catalog.max_candidates:
         raise PassedOver()
     return Problem(space, query)
 
@@ -51,16 +51,16 @@ class Problem:
         if not members:
             from vdesign.searching.conflicts import why_empty
 
-            raise Refusal(*why_empty(self.space, query))
+            raise DiagnosticError(*why_empty(self.space, query))
         if len(members) > limits.FAMILY_ROWS:
             subject = "this frontier" if query.frontier else "this family"
             advice = "ask for fewer with --top" if query.frontier else "add `minimize` to search it"
             message = f"{subject} has more than {limits.FAMILY_ROWS:,} rows"
             hint = f"take larger steps, narrow it with `where`, or {advice}"
-            raise refusal("limit", message, draft.title, hint)
+            raise error_at("limit", message, draft.title, hint)
         problems = self._first_of_each_problem(members)
         if any(problem.severity == "error" for problem in problems):
-            raise Refusal(*problems)
+            raise DiagnosticError(*problems)
         self.space.catalog.report(problems, draft.name)
         return members
 

@@ -7,14 +7,14 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from vdesign.designs.binding import Binding
-from vdesign.designs.conditions import Condition, find_subject, read_condition, unordered
-from vdesign.designs.openness import OBJECTIVES, clauses, keyword
-from vdesign.designs.reading import is_numeric
-from vdesign.diagnostics import Refusal, refusal
-from vdesign.figures import NOISE
-from vdesign.rules.program import Input, Program, Stat
-from vdesign.source import Span
+from vdesign.base.diagnostics import DiagnosticError, error_at
+from vdesign.base.figures import NOISE
+from vdesign.base.source import Span
+from vdesign.design.binding import Binding
+from vdesign.design.clauses import OBJECTIVES, clauses, keyword
+from vdesign.design.conditions import Condition, find_subject, read_condition, unordered
+from vdesign.design.reading import is_numeric
+from vdesign.runtime.program import Input, Program, Stat
 from vdesign.syntax.designs import Line
 
 _MOST_OBJECTIVES = 2
@@ -70,7 +70,7 @@ def read_query(binding: Binding) -> Query:
                 conditions.append(read_condition(binding.program, clause.value))
             else:
                 objectives.append(_objective(binding.program, clause, objectives))
-        except Refusal as error:
+        except DiagnosticError as error:
             binding.problems += error.diagnostics
     return Query(tuple(conditions), tuple(objectives))
 
@@ -79,7 +79,7 @@ def _objective(program: Program, clause: Line, earlier: list[Objective]) -> Obje
     name, word = clause.value, keyword(clause)
     if not name.text or any(mark in name.text.rstrip(",") for mark in ",<>="):
         hint = f"write one on each line, as in `{word} weight`; a limit goes in a `where` line"
-        raise refusal("bad-value", f"`{word}` takes the name of one stat", clause.span, hint)
+        raise error_at("bad-value", f"`{word}` takes the name of one stat", clause.span, hint)
     subject = find_subject(program, name.within(0, len(name.text.rstrip(","))))
     order = subject.order if isinstance(subject, Stat) else None
     if not (
@@ -87,8 +87,8 @@ def _objective(program: Program, clause: Line, earlier: list[Objective]) -> Obje
     ):
         raise unordered(subject, name)
     if any(each.subject is subject for each in earlier):
-        raise refusal("repeated-objective", f"`{subject.name}` is already an objective", name)
+        raise error_at("repeated-objective", f"`{subject.name}` is already an objective", name)
     if len(earlier) == _MOST_OBJECTIVES:
         hint = "turn one into a limit, with `where`"
-        raise refusal("limit", "a search has one objective or two", clause.span, hint)
+        raise error_at("limit", "a search has one objective or two", clause.span, hint)
     return Objective(name, subject, order or subject.value, word == "maximize")

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from vdesign.rules.primitives import FAULTS, PRIMITIVES
+from vdesign.runtime.primitives import FAULTS, PRIMITIVES
 from vdesign.searching import columns
 from vdesign.searching.columns import NEVER, Array, Coded, Column, Numbers, either, settled
 

@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 
 from attrs import frozen
 
-from vdesign import limits
-from vdesign.designs.reading import in_unit, number_for, read_row, written_amount
-from vdesign.diagnostics import Refusal, refusal
-from vdesign.figures import exact, with_unit
-from vdesign.names import excerpt
-from vdesign.rules.program import Form, Input
-from vdesign.source import Span
+from vdesign.base import limits
+from vdesign.base.diagnostics import DiagnosticError, error_at
+from vdesign.base.figures import exact, with_unit
+from vdesign.base.names import excerpt
+from vdesign.base.source import Span
+from vdesign.design.reading import in_unit, number_for, read_row, written_amount
+from vdesign.runtime.program import Form, Input
 from vdesign.syntax.values import Amount, Item, parse_text
 
 _DIGITS = 12  # as many as `exact` writes
@@ -106,7 +106,7 @@ def number_range(input_: Input, first: Span, last: Span, step: Span | None) -> S
     low, high, size = (_counted(input_, each, start) for each in (start, end, stride))
     if size <= 0 or (form.sort != "number" and size.denominator != 1):
         wanted = "more than 0" if form.sort == "number" else "a whole number, from 1"
-        raise refusal("bad-range", f"a step of `{input_.name}` must be {wanted}", stride.span)
+        raise error_at("bad-range", f"a step of `{input_.name}` must be {wanted}", stride.span)
     if form.sort == "rate":
         low, high = _rung(start), _rung(end)
     if high < low:
@@ -114,13 +114,15 @@ def number_range(input_: Input, first: Span, last: Span, step: Span | None) -> S
     count = floor((high - low + abs(high) * _SLACK * (end.unit != unit)) / size) + 1
     if count == 1 and high > low and not step:
         message = f"this range steps by {with_unit('1', unit)}, so it holds only its first value"
-        raise refusal("bad-range", message, whole, f"add a step, such as `by {_tenth(high - low)}`")
+        raise error_at(
+            "bad-range", message, whole, f"add a step, such as `by {_tenth(high - low)}`"
+        )
     if count > limits.SEARCH_CANDIDATES:
         message = f"this range has {count:,} values, and the most is {limits.SEARCH_CANDIDATES:,}"
-        raise refusal("limit", message, whole, "take larger steps with `by`")
+        raise error_at("limit", message, whole, "take larger steps with `by`")
     if size * 10 ** (_DIGITS - 1) < max(abs(low), abs(high)):
         message = f"these steps are too fine: a value has at most {_DIGITS} digits"
-        raise refusal("limit", message, stride.span)
+        raise error_at("limit", message, stride.span)
     parts = lcm(low.denominator, size.denominator)
     numerators = range(int(low * parts), int((low + size * count) * parts), int(size * parts))
     return Steps(input_, start, numerators, parts)
@@ -137,7 +139,7 @@ def _counted(input_: Input, amount: Amount, start: Amount) -> Fraction:
         )
         if half < quarter:
             message = f"a range that starts in {start.unit} must be in {start.unit} throughout"
-            raise refusal("bad-range", message, amount.span)
+            raise error_at("bad-range", message, amount.span)
         number = in_unit(amount, input_.form, spellings).number / (2 * half)
     return Fraction(exact(number))
 
@@ -145,7 +147,7 @@ def _counted(input_: Input, amount: Amount, start: Amount) -> Fraction:
 def _rung(rate: Amount) -> Fraction:
     """Rates form a ladder, ... 1/3, 1/2, 1, 2, 3 ..., and a range climbs it."""
     if rate.number <= 0:
-        raise refusal("bad-range", "a rate must be more than 0", rate.span)
+        raise error_at("bad-range", "a rate must be more than 0", rate.span)
     return Fraction(round(rate.number) if rate.number >= 1 else 2 - round(1 / rate.number))
 
 
@@ -163,13 +165,13 @@ def row_range(input_: Input, first: Span, last: Span, step: Span | None) -> list
     size = written_amount(step, Form("whole")) if step else Amount(1, 1, "", first)
     if size.unit or size.number < 1 or size.number % 1:
         message = f"a step of `{input_.name}` must be a whole number, from 1"
-        raise refusal("bad-range", message, size.span)
+        raise error_at("bad-range", message, size.span)
     return [row for row in range(low, high + 1) if row not in choice.off][:: int(size.number)]
 
 
-def _backwards(first: Span, last: Span) -> Refusal:
+def _backwards(first: Span, last: Span) -> DiagnosticError:
     hint = f"write `{excerpt(last.text)}..{excerpt(first.text)}`"
     if first.source.text[first.end : last.start + 1] == "...":
         hint = "a range has two dots, not three"
     span = Span(first.source, first.start, last.end)
-    return refusal("bad-range", "this range runs backwards", span, hint)
+    return error_at("bad-range", "this range runs backwards", span, hint)

@@ -10,11 +10,11 @@ from itertools import islice
 from math import inf, isfinite
 from typing import NamedTuple
 
-from vdesign import limits
-from vdesign.designs.conditions import Condition, concerned
-from vdesign.designs.evaluation import scopes
-from vdesign.rules.primitives import FAULTS
-from vdesign.rules.program import Program, Scope
+from vdesign.base import limits
+from vdesign.design.conditions import Condition, concerned
+from vdesign.design.evaluation import scopes
+from vdesign.runtime.primitives import FAULTS
+from vdesign.runtime.program import Program, Scope
 from vdesign.searching.goals import Objective, Query, denoised, shortfall
 from vdesign.searching.space import Member, Space
 

@@ -13,16 +13,16 @@ from typing import NamedTuple
 
 from attrs import Factory, define, evolve
 
-from vdesign import limits
-from vdesign.designs.binding import Binding, Setting
-from vdesign.designs.catalog import Catalog
-from vdesign.designs.judging import judge
-from vdesign.designs.openness import Pick
-from vdesign.designs.reading import read_input
-from vdesign.designs.results import Facts
-from vdesign.diagnostics import refusal
-from vdesign.names import key, listing
-from vdesign.rules.program import Outcome
+from vdesign.base import limits
+from vdesign.base.diagnostics import error_at
+from vdesign.base.names import key, listing
+from vdesign.catalog.catalog import Catalog
+from vdesign.design.binding import Binding, Setting
+from vdesign.design.clauses import Pick
+from vdesign.design.judging import judge
+from vdesign.design.reading import read_input
+from vdesign.design.results import Facts
+from vdesign.runtime.program import Outcome
 from vdesign.searching.axes import ANY_DESIGN, Axis, text_option
 from vdesign.searching.ranges import Option
 from vdesign.syntax.designs import Line
@@ -117,7 +117,7 @@ def space_of(catalog: Catalog, binding: Binding) -> Space:
             f"and a search may have {limits.SEARCH_CANDIDATES:,}"
         )
         hint = f"`{longest.input.name}` has {len(longest):,} values: try fewer, or larger steps"
-        raise refusal("limit", message, binding.draft.title, hint)
+        raise error_at("limit", message, binding.draft.title, hint)
     return space
 
 
@@ -144,4 +144,4 @@ def _visible(catalog: Catalog, axis: Axis) -> list[Option]:
     if options := [text_option(design.name) for design in designs if not design.membership]:
         return options
     message = f"there is no {listing(kinds, 'or')} for `any` to choose"
-    raise refusal("unknown-design", message, axis.span, "define one here, or `import` its file")
+    raise error_at("unknown-design", message, axis.span, "define one here, or `import` its file")

@@ -12,20 +12,20 @@ from math import inf, isfinite
 
 import numpy as np
 
-from vdesign import limits
-from vdesign.designs.conditions import Condition
-from vdesign.designs.evaluation import scopes
-from vdesign.diagnostics import refusal
-from vdesign.rules import ir
-from vdesign.rules.primitives import FAULTS
-from vdesign.rules.program import Program, Scope
+from vdesign.base import limits
+from vdesign.base.diagnostics import error_at
+from vdesign.design.conditions import Condition
+from vdesign.design.evaluation import scopes
+from vdesign.runtime import ir
+from vdesign.runtime.primitives import FAULTS
+from vdesign.runtime.program import Program, Scope
 from vdesign.searching import columns
 from vdesign.searching.blocks import Block, blocks, fixed_columns
 from vdesign.searching.columns import ALWAYS, NEVER, Array, Column, both, either, settled
 from vdesign.searching.evaluator import Evaluator, rules_of
 from vdesign.searching.goals import Query, denoised, shortfall
-from vdesign.searching.leaders import Leaders
 from vdesign.searching.space import Member, Space
+from vdesign.searching.top_k import Leaders
 
 _LONGEST_FRONTIER = 100 * limits.FAMILY_ROWS
 
@@ -62,13 +62,13 @@ class Sweep:
                 with np.errstate(all="ignore"):
                     self._try(block, leaders)
             except RecursionError:
-                raise refusal("limit", "the rules nest too deeply to search", title) from None
+                raise error_at("limit", "the rules nest too deeply to search", title) from None
             tried += block.size
             if self._query.any_will_do and leaders.are_enough:
                 break
             if len(leaders.numbers) > _LONGEST_FRONTIER:
                 message = f"this frontier grows past {_LONGEST_FRONTIER:,} members"
-                raise refusal("limit", message, title, "take larger steps with `by`")
+                raise error_at("limit", message, title, "take larger steps with `by`")
         self._space.announce(self._space.size)
         numbers: list[int] = leaders.numbers[: self._query.most].tolist()
         return numbers

@@ -9,7 +9,7 @@ from typing import Literal
 
 from attrs import frozen
 
-from vdesign.source import Span
+from vdesign.base.source import Span
 from vdesign.syntax.expressions import Expression, Name
 from vdesign.syntax.files import Switch
 

@@ -7,7 +7,7 @@ import re
 from attrs import define
 from lark import Token
 
-from vdesign.source import Source, Span
+from vdesign.base.source import Source, Span
 from vdesign.syntax.parsers import unquote
 
 _FIELD = re.compile(r"([^:]*?)\s*:\s*")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from attrs import frozen
 
-from vdesign.source import Span
+from vdesign.base.source import Span
 
 
 @frozen

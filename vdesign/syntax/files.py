@@ -14,9 +14,9 @@ from attrs import Factory, define
 from lark import Lark, Token, Transformer, Tree, UnexpectedInput
 from lark.utils import TextSlice
 
-from vdesign import limits
-from vdesign.diagnostics import Diagnostic
-from vdesign.source import Source, Span
+from vdesign.base import limits
+from vdesign.base.diagnostics import Diagnostic
+from vdesign.base.source import Source, Span
 from vdesign.syntax.designs import Draft, draft, span_of, start_of
 from vdesign.syntax.parsers import parser
 

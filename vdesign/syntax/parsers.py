@@ -8,7 +8,7 @@ from typing import Any
 
 from lark import Lark, Transformer
 
-from vdesign import cache, resources
+from vdesign.base import cache, resources
 
 _SHARED = "files.lark"
 _ESCAPE = re.compile(r"""\\(["“”„\\])""")

@@ -8,8 +8,8 @@ from itertools import pairwise
 from attrs import evolve
 from lark import Token, Tree
 
-from vdesign.diagnostics import Diagnostic, Refusal, refusal
-from vdesign.source import Span
+from vdesign.base.diagnostics import Diagnostic, DiagnosticError, error_at
+from vdesign.base.source import Span
 from vdesign.syntax import definitions as d
 from vdesign.syntax import expressions as x
 from vdesign.syntax.files import File, Switch, phrase_span, switches_of
@@ -23,10 +23,10 @@ def read_definitions(file: File) -> list[d.Member]:
     for tree in file.definitions:
         try:
             reader.definition(tree)
-        except Refusal as error:
+        except DiagnosticError as error:
             reader.problems += error.diagnostics
     if reader.problems:
-        raise Refusal(*reader.problems)
+        raise DiagnosticError(*reader.problems)
     return reader.definitions
 
 
@@ -136,7 +136,7 @@ class _DefinitionReader(ExpressionReader):
                     header = self._table_cells(tree)
                 else:
                     members.append(self._table_row(header, tree, outer))
-            except Refusal as error:
+            except DiagnosticError as error:
                 self.problems += error.diagnostics
         return tuple(members)
 
@@ -201,10 +201,10 @@ class _DefinitionReader(ExpressionReader):
         title, origin = self._head(name, clauses.citation, outer)
         display = self._display(title, label, clauses)
         if keyword.type == "STAT" and parameters:
-            raise refusal("syntax", "a stat cannot have parameters", title.span)
+            raise error_at("syntax", "a stat cannot have parameters", title.span)
         if keyword.type == "RULE" and display != self._display(title, None, _Clauses(())):
             hint = "write `stat` in place of `rule`"
-            raise refusal("syntax", "only a stat appears on sheets", title.span, hint)
+            raise error_at("syntax", "only a stat appears on sheets", title.span, hint)
         pairs = [each.children for each in parameters.children] if parameters else []
         lines = [each.children for each in modifiers.children[0].children] if modifiers else []
         return d.Rule(
@@ -276,12 +276,12 @@ class _DefinitionReader(ExpressionReader):
         span, cells = phrase_span(self.source, line), self._table_cells(line)
         if header is None:
             hint = "start with the names of the columns, and a line of |---| under them"
-            raise refusal("bad-table", "this table has no header", span, hint)
+            raise error_at("bad-table", "this table has no header", span, hint)
         if len(cells) != len(header):
             message = f"this row has {len(cells)} cells, but the header has {len(header)}"
-            raise refusal("bad-table", message, span)
+            raise error_at("bad-table", message, span)
         if not cells or not cells[0] or any(len(cell) > 1 for cell in cells[1:]):
-            raise refusal("bad-table", "a row has its names first, then one value a cell", span)
+            raise error_at("bad-table", "a row has its names first, then one value a cell", span)
         names = list(map(_as_name, cells[0]))
         written = [
             (_as_name(column), value)
@@ -301,7 +301,7 @@ def _as_name(cell: x.Expression) -> x.Name:
     if isinstance(cell, x.Text):
         return x.Name(cell.span, unquote(cell.span.text))
     if not isinstance(cell, x.Name):
-        raise refusal("bad-table", "expected a name", cell.span, "put an unusual name in quotes")
+        raise error_at("bad-table", "expected a name", cell.span, "put an unusual name in quotes")
     return cell
 
 

@@ -8,9 +8,9 @@ from typing import Any
 from lark import Token, Tree, UnexpectedInput
 from lark.utils import TextSlice
 
-from vdesign import limits
-from vdesign.diagnostics import Refusal, refusal
-from vdesign.source import Source, Span
+from vdesign.base import limits
+from vdesign.base.diagnostics import DiagnosticError, error_at
+from vdesign.base.source import Source, Span
 from vdesign.syntax import expressions as x
 from vdesign.syntax.designs import span_of
 from vdesign.syntax.files import full_parser, phrase_span, spoken
@@ -48,7 +48,7 @@ class ExpressionReader:
         span = phrase_span(self.source, tree)
         if self._depth > limits.NESTING:
             message = f"this formula is nested more than {limits.NESTING} levels deep"
-            raise refusal("limit", message, span, "split it into rules with names")
+            raise error_at("limit", message, span, "split it into rules with names")
         self._depth += 1
         try:
             return self._read(tree.data, tree.children, span)
@@ -94,14 +94,14 @@ class ExpressionReader:
             case "cases", [keyword, subject, block]:
                 # Each case repeats the subject, so nesting here would grow exponentially.
                 if subject and any(subject.find_data("cases")):
-                    raise refusal("syntax", "give this subject a rule of its own", span)
+                    raise error_at("syntax", "give this subject a rule of its own", span)
                 return self._cases(span_of(self.source, keyword), self.optional(subject), block)
         raise AssertionError(f"the grammar has no expression {form}")
 
     def _cases(self, span: Span, subject: x.Expression | None, block: Branch) -> x.Cases:
         arms = [arm.children for arm in block.children]
         if not arms or arms[-1][0].data != "otherwise":
-            raise refusal("missing-else", "`cases` must end with an `else:` line", span)
+            raise error_at("missing-else", "`cases` must end with an `else:` line", span)
         tests = tuple(
             (self._test(subject, test), self.expression(value)) for test, value in arms[:-1]
         )
@@ -111,7 +111,7 @@ class ExpressionReader:
         span = phrase_span(self.source, test)
         match test.data, test.children:
             case "otherwise", _:
-                raise refusal("syntax", "`else:` must be the last of the cases", span)
+                raise error_at("syntax", "`else:` must be the last of the cases", span)
             case "band", [keyword, bound] if subject:
                 comparison = "<=" if keyword.type == "UP" else "<"
                 return x.Binary(span, subject, comparison, self.expression(bound))
@@ -119,7 +119,7 @@ class ExpressionReader:
                 return x.Membership(span, subject, False, tuple(map(self.expression, values)))
             case "values", [condition]:
                 return self.expression(condition)
-        raise refusal("syntax", "this case needs a subject, as in `cases tl {`", span)
+        raise error_at("syntax", "this case needs a subject, as in `cases tl {`", span)
 
     def _text(self, string: Span) -> x.Text:
         parts: list[str | x.Expression] = []
@@ -129,7 +129,7 @@ class ExpressionReader:
             elif piece[0] in ("{", "}"):
                 hint = "write `{{` or `}}` for the brace itself"
                 span = Span(self.source, *piece.span())
-                raise refusal("syntax", "this brace has no partner", span, hint)
+                raise error_at("syntax", "this brace has no partner", span, hint)
             else:
                 parts.append(piece[0][0] if piece[0] in ("{{", "}}") else unescape(piece[0]))
         return x.Text(string, tuple(parts))
@@ -139,7 +139,7 @@ class ExpressionReader:
         try:
             return self.expression(full_parser().parse(text, "expression"))
         except UnexpectedInput as error:
-            raise Refusal(
+            raise DiagnosticError(
                 unexpected(self.source, self.source.text[: span.end + 1], error)
             ) from None
 
@@ -147,5 +147,5 @@ class ExpressionReader:
 def _number(numeral: str, span: Span) -> float:
     number = float(numeral.replace(",", ""))
     if number > limits.MAGNITUDE:
-        raise refusal("limit", "this number is too large", span, "the limit is a trillion")
+        raise error_at("limit", "this number is too large", span, "the limit is a trillion")
     return number

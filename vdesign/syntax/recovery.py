@@ -8,9 +8,9 @@ from typing import NamedTuple
 from lark import Token, UnexpectedInput, UnexpectedToken
 from lark.exceptions import UnexpectedCharacters
 
-from vdesign.diagnostics import Diagnostic
-from vdesign.names import closest, excerpt, listing
-from vdesign.source import Source, Span
+from vdesign.base.diagnostics import Diagnostic
+from vdesign.base.names import closest, excerpt, listing
+from vdesign.base.source import Source, Span
 from vdesign.syntax.designs import start_of
 
 _KEYWORDS = (

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from lark import Token, UnexpectedInput
 from lark.utils import TextSlice
 
-from vdesign import limits
-from vdesign.source import Source, Span
+from vdesign.base import limits
+from vdesign.base.source import Source, Span
 from vdesign.syntax.designs import Line, span_of, start_of
 from vdesign.syntax.parsers import parser
 from vdesign.syntax.recovery import recover

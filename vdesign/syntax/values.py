@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 from lark import Token, Tree, UnexpectedInput
 
-from vdesign import limits
-from vdesign.diagnostics import Refusal, refusal
-from vdesign.names import excerpt
-from vdesign.source import Span
+from vdesign.base import limits
+from vdesign.base.diagnostics import DiagnosticError, error_at
+from vdesign.base.names import excerpt
+from vdesign.base.source import Span
 from vdesign.syntax.designs import start_of
 from vdesign.syntax.parsers import parser, unquote
 
@@ -79,7 +79,7 @@ def parse_amount(value: Span, wanted: str) -> Amount:
     if divisor:
         denominator, _ = _number(divisor, value)
         if not denominator:
-            raise refusal("bad-value", f"`{excerpt(value.text)}` divides by zero", value)
+            raise error_at("bad-value", f"`{excerpt(value.text)}` divides by zero", value)
         number, last_digit = number / denominator, 0
     unit = str(prefix or measure or "").strip("-/")
     return Amount(-number if sign and sign != "+" else number, last_digit, unit, value)
@@ -93,7 +93,7 @@ def parse_rate(value: Span) -> float:
     shots = 1 if sign == ":" else _number(count or "", value)[0]
     seconds = _number(time, value)[0] if time else 1
     if not seconds:
-        raise refusal("bad-value", f"`{excerpt(value.text)}` divides by zero", value)
+        raise error_at("bad-value", f"`{excerpt(value.text)}` divides by zero", value)
     return 1 if mark and mark != "~" else shots / seconds
 
 
@@ -108,7 +108,7 @@ def parse_text(value: Span) -> str:
     if _QUOTED.fullmatch(value.text.removesuffix(",")):
         try:
             first, *others = parse_items(value, "text")
-        except Refusal:
+        except DiagnosticError:
             return value.text
         if not others:
             return first.text
@@ -136,14 +136,14 @@ def _parse(value: Span, start: str, wanted: str) -> list[Token | None]:
 
 def _tree(value: Span, start: str, wanted: str, starts: tuple[str, ...]) -> Tree[Any]:
     if value.end - value.start > limits.VALUE_LENGTH:
-        raise refusal("limit", f"a value may have {limits.VALUE_LENGTH:,} characters", value)
+        raise error_at("limit", f"a value may have {limits.VALUE_LENGTH:,} characters", value)
     try:
         return parser(*starts).parse(value.text, start)
     except UnexpectedInput:
         raise _malformed(value, wanted) from None
 
 
-def _malformed(value: Span, wanted: str) -> Refusal:
+def _malformed(value: Span, wanted: str) -> DiagnosticError:
     hint = None
     if _SECOND_FIELD.search(value.text):
         hint = "put each input on its own line, or a `;` between them"
@@ -156,7 +156,7 @@ def _malformed(value: Span, wanted: str) -> Refusal:
     elif len(value.text) < _SHORT and (near := _NEAR_RANGE.fullmatch(value.text)):
         hint = f"an input's range is written `{near[1]}..{near[2]}`"
     found = f"`{excerpt(value.text)}`" if value.text else "nothing"
-    return refusal("bad-value", f"expected {wanted}, but found {found}", value, hint)
+    return error_at("bad-value", f"expected {wanted}, but found {found}", value, hint)
 
 
 def _number(numeral: str, value: Span) -> tuple[float, float]:
@@ -166,12 +166,12 @@ def _number(numeral: str, value: Span) -> tuple[float, float]:
         digits = digits.replace(",", "")
     elif not _DECIMAL.fullmatch(digits):
         hint = "write it like 1,234.5"
-        raise refusal("bad-value", f"`{excerpt(numeral)}` is not a clear number", value, hint)
+        raise error_at("bad-value", f"`{excerpt(numeral)}` is not a clear number", value, hint)
     whole, _, decimals = digits.replace(",", ".").partition(".")
     number = float(f"{whole}.{decimals}e{exponent or 0}")
     if number > limits.MAGNITUDE or (number < 1 / limits.MAGNITUDE and digits.strip("0.,")):
         message = f"`{excerpt(numeral)}` is too {'large' if number > 1 else 'small'}"
-        raise refusal("limit", message, value, "numbers run from a trillionth to a trillion")
+        raise error_at("limit", message, value, "numbers run from a trillionth to a trillion")
     return number, float(f"1e{exponent or 0}") * 0.1 ** len(decimals)
 
 

@@ -7,11 +7,11 @@ from contextlib import suppress
 from functools import reduce
 from pathlib import Path
 
-from vdesign import cache
-from vdesign.designs.openness import PassedOver
-from vdesign.diagnostics import Refusal
-from vdesign.disk import SUFFIX
-from vdesign.rules.rulebook import Shelf
+from vdesign.base import cache
+from vdesign.base.diagnostics import DiagnosticError
+from vdesign.base.disk import SUFFIX
+from vdesign.compiler.rulebook import Shelf
+from vdesign.design.clauses import PassedOver
 from vdesign.syntax.designs import Draft
 from vdesign.workbench.document import Document
 from vdesign.workbench.edits import edited
@@ -29,7 +29,7 @@ def library(root: Path, first: str | None) -> Json:
     kinds = Shelf(()).library.parts
     try:
         paths, note = Folder(root).paths(), ""
-    except Refusal as error:
+    except DiagnosticError as error:
         paths, note = [], f"{error.diagnostics[0].file}: {error}"
     return {
         "folder": cache.digest(str(root)),
@@ -53,7 +53,7 @@ def opened(root: Path, question: Question) -> Document:
     folder = Folder(root, question.unsaved)
     try:
         document = Document(folder, folder.read(question.path), question.design)
-    except Refusal as error:
+    except DiagnosticError as error:
         raise Unanswerable(f"Cannot open {question.path}: {error}.") from None
     document = reduce(edited, question.edits, document)
     if question.line is None:
@@ -111,7 +111,7 @@ def _digest(document: Document) -> str:
 
 
 def _saved(root: Path, path: str) -> str | None:
-    with suppress(Refusal):
+    with suppress(DiagnosticError):
         return Folder(root).read(path).text
     return None
 

@@ -17,7 +17,7 @@ from starlette.responses import Response, StreamingResponse
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from vdesign import limits
+from vdesign.base import limits
 from vdesign.render.terminal import printable
 from vdesign.workbench import answers, jobs
 from vdesign.workbench.guard import Guard

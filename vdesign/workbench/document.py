@@ -7,17 +7,17 @@ from functools import cached_property
 
 from attrs import define, evolve
 
-from vdesign.designs.binding import Binding
-from vdesign.designs.legality import unknowing
-from vdesign.designs.live import LiveCatalog
-from vdesign.designs.modules import Loader, Module, Overrides
-from vdesign.diagnostics import Refusal
-from vdesign.names import key
-from vdesign.profiles.games import GAMES
-from vdesign.profiles.profile import KIND
-from vdesign.rules.program import Input, Program
-from vdesign.rules.rulebook import Rulebook
-from vdesign.source import Source
+from vdesign.base.diagnostics import DiagnosticError
+from vdesign.base.names import key
+from vdesign.base.source import Source
+from vdesign.catalog.modules import Loader, Module, Overrides
+from vdesign.compiler.rulebook import Rulebook
+from vdesign.design.binding import Binding
+from vdesign.editing.choices import unknowing
+from vdesign.editing.live import LiveCatalog
+from vdesign.games.games import GAMES
+from vdesign.games.profile import KIND
+from vdesign.runtime.program import Input, Program
 from vdesign.syntax.designs import Draft, Line
 from vdesign.workbench.folder import Folder
 
@@ -43,7 +43,7 @@ class Document:
     @cached_property
     def catalog(self) -> LiveCatalog:
         loader = Loader(self.folder, Overrides())
-        return LiveCatalog(loader, [loader.add(self.source)], patience=_LIVE_CANDIDATES)
+        return LiveCatalog(loader, [loader.add(self.source)], max_candidates=_LIVE_CANDIDATES)
 
     @property
     def module(self) -> Module:
@@ -73,7 +73,7 @@ class Document:
 
     @cached_property
     def program(self) -> Program | None:
-        with suppress(Refusal):
+        with suppress(DiagnosticError):
             if self.draft and self.rulebook:
                 return self.catalog.binder(self.draft).program
         return None

@@ -8,12 +8,12 @@ from itertools import chain, count
 
 from attrs import evolve
 
-from vdesign.diagnostics import Refusal
-from vdesign.figures import with_unit
-from vdesign.formatting.formatter import formatted
-from vdesign.names import key, title_key
-from vdesign.rules.program import Input
-from vdesign.source import Source, Span
+from vdesign.base.diagnostics import DiagnosticError
+from vdesign.base.figures import with_unit
+from vdesign.base.names import key, title_key
+from vdesign.base.source import Source, Span
+from vdesign.editing.formatter import formatted
+from vdesign.runtime.program import Input
 from vdesign.syntax.designs import Draft
 from vdesign.syntax.files import parse_file
 from vdesign.syntax.parsers import quote
@@ -57,7 +57,7 @@ def _spelled(input_: Input | None, values: list[str]) -> str:
     if typed and input_ and input_.form.sort == "design":
         return quote(typed)
     if typed and input_ and input_.form.unit:
-        with suppress(Refusal):
+        with suppress(DiagnosticError):
             if not parse_amount(Span(Source("", typed), 0, len(typed)), "").unit:
                 typed = with_unit(typed, input_.form.unit)
     return as_value(typed)
@@ -147,7 +147,7 @@ def _add(document: Document, edit: Edit) -> Document:
 def _tidy(document: Document, _: Edit) -> Document:
     try:
         return document.with_text(formatted(document.catalog, document.module))
-    except Refusal as error:
+    except DiagnosticError as error:
         raise Unanswerable(f"Mend this first: {error.diagnostics[0].message}.") from None
 
 

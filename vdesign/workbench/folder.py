@@ -7,8 +7,8 @@ from pathlib import Path
 
 from attrs import Factory, define
 
-from vdesign.disk import Disk, file_refusal, files_at, is_wpn
-from vdesign.source import Source
+from vdesign.base.disk import Disk, file_error, files_at, is_wpn
+from vdesign.base.source import Source
 
 
 @define
@@ -26,7 +26,7 @@ class Folder(Disk):
             return Source(path, self.unsaved[path])
         if not self._admits(path):
             hint = "start `vdesign serve` in a folder that holds both files"
-            raise file_refusal(path, "no-file", "it is outside the workbench's folder", hint)
+            raise file_error(path, "no-file", "it is outside the workbench's folder", hint)
         return Source(path, super().read(self.identity(path)).text)
 
     def paths(self) -> list[str]:

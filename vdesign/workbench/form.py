@@ -8,18 +8,18 @@ from typing import Literal
 
 from attrs import Factory, asdict, define
 
-from vdesign.designs.binding import DESCRIPTION, TAGS, Binding
-from vdesign.designs.evaluation import scopes
-from vdesign.designs.legality import applies, inputs_of_use, nameable, objections
-from vdesign.designs.results import public
-from vdesign.diagnostics import Diagnostic, Refusal
-from vdesign.figures import precise, with_unit
-from vdesign.names import key
-from vdesign.profiles.games import GAMES
+from vdesign.base.diagnostics import Diagnostic, DiagnosticError
+from vdesign.base.figures import precise, with_unit
+from vdesign.base.names import key
+from vdesign.design.binding import DESCRIPTION, TAGS, Binding
+from vdesign.design.evaluation import scopes
+from vdesign.design.results import public
+from vdesign.editing.choices import applies, inputs_of_use, nameable, objections
+from vdesign.games.games import GAMES
 from vdesign.render.entry import spelled
-from vdesign.render.sheet import input_label
-from vdesign.rules.primitives import FAULTS
-from vdesign.rules.program import Input
+from vdesign.runtime.primitives import FAULTS
+from vdesign.runtime.program import Input
+from vdesign.sheet.sheet import input_label
 from vdesign.syntax.designs import Line
 from vdesign.syntax.values import parse_items, parse_text
 from vdesign.workbench.document import Document
@@ -162,7 +162,7 @@ def _rows(input_: Input, line: Line) -> list[str]:
         return []
     try:
         texts = [item.text for item in parse_items(line.value, "")]
-    except Refusal:
+    except DiagnosticError:
         return [line.value.text]
     rows = [choice.indexes.get(key(text)) for text in texts]
     names = [

@@ -17,8 +17,8 @@ from pathlib import Path
 import cattrs
 
 from vdesign import api
-from vdesign.designs.results import Result
-from vdesign.diagnostics import Diagnostic, Refusal, UsageError
+from vdesign.base.diagnostics import Diagnostic, DiagnosticError, UsageError
+from vdesign.design.results import Result
 from vdesign.render.options import FOURTH_EDITION, Options, title_of
 from vdesign.workbench.answers import opened
 from vdesign.workbench.document import Document
@@ -57,7 +57,7 @@ def _progress(_name: str, tried: int, total: int) -> None:
 
 
 def _search(document: Document) -> Json:
-    document.catalog.progress, document.catalog.patience = _progress, None
+    document.catalog.progress, document.catalog.max_candidates = _progress, None
     return outcome(document)
 
 
@@ -103,7 +103,7 @@ def _main(name: str, root: str) -> None:
     question = cattrs.structure(json.load(sys.stdin), Question)
     try:
         _tell(result=JOBS[name](opened(Path(root), question)))
-    except (Unanswerable, Refusal, UsageError) as reason:
+    except (Unanswerable, DiagnosticError, UsageError) as reason:
         _tell(refusal=str(reason))
 
 

@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 
 from attrs import evolve
 
-from vdesign.designs.openness import is_search
-from vdesign.designs.results import Design
-from vdesign.diagnostics import Diagnostic, Refusal
-from vdesign.render.family import line_count
+from vdesign.base.diagnostics import Diagnostic, DiagnosticError
+from vdesign.design.clauses import is_search
+from vdesign.design.results import Design
 from vdesign.render.html import render_fragment
 from vdesign.render.json import diagnostic_data
-from vdesign.render.sheet import ESTIMATE_NOTE, sheet_of
+from vdesign.sheet.family import line_count
+from vdesign.sheet.sheet import ESTIMATE_NOTE, sheet_of
 from vdesign.syntax.definitions import SHIPPED
 from vdesign.workbench.document import Document
 from vdesign.workbench.protocol import Json
@@ -45,7 +45,7 @@ def _designs(document: Document) -> tuple[Sequence[Design], Json | None]:
 
     try:
         ranking = ranking_of(catalog, catalog.bind(draft), None)
-    except Refusal as error:
+    except DiagnosticError as error:
         catalog.report(error.diagnostics, draft.name)
         return [], None
     ranked = [entry.design for entry in ranking.entries]

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from contextlib import suppress
 
-from vdesign.diagnostics import Refusal, UsageError
-from vdesign.names import key
-from vdesign.rules.library import Library
-from vdesign.rules.rulebook import DEFAULT
-from vdesign.source import Span
+from vdesign.base.diagnostics import DiagnosticError, UsageError
+from vdesign.base.names import key
+from vdesign.base.source import Span
+from vdesign.compiler.library import Library
+from vdesign.compiler.rulebook import DEFAULT
 from vdesign.syntax.files import spoken
 from vdesign.syntax.tokens import legible_words
 from vdesign.workbench.document import Document
@@ -73,7 +73,7 @@ def _library(document: Document) -> Library:
         raise Unanswerable(f"This file is for the game {game}, which has no patches.")
     try:
         return document.catalog.loader.shelf(document.module).library
-    except Refusal:
+    except DiagnosticError:
         raise Unanswerable("The house rules have a mistake. Mend that first.") from None
 
 
@@ -83,7 +83,7 @@ def _chosen(document: Document) -> str:
 
 
 def _usual(document: Document) -> set[str]:
-    with suppress(Refusal, UsageError):
+    with suppress(DiagnosticError, UsageError):
         layers = _library(document).layers(_chosen(document), None, ())
         return {key(patch) for layer in layers for patch in layer}
     return set()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from vdesign.source import Source, Span
+from vdesign.base.source import Source, Span
 from vdesign.syntax.designs import Draft
 from vdesign.syntax.files import parse_file
 from vdesign.syntax.parsers import quote

@@ -7,14 +7,14 @@ from pathlib import Path
 
 from attrs import evolve
 
-from vdesign.designs.results import Design, Weapon
-from vdesign.designs.working import Step, working
-from vdesign.diagnostics import UsageError
-from vdesign.profiles.pages import explanation
-from vdesign.profiles.profile import Profile
+from vdesign.base.diagnostics import UsageError
+from vdesign.compiler.rulebook import Rulebook
+from vdesign.design.results import Design, Weapon
+from vdesign.explain.working import Step, working
+from vdesign.games.pages import explanation
+from vdesign.games.profile import Profile
 from vdesign.render.pages import Verbatim
 from vdesign.render.working import arithmetic, branches
-from vdesign.rules.rulebook import Rulebook
 from vdesign.workbench.answers import opened
 from vdesign.workbench.protocol import Figure, Json, Question, Unanswerable
 

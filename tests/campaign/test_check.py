@@ -1,0 +1,234 @@
+"""`check` as CI runs it."""
+
+import ast
+import json
+import re
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import ROOT, SPECS, gun
+
+from vdesign import api
+from vdesign.base.diagnostics import Diagnostic
+from vdesign.base.source import Source, Span
+from vdesign.render.ci import render_github, render_sarif
+from vdesign.render.diagnostics import render_diagnostics
+
+SARIF_SCHEMA = ROOT.parent / "shared/formats/sarif-2.1.0.schema.json"
+HOUSE = """rulebook campaign extends lloyd {
+  patch small-arms {
+    add gun { require small: bore < 20 mm else "too big" }
+  }
+}
+"""
+HEADER = 'import "rules.wpn"\nrulebook campaign\n'
+CANNON = gun(bore="30 mm")
+WARNED = 'with w\npatch w { add gun { warn odd: "odd" when tl = 7 } }\n' + gun()
+
+
+def codes(result):
+    return [problem.code for problem in result.diagnostics]
+
+
+def test_an_annotation_has_its_place_and_the_count_follows(run, write):
+    write("a,b/100%.wpn", gun(bore="9 parsecs"))
+
+    done = run("check", ".", "--format", "github")
+
+    annotation, count = done.stdout.splitlines()
+    assert annotation.startswith("::error file=a%2Cb/100%25.wpn,line=3,endLine=3,col=9,")
+    assert ",title=unknown-unit::" in annotation
+    assert count == "Checked 1 file: 0 designs passed, 1 error, 0 warnings."
+    assert done.returncode == 1
+
+
+def test_paths_are_from_the_top_of_the_repository(run, write, tmp_path):
+    write("deep/a.wpn", gun(tl=None))
+
+    workspace = {"GITHUB_WORKSPACE": str(tmp_path)}
+    done = run("check", "a.wpn", "--format=github", cwd=tmp_path / "deep", env=workspace)
+
+    assert done.stdout.startswith("::error file=deep/a.wpn,")
+
+
+def test_sarif_has_a_rule_and_a_place_for_each_result(run, write):
+    write("my guns/a.wpn", gun(bore="9 parsecs"))
+
+    (log,) = json.loads(run("check", ".", "--format", "sarif").stdout)["runs"]
+
+    (result,) = log["results"]
+    place = result["locations"][0]["physicalLocation"]
+    assert [rule["id"] for rule in log["tool"]["driver"]["rules"]] == [result["ruleId"]]
+    assert place["artifactLocation"]["uri"] == "my%20guns/a.wpn"
+    assert place["region"] == {"startLine": 3, "startColumn": 9, "endLine": 3, "endColumn": 18}
+
+
+@pytest.mark.skipif(not SARIF_SCHEMA.exists(), reason="the OASIS schema is not here")
+@pytest.mark.parametrize("inputs", [[gun()], [WARNED, gun(tl=None), "}", Path("absent.wpn")]])
+def test_sarif_is_valid(inputs):
+    from jsonschema import Draft4Validator
+
+    log = json.loads(render_sarif(api.check(*inputs).diagnostics))
+
+    Draft4Validator(json.loads(SARIF_SCHEMA.read_text(encoding="utf-8"))).validate(log)
+    assert len(log["runs"][0]["results"]) == (0 if len(inputs) == 1 else 4)
+
+
+def test_only_strict_fails_on_a_warning(run):
+    assert run("check", "-", stdin=WARNED).returncode == 0
+    assert run("check", "-", "--strict", stdin=WARNED).returncode == 1
+
+
+@pytest.mark.parametrize("command", ["check", "lock", "diff"])
+@pytest.mark.parametrize("path", ["absent", "empty"])
+def test_a_mistyped_path_cannot_pass(run, write, command, path):
+    write("empty/notes.txt", "")
+
+    done = run(command, path)
+
+    assert done.returncode == 1
+    assert "[no-file]" in done.stdout + done.stderr
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "check",
+        "check . --format yaml",
+        "check . --rulebook loyd",
+        "lock a.wpn",
+        "diff . --to loyd",
+        "diff . --to ve2 --rulebook ve2",
+        "diff . --to ve2 --lock old.lock",
+        "init a.wpn",
+    ],
+)
+def test_a_wrong_call_exits_with_2(run, write, call):
+    write("a.wpn", gun())
+
+    assert run(*call.split()).returncode == 2
+
+
+def test_a_problem_that_many_import_is_reported_once(write, tmp_path):
+    write("rules.wpn", HOUSE.replace("bore <", "boar <"))
+    for name in "abc":
+        write(f"{name}.wpn", HEADER + gun())
+
+    (problem,) = api.check(tmp_path).diagnostics
+
+    assert (Path(problem.file).name, problem.line) == ("rules.wpn", 3)
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "",
+        "rulebook lloyd\n",
+        HEADER + "without small-arms\n",
+        HEADER + "with mine\npatch mine { remove gun.small }\n",
+        'import "rules.wpn"\nrulebook my\nrulebook my extends campaign { without small-arms }\n',
+        "rulebook campaign\nrulebook campaign extends lloyd {}\n",
+        'import ".hidden/rules.wpn"\nrulebook campaign\n',
+    ],
+)
+def test_enforce_stops_a_dodge(write, tmp_path, header):
+    rules = write("rules.wpn", HOUSE)
+    write(".hidden/rules.wpn", "rulebook campaign extends lloyd {}\n")
+    write("player.wpn", header + CANNON)
+
+    assert api.check(tmp_path).ok
+    assert set(codes(api.check(tmp_path, enforce=rules))) == {"not-campaign-rules"}
+
+
+def test_enforce_reaches_imported_designs(write):
+    rules = write("rules.wpn", HOUSE)
+    write(".hidden/cannon.wpn", CANNON)
+    player = write("player.wpn", HEADER + 'import ".hidden/cannon.wpn"\n')
+
+    (problem,) = api.check(player, enforce=rules).diagnostics
+
+    assert (problem.code, Path(problem.file).name) == ("not-campaign-rules", "cannon.wpn")
+
+
+def test_enforce_needs_a_file_that_defines_a_rulebook(write, tmp_path):
+    player = write("player.wpn", gun())
+
+    assert codes(api.check(player, enforce=player)) == ["unknown-rulebook"]
+    assert codes(api.check(player, enforce=tmp_path / "absent.wpn")) == ["no-file"]
+
+
+def test_the_sample_campaign_keeps_its_rules_and_its_lock():
+    result = api.check(SPECS / "campaign", enforce=SPECS / "campaign/house/rules.wpn")
+
+    assert (SPECS / "campaign/vdesign.lock").exists()
+    assert result.designs and not result.diagnostics
+
+
+@pytest.mark.parametrize("path", ["link.wpn", "importer.wpn"])
+def test_a_link_does_not_leak_another_file(run, write, tmp_path, path):
+    (tmp_path / "link.wpn").symlink_to(write("private.txt", "swordfish"))
+    write("importer.wpn", 'import "link.wpn"\n')
+
+    done = run("check", path)
+
+    assert done.returncode == 1
+    assert "swordfish" not in done.stdout
+
+
+def test_an_import_cycle_is_one_diagnostic(write, tmp_path):
+    write("a.wpn", 'import "b.wpn"\n')
+    write("b.wpn", 'import "a.wpn"\n')
+
+    assert codes(api.check(tmp_path)) == ["cycle"]
+
+
+FORGERIES = st.lists(
+    st.sampled_from(["::error::", "::", "##[error]", "#", "\n", "\r", "\x1b[2J", "%0A", "a", " "])
+).map("".join)
+
+
+@given(FORGERIES)
+def test_no_text_forges_a_command(text):
+    span = Span(Source(f"a{text}.wpn", f"x{text}"), 0, 1)
+    problems = [Diagnostic(text, text, span, text, design=text)]
+
+    annotation, text_report = render_github(problems), render_diagnostics(problems)
+
+    assert len(annotation.splitlines()) == 1
+    assert not re.search(r"^\s*::\w", text_report, re.MULTILINE)
+    assert not re.search(r"##\[|[\x1b\r]", annotation + text_report + render_sarif(problems))
+
+
+def test_every_code_is_in_the_manual():
+    positions = {"Diagnostic": 0, "refusal": 0, "file_error": 1}
+    calls = (
+        node
+        for path in (ROOT / "vdesign").rglob("*.py")
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+        if isinstance(node, ast.Call) and getattr(node.func, "id", None) in positions
+    )
+    arguments = (call.args[positions[call.func.id]] for call in calls if call.args)
+    used = {argument.value for argument in arguments if isinstance(argument, ast.Constant)}
+    manual = (ROOT / "docs/diagnostics.md").read_text(encoding="utf-8")
+
+    assert "syntax" in used
+    assert sorted(code for code in used if f"`{code}`" not in manual) == []
+
+
+def test_files_that_start_alike_each_get_their_own_header(write, tmp_path):
+    """A header that the file before has too is copied from it, and not parsed."""
+    for name, tail in {"a": "", "b": "", "c": "rulebook lloyd\n", "d": "}\n"}.items():
+        write(f"{name}.wpn", f'import "gone.wpn"\nrulebook ve2\n{gun()}{tail}')
+
+    found = api.check(tmp_path).diagnostics
+
+    assert [(each.file[-5], each.line, each.code) for each in found] == [
+        ("a", 1, "no-file"),
+        ("b", 1, "no-file"),
+        ("c", 1, "no-file"),
+        ("c", 10, "repeated-rulebook"),
+        ("d", 1, "no-file"),
+        ("d", 10, "syntax"),
+    ]

@@ -1,0 +1,312 @@
+"""Figures come from p. VE107: an electric gatling fires 16.67 shots a barrel, and Lloyd's 20."""
+
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support import SPECS, gun
+
+from vdesign import api
+from vdesign.campaign.printed import Printed, changes
+from vdesign.render.diff import render_diff_json
+
+GATLING = gun(bore="20 mm", action="electric gatling", barrels=6)
+FAMILY = gun(bore="20 mm", action="electric gatling", barrels="3 or 6")
+HEADER = 'import "rules.wpn"\nrulebook campaign\n'
+RIFLE = gun(bore="10 mm")  # 7.5 lb, so $625
+
+
+def rules(**patches):
+    body = "".join(f"  patch {name} {{ {change} }}\n" for name, change in patches.items())
+    return f"rulebook campaign extends lloyd {{\n{body}}}\n"
+
+
+def codes(result):
+    return [problem.code for problem in result.diagnostics]
+
+
+def changed(diff, stat):
+    return [
+        (design.name, change.old, change.new, change.causes)
+        for design in diff.designs
+        for change in design.changes
+        if change.stat == stat
+    ]
+
+
+@pytest.fixture
+def locked(write, tmp_path):
+    write("armory/heavy/a.wpn", GATLING)
+    write("armory/b.wpn", RIFLE)
+    assert api.lock(tmp_path / "armory").ok
+    return tmp_path / "armory"
+
+
+@pytest.mark.parametrize(
+    ("cwd", "path"), [(".", "armory"), ("armory/heavy", "a.wpn"), ("armory/heavy", "..")]
+)
+def test_drift_is_found_from_anywhere(run, write, locked, tmp_path, cwd, path):
+    write("armory/heavy/a.wpn", "rulebook ve2\n" + GATLING)
+
+    done = run("check", path, cwd=tmp_path / cwd)
+
+    assert done.returncode == 1
+    assert '"Test" has drifted from the lock: rof 120 → 100' in done.stdout
+    assert api.check(locked, lock=False).ok
+
+
+def test_the_lock_does_not_depend_on_place_or_layout(run, write, locked):
+    before = (locked / "vdesign.lock").read_bytes()
+    write("armory/b.wpn", "# A comment\r\n" + RIFLE.replace("bore: 10 mm", "Caliber: 10mm"))
+
+    assert run("lock", cwd=locked).returncode == 0
+    assert (locked / "vdesign.lock").read_bytes() == before
+
+
+def test_a_deleted_file_is_missed_only_where_it_was(locked):
+    (locked / "b.wpn").unlink()
+
+    assert codes(api.check(locked)) == ["lock-missing"]
+    assert codes(api.check(locked / "heavy")) == []
+    assert [each.status for each in api.diff(locked).designs] == ["removed"]
+
+
+def test_a_renamed_design_is_missing_and_new(write, locked):
+    write("armory/b.wpn", RIFLE.replace("Test", "Other"))
+
+    assert sorted(codes(api.check(locked))) == ["lock-missing", "not-locked"]
+
+
+def test_an_illegal_design_is_not_also_missing_and_is_not_locked(write, locked):
+    before = (locked / "vdesign.lock").read_bytes()
+    write("armory/b.wpn", gun(tl=None))
+
+    assert codes(api.check(locked)) == codes(api.lock(locked)) == ["missing-input"]
+    assert (locked / "vdesign.lock").read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("content", "code"),
+    [
+        (b"", "bad-lock"),
+        (b"\xff\xfe", "bad-lock"),
+        (b"{\n<<<<<<< HEAD\n", "bad-lock"),
+        (b"[]", "bad-lock"),
+        (b"[" * 100_000, "bad-lock"),
+        (b'{"format": 1, "files": {"b.wpn": {"Test": {"stats": 1}}}}', "bad-lock"),
+        (b'{"format": 2}', "newer-lock"),
+    ],
+    ids=lambda value: repr(value[:12]),
+)
+def test_a_bad_lock_is_an_error_and_is_kept_until_forced(write, locked, content, code):
+    path = write("armory/vdesign.lock", content)
+
+    assert codes(api.check(locked)) == codes(api.diff(locked)) == codes(api.lock(locked)) == [code]
+    assert path.read_bytes() == content
+    assert api.lock(locked, force=True).ok and api.check(locked).ok
+
+
+def test_a_lock_that_is_a_link_is_not_followed(write, tmp_path):
+    write("armory/a.wpn", RIFLE)
+    (tmp_path / "armory/vdesign.lock").symlink_to(other := write("diary.txt", "mine"))
+
+    assert codes(api.lock(tmp_path / "armory", force=True)) == ["bad-lock"]
+    assert other.read_text() == "mine"
+
+
+def test_a_familys_members_are_separate_designs(write, tmp_path):
+    write("a.wpn", FAMILY)
+    api.lock(tmp_path)
+    write("a.wpn", "without gatling-rof\n" + FAMILY)
+
+    assert codes(api.check(tmp_path)) == ["lock-drift", "lock-drift"]
+    assert changed(api.diff(tmp_path), "rof") == [
+        ("Test (barrels 3)", "60", "50", ("gatling-rof",)),
+        ("Test (barrels 6)", "120", "100", ("gatling-rof",)),
+    ]
+
+
+def test_profiles_are_locked_too(write, tmp_path):
+    for path in (SPECS / "other-games").rglob("*.wpn"):
+        write(path.relative_to(SPECS / "other-games"), path.read_bytes())
+    designs = api.lock(tmp_path).designs
+    assert api.check(tmp_path).diagnostics == []
+    lock = json.loads((tmp_path / "vdesign.lock").read_bytes())
+    for entries in lock["files"].values():
+        for entry in entries.values():
+            entry["stats"][min(entry["stats"])] = "other"
+    write("vdesign.lock", json.dumps(lock))
+
+    assert "profile" in {design.kind for design in designs}
+    assert codes(api.check(tmp_path)) == ["lock-drift"] * len(designs)
+    assert len(api.diff(tmp_path).designs) == len(designs)
+
+
+def test_only_the_patches_that_move_a_figure_are_blamed():
+    house = rules(
+        idle="replace gun.era_cost = 1",
+        double="add gun.cost.a: x 2",
+        elsewhere="add gun.cost.b: x 5 when tl = 9",
+        triple="add gun.cost.c: x 3",
+    )
+
+    diff = api.diff(house + RIFLE, before="lloyd", after="campaign")
+
+    assert changed(diff, "cost") == [("Test", "$625", "$3,750", ("double", "triple"))]
+
+
+def test_patches_that_work_only_together_share_the_blame():
+    house = rules(user="add gun.cost.a: x markup", giver="add gun { rule markup = 2 }")
+
+    diff = api.diff(house + RIFLE, before="lloyd", after="campaign")
+
+    assert changed(diff, "cost") == [("Test", "$625", "$1,250", ("user", "giver"))]
+
+
+def test_a_ban_makes_a_design_illegal_and_lifting_it_legal():
+    source = rules(ban='add gun { require small: bore < 5 mm else "too big" }') + RIFLE
+
+    (banned,) = api.diff(source, before="lloyd", after="campaign").designs
+    (allowed,) = api.diff(source, before="campaign", after="campaign without ban").designs
+
+    assert (banned.status, allowed.status) == ("became illegal", "became legal")
+    assert banned.causes == allowed.causes == ("ban",)
+    assert banned.reasons == allowed.reasons == ("too big",)
+
+
+def test_an_expect_line_hides_no_change():
+    diff = api.diff(GATLING.replace("}", "expect rof = 120 }"), after="without gatling-rof")
+
+    assert changed(diff, "rof") == [("Test", "120", "100", ("gatling-rof",))]
+
+
+def test_a_mistake_is_not_a_difference():
+    diff = api.diff(gun(tl=None), after="without gatling-rof")
+
+    assert codes(diff) == ["missing-input"]
+    assert not diff.differs
+
+
+@pytest.mark.parametrize(
+    ("patches", "design", "new", "causes"),
+    [
+        ({"a": "add gun.cost.a: x 4", "b": "add gun.carry.b: x 3"}, RIFLE, "$2,500", ("a",)),
+        ({"b": "add gun.carry.b: x 2"}, RIFLE, "$625", ("a",)),
+        ({"a": "add gun.cost.a: x 2", "c": "add gun.cost.c: x 2"}, RIFLE, "$2,500", ("c",)),
+        (
+            {"a": "add gun.cost.a:  x 2"},
+            gun(bore="10 mm", quality="cheap"),
+            "$625",
+            ("(design edited)",),
+        ),
+    ],
+    ids=["edited", "deleted", "added", "design"],
+)
+def test_against_the_lock_the_edit_is_blamed(write, tmp_path, patches, design, new, causes):
+    write("rules.wpn", rules(a="add gun.cost.a: x 2", b="add gun.carry.b: x 2"))
+    write("a.wpn", HEADER + RIFLE)
+    api.lock(tmp_path)
+    write("rules.wpn", rules(**patches))
+    write("a.wpn", HEADER + design)
+
+    assert changed(api.diff(tmp_path), "cost") == [("Test", "$1,250", new, causes)]
+
+
+def test_an_older_copy_of_the_lock_shows_an_accepted_change(run, write, locked):
+    write("base.lock", (locked / "vdesign.lock").read_bytes())
+    write("armory/heavy/a.wpn", "without gatling-rof\n" + GATLING)
+    api.lock(locked)
+
+    done = run("diff", "armory", "--lock", "base.lock", "--format", "json", "--exit-code")
+
+    (design,) = json.loads(done.stdout)["designs"]
+    rof = {"stat": "rof", "ammo": None, "old": "120", "new": "100", "causes": ["gatling-rof"]}
+    assert rof in design["changes"]
+    assert done.returncode == 1
+    assert run("diff", "armory", "--exit-code").returncode == 0
+
+
+def test_a_name_stays_text_in_markdown(run):
+    source = GATLING.replace("Test", "<b>|[x](y)")
+
+    done = run("diff", "-", "--without", "gatling-rof", "--format", "md", stdin=source)
+
+    assert r"| \<b\>\|\[x\](y) | rof | 120 | 100 | gatling-rof |" in done.stdout
+
+
+FIGURES = st.sampled_from("12")
+BY_ROUND = st.dictionaries(st.sampled_from("ab"), FIGURES)
+PRINTED = st.dictionaries(st.sampled_from("xy"), FIGURES | BY_ROUND).map(
+    lambda stats: Printed(["a", "b"], stats)
+)
+
+
+@given(PRINTED, PRINTED)
+@settings(max_examples=200)
+def test_the_changes_lead_from_the_old_figures_to_the_new(old, new):
+    def spread(figures):
+        return {(stat, ammo): figures.figure(stat, ammo) for stat in "xy" for ammo in "ab"}
+
+    figures = spread(old)
+    for change in changes(old, new):
+        for ammo in change.ammo or "ab":
+            assert figures[change.stat, ammo] == change.old != change.new
+            figures[change.stat, ammo] = change.new
+
+    assert figures == spread(new)
+
+
+def test_broken_rules_remove_no_design(write, tmp_path):
+    write("rules.wpn", rules(a="add gun.cost.a: x 2"))
+    write("a.wpn", HEADER + RIFLE)
+    api.lock(tmp_path)
+    write("rules.wpn", rules(a="add gun.cots.a: x 2"))
+
+    diff = api.diff(tmp_path)
+
+    assert codes(diff) == codes(api.check(tmp_path)) == ["missing-target"]
+    assert [design.status for design in diff.designs] == ["became illegal"]
+
+
+def test_a_patch_reaches_a_launcher_through_its_missile():
+    house = rules(heavy="add missile.wps.a: x 2")
+
+    diff = api.diff(house, SPECS / "arsenal/launchers.wpn", before="lloyd", after="campaign")
+
+    assert {causes for *_, causes in changed(diff, "max_load")} == {("heavy",)}
+
+
+def test_a_line_is_read_afresh_where_a_patch_changes_its_input():
+    """The stops of a comparison share what they have read, but not across such a patch."""
+    patches = rules(
+        dear="add gun.cost.tax: x 2", ban="remove gun.ammo.AP", bare="remove gun.barrel"
+    )
+    designs = gun(ammo="AP") + gun(barrel="long").replace("Test", "Long")
+
+    found = api.diff(patches + designs, before="lloyd", after="campaign")
+
+    assert [(each.status, each.causes) for each in found.designs] == [
+        ("became illegal", ("ban",)),
+        ("became illegal", ("bare",)),
+    ]
+
+
+def test_the_command_finds_on_two_cores_what_the_library_finds_on_one(run, write):
+    guns = (gun(bore=f"{n} mm", action="electric gatling", barrels=6) for n in range(10, 35))
+    path = write("a.wpn", "".join(g.replace("Test", f"Gun {n}") for n, g in enumerate(guns)))
+
+    done = run("diff", path, "--without", "gatling-rof", "--format", "json")
+
+    assert done.stdout == render_diff_json(api.diff(path, after="without gatling-rof"))
+    assert [each["name"] for each in json.loads(done.stdout)["designs"]] == [
+        f"Gun {n}" for n in range(25)
+    ]
+
+
+def test_one_cause_is_found_among_a_thousand_patches():
+    patches = {f"p{n}": "add gun {}" for n in range(1000)} | {"p77": "add gun.cost.tax: x 2"}
+
+    found = api.diff(rules(**patches) + RIFLE, before="lloyd", after="campaign")
+
+    assert changed(found, "cost") == [("Test", "$625", "$1,250", ("p77",))]

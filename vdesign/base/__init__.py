@@ -1,0 +1,1 @@
+"""Source text, diagnostics, names, numbers and the host: what every stage needs."""

@@ -1,0 +1,1 @@
+"""Many designs: imports, references and `like`."""

@@ -1,0 +1,1 @@
+"""The `vdesign` command. Each subcommand is a module, imported only when called."""

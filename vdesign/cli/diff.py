@@ -1,0 +1,48 @@
+from __future__ import annotations
+
+import sys
+
+import click
+
+from vdesign.base import disk
+from vdesign.campaign.diffing import diff, read_choice
+from vdesign.catalog.modules import Overrides
+from vdesign.cli.common import complain, load, paths_argument, rule_options
+from vdesign.render.diff import render_diff_json, render_diff_markdown, render_diff_text
+
+_RENDERERS = {"text": render_diff_text, "md": render_diff_markdown, "json": render_diff_json}
+
+
+@click.command("diff")
+@paths_argument
+@click.option(
+    "--from", "before", metavar="RULES", help="The old rules. By default, the files' own."
+)
+@click.option("--to", "after", metavar="RULES", help="The new rules. By default, the files' own.")
+@click.option("--lock", metavar="FILE", help="Compare with this copy of the lock file.")
+@click.option(
+    "--format", "format_", type=click.Choice(_RENDERERS, case_sensitive=False), default="text"
+)
+@click.option("--exit-code", is_flag=True, help="Exit with 1 if anything differs.")
+@rule_options
+def command(
+    paths: list[str],
+    before: str | None,
+    after: str | None,
+    lock: str | None,
+    format_: str,
+    exit_code: bool,
+    overrides: Overrides,
+) -> None:
+    """Show what a change of rules does to some designs, and which patch does it.
+
+    RULES is a rulebook and any switches, as in "lloyd without gatling-rof". --rulebook, --with
+    and --without are added to the new rules. With no rules named, compare with vdesign.lock.
+    """
+    old, new = read_choice(before), read_choice(after, overrides)
+    found = diff(load(paths, Overrides()), disk.folders(paths), old, new, lock, fork=True)
+    if format_ != "json":
+        complain(found.diagnostics)
+    if format_ == "json" or found.ok or found.designs or found.unchanged:
+        sys.stdout.write(_RENDERERS[format_](found))
+    sys.exit(1 if not found.ok or (exit_code and found.differs) else 0)

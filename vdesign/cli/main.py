@@ -1,0 +1,70 @@
+"""The `vdesign` command. Each subcommand is the `command` of its own module in `commands`."""
+
+from __future__ import annotations
+
+import gc
+import io
+import sys
+from importlib import import_module
+from typing import Any
+
+from vdesign import __version__
+
+# A command makes a great many objects and frees almost none, so collecting only slows it.
+# Those that run for long switch it back on.
+gc.disable()
+
+import click  # noqa: E402
+
+from vdesign.base.diagnostics import UsageError  # noqa: E402
+
+_COMMANDS = (
+    "build",
+    "check",
+    "explain",
+    "rules",
+    "search",
+    "diff",
+    "lock",
+    "init",
+    "fmt",
+    "lsp",
+    "serve",
+)
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            from vdesign.base.names import did_you_mean
+
+            ctx.fail(f"there is no command {cmd_name!r}; {did_you_mean(cmd_name, _COMMANDS)}")
+        command: click.Command = import_module(f"vdesign.cli.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except UsageError as error:
+            from vdesign.render.terminal import printable
+
+            raise click.UsageError(printable(str(error))) from None
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="vdesign", message="%(prog)s %(version)s")
+def vdesign() -> None:
+    """Compile weapon designs for GURPS Vehicles, 2nd edition."""
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        vdesign(prog_name="vdesign")
+    finally:
+        gc.freeze()  # Python collects once more on its way out.

@@ -1,0 +1,211 @@
+"""Generate Python from the core.
+
+Each definition becomes a function of a scope, and a remembered one stores its value there. `run`
+does the work of a whole line at once: what every design needs is worked out in order into local
+variables, and the rest is left to those functions, on demand.
+
+The generated text holds only generated names, operators and numbers. All else, and so all that a
+user wrote, is handed over as constants.
+"""
+
+from __future__ import annotations
+
+import marshal
+from collections.abc import Iterable
+from math import isfinite
+from typing import Any
+
+from vdesign.base.names import key
+from vdesign.compiler import graph
+from vdesign.compiler.analysis import Analysis
+from vdesign.runtime import ir
+from vdesign.runtime.primitives import INFIX
+from vdesign.runtime.program import Note, Program, Scope
+
+FILENAME = "<rules>"
+
+
+def generate(analysis: Analysis) -> Program:
+    members, emitter = analysis.members, Emitter(analysis)
+    text = "\n".join([*map(emitter.function, analysis.definitions), emitter.run()])
+    read = graph.inputs_read(analysis.definitions)
+    lines = {each.name for each in analysis.inputs if each.form.sort == "lines"}
+    headings = members.columns.headings if members.columns else ()
+    columns = [(members.rules[key(name.text)].name.text, optional) for name, optional in headings]
+    hidden = {stat.name for stat in analysis.stats if stat.hidden}
+    return Program(
+        kind=members.kind.name.text,
+        about=members.kind.about,
+        inputs=tuple(analysis.inputs),
+        off_inputs=members.off_inputs,
+        stats=tuple(analysis.stats),
+        columns=tuple(column for column in columns if column[0] not in hidden),
+        checks=tuple(analysis.checks),
+        notes=tuple(Note(id_, bool(read[text] & lines)) for id_, text in analysis.notes.items()),
+        outputs=tuple(name for group in _outputs(analysis) for name in group),
+        labels={
+            emitter.functions[name]: (definition.label, str(definition.origin))
+            for name, definition in analysis.definitions.items()
+        },
+        functions=emitter.functions,
+        slots=emitter.slots,
+        code=marshal.dumps(compile("\n".join([text, *emitter.tables]), FILENAME, "exec")),
+        constants=emitter.constants,
+    )
+
+
+def evaluate(analysis: Analysis, program: Program, node: ir.Node, scope: Scope) -> Any:
+    """Run a piece of the core that is no definition, in a scope of the analysis's program."""
+    if isinstance(node, ir.Const):
+        return node.value
+    if isinstance(node, ir.Call) and not node.arguments:
+        return program.evaluate(node.name, scope)
+    emitter = Emitter(analysis, prefix="once")
+    text = f"def once(s): return {emitter.expression(node)}"
+    namespace: dict[str, Any] = program.namespace | emitter.constants
+    exec(compile("\n".join([text, *emitter.tables]), FILENAME, "exec"), namespace)
+    return namespace["once"](scope)
+
+
+def _outputs(analysis: Analysis) -> tuple[list[str], ...]:
+    stats = [stat.value for stat in analysis.stats]
+    notes = list(analysis.notes.values())
+    return stats, analysis.shown, analysis.estimates, notes, analysis.hidden_estimates
+
+
+class Emitter:
+    def __init__(self, analysis: Analysis, prefix: str = "k") -> None:
+        self._analysis, self._definitions, self._prefix = analysis, analysis.definitions, prefix
+        self._given = {each.name: each.slot for each in analysis.inputs}
+        self._lines_slot = len(analysis.inputs)
+        remembered = (name for name, each in self._definitions.items() if each.remembered)
+        self.slots = {name: slot for slot, name in enumerate(remembered, self._lines_slot + 1)}
+        self.functions = {name: f"f{number}" for number, name in enumerate(self._definitions)}
+        self.constants: dict[str, object] = {}
+        self.tables: list[str] = []
+        self._columns: dict[int, tuple[str, str | None]] = {}
+        self._locals: dict[str, str] = {}
+        self._held: set[int] = set()  # slots whose values are in local variables
+
+    def function(self, name: str) -> str:
+        definition = self._definitions[name]
+        parameters = "".join(f", {self._local(each)}" for each in definition.parameters)
+        body = self.expression(definition.body)
+        if definition.remembered:
+            body = f"v = s[{self.slots[name]}] = {body}; return v"
+        else:
+            body = f"return {body}"
+        return f"def {self.functions[name]}(s{parameters}): {body}"
+
+    def run(self) -> str:
+        checks = [check.fails for check in self._analysis.checks]
+        outputs = _outputs(self._analysis)
+        needed = {*checks, *(name for group in outputs for name in group)}
+        for name, definition in reversed(self._definitions.items()):
+            if name in needed:
+                needed.update(graph.always_needed(definition.body))
+        self._held = set(self._given.values())
+        lines = ["def run(s):", *(f"v{slot} = s[{slot}]" for slot in self._given.values())]
+        for name, slot in self.slots.items():
+            if name in needed:
+                lines.append(
+                    f"v{slot} = s[{slot}] = {self.expression(self._definitions[name].body)}"
+                )
+                self._held.add(slot)
+        unsound = " or ".join(map(self._inline, checks)) or "False"
+        groups = ", ".join(_tuple(map(self._inline, group)) for group in outputs)
+        self._held = set()
+        return "\n ".join([*lines, f"return not ({unsound}), {groups}"])
+
+    def expression(self, node: ir.Node) -> str:
+        emit = self.expression
+        match node:
+            case ir.Const(value):
+                return self._constant(value)
+            case ir.Given(name):
+                slot = self._given[name]
+                return f"v{slot}" if slot in self._held else f"s[{slot}]"
+            case ir.Local(name):
+                return self._local(name)
+            case ir.Let(name, value, body):
+                return f"(({self._local(name)} := {emit(value)}) is not ... and {emit(body)})"
+            case ir.Call(name, arguments):
+                return self._call(name, arguments)
+            case ir.Apply("not", [operand]):
+                return f"(not {emit(operand)})"
+            case ir.Apply("is", [ir.Const(value), _]):
+                return repr(value is None)
+            case ir.Apply(operator, [left, right]) if operator in INFIX:
+                return f"({emit(left)} {operator} {emit(right)})"
+            case ir.Apply(primitive, arguments):
+                return f"p_{primitive}({', '.join(map(emit, arguments))})"
+            case ir.Cases(arms, otherwise):
+                chain = "".join(f"{emit(value)} if {emit(test)} else " for test, value in arms)
+                return f"({chain}{emit(otherwise)})"
+            case ir.Select(row, cells):
+                return self._select(row, cells)
+            case ir.AnyLine(test):
+                return f"any(map({self._detached(test)}, s[{self._lines_slot}]))"
+
+    def _inline(self, name: str) -> str:
+        definition = self._definitions[name]
+        return self.expression(ir.Call(name) if definition.remembered else definition.body)
+
+    def _call(self, name: str, arguments: tuple[ir.Node, ...]) -> str:
+        function, definition = self.functions[name], self._definitions[name]
+        if (slot := self.slots.get(name)) in self._held:
+            return f"v{slot}"
+        if definition.remembered:
+            return f"(t if (t := s[{slot}]) is not ... else {function}(s))"
+        if isinstance(definition.body, ir.Select) and definition.parameters == (ir.ROW.name,):
+            return self._select(arguments[0], definition.body.cells)
+        return f"{function}({', '.join(['s', *map(self.expression, arguments)])})"
+
+    def _select(self, row: ir.Node, cells: tuple[ir.Node, ...]) -> str:
+        """Look a cell up among the constant ones, and failing that run its function."""
+        if id(cells) not in self._columns:
+            self._columns[id(cells)] = self._column(cells)
+        values, formulas = self._columns[id(cells)]
+        if not formulas:
+            return f"{values}[{self.expression(row)}]"
+        return (
+            f"(t if (t := {values}[r := {self.expression(row)}]) is not ... else {formulas}[r](s))"
+        )
+
+    def _column(self, cells: tuple[ir.Node, ...]) -> tuple[str, str | None]:
+        values: dict[int | None, object] = {None: None}
+        rows: dict[int, list[int]] = {}  # by the cell's identity: rows share their column's default
+        for row, cell in enumerate(cells):
+            values[row] = cell.value if isinstance(cell, ir.Const) else ...
+            if not isinstance(cell, ir.Const):
+                rows.setdefault(id(cell), []).append(row)
+        if not rows:
+            return self._constant(values), None
+        groups = [
+            f"dict.fromkeys({each}, {self._detached(cells[each[0]])})" for each in rows.values()
+        ]
+        name = f"{self._prefix}_table{len(self.tables)}"
+        self.tables.append(f"{name} = {{{', '.join(f'**{group}' for group in groups)}}}")
+        return self._constant(values), name
+
+    def _detached(self, node: ir.Node) -> str:
+        """A function of a scope that may not be the one whose values are in local variables."""
+        held, self._held = self._held, set()
+        try:
+            return f"(lambda s: {self.expression(node)})"
+        finally:
+            self._held = held
+
+    def _local(self, name: str) -> str:
+        return self._locals.setdefault(name, f"a{len(self._locals)}")
+
+    def _constant(self, value: object) -> str:
+        if value is None or (isinstance(value, int | float) and isfinite(value)):
+            return f"({value!r})"
+        name = f"{self._prefix}{len(self.constants)}"
+        self.constants[name] = value
+        return name
+
+
+def _tuple(items: Iterable[str]) -> str:
+    return f"({''.join(f'{item}, ' for item in items)})"

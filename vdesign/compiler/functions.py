@@ -1,0 +1,124 @@
+"""The functions built into the rule language."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import partial, reduce
+from typing import TYPE_CHECKING, NamedTuple
+
+from vdesign.base import limits
+from vdesign.base.diagnostics import error_at
+from vdesign.base.names import did_you_mean, key
+from vdesign.compiler import arithmetic, types, units
+from vdesign.compiler.types import PLAIN, TEXT, Number, Type, Typed
+from vdesign.runtime import ir
+from vdesign.syntax import expressions as x
+
+if TYPE_CHECKING:
+    from vdesign.compiler.lowering import Lowering
+
+Arguments = Sequence[x.Expression]
+
+
+class Function(NamedTuple):
+    least: int
+    most: int
+    lower: Callable[[Lowering, Arguments, Type | None], Typed]
+
+
+def lower_call(lowering: Lowering, call: x.Call, hint: Type | None) -> Typed:
+    name = call.function
+    if not (function := FUNCTIONS.get(key(name.text))):
+        rules = lowering.signatures.members.rules.values()
+        known = [*FUNCTIONS, *(rule.name.text for rule in rules if rule.parameters)]
+        message = f"there is no function `{name.text}`"
+        raise error_at("unknown-name", message, name.span, did_you_mean(name.text, known))
+    count_arguments(name, call.arguments, function.least, function.most)
+    return function.lower(lowering, call.arguments, hint)
+
+
+def count_arguments(name: x.Name, arguments: Arguments, least: int, most: int) -> None:
+    if not least <= len(arguments) <= most:
+        wanted = (
+            f"{least} value{'s' * (least != 1)}" if least == most else f"{least} to {most} values"
+        )
+        message = f"`{name.text}` takes {wanted}, not {len(arguments)}"
+        raise error_at("wrong-arguments", message, name.span)
+
+
+def _plain(primitive: str, lowering: Lowering, arguments: Arguments, _: Type | None) -> Typed:
+    return Typed(ir.apply(primitive, lowering.expect(arguments[0], PLAIN)), PLAIN)
+
+
+def _absolute(lowering: Lowering, arguments: Arguments, _: Type | None) -> Typed:
+    node, unit = lowering.number(arguments[0])
+    return Typed(ir.apply("abs", node), Number(unit))
+
+
+def _rounding(
+    how: Callable[[ir.Node], ir.Node], lowering: Lowering, arguments: Arguments, _: Type | None
+) -> Typed:
+    """A figure with a unit must say to what step it is rounded: `round(reach, 10 yd)`."""
+    if len(arguments) == 1:
+        return Typed(how(lowering.expect(arguments[0], PLAIN)), PLAIN)
+    step, unit = lowering.number(arguments[1])
+    value = lowering.expect(arguments[0], Number(unit))
+    return Typed(arithmetic.in_steps(how, value, step), Number(unit))
+
+
+def _extreme(
+    pick: Callable[[ir.Node, ir.Node], ir.Node],
+    lowering: Lowering,
+    arguments: Arguments,
+    hint: Type | None,
+) -> Typed:
+    nodes, type_ = lowering.alike(arguments, hint)
+    if not isinstance(type_, Number | types.Row):
+        raise error_at("wrong-type", f"expected a number, but this is {type_}", arguments[0].span)
+    return Typed(reduce(pick, nodes), type_)
+
+
+def _either(lowering: Lowering, arguments: Arguments, hint: Type | None) -> Typed:
+    nodes, type_ = lowering.alike(arguments, hint)
+    return Typed(reduce(arithmetic.either, nodes), type_)
+
+
+def _step(lowering: Lowering, arguments: Arguments, hint: Type | None) -> Typed:
+    row, type_ = lowering.lower(arguments[0], hint)
+    if not isinstance(type_, types.Row):
+        raise error_at("wrong-type", f"expected a row, but this is {type_}", arguments[0].span)
+    rows = ir.Const(len(lowering.signatures.row_names(type_.choice)))
+    return Typed(ir.apply("step", row, lowering.expect(arguments[1], PLAIN), rows), type_)
+
+
+def _join(lowering: Lowering, arguments: Arguments, _: Type | None) -> Typed:
+    return Typed(ir.apply("join", *map(lowering.words, arguments)), TEXT)
+
+
+def _written(style: str, lowering: Lowering, arguments: Arguments, _: Type | None) -> Typed:
+    node, unit = lowering.number(arguments[0])
+    return Typed(ir.apply(style, node, ir.Const(units.symbol(unit))), TEXT)
+
+
+def _fixed(lowering: Lowering, arguments: Arguments, _: Type | None) -> Typed:
+    return Typed(ir.apply("fixed", *(lowering.expect(each, PLAIN) for each in arguments)), TEXT)
+
+
+FUNCTIONS = {
+    "sqrt": Function(1, 1, partial(_plain, "sqrt")),
+    "cbrt": Function(1, 1, partial(_plain, "cbrt")),
+    "log10": Function(1, 1, partial(_plain, "log10")),
+    "abs": Function(1, 1, _absolute),
+    "round": Function(1, 2, partial(_rounding, arithmetic.nearest)),
+    "floor": Function(1, 2, partial(_rounding, arithmetic.floor)),
+    "ceiling": Function(1, 2, partial(_rounding, arithmetic.ceiling)),
+    "min": Function(2, limits.NESTING, partial(_extreme, arithmetic.lesser)),
+    "max": Function(2, limits.NESTING, partial(_extreme, arithmetic.greater)),
+    "either": Function(2, limits.NESTING, _either),
+    "step": Function(2, 2, _step),
+    "join": Function(2, limits.NESTING, _join),
+    "figure": Function(1, 1, partial(_written, "figure")),
+    "digits": Function(1, 1, partial(_written, "digits")),
+    "signed": Function(1, 1, partial(_written, "signed")),
+    "fixed": Function(2, 2, _fixed),
+}

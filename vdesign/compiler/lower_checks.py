@@ -1,0 +1,73 @@
+"""Lower requirements, warnings and notes to definitions."""
+
+from __future__ import annotations
+
+from vdesign.base.diagnostics import error_at
+from vdesign.base.names import key
+from vdesign.compiler import arithmetic, types
+from vdesign.compiler.analysis import Analysis
+from vdesign.compiler.lowering import Lowering, concatenation
+from vdesign.runtime import ir, program
+from vdesign.syntax import definitions as d
+from vdesign.syntax import expressions as x
+
+
+def lower_check(analysis: Analysis, check: d.Check) -> None:
+    lowering, name = analysis.lowering, check.name.text
+    if check.sort == "note":
+        text = ir.branch(lowering.test(check.when), _sentence(lowering, check.message))
+        analysis.notes[name] = analysis.define(f"note {name}", check, text)
+    elif check.each is None:
+        _add(analysis, lowering, check, lowering.input(check.at) if check.at else None)
+    else:
+        input_ = lowering.input(check.each)
+        type_ = lowering.signatures.resolve(input_.type)
+        if not isinstance(type_, types.Rows):
+            raise error_at(
+                "wrong-type", "`for each` needs a list, such as `options`", check.each.span
+            )
+        for row in range(len(lowering.signatures.row_names(type_.choice))):
+            bound = {key(check.each.text): types.Typed(ir.Const(row), types.Row(type_.choice))}
+            _add(analysis, lowering.binding(bound), check, input_, row)
+
+
+def _add(
+    analysis: Analysis,
+    lowering: Lowering,
+    check: d.Check,
+    at: d.Input | None,
+    row: int | None = None,
+) -> None:
+    fails = ir.negation(lowering.test(check.holds)) if check.holds else ir.YES
+    fails = ir.both(lowering.test(check.when), fails)
+    if at and row is not None:
+        fails = ir.both(lowering.signatures.listed(at, row), fails)
+    name = f"{check.name.text}#{row}"
+    hint = _sentence(lowering, check.hint) if check.hint else None
+    analysis.checks.append(
+        program.Check(
+            check.name.text,
+            "error" if check.sort == "error" else "warning",
+            analysis.define(f"fails {name}", check, fails),
+            analysis.define(f"message {name}", check, _sentence(lowering, check.message)),
+            analysis.define(f"hint {name}", check, hint) if hint else None,
+            at=at.name.text if at else None,
+            item=row,
+            origin=str(check.origin),
+        )
+    )
+
+
+def _sentence(lowering: Lowering, message: x.Expression) -> ir.Node:
+    """Text that is still said if a figure in it is none."""
+    if not isinstance(message, x.Text):
+        return lowering.expect(message, types.TEXT)
+    dash = ir.Const("—")
+    return concatenation(
+        [
+            ir.Const(part)
+            if isinstance(part, str)
+            else arithmetic.either(lowering.words(part), dash)
+            for part in message.parts
+        ]
+    )

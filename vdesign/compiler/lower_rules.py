@@ -1,0 +1,150 @@
+"""Lower rules, stats and the columns of choices to definitions."""
+
+from __future__ import annotations
+
+from functools import partial, reduce
+
+from vdesign.base.diagnostics import Diagnostic, error_at
+from vdesign.base.names import key
+from vdesign.compiler import arithmetic, types
+from vdesign.compiler.analysis import Analysis
+from vdesign.compiler.library import declare, find
+from vdesign.compiler.lowering import Lowering
+from vdesign.compiler.members import Table
+from vdesign.compiler.signatures import column_id, rule_id
+from vdesign.compiler.types import Type, Typed
+from vdesign.runtime import ir, program
+from vdesign.syntax import definitions as d
+
+# Modifiers of one family commute, which is why patches can add them in any order.
+_FAMILIES = {
+    "*": "multiply",
+    "/": "multiply",
+    "+": "add",
+    "-": "add",
+    "at least": "set a minimum",
+    "at most": "set a maximum",
+}
+_LIMITS = {"at least": arithmetic.greater, "at most": arithmetic.lesser}
+# Each modifier nests the generated code deeper, so a long run of them is cut into stages.
+_MOST_INLINE = 25
+
+
+def lower_rule(analysis: Analysis, rule: d.Rule) -> None:
+    resolve = analysis.lowering.signatures.resolve
+    bound = {key(n.text): Typed(ir.Local(key(n.text)), resolve(of)) for n, of in rule.parameters}
+    if len(bound) < len(rule.parameters):
+        raise error_at("repeated-name", "two parameters have the same name", rule.name.span)
+    lowering, type_ = analysis.lowering.binding(bound), resolve(rule.type)
+    body: ir.Node = ir.NONE
+    with analysis.collecting():
+        body = lowering.expect(rule.formula.expression, type_)
+    if rule.modifiers:
+        body = _modified(analysis, lowering, rule, body)
+    body = ir.branch(lowering.test(rule.only_when), body)
+    analysis.definitions[rule_id(rule)] = ir.Definition(
+        rule.name.text, rule.formula.origin, body, tuple(bound), remembered=not bound
+    )
+    if rule.display:
+        _lower_stat(analysis, rule, rule.display, type_)
+
+
+def _modified(analysis: Analysis, lowering: Lowering, rule: d.Rule, base: ir.Node) -> ir.Node:
+    """Apply the modifiers in turn. A stat that does not apply stays none."""
+    type_, family = lowering.signatures.resolve(rule.type), _FAMILIES[rule.modifiers[0].operator]
+    if not isinstance(type_, types.Number):
+        message = f"only a number can have modifiers, and `{rule.name.text}` is {type_}"
+        raise error_at("wrong-type", message, rule.modifiers[0].name.span)
+    steps: list[tuple[str, ir.Node, ir.Node]] = []
+    named: dict[str, d.Modifier] = {}
+    for modifier in rule.modifiers:
+        analysis.members.problems += declare(named, modifier)
+        with analysis.collecting():
+            if _FAMILIES[modifier.operator] != family:
+                message = f"the modifiers of `{rule.name.text}` {family}, so this one must too"
+                hint = "replace the rule's formula, or modify the rule that it reads"
+                raise error_at("mixed-modifiers", message, modifier.name.span, hint)
+            wanted = types.PLAIN if family == "multiply" else type_
+            amount = lowering.expect(modifier.amount, wanted)
+            steps.append((modifier.operator, amount, lowering.test(modifier.when)))
+
+    def apply(value: ir.Node, step: tuple[str, ir.Node, ir.Node]) -> ir.Node:
+        operator, amount, when = step
+        operate = _LIMITS.get(operator, partial(ir.apply, operator))
+        if when == ir.YES:
+            return operate(value, amount)
+        return arithmetic.reuse(value, lambda v: ir.branch(when, operate(v, amount), v))
+
+    def apply_many(value: ir.Node, start: int) -> ir.Node:
+        names = ("#value", *(key(name.text) for name, _ in rule.parameters))
+        reading: list[ir.Node] = list(map(ir.Local, names))
+        body = reduce(apply, steps[start : start + _MOST_INLINE], reading[0])
+        stage = analysis.define(f"modifiers {start} {rule.name.text}", rule, body, names)
+        return ir.Call(stage, (value, *reading[1:]))
+
+    if len(steps) <= _MOST_INLINE:
+        return arithmetic.unless_none(base, lambda value: reduce(apply, steps, value))
+    starts = range(0, len(steps), _MOST_INLINE)
+    return arithmetic.unless_none(base, lambda value: reduce(apply_many, starts, value))
+
+
+def _lower_stat(analysis: Analysis, rule: d.Rule, display: d.Display, type_: Type) -> None:
+    lowering, name, value = analysis.lowering, rule.name.text, ir.Call(rule_id(rule))
+    if isinstance(type_, types.Rows | types.Reference):
+        raise error_at("wrong-type", f"a stat cannot be {type_}", rule.name.span)
+    order = None
+    if display.ordered_by:
+        order = analysis.define(f"order {name}", rule, lowering.number(display.ordered_by)[0])
+    form, origin = analysis.form(rule.type), str(rule.origin)
+    stat = program.Stat(name, display.label, form, rule_id(rule), order, display.hidden, origin)
+    analysis.stats.append(stat)
+    estimate = lowering.test(display.estimate) if display.estimate else ir.NO
+    estimates = analysis.hidden_estimates if display.hidden else analysis.estimates
+    estimates.append(analysis.define(f"estimate {name}", rule, estimate))
+    if display.hidden:
+        return
+    arms = []
+    for when, expression in display.shown:
+        shown = lowering.lower(expression)
+        wanted = type_ if isinstance(shown.type, types.Number) else types.TEXT
+        arms.append((lowering.test(when), lowering.convert(shown, wanted, expression)))
+    plain = value if isinstance(type_, types.Number) else lowering.words(rule.name)
+    if type_ == types.FLAG:
+        plain = ir.branch(ir.is_none(value), ir.NONE, plain)
+    analysis.shown.append(analysis.define(f"shown {name}", rule, ir.cases(arms, plain)))
+
+
+def lower_table(analysis: Analysis, table: Table) -> None:
+    """Each column becomes a function of a row."""
+    rows = [_cells(analysis, table, row) for row in table.rows.values()]
+    for name, column in table.columns.items():
+        with analysis.collecting():
+            type_ = analysis.lowering.signatures.resolve(column.type)
+            default = _cell(analysis, column.default, type_)
+            cells = [_cell(analysis, row[name], type_) if name in row else default for row in rows]
+            body = ir.Select(ir.ROW, tuple(cells))
+            analysis.define(column_id(table, column), column, body, (ir.ROW.name,))
+
+
+def _cell(analysis: Analysis, formula: d.Formula | None, type_: Type) -> ir.Node:
+    with analysis.collecting():
+        if formula:
+            return analysis.lowering.expect(formula.expression, type_)
+    return ir.NONE
+
+
+def _cells(analysis: Analysis, table: Table, row: d.Row) -> dict[str, d.Formula]:
+    cells: dict[str, d.Formula] = {}
+    problems = analysis.members.problems
+    known = len(problems)
+    for name, formula in row.cells:
+        with analysis.collecting():
+            find(table.columns, "column", name.text, name.span)
+            if cells.setdefault(key(name.text), formula) is not formula:
+                message = f"`{row.name.text}` already has a `{name.text}`"
+                raise error_at("repeated-name", message, formula.expression.span)
+    missing = [c.name.text for n, c in table.columns.items() if not c.default and n not in cells]
+    if missing and len(problems) == known and key(row.name.text) not in table.off:
+        message = f"the row `{row.name.text}` needs a cell for {', '.join(missing)}"
+        problems.append(Diagnostic("missing-cell", message, row.name.span))
+    return cells

@@ -1,0 +1,264 @@
+"""Check an expression's names, types and units, and lower it to the core.
+
+This is the one place that says what each construct means. Building, explaining and searching all
+run what it returns.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import cast
+
+from attrs import Factory, evolve, frozen
+
+from vdesign.base.diagnostics import DiagnosticError, error_at
+from vdesign.base.figures import with_unit
+from vdesign.base.names import did_you_mean, excerpt, key
+from vdesign.compiler import arithmetic, functions, types, units
+from vdesign.compiler.library import find
+from vdesign.compiler.signatures import Signatures, column_id, rule_id
+from vdesign.compiler.types import FLAG, NOTHING, PLAIN, TEXT, Number, Type, Typed
+from vdesign.runtime import ir
+from vdesign.syntax import definitions as d
+from vdesign.syntax import expressions as x
+
+_ZERO = Typed(ir.Const(0.0), PLAIN)
+_HIGHEST_POWER = 10
+
+
+@frozen
+class Lowering:
+    signatures: Signatures
+    bound: Mapping[str, Typed] = Factory(dict)  # parameters, by key
+
+    def binding(self, bound: Mapping[str, Typed]) -> Lowering:
+        return evolve(self, bound=bound)
+
+    def expect(self, expression: x.Expression, wanted: Type) -> ir.Node:
+        return self.convert(self.lower(expression, wanted), wanted, expression)
+
+    def test(self, condition: x.Expression | None) -> ir.Node:
+        return self.expect(condition, FLAG) if condition else ir.YES
+
+    def number(self, expression: x.Expression) -> tuple[ir.Node, units.Unit]:
+        node, type_ = self.lower(expression)
+        if not isinstance(type_, Number):
+            raise mismatch(expression, type_, "a number")
+        return node, type_.unit
+
+    def convert(self, value: Typed, wanted: Type, expression: x.Expression) -> ir.Node:
+        """The same value in the wanted type. `none` has every type, and zero every unit."""
+        node, found = value
+        if found in (wanted, NOTHING) or (value == _ZERO and isinstance(wanted, Number)):
+            return node
+        if not (isinstance(found, Number) and isinstance(wanted, Number)):
+            raise mismatch(expression, found, wanted)
+        if (factor := units.factor(found.unit, wanted.unit)) is None:
+            raise mismatch(expression, found, wanted)
+        if factor == 1:
+            return node
+        return arithmetic.unless_none(node, lambda v: ir.apply("*", v, ir.Const(factor)))
+
+    def alike(
+        self, expressions: Sequence[x.Expression], hint: Type | None = None
+    ) -> tuple[list[ir.Node], Type]:
+        """Several values in one type: the hint if it is a unit of theirs, else the first's."""
+        values = []
+        for expression in expressions:
+            values.append(self.lower(expression, hint))
+            if hint is None and values[-1] != _ZERO and values[-1].type != NOTHING:
+                hint = values[-1].type
+        telling = [value.type for value in values if value != _ZERO and value.type != NOTHING]
+        common = telling[0] if telling else PLAIN if _ZERO in values else NOTHING
+        if isinstance(hint, Number) and isinstance(common, Number):
+            common = hint if not telling or units.factor(common.unit, hint.unit) else common
+        pairs = zip(values, expressions, strict=True)
+        return [self.convert(value, common, expression) for value, expression in pairs], common
+
+    def words(self, expression: x.Expression) -> ir.Node:
+        return self.spell(self.lower(expression))
+
+    def spell(self, value: Typed) -> ir.Node:
+        """Any value as text: a figure with its unit, a row by its name."""
+        node, type_ = value
+        match type_:
+            case Number(unit):
+                return ir.apply("precise", node, ir.Const(units.symbol(unit)))
+            case types.Row(choice):
+                return ir.select(node, map(ir.Const, self.signatures.row_names(choice)))
+            case types.Rows(choice):
+                names = enumerate(map(ir.Const, self.signatures.row_names(choice)))
+                listed = (
+                    ir.branch(ir.apply("&", node, ir.Const(1 << i)), name) for i, name in names
+                )
+                return ir.branch(node, ir.apply("join", ir.Const(", "), *listed))
+            case types.Reference():
+                return ir.apply("field", node, ir.Const("#name"))
+        return ir.branch(node, ir.Const("yes"), ir.Const("no")) if type_ == FLAG else node
+
+    def lower(self, expression: x.Expression, hint: Type | None = None) -> Typed:
+        """The hint, which need not be met, says which choice a bare name may be a row of."""
+        match expression:
+            case x.Quantity(span, number, unit):
+                return Typed(ir.Const(number), Number(self.signatures.unit(unit, span)))
+            case x.Constant(_, value):
+                return Typed(ir.Const(value), NOTHING if value is None else FLAG)
+            case x.Text(_, [str(name)]) if isinstance(hint, types.Row):
+                return self.signatures.row(hint.choice, name) or self._unknown(
+                    expression, name, hint
+                )
+            case x.Text(_, parts):
+                nodes = (ir.Const(p) if isinstance(p, str) else self.words(p) for p in parts)
+                return Typed(concatenation(list(nodes)), TEXT)
+            case x.Name():
+                return self._name(expression, hint)
+            case x.Given(_, name):
+                given = ir.Given(self.input(name).name.text)
+                return Typed(ir.negation(ir.is_none(given)), FLAG)
+            case x.Lookup(_, x.Name(_, owner), name) if key(owner) == "input":
+                return self.signatures.value_of(self.input(name))
+            case x.Lookup(_, owner, name):
+                return self._lookup(owner, name)
+            case x.Call():
+                return self._call(expression, hint)
+            case x.Group(_, inner):
+                return self.lower(inner, hint)
+            case x.Unary(_, "not", operand):
+                return Typed(ir.negation(self.test(operand)), FLAG)
+            case x.Unary(_, _, operand):
+                node, unit_ = self.number(operand)
+                return Typed(arithmetic.negative(node), Number(unit_))
+            case x.Binary(_, left, operator, right):
+                return self._binary(left, operator, right)
+            case x.Membership(_, subject, negated, candidates):
+                test = self._membership(subject, candidates)
+                return Typed(ir.negation(test) if negated else test, FLAG)
+            case x.Quantifier(_, over, condition):
+                if key(over.text) != "line" and key(self.input(over).type.span.text) != "lines":
+                    raise error_at(
+                        "wrong-type", "`any` goes over lines, as in `any ammo:`", over.span
+                    )
+                return Typed(ir.AnyLine(self.test(condition)), FLAG)
+            case x.Cases(_, arms, otherwise):
+                tests = [self.test(test) for test, _ in arms]
+                values, type_ = self.alike([*(value for _, value in arms), otherwise], hint)
+                return Typed(ir.cases(zip(tests, values, strict=False), values[-1]), type_)
+        raise AssertionError(f"cannot lower {expression}")
+
+    def input(self, name: x.Name) -> d.Input:
+        return find(self.signatures.members.inputs, "input", name.text, name.span)
+
+    def _name(self, name: x.Name, hint: Type | None) -> Typed:
+        signatures, members, wanted = self.signatures, self.signatures.members, key(name.text)
+        if wanted in self.bound:
+            return self.bound[wanted]
+        if isinstance(hint, types.Row) and (row := signatures.row(hint.choice, name.text)):
+            return row
+        if rule := members.rules.get(wanted):
+            return self._use(rule, name, ())
+        if input_ := members.inputs.get(wanted):
+            return signatures.value_of(input_)
+        if wanted == "kind":
+            return Typed(ir.Const(members.kind.name.text), TEXT)
+        return signatures.option(name.text) or self._unknown(name, name.text, hint)
+
+    def _unknown(self, expression: x.Expression, name: str, hint: Type | None) -> Typed:
+        known = [*self.bound, *self.signatures.names()]
+        if isinstance(hint, types.Row):
+            known = self.signatures.row_names(hint.choice)
+        advice = "to subtract, put spaces around the `-`" if "-" in name else None
+        members, advice = self.signatures.members, did_you_mean(name, known, advice)
+        if hint == FLAG and any(key(name) in table.rows for table in members.tables.values()):
+            advice = f"compare an input with it: `INPUT is {name}`, or `INPUT in (..., {name})`"
+        message = f"a {members.kind.name.text} has nothing called `{excerpt(name)}`"
+        raise error_at("unknown-name", message, expression.span, advice)
+
+    def _use(self, rule: d.Rule, name: x.Name, arguments: Sequence[x.Expression]) -> Typed:
+        functions.count_arguments(name, arguments, len(rule.parameters), len(rule.parameters))
+        wanted = (self.signatures.resolve(type_) for _, type_ in rule.parameters)
+        nodes = tuple(map(self.expect, arguments, wanted))
+        return Typed(ir.Call(rule_id(rule), nodes), self.signatures.resolve(rule.type))
+
+    def _call(self, call: x.Call, hint: Type | None) -> Typed:
+        rule = self.signatures.members.rules.get(key(call.function.text))
+        if rule and (rule.parameters or key(call.function.text) not in functions.FUNCTIONS):
+            return self._use(rule, call.function, call.arguments)
+        return functions.lower_call(self, call, hint)
+
+    def _lookup(self, owner: x.Expression, name: x.Name) -> Typed:
+        node, type_ = self.lower(owner)
+        if isinstance(type_, types.Reference):
+            field, type_ = self.signatures.field(type_, name)
+            return Typed(ir.apply("field", node, ir.Const(field)), type_)
+        if not isinstance(type_, types.Row):
+            raise mismatch(owner, type_, "a row or a design")
+        table = self.signatures.members.tables[type_.choice]
+        column = find(table.columns, "column", name.text, name.span)
+        return Typed(
+            ir.Call(column_id(table, column), (node,)), self.signatures.resolve(column.type)
+        )
+
+    def _binary(self, left: x.Expression, operator: str, right: x.Expression) -> Typed:
+        match operator:
+            case "and":
+                return Typed(ir.both(self.test(left), self.test(right)), FLAG)
+            case "or":
+                return Typed(ir.some([self.test(left), self.test(right)]), FLAG)
+            case "=" | "!=":
+                test = self._membership(left, [right])
+                return Typed(test if operator == "=" else ir.negation(test), FLAG)
+            case "*" | "/":
+                (a, first), (b, second) = self.number(left), self.number(right)
+                unit = first * second if operator == "*" else first / second
+                return Typed(ir.apply(operator, a, b), Number(unit))
+            case "^":
+                return self._power(left, right)
+        (a, b), type_ = self.alike([left, right])
+        if isinstance(type_, Number) and operator in ("+", "-"):
+            return Typed(ir.apply(operator, a, b), type_)
+        if isinstance(type_, Number | types.Row) and operator not in ("+", "-"):
+            return Typed(arithmetic.compare(operator, a, b), FLAG)
+        raise mismatch(left, type_, "a number")
+
+    def _power(self, base: x.Expression, exponent: x.Expression) -> Typed:
+        (node, unit), power = self.number(base), self.expect(exponent, PLAIN)
+        match power:
+            case ir.Const(float(times)) if not unit.dimensionless and abs(times) <= _HIGHEST_POWER:
+                return Typed(ir.apply("power", node, power), Number(cast(units.Unit, unit**times)))
+        plain = self.convert(Typed(node, Number(unit)), PLAIN, base)
+        return Typed(ir.apply("power", plain, power), PLAIN)
+
+    def _membership(self, subject: x.Expression, candidates: Sequence[x.Expression]) -> ir.Node:
+        (value, *others), type_ = self.alike([subject, *candidates])
+        rows = [other.value for other in others if isinstance(other, ir.Const)]
+        if isinstance(type_, types.Row) and 1 < len(rows) == len(others):
+            return ir.apply("in", value, ir.Const(frozenset(rows)))
+        return arithmetic.reuse(value, lambda v: ir.some(equal(v, each, type_) for each in others))
+
+
+def equal(left: ir.Node, right: ir.Node, type_: Type) -> ir.Node:
+    if right == ir.NONE:
+        return ir.is_none(left)
+    if isinstance(type_, Number):
+        return ir.both(ir.negation(ir.is_none(left)), arithmetic.compare("=", left, right))
+    return ir.apply("same_text" if type_ == TEXT else "==", left, right)
+
+
+def concatenation(parts: Sequence[ir.Node]) -> ir.Node:
+    return parts[0] if len(parts) == 1 else ir.apply("concatenate", *parts)
+
+
+def mismatch(expression: x.Expression, found: Type, wanted: Type | str) -> DiagnosticError:
+    message = f"expected {wanted}, but `{excerpt(expression.span.text)}` is {found}"
+    if not (isinstance(found, Number) and isinstance(wanted, Number)):
+        declare = wanted == PLAIN and found in (TEXT, FLAG)
+        hint = "a rule is a number unless it says `: text` or `: flag`" if declare else None
+        return error_at("wrong-type", message, expression.span, hint)
+    if found == PLAIN:
+        hint = f"give it a unit, or multiply it by {with_unit('1', units.symbol(wanted.unit))}"
+    elif wanted == PLAIN:
+        one = with_unit("1", units.symbol(found.unit))
+        hint = f"say which unit the formula reads: divide by {one}; or give the rule a unit"
+    else:
+        hint = None
+    return error_at("wrong-unit", message, expression.span, hint)

@@ -1,0 +1,163 @@
+"""The rules that a file's designs are built under, each kind compiled when it is first needed.
+
+Whatever succeeds is cached, so a warm run gets its programs without importing the compiler.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache as once
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from attrs import Factory, define
+
+from vdesign.base import cache, resources
+from vdesign.base.diagnostics import Diagnostic, DiagnosticError, error_at
+from vdesign.base.names import key
+from vdesign.base.source import Span
+from vdesign.runtime.program import Program
+from vdesign.syntax.files import File, Switch
+
+if TYPE_CHECKING:
+    from vdesign.compiler.analysis import Analysis
+    from vdesign.compiler.library import Layers, Library
+
+DEFAULT = "lloyd"
+# Rulebooks whose designs are profiles, checked by `vdesign.games` rather than by rule files.
+GAMES = ("d100", "sixth-world", "altwar")
+
+
+@once
+def _shipped_digest() -> str:
+    texts = resources.texts("rulebooks", ".wpn")
+    return cache.digest(*texts, *texts.values())
+
+
+@define(eq=False, slots=False)
+class Shelf:
+    """The shipped definitions together with those of some house files."""
+
+    house: tuple[File, ...]
+    _rulebooks: dict[str, Rulebook] = Factory(dict)
+
+    @cached_property
+    def digest(self) -> str:
+        sources = [file.source for file in self.house]
+        texts = (text for source in sources for text in (source.path, source.text))
+        return cache.digest(_shipped_digest(), *texts)
+
+    @cached_property
+    def _library(self) -> Library | DiagnosticError:
+        from vdesign.compiler.library import library_of
+
+        try:
+            return library_of(self.house)
+        except DiagnosticError as error:
+            return error
+
+    @property
+    def library(self) -> Library:
+        if isinstance(self._library, DiagnosticError):
+            raise DiagnosticError(*self._library.diagnostics)
+        return self._library
+
+    def rulebook(
+        self, name: str = DEFAULT, span: Span | None = None, switches: Sequence[Switch] = ()
+    ) -> Rulebook:
+        choice = repr((key(name), [(key(s.patch), s.on, s.span is None) for s in switches]))
+
+        def select() -> tuple[str, Layers, Layers, tuple[str, ...]]:
+            from vdesign.compiler.patching import kinds_of
+
+            library = self.library
+            layers = library.layers(name, span, switches)
+            kinds = tuple(kind.name.text for kind in kinds_of(library, layers).values())
+            title = library.rulebooks[key(name)].name.text
+            return title, layers, library.layers(name, span, ()), kinds
+
+        if choice not in self._rulebooks:
+            selection = cache.cached(select, "rulebook", self.digest, choice)
+            self._rulebooks[choice] = Rulebook(self, *selection)
+        return self._rulebooks[choice]
+
+    def verify(self, file: File) -> tuple[Diagnostic, ...]:
+        """The mistakes in one house file's definitions, even those that no design meets."""
+
+        def check() -> None:
+            from vdesign.compiler.verification import verify
+
+            verify(self, file)
+
+        try:
+            cache.cached(check, "verified", self.digest, file.source.path)
+        except DiagnosticError as error:
+            return error.diagnostics
+        return ()
+
+
+@define(eq=False, slots=False)
+class Rulebook:
+    shelf: Shelf
+    name: str
+    layers: Layers
+    unswitched: Layers  # the layers of the named rulebook alone
+    kinds: tuple[str, ...]
+    _programs: dict[str, Program | DiagnosticError] = Factory(dict)
+    _analyses: dict[str, Analysis] = Factory(dict)
+
+    @cached_property
+    def patches(self) -> tuple[str, ...]:
+        return tuple(patch for layer in self.layers for patch in layer)
+
+    @cached_property
+    def title(self) -> str:
+        """The name and any patches switched: `lloyd with gas-guns, without gatling-rof`."""
+        usual = [patch for layer in self.unswitched for patch in layer]
+        common = set(usual).intersection(self.patches)
+        on = ", ".join(patch for patch in self.patches if patch not in common)
+        off = ", ".join(patch for patch in usual if patch not in common)
+        switched = "; ".join(filter(None, [on and f"with {on}", off and f"without {off}"]))
+        return f"{self.name} {switched}".rstrip()
+
+    def kind(self, written: str) -> str | None:
+        return next((kind for kind in self.kinds if key(kind) == key(written)), None)
+
+    def program(self, kind: str) -> Program:
+        def generate() -> Program:
+            from vdesign.compiler.codegen import generate
+
+            with self._within_limits(kind):
+                return generate(self.analysis(kind))
+
+        if kind not in self._programs:
+            try:
+                ingredients = "program", self.shelf.digest, repr(self.layers), kind
+                self._programs[kind] = cache.cached(generate, *ingredients)
+            except DiagnosticError as error:
+                self._programs[kind] = error
+        if isinstance(program := self._programs[kind], DiagnosticError):
+            raise DiagnosticError(*program.diagnostics)
+        return program
+
+    def analysis(self, kind: str) -> Analysis:
+        """The checked rules themselves, for those who explain or search rather than build."""
+        from vdesign.compiler.analyser import analyse
+
+        if kind not in self._analyses:
+            with self._within_limits(kind):
+                self._analyses[kind] = analyse(self.shelf.library, self.layers, kind)
+        return self._analyses[kind]
+
+    @contextmanager
+    def _within_limits(self, kind: str) -> Iterator[None]:
+        """Python's own compiler has limits, which hundreds of modifiers on one rule can reach."""
+        try:
+            yield
+        except (RecursionError, MemoryError, SyntaxError):
+            if not self.shelf.house:
+                raise
+            span = Span(self.shelf.house[-1].source, 0, 0)
+            message = f"a rule of {kind} is too intricate to compile"
+            raise error_at("limit", message, span, "split the largest into several") from None

@@ -1,0 +1,64 @@
+"""The types of the rule language. `none` belongs to every one."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from attrs import frozen
+
+from vdesign.compiler import units
+from vdesign.runtime.ir import Node
+
+
+@frozen
+class Number:
+    unit: units.Unit
+
+    def __str__(self) -> str:
+        symbol = units.symbol(self.unit)
+        return f"a figure in {symbol}" if symbol else "a plain number"
+
+
+@frozen
+class Row:
+    choice: str
+
+    def __str__(self) -> str:
+        return f"a row of `{self.choice}`"
+
+
+@frozen
+class Rows:
+    choice: str
+
+    def __str__(self) -> str:
+        return f"a list of `{self.choice}`"
+
+
+@frozen
+class Reference:
+    kinds: tuple[str, ...]
+
+    def __str__(self) -> str:
+        return "a design"
+
+
+@frozen
+class Simple:
+    description: str
+
+    def __str__(self) -> str:
+        return self.description
+
+
+Type = Number | Row | Rows | Reference | Simple
+
+PLAIN = Number(units.registry().dimensionless)
+TEXT = Simple("text")
+FLAG = Simple("a flag (yes or no)")
+NOTHING = Simple("none")
+
+
+class Typed(NamedTuple):
+    node: Node
+    type: Type

@@ -1,0 +1,121 @@
+"""Check a house file's definitions under every rulebook in which they are meant to work."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from attrs import evolve
+
+from vdesign.base.diagnostics import Diagnostic, DiagnosticError, error_at
+from vdesign.base.names import key, listing
+from vdesign.base.source import Span
+from vdesign.compiler.library import Library
+from vdesign.compiler.patching import kinds_of, patched
+from vdesign.compiler.rulebook import DEFAULT, Rulebook, Shelf
+from vdesign.syntax import definitions as d
+from vdesign.syntax.files import File, Switch
+
+# These decide how long a file can keep CI busy.
+_MOST_TRIALS = 100
+_MOST_ANALYSES = 300
+
+
+def verify(shelf: Shelf, file: File) -> None:
+    def too_many(what: str) -> DiagnosticError:
+        whole = Span(file.source, 0, 0)
+        return error_at("limit", f"this file has {what}", whole, "put patches in a rulebook")
+
+    trials = list(_trials(shelf, file))
+    if len(trials) > _MOST_TRIALS:
+        raise too_many(f"more than {_MOST_TRIALS} rulebooks and optional patches")
+    problems: list[Diagnostic] = []
+
+    @contextmanager
+    def collecting(trial: Span | None) -> Iterator[None]:
+        try:
+            yield
+        except DiagnosticError as error:
+            explained = (_with_owner(shelf.library, each) for each in error.diagnostics)
+            problems.extend(_at_home(shelf.library, file, trial, each) for each in explained)
+
+    work: list[tuple[Span | None, Rulebook, str]] = []
+    for name, span, switches in trials:
+        with collecting(span):
+            rulebook = shelf.rulebook(name, span, switches)
+            work += ((span, rulebook, kind) for kind in _touched(rulebook, switches))
+        if len(work) > _MOST_ANALYSES:
+            raise too_many(f"rulebooks and optional patches that reach over {_MOST_ANALYSES} kinds")
+    for span, rulebook, kind in work:
+        with collecting(span):
+            rulebook.analysis(kind)
+    if problems:
+        # A mistake in a part is met once for each kind that uses it.
+        raise DiagnosticError(
+            *{(each.span, each.code): each for each in reversed(problems)}.values()
+        )
+
+
+def _at_home(library: Library, file: File, trial: Span | None, problem: Diagnostic) -> Diagnostic:
+    """A shipped rule that a house rule breaks is the house rule's mistake."""
+    if not (problem.span and problem.span.source.path.startswith(d.SHIPPED)):
+        return problem
+    targets = (change.path[-1] for patch in library.patches.values() for change in patch.changes)
+    own = [name for name in targets if name.span.source is file.source]
+    named = (name.span for name in own if key(name.text) == key(problem.span.text))
+    span = next(named, trial if trial and trial.source is file.source else Span(file.source, 0, 0))
+    return evolve(problem, span=span, related=((problem.span, "it breaks this"), *problem.related))
+
+
+def _with_owner(library: Library, problem: Diagnostic) -> Diagnostic:
+    """A rule added to every weapon often reads something that only some kinds have."""
+    if problem.code != "unknown-name" or not problem.span:
+        return problem
+    name = key(problem.span.text)
+    owners = [
+        f"`add {part.name.text} {{`"
+        for part in library.parts.values()
+        if any(key(member.name.text) == name for member in part.body)
+    ]
+    if not 0 < len(owners) <= 4:
+        return problem
+    return evolve(problem, hint=f"only some kinds have it: try {listing(owners, 'or')}")
+
+
+def _trials(shelf: Shelf, file: File) -> Iterator[tuple[str, Span | None, list[Switch]]]:
+    """Each rulebook of the file, and each of its other patches alone on the last of them."""
+    library = shelf.library
+
+    def is_here(member: d.Member) -> bool:
+        return member.name.span.source is file.source
+
+    books = [book for book in library.rulebooks.values() if is_here(book)]
+    for book in books:
+        yield book.name.text, book.name.span, []
+    base = books[-1].name.span if books else file.rulebook
+    name = base.text if base else DEFAULT
+    if any(map(is_here, library.parts.values())):
+        yield name, base, []
+    tried = {key(switch.patch) for book in books for switch in book.switches if switch.on}
+    for patch in filter(is_here, library.patches.values()):
+        if key(patch.name.text) not in tried:
+            span = patch.name.span
+            on = [*sorted(library.needed_by(patch)), patch.name.text]
+            switches = [Switch(each, True, span) for each in on]
+            switches += [Switch(each.text, False, each.span) for each in patch.excludes]
+            yield name, base, switches
+
+
+def _touched(rulebook: Rulebook, switches: list[Switch]) -> list[str]:
+    """The kinds that some switches have a hand in or, if there are none, that house rules have."""
+    library = rulebook.shelf.library
+    names = [switch.patch for switch in switches] or rulebook.patches
+    patches = (library.patches[key(name)] for name in names)
+    house = [patch for patch in patches if patch.origin.is_house_rule]
+    targets = {key(change.path[0].text) for patch in house for change in patch.changes}
+    return [
+        kind.name.text
+        for kind in kinds_of(library, rulebook.layers).values()
+        if (kind.origin.is_house_rule and not switches)
+        or targets & patched(library, rulebook.layers, kind).parts
+    ]

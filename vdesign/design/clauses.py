@@ -1,0 +1,50 @@
+"""What every build must know of families and searches. `vdesign.searching` has the rest."""
+
+from __future__ import annotations
+
+from attrs import define, evolve
+
+from vdesign.base.diagnostics import Diagnostic, DiagnosticError
+from vdesign.base.source import Source, Span
+from vdesign.design.binding import Binding
+from vdesign.syntax.designs import Draft, Line
+
+OBJECTIVES = ("minimize", "maximize")
+
+
+class PassedOver(DiagnosticError):
+    """A design is not built because it, or one that it rests on, would take too long."""
+
+
+def keyword(clause: Line) -> str:
+    return clause.name.text.casefold().replace("ise", "ize")
+
+
+def clauses(draft: Draft, *keywords: str) -> list[Line]:
+    return [clause for clause in draft.clauses if keyword(clause) in keywords]
+
+
+def is_search(draft: Draft) -> bool:
+    return bool(clauses(draft, *OBJECTIVES))
+
+
+def is_open(binding: Binding) -> bool:
+    draft = binding.draft
+    return bool(binding.axes or (draft.clauses and clauses(draft, "where", *OBJECTIVES)))
+
+
+@define(eq=False, repr=False, slots=False)
+class Pick(Source):
+    """The line that gives an open input one of its values, as the user would have typed it."""
+
+    origin: Span
+
+
+def written_at(span: Span) -> Span:
+    """The place in the user's own file that a span stands for."""
+    return span.source.origin if isinstance(span.source, Pick) else span
+
+
+def relocated(problem: Diagnostic) -> Diagnostic:
+    related = tuple((written_at(span), label) for span, label in problem.related)
+    return evolve(problem, span=problem.span and written_at(problem.span), related=related)

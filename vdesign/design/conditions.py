@@ -1,0 +1,180 @@
+"""`STAT OP VALUE`, the condition of an `expect` or `where` line."""
+
+from __future__ import annotations
+
+import operator
+import re
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from vdesign.base.diagnostics import Diagnostic, DiagnosticError, error_at
+from vdesign.base.figures import NOISE, precise, with_unit
+from vdesign.base.names import did_you_mean, excerpt, key
+from vdesign.base.source import Span
+from vdesign.design.binding import Binding
+from vdesign.design.clauses import clauses
+from vdesign.design.evaluation import scopes
+from vdesign.design.reading import is_numeric, read_amount, read_flag, read_row
+from vdesign.runtime.primitives import FAULTS
+from vdesign.runtime.program import Form, Input, Program, Scope, Stat
+from vdesign.syntax.values import Item, parse_condition, parse_rate, parse_text
+
+_NOTHING = ("none", "—", "–", "-")
+_ORDERS: dict[str, Callable[[Any, float], Any]] = {
+    "<": lambda value, bound: value < bound - NOISE,
+    "<=": lambda value, bound: value <= bound + NOISE,
+    ">": lambda value, bound: value > bound + NOISE,
+    ">=": lambda value, bound: value >= bound - NOISE,
+}
+
+
+class Condition(NamedTuple):
+    span: Span
+    subject: Stat | Input
+    definition: str  # what is compared: the subject's value, or the number that orders it
+    relation: str
+    target: float | str | None
+    margin: float
+    line: int | None  # the row of the one line that it is for
+
+    def holds(self, value: Any) -> Any:
+        return compare(value, self.relation, self.target, self.margin)
+
+
+class Finding(NamedTuple):
+    text: str
+    has_line: bool = True
+
+
+def compare(value: Any, relation: str, target: float | str | None, margin: float) -> Any:
+    if relation in _ORDERS:
+        return value is not None and _ORDERS[relation](value, float(target or 0))
+    if value is None or target is None:
+        same = value is target
+    elif isinstance(target, str):
+        same = _spelling(value) == _spelling(target)
+    else:
+        same = abs(value - target) <= margin + NOISE
+    return operator.xor(same, relation == "!=")
+
+
+def _spelling(text: str) -> str:
+    """Text as players type it: `6dx9 (2)` is `6d×9(2)`, and `Cr` is `Cr.`."""
+    return re.sub(r"[\s,]|\.(?!\d)", "", text.casefold().replace("×", "x").replace("−", "-"))
+
+
+def read_condition(program: Program, value: Span) -> Condition:
+    name, relation, operand, margin, line = parse_condition(value)
+    subject = find_subject(program, name)
+    if isinstance(subject, Input) and subject.form.choice and operand.text[0].isdigit():
+        # A sheet's "Power 9 kW" is not the input `power`.
+        subject = next((s for s in program.stats if key(s.label) == key(name.text)), subject)
+    row = None
+    if line and not (program.lines and program.lines.form.choice):
+        raise error_at("bad-value", f"a {program.kind} has only one line", line.span, "drop `for`")
+    if line and program.lines and program.lines.form.choice:
+        row = read_row(program.lines.name, program.lines.form.choice, line)
+    definition, target, tolerance = _target(subject, relation, operand)
+    if margin and (relation in _ORDERS or not is_numeric(subject.form)):
+        raise error_at("bad-value", "a margin goes only with `=` or `!=` on a number", margin)
+    if margin:
+        tolerance = abs(read_amount(margin, subject.form, (subject.name,)).number)
+    return Condition(value, subject, definition, relation, target, tolerance, row)
+
+
+def find_subject(program: Program, name: Span) -> Stat | Input:
+    """The stat of this name, or else the input."""
+    wanted = key(name.text)
+    subject = program.stat_named.get(wanted) or program.input_named.get(wanted)
+    if subject is None or subject.form.sort in ("list", "design"):
+        known = [stat.name for stat in program.stats]
+        hint = did_you_mean(name.text, known, f"`vdesign rules {program.kind}` lists its stats")
+        message = f"a {program.kind} has no stat `{excerpt(name.text)}`"
+        raise error_at("unknown-stat", message, name, hint)
+    return subject
+
+
+def _target(
+    subject: Stat | Input, relation: str, operand: Span
+) -> tuple[str, float | str | None, float]:
+    form, text, ordering = subject.form, parse_text(operand), relation in _ORDERS
+    if text.casefold() in _NOTHING and not ordering:
+        return subject.value, None, 0
+    if is_numeric(form):
+        amount = read_amount(operand, form, (subject.name,))
+        return subject.value, amount.number, amount.last_digit / 2
+    if form.choice:
+        choice = form.choice._replace(off={})
+        return subject.value, read_row(subject.name, choice, Item(text, operand)), 0
+    if not ordering:
+        return subject.value, read_flag(subject.name, operand) if form.sort == "flag" else text, 0
+    if isinstance(subject, Stat) and subject.order:
+        return subject.order, parse_rate(operand), 0
+    raise unordered(subject, operand, "use `=` or `!=`")
+
+
+def unordered(subject: Stat | Input, span: Span, advice: str | None = None) -> DiagnosticError:
+    hint = "compare `damage_dice`" if subject.name == "damage" else advice
+    return error_at("bad-value", f"`{subject.name}` is text, so it has no order", span, hint)
+
+
+def check_clauses(binding: Binding, legal: bool) -> list[Diagnostic]:
+    """What is wrong with a design's `expect` lines. Those of an illegal design are only read."""
+    problems: list[Diagnostic] = []
+    for clause in clauses(binding.draft, "expect"):
+        try:
+            condition = read_condition(binding.program, clause.value)
+            if legal and (finding := unmet(binding, condition)):
+                problems.append(_disappointment(condition, finding))
+        except DiagnosticError as error:
+            problems += error.diagnostics
+        except FAULTS:  # What orders a stat is not among the figures that a build works out.
+            message = "the rule that orders this stat breaks down for this design"
+            problems.append(Diagnostic("formula-fault", message, clause.value))
+    return problems
+
+
+def _disappointment(condition: Condition, finding: Finding) -> Diagnostic:
+    if not finding.has_line:
+        return Diagnostic("bad-value", finding.text, condition.span)
+    message = f"expected {excerpt(condition.span.text)}, but {finding.text}"
+    return Diagnostic("expect-failed", message, condition.span)
+
+
+def concerned(program: Program, lines: list[Scope], condition: Condition) -> list[Scope]:
+    """The lines on which a condition must hold."""
+    if condition.line is None or not program.lines:
+        return lines
+    return [each for each in lines if program.evaluate(program.lines.value, each) == condition.line]
+
+
+def unmet(binding: Binding, condition: Condition) -> Finding | None:
+    """What a legal design has instead of what the condition asks."""
+    program, subject = binding.program, condition.subject
+    lines = scopes(program, binding.settings)
+    if not (relevant := concerned(program, lines, condition)):
+        assert program.lines
+        row = describe(program.lines.form, condition.line)
+        return Finding(f"this design has no line for {row}", has_line=False)
+    for scope in relevant:
+        if not condition.holds(program.evaluate(condition.definition, scope)):
+            found = describe(subject.form, program.evaluate(subject.value, scope))
+            if program.lines and len(lines) > 1:
+                row = describe(program.lines.form, program.evaluate(program.lines.value, scope))
+                found += f" for {row}"
+            return Finding(f"`{subject.name}` is {found}")
+    return None
+
+
+def describe(form: Form, value: Any) -> str:
+    if value is None:
+        return "none"
+    if form.choice:
+        return form.choice.names[int(value)]
+    if form.sort == "flag":
+        return "yes" if value else "no"
+    if not is_numeric(form):
+        return str(value)
+    digits = precise(value)
+    lacks_cents = form.unit == "$" and digits[-2:-1] == "."
+    return with_unit(digits + "0" * lacks_cents, form.unit)

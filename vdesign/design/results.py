@@ -1,0 +1,233 @@
+"""What a build gives back."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from itertools import compress
+from typing import Any, NamedTuple
+
+from attrs import define, field, frozen
+
+from vdesign.base.diagnostics import Diagnostic
+from vdesign.base.figures import exact, plain_number
+from vdesign.compiler.rulebook import Rulebook
+from vdesign.design.binding import DESCRIPTION, TAGS, Setting
+from vdesign.design.evaluation import scopes
+from vdesign.runtime.program import Form, Outcome, Program
+from vdesign.syntax.designs import Draft
+
+SUMMARY = "summary"  # the stat that describes a weapon in a line
+
+
+class Note(NamedTuple):
+    id: str
+    text: str
+    ammo: str | None  # the round that it is about, unless it is about the weapon
+
+
+@define(eq=False)
+class Family:
+    """A design with open inputs. Its legal members follow each other in a Result."""
+
+    name: str
+    open_inputs: tuple[str, ...]
+    left_out: int  # how many members are illegal, or fail a `where`
+    conditions: tuple[str, ...] = ()  # its `where` lines, as written
+
+
+class Membership(NamedTuple):
+    family: Family
+    values: tuple[str, ...]  # of the open inputs, as printed: "7", "20 mm"
+
+
+@define(eq=False)
+class Design(ABC):
+    """A legal design, of any game."""
+
+    name: str
+    draft: Draft
+    settings: Mapping[str, Setting]
+    membership: Membership | None = field(default=None, kw_only=True)
+    # In a family's member or a search's best, each open input's value as a design would give it.
+    picks: Mapping[str, str] | None = field(default=None, kw_only=True)
+
+    @property
+    def file(self) -> str:
+        return self.draft.source.path
+
+    @property
+    def line(self) -> int:
+        return self.draft.source.position(self.draft.start)[0]
+
+    @property
+    def description(self) -> str:
+        return str(self.settings[DESCRIPTION].value) if DESCRIPTION in self.settings else ""
+
+    @property
+    def tags(self) -> tuple[str, ...]:
+        tags = self.settings[TAGS].value if TAGS in self.settings else ()
+        assert isinstance(tags, tuple)
+        return tags
+
+    @property
+    @abstractmethod
+    def kind(self) -> str: ...
+
+    @property
+    @abstractmethod
+    def rulebook(self) -> str: ...
+
+    @property
+    @abstractmethod
+    def inputs(self) -> dict[str, Any]:
+        """Every input that applies, defaults included, in canonical spelling."""
+
+    @property
+    @abstractmethod
+    def lines(self) -> list[dict[str, Any]]:
+        """The stats by name: once for each round of a gun, and once for anything else."""
+
+    @property
+    @abstractmethod
+    def notes(self) -> list[Note]: ...
+
+    @property
+    def patches(self) -> tuple[str, ...]:
+        return ()
+
+    @property
+    def estimates(self) -> list[str]:
+        """The stats that rest on a reconstructed rule."""
+        return []
+
+    @property
+    def references(self) -> dict[str, Design]:
+        """The designs that its inputs name, such as a launcher's `missile`."""
+        return {}
+
+
+class Facts(dict[str, object]):
+    """A design as the rules of another see it."""
+
+    def __init__(self, design: Design) -> None:
+        super().__init__({**design.inputs, **design.lines[0], "#name": design.name})
+        self.design = design
+
+
+@define(eq=False)
+class Weapon(Design):
+    """A design built by the rules of a GURPS rulebook."""
+
+    rules: Rulebook
+    program: Program
+    outcomes: list[Outcome]
+
+    @property
+    def kind(self) -> str:
+        return self.program.kind
+
+    @property
+    def rulebook(self) -> str:
+        return self.rules.name
+
+    @property
+    def patches(self) -> tuple[str, ...]:
+        return self.rules.patches
+
+    @property
+    def summary(self) -> str:
+        place = self.program.places.get(SUMMARY)
+        return "" if place is None else self.outcomes[0].stats[place] or ""
+
+    @property
+    def rounds(self) -> list[str]:
+        """The name of each line, if the kind has lines."""
+        program = self.program
+        if not (program.lines and program.lines.form.choice):
+            return []
+        setting = self.settings.get(program.lines.name)
+        rows = setting and setting.value
+        if not isinstance(rows, tuple):
+            rows = (program.evaluate(program.lines.value, scopes(program, self.settings)[0]),)
+        return [program.lines.form.choice.names[row] for row in rows]
+
+    @property
+    def inputs(self) -> dict[str, Any]:
+        program, inputs = self.program, {}
+        scope = scopes(program, self.settings)[0]
+        for each in program.inputs:
+            if each.ignored or (each.applies and not program.evaluate(each.applies, scope)):
+                continue
+            if each is program.lines:
+                inputs[each.name] = self.rounds
+            elif (value := program.evaluate(each.value, scope)) is not None:
+                inputs[each.name] = public(each.form, value)
+        return inputs
+
+    @property
+    def lines(self) -> list[dict[str, Any]]:
+        program, rounds = self.program, self.rounds
+        lines = []
+        for number, outcome in enumerate(self.outcomes):
+            line: dict[str, Any] = {program.lines.name: rounds[number]} if program.lines else {}
+            for stat, value in zip(program.stats, outcome.stats, strict=True):
+                line[stat.name] = None if value is None else public(stat.form, value)
+            line.pop(SUMMARY, None)
+            lines.append(line)
+        return lines
+
+    @property
+    def notes(self) -> list[Note]:
+        rounds = self.rounds
+        notes = (
+            Note(note.id, text, rounds[number] if note.per_line else None)
+            for number, outcome in enumerate(self.outcomes)
+            for note, text in zip(self.program.notes, outcome.notes, strict=True)
+            if text
+        )
+        return list(dict.fromkeys(notes))
+
+    @property
+    def estimates(self) -> list[str]:
+        program = self.program
+        marked = (
+            stat.name
+            for each in self.outcomes
+            for stat in compress(program.visible_first, each.estimates + each.hidden_estimates)
+            if each.stats[program.places[stat.name]] is not None
+        )
+        return list(dict.fromkeys(marked))
+
+    @property
+    def references(self) -> dict[str, Design]:
+        if not self.program.references:
+            return {}
+        values = ((name, setting.value) for name, setting in self.settings.items())
+        return {name: value.design for name, value in values if isinstance(value, Facts)}
+
+
+def public(form: Form, value: Any) -> Any:
+    """A value as JSON and the API give it."""
+    if isinstance(value, float):
+        return (
+            f"1/{exact(1 / value)}"
+            if form.sort == "rate" and 0 < value < 1
+            else plain_number(value)
+        )
+    if form.choice and form.sort == "list":
+        return [name for row, name in enumerate(form.choice.names) if value >> row & 1]
+    if form.choice:
+        return form.choice.names[value]
+    return value.design.name if isinstance(value, Facts) else value
+
+
+@frozen
+class Result:
+    designs: list[Design]  # those with no error
+    diagnostics: list[Diagnostic]
+    files: list[str]  # every file that was read, imports included
+
+    @property
+    def ok(self) -> bool:
+        return all(diagnostic.severity != "error" for diagnostic in self.diagnostics)

@@ -1,1 +1,0 @@
-"""Designs to figures: resolve names, read inputs, run the programs, judge the result."""

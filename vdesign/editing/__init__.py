@@ -1,0 +1,1 @@
+"""What editors share: the formatter, a live session and completion data."""

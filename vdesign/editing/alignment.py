@@ -1,0 +1,47 @@
+"""Line up the columns of pipe tables, and the comments at the ends of neighbouring lines."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import groupby, pairwise, zip_longest
+
+from vdesign.editing.layout import Row
+from vdesign.editing.notation import RULER
+from vdesign.render.terminal import width
+
+_INDENT = "  "
+
+
+def aligned(rows: list[Row]) -> Iterator[str]:
+    code = (text for section in _sections(rows) for text in _code(section))
+    lines = zip(code, (row.comment for row in rows), strict=True)
+    for has_both, run in groupby(lines, lambda line: bool(line[0].strip() and line[1])):
+        pairs = list(run)
+        column = max(width(text) for text, _ in pairs) + 2 if has_both else 0
+        yield from ((_padded(text, column) + comment).rstrip() for text, comment in pairs)
+
+
+def _sections(rows: list[Row]) -> Iterator[list[Row]]:
+    """Cut before each table's header, so that a section has one table at most."""
+    filled = [index for index, row in enumerate(rows) if row.cells != [""]]
+    headers = [above for above, below in pairwise(filled) if rows[below].cells == [RULER]]
+    return (rows[start:end] for start, end in pairwise([0, *headers, len(rows)]))
+
+
+def _code(section: list[Row]) -> Iterator[str]:
+    # What follows a row's last bar is no column: it is empty, unless the row is left open.
+    table = ([width(cell.strip()) for cell in row.cells[1:-1]] for row in section)
+    sizes = [max(1, *column) for column in zip_longest(*filter(None, table), fillvalue=0)]
+    for row in section:
+        text, *cells = row.cells
+        if text == RULER and sizes:
+            text = "|" + "".join(f"-{'-' * size}-|" for size in sizes)
+        elif cells:
+            closed = zip(cells[:-1], sizes, strict=False)
+            text = "".join(f"| {_padded(cell.strip(), size)} " for cell, size in closed)
+            text += f"|{cells[-1]}"
+        yield _INDENT * row.depth + text
+
+
+def _padded(text: str, size: int) -> str:
+    return text + " " * (size - width(text))

@@ -1,0 +1,32 @@
+"""The canonical text of a file. It has the same comments and gives the same results."""
+
+from __future__ import annotations
+
+from vdesign.base.diagnostics import Diagnostic, DiagnosticError
+from vdesign.catalog.catalog import Catalog
+from vdesign.catalog.drafting import drafting_problems
+from vdesign.catalog.modules import Module
+from vdesign.editing.alignment import aligned
+from vdesign.editing.layout import lay_out
+from vdesign.editing.spelling import respellings
+from vdesign.syntax.read_definitions import read_definitions
+
+
+def formatted(catalog: Catalog, module: Module) -> str:
+    """Refuses a file with syntax errors. What the rules do not know stays as it is spelled."""
+    if problems := _syntax_errors(module):
+        raise DiagnosticError(*problems)
+    rows = lay_out(module.file.source, respellings(catalog, module))
+    return "".join(f"{line}\n" for line in aligned(rows))
+
+
+def _syntax_errors(module: Module) -> list[Diagnostic]:
+    problems = list(module.file.diagnostics)
+    for draft in module.file.drafts:
+        if draft.strays or draft.end is None:
+            problems += drafting_problems(module, draft)
+    try:
+        read_definitions(module.file)
+    except DiagnosticError as error:
+        problems += error.diagnostics
+    return problems

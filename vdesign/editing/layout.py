@@ -1,0 +1,185 @@
+"""Break a file's tokens into indented lines.
+
+A design has one input a line. In rules, the author decides where a formula breaks and which
+cells share a line; only the indentation and spacing are ours.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from functools import cache
+from itertools import pairwise
+
+from attrs import Factory, define
+
+from vdesign.base.source import Source, Span
+from vdesign.editing.notation import space_between, spelled
+from vdesign.syntax.parsers import parser
+from vdesign.syntax.tokens import CLOSERS, DESIGN_LINES, END, OPENERS, Word, words
+
+
+@define
+class Row:
+    """One line of the result. A line of a pipe table has a further cell after each bar."""
+
+    depth: int = 0
+    cells: list[str] = Factory(lambda: [""])
+    comment: str = ""
+
+    @property
+    def is_blank(self) -> bool:
+        return self.cells == [""] and not self.comment
+
+
+@define
+class _Bracket:
+    depth: int  # of its closer
+    is_broken: bool  # whether its braces stand on different lines
+    statement: int = 0  # the depth of the statement under way in it
+    awaited: int = 0  # how many `cases` in it have yet to reach their `{`
+
+
+def lay_out(source: Source, respellings: Mapping[int, str]) -> list[Row]:
+    """`respellings` replaces the tokens that start at some offsets; "" drops one."""
+    layout = _Layout(source, respellings)
+    for statement in _statements(source):
+        layout.add(statement)
+    return layout.finish()
+
+
+def _statements(source: Source) -> Iterator[list[Word]]:
+    statement: list[Word] = []
+    depth = 0
+    for word in words(source):
+        depth += (word.type in OPENERS) - (word.type in CLOSERS)
+        if depth or word.type != END:
+            statement.append(word)
+        if not depth and word.type in (END, "CLOSE"):
+            yield statement
+            statement = []
+    if statement:
+        yield statement
+
+
+@cache
+def _statement_end() -> re.Pattern[str]:
+    return re.compile(parser("file").get_terminal(END).pattern.to_regexp(), re.IGNORECASE)
+
+
+class _Layout:
+    def __init__(self, source: Source, respellings: Mapping[int, str]) -> None:
+        self._source, self._respellings = source, respellings
+        self._rows: list[Row] = []
+        self._brackets = [_Bracket(-1, is_broken=True)]
+        self._last = self._before_last = Word(END, Span(source, 0, 0))
+
+    def add(self, statement: list[Word]) -> None:
+        broken = _broken_braces(statement)
+        self._begin(statement[0], is_block=statement[-1].type in CLOSERS)
+        self._write(statement[0], is_broken=False)
+        for previous, word in pairwise(statement):
+            if word.type != END:
+                self._separate(word, previous.type in (END, *OPENERS) or word.type in DESIGN_LINES)
+                self._write(word, word.span.start in broken)
+
+    def finish(self) -> list[Row]:
+        gap = [*self._gap(len(self._source.text)), ""]
+        self._break(gap, 0, set_apart=self._last.type in CLOSERS)
+        self._drop_blank()
+        return self._rows
+
+    def _begin(self, word: Word, is_block: bool) -> None:
+        """A blank line sets each design and definition apart, with the comments above it."""
+        gap = self._gap(word.span.start)
+        set_apart = self._last.type in CLOSERS or (is_block and all(gap[1:-1]))
+        self._keep_semicolon(word)
+        self._break(gap, 0, set_apart)
+        self._rows.append(Row())
+
+    def _separate(self, word: Word, is_first: bool) -> None:
+        """Go from the last word to the next, which may be the first of a member of a block."""
+        gap, bracket = self._gap(word.span.start), self._brackets[-1]
+        closes, opens_member = word.type in CLOSERS, is_first and word.type not in CLOSERS
+        at_edge = closes or self._last.type in OPENERS
+        if word.type in (*OPENERS, "_LIKE", "TITLE") or (closes and self._last.type in OPENERS):
+            breaks = any(gap)  # Only a comment keeps these apart.
+        else:
+            breaks = len(gap) > 1 or word.type in DESIGN_LINES or (at_edge and bracket.is_broken)
+        if not breaks:
+            parted = opens_member and not at_edge
+            if self._respellings.get(word.span.start) != "":
+                space = space_between(self._before_last.type, self._last.type, word.type)
+                self._rows[-1].cells[-1] += "; " if parted else space
+            return
+        depth = bracket.depth + 1 if is_first or closes else bracket.statement + 1
+        if opens_member and not at_edge and word.type not in DESIGN_LINES:
+            self._keep_semicolon(word)
+        self._break(gap, depth, set_apart=False)
+        if not opens_member:
+            self._drop_blank()
+        self._rows.append(Row(bracket.depth if closes or word.type == "RIGHT" else depth))
+
+    def _write(self, word: Word, is_broken: bool) -> None:
+        row, bracket = self._rows[-1], self._brackets[-1]
+        if word.type == "BAR" and not row.cells[0]:
+            row.cells.append("")
+        else:
+            text = self._respellings.get(word.span.start)
+            row.cells[-1] += spelled(word) if text is None else text
+        if word.type == "CASES":
+            bracket.awaited += 1
+        elif word.type in OPENERS:
+            # The arms of `cases` hang from its line, and any other block from its statement.
+            depth = row.depth if bracket.awaited else bracket.statement
+            bracket.awaited = max(0, bracket.awaited - 1)
+            self._brackets.append(_Bracket(depth, is_broken, depth + 1))
+        elif word.type == "LEFT":
+            self._brackets.append(_Bracket(row.depth, False, row.depth))
+        elif word.type in (*CLOSERS, "RIGHT"):
+            self._brackets.pop()
+        self._before_last, self._last = self._last, word
+
+    def _gap(self, end: int) -> list[str]:
+        """The comment, or "", on each line from that of the last word to that of an offset."""
+        lines = self._source.text[self._last.span.end : end].split("\n")
+        gap = [line[line.index("#") :].rstrip() if "#" in line else "" for line in lines]
+        return gap if self._rows else ["", *gap]
+
+    def _break(self, gap: list[str], depth: int, set_apart: bool) -> None:
+        """End the line, and copy the comments that follow with at most one blank line in a row."""
+        trailing, *below = gap
+        if trailing:
+            self._rows[-1].comment = trailing
+        blank_allowed = bool(self._rows) and self._last.type not in OPENERS
+        for comment in [""] * set_apart + below[:-1]:
+            if comment or blank_allowed:
+                self._rows.append(Row(depth, comment=comment))
+            blank_allowed = bool(comment)
+
+    def _drop_blank(self) -> None:
+        if self._rows and self._rows[-1].is_blank:
+            self._rows.pop()
+
+    def _keep_semicolon(self, word: Word) -> None:
+        """A line break alone does not end a statement if the next line could continue it."""
+        following = self._source.text[word.span.start : word.span.end + 100]
+        if (
+            self._rows
+            and self._last.type != "CLOSE"
+            and not _statement_end().match(f"\n{following}")
+        ):
+            self._rows[-1].cells[-1] += ";"
+
+
+def _broken_braces(statement: list[Word]) -> set[int]:
+    """Where each `{` is whose block takes several lines."""
+    broken, open_ = set(), []
+    for word in statement:
+        if word.type in OPENERS:
+            open_.append(word.span)
+        elif word.type in CLOSERS:
+            opener = open_.pop()
+            if word.type == "CLOSE" or opener.line != word.span.line:
+                broken.add(opener.start)
+    return broken

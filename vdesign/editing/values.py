@@ -1,0 +1,161 @@
+"""The canonical spelling of the values on a design's lines, in the author's own units.
+
+Each function gives None for a value that it cannot read, which then stays as written.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from functools import partial
+
+from vdesign.base.diagnostics import DiagnosticError
+from vdesign.base.names import key
+from vdesign.base.source import Source, Span
+from vdesign.design.binding import Setting
+from vdesign.design.clauses import OBJECTIVES, keyword
+from vdesign.design.conditions import find_subject, read_condition
+from vdesign.design.reading import read_flag, read_input, read_row, written_amount
+from vdesign.runtime.program import Choice, Form, Input, Program
+from vdesign.searching.axes import read_axis
+from vdesign.syntax.designs import Line
+from vdesign.syntax.parsers import parser, quote
+from vdesign.syntax.values import (
+    Alternative,
+    Item,
+    may_be_open,
+    parse_alternatives,
+    parse_amount,
+    parse_condition,
+    parse_items,
+    parse_text,
+)
+
+_PLAIN_NAME = re.compile(r"\w[\w .()/+-]*")
+_MARKS = "\"”″'’"  # of inches and feet, which touch their number
+
+
+def spelled_input(input_: Input, value: Span) -> str | None:
+    def spell() -> str:
+        if not read_axis(input_, value):
+            return _input(input_, value)
+        return " or ".join(_alternative(input_, each) for each in parse_alternatives(value))
+
+    def meaning(span: Span) -> object:
+        if not (axis := read_axis(input_, span)):
+            return read_input(input_, span)
+        # A range may be too long to list.
+        return [
+            run if isinstance(run, list) else (len(run), run[0], run[len(run) - 1])
+            for run in axis.runs
+        ]
+
+    return _checked(value, spell, meaning)
+
+
+def spelled_clause(program: Program, clause: Line) -> str | None:
+    value = clause.value
+    if keyword(clause) in OBJECTIVES:
+        subject = partial(find_subject, program)
+        return _checked(value, lambda: subject(value).name, subject)
+
+    def meaning(span: Span) -> object:
+        return read_condition(program, span)._replace(span=value)
+
+    return _checked(value, lambda: _condition(program, value), meaning)
+
+
+def spelled_common(setting: Setting, value: Span) -> str | None:
+    """A description, or tags."""
+    if isinstance(setting.value, str):
+        return _checked(value, lambda: quote(parse_text(value)), parse_text)
+    return ", ".join(map(_item, parse_items(value, "tags"))) if setting.value else None
+
+
+def _checked(value: Span, spell: Callable[[], str], read: Callable[[Span], object]) -> str | None:
+    """A new spelling, if it reads back the same: a house rule may call a round `default`."""
+    try:
+        meaning, text = read(value), spell()
+        return text if read(_span(text)) == meaning else None
+    except DiagnosticError:
+        return None
+
+
+def _alternative(input_: Input, alternative: Alternative) -> str:
+    first, last, step = alternative
+    if not last:
+        return "any" if key(first.text) == "any" else _input(input_, first)
+    form = input_.form
+    ends = (_input(input_, end) if form.choice else _amount(form, end) for end in (first, last))
+    return "..".join(ends) + (f" by {_amount(form, step)}" if step else "")
+
+
+def _input(input_: Input, value: Span) -> str:
+    form = input_.form
+    if read_input(input_, value) is None:
+        word = key(value.text.rstrip(","))
+        return word if word.isalpha() else value.text
+    if form.choice:
+        return ", ".join(_row(form.choice, item) for item in parse_items(value, ""))
+    return _single(form, value)
+
+
+def _condition(program: Program, value: Span) -> str:
+    name, relation, operand, margin, line = parse_condition(value)
+    subject = find_subject(program, name)
+    if read_condition(program, value).target is None:
+        target = "none"
+    elif choice := subject.form.choice:
+        item = Item(parse_text(operand), operand)
+        target = _row(choice._replace(off={}), item)
+        target = target if item.text == operand.text else quote(parse_text(_span(target)))
+    elif subject.form.sort == "text":
+        target = _item(Item(parse_text(operand), operand))
+    else:
+        target = _single(subject.form, operand)
+    text = f"{subject.name} {relation} {target}"
+    if margin:
+        text += f" +- {_single(subject.form, margin)}"
+    if line and program.lines and program.lines.form.choice:
+        text += f" for {_row(program.lines.form.choice, line)}"
+    return text
+
+
+def _single(form: Form, value: Span) -> str:
+    if form.sort == "flag":
+        return "yes" if read_flag("", value) else "no"
+    if form.sort in ("text", "design"):
+        return quote(parse_text(value))
+    return _amount(form, value)
+
+
+def _amount(form: Form, value: Span) -> str:
+    """The digits are the author's: in an `expect` line, they set the tolerance."""
+    amount = written_amount(value, form)
+    sign, _, numeral, divisor, _ = parser("amount").parse(amount.span.text).children
+    number = "/".join(_numeral(str(each)) for each in (numeral, divisor) if each)
+    minus = "-" if sign and sign != "+" else ""
+    unit = " ".join(amount.unit.split()) if form.measure else ""
+    if unit == "$":
+        return f"{minus}${number}"
+    return f"{minus}{number}{'' if unit in _MARKS else ' '}{unit}"
+
+
+def _numeral(text: str) -> str:
+    """With a decimal point for a decimal comma."""
+    digits = "".join(text.split())
+    number = parse_amount(_span(text), "").number
+    return digits if float(digits.replace(",", "")) == number else digits.replace(",", ".")
+
+
+def _row(choice: Choice, item: Item) -> str:
+    name = choice.names[read_row("", choice, item)]
+    return name if _PLAIN_NAME.fullmatch(name) and not may_be_open(name) else quote(name)
+
+
+def _item(item: Item) -> str:
+    return item.text if item.text == item.span.text else quote(item.text)
+
+
+def _span(text: str) -> Span:
+    return Span(Source("", text), 0, len(text))

@@ -1,1 +1,0 @@
-"""The one canonical layout of `.wpn` files."""

@@ -1,0 +1,144 @@
+"""The card of a d100 weapon."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from vdesign.games.d100 import tables
+from vdesign.games.d100.notations import DAMAGE_TYPES, HALF_ACTION, SPECIAL, Throw
+from vdesign.games.d100.weapon import D100Weapon
+from vdesign.games.game import Card, Figures
+from vdesign.games.odds import percent
+from vdesign.games.printing import amount, modifier, numeral, stretch, table
+from vdesign.sheet.sheet import EMPTY, Table
+
+_MODES = {"single": "Single", "semi": "Semi-auto", "full": "Full auto"}
+_BANDS = ("point blank", "short", "medium", "long", "extreme")
+
+
+def card(weapon: D100Weapon, figures: Figures) -> Card:
+    metres = amount(figures["range"], "m")
+    if isinstance(weapon.range, Throw):
+        metres = f"{weapon.range} ({metres})" if metres else str(weapon.range)
+    reload, reload_time = _reload(figures["reload"])
+    types = (DAMAGE_TYPES[letter] for letter in weapon.damage.types)
+    return Card(
+        columns=[
+            ("class", "Class", " or ".join(weapon.class_).capitalize()),
+            ("range", "Range", metres),
+            ("rof", "RoF", figures["rof"] and figures["rof"].replace("-", "–")),
+            ("damage", "Dam", figures["damage"] and _cell(weapon.damage)),
+            ("pen", "Pen", _cell(weapon.pen)),
+            ("clip", "Clip", numeral(weapon.clip)),
+            ("reload", "Rld", reload),
+            ("special", "Special", ", ".join(map(str, weapon.special))),
+            ("weight", "Wt", amount(figures["weight"], "kg")),
+            ("cost", "Cost", numeral(figures["cost"])),
+            ("availability", "Availability", weapon.availability),
+        ],
+        details=[
+            ("craftsmanship", "Craftsmanship", weapon.craftsmanship),
+            ("damage_types", "Damage type", " or ".join(types)),
+            ("reload", "Reload", reload_time),
+            ("bracing", "Bracing", weapon.bracing),
+            ("traverse", "Traverse", weapon.bracing and _arc(weapon.bracing)),
+            ("sb", "SB", str(weapon.sb or "")),
+        ],
+        tables=list(_tables(weapon, figures)),
+        remarks=[],
+    )
+
+
+def _cell(value: object) -> str:
+    return str(value).replace(SPECIAL, "Special")
+
+
+def _reload(actions: float | str | None) -> tuple[str | None, str | None]:
+    """As the game's tables print it, and in words."""
+    if actions is None or actions == SPECIAL:
+        return actions and _cell(actions), None
+    if actions == HALF_ACTION:
+        return "Half", "a Half Action"
+    return (
+        ("Full", "a Full Action") if actions == 1 else (f"{actions}Full", f"{actions} Full Rounds")
+    )
+
+
+def _tables(weapon: D100Weapon, figures: Figures) -> Iterator[Table]:
+    if figures["range_bands"] or figures["range_bands_by_sb"]:
+        yield _ranges(figures["range_bands_by_sb"] or {EMPTY: figures["range_bands"]})
+    if figures["fire_modes"]:
+        yield _fire_modes(figures["fire_modes"])
+    yield _to_hit(weapon, figures)
+    if figures["damage_rolls"]:
+        yield _damage(figures["damage_rolls"])
+    if figures["armour_left"]:
+        yield _armour(figures["armour_left"], figures["damage_rolls"] or {})
+    if weapon.heavy and not weapon.bracing:
+        rests = tables.TRAVERSE
+        yield Table("Traverse when braced", [*map(str.capitalize, rests)], [[*map(_arc, rests)]])
+
+
+def _ranges(by_sb: Figures) -> Table:
+    header = ["SB", *map(str.capitalize, _BANDS), "Out of range"]
+    header[1] += f" ({modifier(tables.POINT_BLANK_BONUS)})"
+    rows = [
+        [
+            sb,
+            *(stretch(*bands[name]) if name in bands else EMPTY for name in _BANDS),
+            f"over {numeral(bands['extreme'][1])}",
+        ]
+        for sb, bands in by_sb.items()
+    ]
+    return table("Range bands (m)", header, rows)
+
+
+def _fire_modes(modes: list[Figures]) -> Table:
+    rows = [
+        [
+            _MODES[mode["mode"]],
+            *(numeral(mode[name]) for name in ("rounds", "attacks", "left")),
+            "needed" if mode["needs_bracing"] else EMPTY,
+        ]
+        for mode in modes
+    ]
+    return table("Fire modes", ["Mode", "Rounds", "Attacks a clip", "Left over", "Bracing"], rows)
+
+
+def _to_hit(weapon: D100Weapon, figures: Figures) -> Table:
+    rows = [
+        [use.capitalize(), *map(modifier, modifiers.values())]
+        for use, modifiers in figures["to_hit"].items()
+    ]
+    if weapon.heavy and "unbraced" not in figures["to_hit"]:
+        rows.append(["Unbraced", "cannot fire unbraced", EMPTY])
+    if figures["reliability"]:
+        rows.append(["Reliability", *figures["reliability"].values()])
+    return Table("To hit", ["Use", "Trained", "Untrained"], rows)
+
+
+def _damage(rolls: Figures) -> Table:
+    rows = [
+        [
+            use.capitalize(),
+            *(numeral(roll[name]) + " + SB" * roll["plus_sb"] for name in ("min", "max", "mean")),
+        ]
+        for use, roll in rolls.items()
+    ]
+    return Table("Damage roll", ["Use", "Min", "Max", "Mean"], rows)
+
+
+def _armour(left: Figures, rolls: Figures) -> Table:
+    rows = [["Left after Pen", *map(numeral, left.values())]]
+    for use, roll in rolls.items():
+        if roll["beats_armour"]:
+            label = f"Bare roll beats it ({use})" if len(rolls) > 1 else "Bare roll beats it"
+            rows.append([label, *map(percent, roll["beats_armour"].values())])
+    return Table("Against armour", ["Armour Points", *left], rows)
+
+
+def _arc(rest: str) -> str:
+    degrees = tables.TRAVERSE[rest]
+    if degrees is None:
+        return "none given"
+    return f"{degrees}° (estimate)" if rest == tables.ESTIMATED_BRACING else f"{degrees}°"

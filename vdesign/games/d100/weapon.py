@@ -1,0 +1,237 @@
+"""What the d100 rules derive from a profile."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from fractions import Fraction
+
+from attrs import field, frozen
+
+from vdesign.games import odds
+from vdesign.games.d100 import tables
+from vdesign.games.d100.notations import Damage, Quality, RateOfFire, Roll, Throw
+from vdesign.games.game import COMMON_STATS, Evaluator, Figures, Problem, chosen
+from vdesign.games.notation import plain
+
+STATS = {
+    "class": "as given",
+    "range": "R, in metres: as given, or the factor of an SB range times `sb`",
+    "range_per_sb": "the factor of an SB range",
+    "range_bands": "point blank below 3 m, short below R/2, medium to 2R, long to 3R, and "
+    "extreme to 4R",
+    "range_bands_by_sb": "the bands for SB 2 to 6, when the range needs an unknown `sb`",
+    "rof": "as given",
+    "fire_modes": "attacks = clip / rounds, rounded down; a heavy weapon's bursts need bracing",
+    "damage": "the roll as given",
+    "damage_types": "E Energy, X Explosive, R Rending, I Impact; they matter only for Criticals",
+    "pen": "as given",
+    "clip": "as given",
+    "reload": "in Full Actions",
+    "special": "as given; only Reliable, Unreliable, Flame, Scatter and Blast affect the card",
+    "cost": "in Thrones, as given",
+    "availability": "as given",
+    "craftsmanship": "as given",
+    "traverse": "in degrees, of the `bracing` given",
+    "to_hit": "by class and use, with craftsmanship in melee only; 20 less if untrained",
+    "reliability": "the qualities, then craftsmanship, then lack of training; opposites cancel",
+    "armour_left": "Armour Points - Pen, at least 0",
+    "damage_rolls": "the roll, + SB in melee or thrown (not explosives), + 1 in melee if best; "
+    "it beats armour if it is above the armour left",
+} | COMMON_STATS
+
+_ONE_THROW = RateOfFire(1, 0, 0)
+
+
+@frozen(kw_only=True)
+class D100Weapon(Evaluator):
+    class_: tuple[str, ...]
+    damage: Damage
+    range: Fraction | Throw | None = None
+    rof: RateOfFire | None = field()
+    pen: int | Roll | str = 0
+    clip: int | None = None
+    reload: Fraction | str | None = None
+    special: tuple[Quality, ...] = ()
+    cost: Fraction | None = None
+    availability: str | None = None
+    craftsmanship: str = "common"
+    bracing: str | None = None
+    explosive: bool = field()
+    sb: int | None = None
+
+    @rof.default
+    def _one_throw(self) -> RateOfFire | None:
+        return _ONE_THROW if "thrown" in self.class_ else None
+
+    @explosive.default
+    def _is_like_a_grenade(self) -> bool:
+        return "X" in self.damage.types or self.has("blast")  # D5
+
+    @property
+    def ranged(self) -> bool:
+        return self.class_ != ("melee",)
+
+    @property
+    def heavy(self) -> bool:
+        return "heavy" in self.class_
+
+    def has(self, quality: str) -> bool:
+        return any(each.name.lower() == quality for each in self.special)
+
+    def errors(self) -> Iterator[Problem]:
+        if self.rof and self.clip and max(self.rof) > self.clip:
+            message = f"`rof` fires {max(self.rof)} rounds, but `clip` holds only {self.clip}"
+            yield Problem("rof-above-clip", "rof", message, "lower the burst, or raise the clip")
+
+    def warnings(self) -> Iterator[Problem]:
+        if isinstance(self.damage.roll, Roll) and not self.damage.types:
+            hint = f"add E, X, R or I, as in `{self.damage.roll} I`"
+            yield Problem("no-damage-type", "damage", "`damage` has no type", hint)
+        if self.ranged and self.range is None:
+            message = "this thrown weapon has no `range`, so it has no range bands"
+            yield Problem("no-range", "range", message, "write it like `5 m` or `SBx3`")
+        if self.rof and 0 < self.rof.full <= self.rof.semi:
+            message = "`rof` fires no more rounds on full auto than on semi-auto"
+            yield Problem("full-not-above-semi", "rof", message, "the order is single/semi/full")
+        if self.ranged and self.has("reliable") and self.has("unreliable"):
+            message = "`special` lists Reliable and Unreliable, so the weapon has neither"
+            yield Problem("reliable-and-unreliable", "special", message)
+
+    def reminders(self) -> dict[str, str]:
+        pistol = "pistol" in self.class_
+        applies = {
+            "improvised": self.class_ == ("thrown",),
+            "pistol-close-combat": pistol,
+            "pistol-scatter": pistol and self.has("scatter"),
+            "heavy": self.heavy,
+            "bracing": self.heavy or self.bracing,
+            "choose-mode": sum(map(bool, self.rof or ())) > 1,
+            "pen": self.pen != 0,
+            "flame-untrained": self.has("flame"),
+            "best-ranged": self.ranged and self.craftsmanship == "best",
+            "own-craftsmanship": self.craftsmanship != "common",
+        }
+        return chosen(tables.NOTES, applies)
+
+    def figures(self) -> Figures:
+        roll, reload = self.damage.roll, self.reload
+        return {
+            "class": list(self.class_),
+            **self._ranges(),
+            "rof": str(self.rof) if self.rof else None,
+            "fire_modes": self._fire_modes(),
+            "damage": str(roll) if roll else None,
+            "damage_types": list(self.damage.types),
+            "pen": self.pen if isinstance(self.pen, int) else str(self.pen),
+            "clip": self.clip,
+            "reload": plain(reload) if isinstance(reload, Fraction) else reload,
+            "special": [str(quality).lower() for quality in self.special],
+            "cost": None if self.cost is None else plain(self.cost),
+            "availability": self.availability,
+            "craftsmanship": self.craftsmanship,
+            "traverse": tables.TRAVERSE[self.bracing] if self.bracing else None,
+            "to_hit": self._to_hit(),
+            "reliability": self._reliability() if self.ranged else None,
+            "armour_left": self._armour_left(),
+            "damage_rolls": self._damage_rolls(roll) if isinstance(roll, Roll) else None,
+        }
+
+    def _ranges(self) -> Figures:
+        if isinstance(self.range, Throw):
+            factor, metres = self.range.factor, self.range.factor * self.sb if self.sb else None
+        else:
+            factor, metres = None, self.range
+        by_sb = None
+        if factor and not metres:
+            by_sb = {str(sb): _range_bands(factor * sb) for sb in tables.SAMPLE_SB}
+        return {
+            "range": plain(metres) if metres else None,
+            "range_per_sb": plain(factor) if factor else None,
+            "range_bands": _range_bands(metres) if metres and self.ranged else None,
+            "range_bands_by_sb": by_sb,
+        }
+
+    def _fire_modes(self) -> list[Figures]:
+        return [
+            {
+                "mode": mode,
+                "rounds": rounds,
+                "attacks": self.clip and self.clip // rounds,
+                "left": self.clip and self.clip % rounds,
+                "needs_bracing": self.heavy and mode != "single",
+            }
+            for mode, rounds in (self.rof._asdict() if self.rof else {}).items()
+            if rounds
+        ]
+
+    def _to_hit(self) -> Figures:
+        trained = {}
+        if "melee" in self.class_:
+            trained["melee"] = tables.MELEE_CRAFTSMANSHIP[self.craftsmanship]
+        if self.rof:
+            trained |= tables.TO_HIT[self.class_[-1]]
+            if not self.rof.single:
+                trained.pop("unbraced", None)  # D8
+        return {
+            use: {"trained": bonus, "untrained": bonus + tables.UNTRAINED}
+            for use, bonus in trained.items()
+        }
+
+    def _reliability(self) -> Figures:
+        if self.craftsmanship == "best":
+            return {"trained": tables.NEVER_JAMS, "untrained": tables.NEVER_JAMS}
+        ladder = tables.RELIABILITY
+        step = ladder.index("normal") + self.has("reliable") - self.has("unreliable")
+        step += (self.craftsmanship == "good") - (self.craftsmanship == "poor")
+        trained = min(step, len(ladder) - 1)
+        # Only poor craftsmanship makes Unreliable worse (D3).
+        untrained = trained - (trained > ladder.index("unreliable"))
+        return {"trained": ladder[trained], "untrained": ladder[untrained]}
+
+    def _armour_left(self) -> dict[str, int] | None:
+        if not isinstance(self.pen, int):
+            return None
+        return {str(points): max(0, points - self.pen) for points in tables.SAMPLE_ARMOUR}
+
+    def _damage_rolls(self, roll: Roll) -> Figures:
+        rolls = {}
+        if "melee" in self.class_:
+            bonus = tables.BEST_MELEE_DAMAGE * (self.craftsmanship == "best")
+            rolls["melee"] = self._damage_roll(roll._replace(adds=roll.adds + bonus), with_sb=True)
+        if "thrown" in self.class_:
+            rolls["thrown"] = self._damage_roll(roll, with_sb=not self.explosive)
+        return rolls or {"fired": self._damage_roll(roll, with_sb=False)}
+
+    def _damage_roll(self, roll: Roll, with_sb: bool) -> Figures:
+        dice, sides, adds = roll
+        adds += (self.sb or 0) * with_sb
+        plus_sb, beats_armour = with_sb and self.sb is None, None
+        if not plus_sb and (armour_left := self._armour_left()):
+            beats_armour = {
+                points: str(odds.total_above(dice, sides, left - adds))
+                for points, left in armour_left.items()
+            }
+        return {
+            "min": dice + adds,
+            "max": dice * sides + adds,
+            "mean": plain(Fraction(dice * (sides + 1) + 2 * adds, 2)),
+            "plus_sb": plus_sb,
+            "beats_armour": beats_armour,
+        }
+
+
+def _range_bands(metres: Fraction) -> dict[str, list[float]]:
+    """Each band starts where the last ended. Point blank may swallow short."""
+    ends = {
+        "point blank": tables.POINT_BLANK,
+        "short": plain(metres / 2),
+        "medium": plain(metres * 2),
+        "long": plain(metres * 3),
+        "extreme": plain(metres * 4),
+    }
+    bands: dict[str, list[float]] = {}
+    start: float = 0
+    for name, end in ends.items():
+        if end > start:
+            bands[name], start = [start, end], end
+    return bands

@@ -1,0 +1,149 @@
+"""Read a value as the games' tables print it, by the start symbols of profiles.lark."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterable
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from lark import Tree, UnexpectedInput
+
+from vdesign.base import limits
+from vdesign.base.names import closest, key
+from vdesign.syntax.parsers import parser
+
+METRES = ("m", "metre", "metres", "meter", "meters")
+FARTHEST = MOST_SHOTS = 100_000
+
+_STARTS = (
+    "amount", "distances", "throw", "classes", "modes", "rof", "damage", "qualities", "ratings",
+    "modifiers",
+)  # fmt: skip
+_TIMES = re.compile(r"(?<=sb)\s*\*(?=\s*[0-9])", re.IGNORECASE)
+_PLAIN = str.maketrans("\u2010\u2011\u2012\u2013\u2014\u2015\u2212", "-" * 7, "†‡*@")
+_NUMBER = re.compile(r"([1-9][0-9]*(?:,[0-9]{3})+|[0-9]*)(?:[.,]([0-9]+))?")
+_MOST_DIGITS = 30
+
+
+class Misread(Exception):
+    """A value is not one that its field takes. Whoever knows the field words the message."""
+
+    def __init__(self, reason: str = "", meant: str | None = None) -> None:
+        super().__init__(reason)
+        self.reason, self.meant = reason, meant
+
+
+class Rating(NamedTuple):
+    """A number, with a letter and a tag that are only printed: `6S(e)`, `30(c)`."""
+
+    value: int
+    letter: str = ""
+    tag: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.value}{self.letter}{self.tag}"
+
+
+def tidy(text: str) -> str:
+    """Text with plain dashes and single spaces, and without footnote marks or a trailing comma."""
+    return " ".join(_TIMES.sub("×", text).translate(_PLAIN).split()).removesuffix(",").rstrip()
+
+
+def is_dash(text: str) -> bool:
+    return not text.strip("- ")
+
+
+def parse(text: str, start: str, *, keep_case: bool = False) -> list[Any]:
+    """The parts of a tidy value. A part is a token, None if it is absent, or a list of parts."""
+    notations = parser(*(f"profile_{each}" for each in _STARTS))
+    try:
+        return _parts(notations.parse(text if keep_case else text.lower(), f"profile_{start}"))
+    except UnexpectedInput:
+        raise Misread from None
+
+
+def _parts(tree: Tree[Any]) -> list[Any]:
+    return [_parts(child) if isinstance(child, Tree) else child for child in tree.children]
+
+
+def number(numeral: str) -> Fraction:
+    """`5,000` has a thousands separator, and `1,5` a decimal comma."""
+    if len(numeral) > _MOST_DIGITS:
+        raise Misread("that is too many digits")
+    if not (match := _NUMBER.fullmatch(numeral)):
+        raise Misread("that is not a clear number")
+    whole, decimals = match[1].replace(",", ""), match[2] or ""
+    return Fraction(int(whole + decimals), 10 ** len(decimals))
+
+
+def within(value: Fraction, least: int, most: float, what: str = "it") -> Fraction:
+    if not least <= value <= most:
+        raise Misread(f"{what} must be from {least:,} to {most:,.0f}")
+    return value
+
+
+def whole(value: Fraction, least: int, most: int, what: str = "it") -> int:
+    if value.denominator != 1:
+        raise Misread(f"{what} must be a whole number")
+    return int(within(value, least, most, what))
+
+
+def signed(sign: str | None, numeral: str) -> Fraction:
+    return -number(numeral) if sign == "-" else number(numeral)
+
+
+def measured(parts: list[Any], units: Collection[str] = ()) -> Fraction:
+    """The number in an `amount`, which is bare or has one of some spellings of its unit."""
+    sign, numeral, unit = parts
+    if unit and unit not in units:
+        raise Misread(f"its unit is {next(iter(units))}" if units else "it takes no unit")
+    return signed(sign, numeral)
+
+
+def count(text: str, least: int, most: int, units: Collection[str] = ()) -> int:
+    return whole(measured(parse(text, "amount"), units), least, most)
+
+
+def quantity(text: str, units: Collection[str]) -> Fraction:
+    value = measured(parse(text, "amount"), units)
+    if value < 0:
+        raise Misread("it must not be negative")
+    return within(value, 0, limits.MAGNITUDE)
+
+
+def choice(text: str, names: Collection[str]) -> str:
+    wanted = key(text)
+    for name in names:
+        if key(name) == wanted:
+            return name
+    raise Misread(meant=closest(text, names))
+
+
+def modes(text: str, known: Collection[str]) -> tuple[str, ...]:
+    """The fire modes listed, in the game's own order."""
+    listed = {choice(word, known) for word in parse(text, "modes")}
+    return tuple(mode for mode in known if mode in listed)
+
+
+def ratings(text: str, least: int, most: int) -> tuple[Rating, ...]:
+    return tuple(
+        Rating(whole(number(numeral), least, most), (letter or "").upper(), str(tag or ""))
+        for numeral, letter, tag in parse(text, "ratings")
+    )
+
+
+def shots(text: str) -> Rating:
+    first, *others = ratings(text, 1, MOST_SHOTS)
+    if others or first.letter:
+        raise Misread
+    return first
+
+
+def slashed(values: Iterable[object]) -> str:
+    return "/".join(map(str, values))
+
+
+def plain(value: Fraction) -> float:
+    """A figure as JSON gives it."""
+    return value.numerator if value.denominator == 1 else float(value)

@@ -1,0 +1,105 @@
+"""The physical facts of a GURPS design, which are all that crosses between games.
+
+No source converts between these games. The thresholds here and in each game's `borrow` are chosen
+so that ordinary firearms land near the real d100 profiles.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from fractions import Fraction
+from math import floor, inf
+from typing import Any, NamedTuple
+
+from vdesign.base.diagnostics import DiagnosticError
+from vdesign.base.source import Source, Span
+from vdesign.design.results import Design
+from vdesign.games.fields import Values
+from vdesign.games.notation import FARTHEST, MOST_SHOTS, Rating
+from vdesign.games.odds import round_half_up
+from vdesign.syntax.values import parse_rate
+
+_KG_PER_LB = Fraction("0.45359237")
+_METRES_PER_YARD = Fraction("0.9144")
+
+
+class Physique(NamedTuple):
+    """A fact that the design lacks, or has as 0, is None."""
+
+    kind: str
+    grip: str | None
+    recoilless: bool
+    selective: bool
+    kg: Fraction | None
+    reach: Fraction | None  # in metres
+    rate: float  # shots per second
+    shots: int | None
+
+    @property
+    def auto(self) -> bool:
+        return self.rate >= 4
+
+    @property
+    def semi(self) -> bool:
+        return self.selective if self.auto else self.rate >= 3
+
+
+def physique_of(design: Design) -> Physique:
+    inputs, stats, kind = design.inputs, design.lines[0], design.kind
+    grip = inputs.get("grip")
+    pounds = _fact(stats, "loaded_weight" if grip else "weight")
+    shots = _fact(stats, "shots") if grip or kind != "gun" else None
+    return Physique(
+        kind,
+        grip,
+        recoilless="recoilless" in inputs.get("options", ()),
+        selective=kind == "beam" or inputs.get("action") == "light automatic",
+        kg=pounds and Fraction(max(1, round_half_up(pounds * _KG_PER_LB * 10)), 10),
+        reach=_reach(kind, stats) if kind != "launcher" else _missile_reach(design),
+        rate=1 if kind == "projector" else _rate(stats.get("rof")),
+        shots=min(floor(shots or 0), MOST_SHOTS) or None,
+    )
+
+
+def _fact(stats: Mapping[str, Any], name: str) -> Fraction | None:
+    value = stats.get(name)
+    return Fraction(str(value)) if isinstance(value, int | float) and value > 0 else None
+
+
+def _reach(kind: str, stats: Mapping[str, Any]) -> Fraction | None:
+    # Max is how far a shot can carry, and would put every pistol in the farthest band.
+    half_damage = None if kind == "projector" else _fact(stats, "half_damage")
+    yards = half_damage or _fact(stats, "max_range")
+    return yards and yards * _METRES_PER_YARD
+
+
+def _missile_reach(launcher: Design) -> Fraction | None:
+    missile = launcher.references.get("missile")
+    return _reach(missile.kind, missile.lines[0]) if missile else None
+
+
+def _rate(rof: object) -> float:
+    text = str(rof or 1)
+    try:
+        return parse_rate(Span(Source("rof", text), 0, len(text)))
+    except DiagnosticError:  # House rules may print anything as a RoF.
+        return 1
+
+
+def shadowrun_inputs(physique: Physique, stated: Values) -> dict[str, Any]:
+    """What a design offers to both of the Shadowrun games. Only alt.War has HV."""
+    shots = stated.get("shots", physique.shots and Rating(physique.shots))
+    held = shots.value if shots else inf
+    modes = {
+        "SS": True,
+        "SA": physique.semi and held >= 2,
+        "BF": physique.auto and physique.selective and held >= 4,
+        "FA": physique.auto and held >= 10,
+        "HV": physique.rate > 20 and held >= 10,
+    }
+    return {
+        "weight": physique.kg,
+        "shots": shots,
+        "max_range": physique.reach and min(max(1, round_half_up(physique.reach)), FARTHEST),
+        "modes": tuple(mode for mode, has in modes.items() if has),
+    }

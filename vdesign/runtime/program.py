@@ -1,0 +1,191 @@
+"""A kind, compiled: its generated code, and the plain data needed to feed it and read its results.
+
+This is what the cache stores, so a warm run loads neither pint nor the rest of the compiler.
+"""
+
+from __future__ import annotations
+
+import marshal
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
+from itertools import compress
+from typing import Any, Literal, NamedTuple
+
+from attrs import define
+
+from vdesign.base.names import key
+from vdesign.runtime.primitives import NAMED
+
+# One line of one design while it is worked out: the inputs given, the design's other lines, then a
+# place for each rule's value.
+Scope = list[Any]
+PENDING = ...
+
+Sort = Literal["number", "whole", "rate", "text", "flag", "choice", "lines", "list", "design"]
+
+
+class Measure(NamedTuple):
+    symbol: str
+    dimension: str  # "a length"
+    factors: Mapping[str, float]  # each spelling of each unit of this dimension
+    meanings: Mapping[str, str]  # the dimension of every known spelling, for messages
+
+
+class Choice(NamedTuple):
+    names: tuple[str, ...]
+    indexes: Mapping[str, int]  # by the key of a name or synonym
+    off: Mapping[int, str]  # rows that may not be chosen, and why
+    patched: Mapping[int, str]  # rows that a patch adds, and their origin
+    described: Mapping[str, int]  # by the key of a row's `about`, for hints
+
+    @property
+    def available(self) -> list[str]:
+        return [name for index, name in enumerate(self.names) if index not in self.off]
+
+
+class Form(NamedTuple):
+    """What a value looks like outside the rules."""
+
+    sort: Sort
+    measure: Measure | None = None
+    choice: Choice | None = None
+    kinds: tuple[str, ...] = ()
+
+    @property
+    def unit(self) -> str:
+        return self.measure.symbol if self.measure else ""
+
+
+class Input(NamedTuple):
+    name: str
+    synonyms: tuple[str, ...]
+    form: Form
+    slot: int  # where a scope holds the value given
+    value: str  # the definition of its value: as given, or else its default
+    applies: str | None  # the definition of whether it applies, unless it always does
+    about: str
+    default: str | None  # as the rules write it; None if the input is required
+    optional: bool  # whether `none` may be written for it
+    bounds: tuple[float | None, float | None]  # the least and the most, where they are constants
+    ignored: bool
+    origin: str
+
+
+class Stat(NamedTuple):
+    name: str
+    label: str
+    form: Form
+    value: str
+    order: str | None  # the definition of the number by which text is compared
+    hidden: bool
+    origin: str
+
+
+class Check(NamedTuple):
+    """A requirement or warning. `fails`, `message` and `hint` name definitions."""
+
+    code: str
+    severity: Literal["error", "warning"]
+    fails: str
+    message: str
+    hint: str | None
+    at: str | None  # the input to blame
+    item: int | None  # the row of a list input to blame
+    origin: str
+    spoils: bool = False  # If it fails, the input is no use to later checks.
+
+
+class Note(NamedTuple):
+    id: str
+    per_line: bool
+
+
+class Outcome(NamedTuple):
+    """One line's results, each in the order that the program lists them."""
+
+    sound: bool  # no check fails
+    stats: tuple[Any, ...]
+    shown: tuple[Any, ...]  # for the stats that are not hidden, what a sheet prints
+    estimates: tuple[bool, ...]  # and whether it is an estimate
+    notes: tuple[str | None, ...]
+    hidden_estimates: tuple[bool, ...]  # for the other stats, whether each is an estimate
+
+
+@define(eq=False, slots=False)
+class Program:
+    kind: str
+    about: str
+    inputs: tuple[Input, ...]
+    off_inputs: Mapping[str, str]
+    stats: tuple[Stat, ...]
+    columns: tuple[tuple[str, bool], ...]  # a stat, and whether it is left out when empty
+    checks: tuple[Check, ...]
+    notes: tuple[Note, ...]
+    outputs: tuple[str, ...]  # every definition that an Outcome needs
+    labels: Mapping[str, tuple[str, str]]  # for each generated function, a name and an origin
+    functions: Mapping[str, str]  # the generated function of each definition
+    slots: Mapping[str, int]  # where a scope holds each remembered definition
+    code: bytes
+    constants: Mapping[str, object]
+
+    @cached_property
+    def namespace(self) -> dict[str, Any]:
+        namespace = {f"p_{name}": function for name, function in NAMED.items()}
+        namespace |= self.constants  # type: ignore[arg-type]
+        exec(marshal.loads(self.code), namespace)
+        return namespace
+
+    @cached_property
+    def run(self) -> Callable[[Scope], tuple[Any, ...]]:
+        """All that an Outcome holds, by the fastest route."""
+        run: Callable[[Scope], tuple[Any, ...]] = self.namespace["run"]
+        return run
+
+    @cached_property
+    def blank(self) -> Scope:
+        return [None] * (len(self.inputs) + 1) + [PENDING] * len(self.slots)
+
+    @cached_property
+    def input_named(self) -> dict[str, Input]:
+        """By the key of a name or synonym."""
+        synonyms = {key(synonym): each for each in self.inputs for synonym in each.synonyms}
+        return synonyms | {key(each.name): each for each in self.inputs}
+
+    @cached_property
+    def stat_named(self) -> dict[str, Stat]:
+        """By the key of a name or label."""
+        labels = {key(stat.label): stat for stat in self.stats}
+        shadowed = labels.keys() & self.input_named.keys()
+        names = {key(stat.name): stat for stat in self.stats}
+        return {label: stat for label, stat in labels.items() if label not in shadowed} | names
+
+    @cached_property
+    def lines(self) -> Input | None:
+        """The input that gives a design one line for each of its values."""
+        return next((each for each in self.inputs if each.form.sort == "lines"), None)
+
+    @cached_property
+    def places(self) -> dict[str, int]:
+        """Where an Outcome holds each stat."""
+        return {stat.name: place for place, stat in enumerate(self.stats)}
+
+    @cached_property
+    def visible(self) -> list[Stat]:
+        return [stat for stat in self.stats if not stat.hidden]
+
+    @cached_property
+    def visible_first(self) -> list[Stat]:
+        return sorted(self.stats, key=lambda stat: stat.hidden)
+
+    @cached_property
+    def references(self) -> list[Input]:
+        return [each for each in self.inputs if each.form.sort == "design"]
+
+    @cached_property
+    def numbers(self) -> Callable[[Sequence[Any]], Iterable[Any]]:
+        """Picks the numbers from an Outcome's stats."""
+        numeric = [stat.form.sort in ("number", "whole", "rate") for stat in self.stats]
+        return lambda stats: compress(stats, numeric)
+
+    def evaluate(self, definition: str, scope: Scope) -> Any:
+        return self.namespace[self.functions[definition]](scope)

@@ -1,0 +1,1 @@
+"""Designs as typed cells and tables, ready for any format."""
