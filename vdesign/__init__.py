@@ -10,7 +10,7 @@ __version__ = "0.1.0"
 
 if TYPE_CHECKING:
     from vdesign.api import build, check, diff, lock
-    from vdesign.base.diagnostics import Diagnostic, UsageError
+    from vdesign.base.diagnostics import Diagnostic, Fix, UsageError
     from vdesign.base.source import Source
     from vdesign.campaign.differences import Diff, Difference
     from vdesign.campaign.printed import Change
@@ -25,6 +25,7 @@ __all__ = [
     "Diff",
     "Difference",
     "Findings",
+    "Fix",
     "Note",
     "Result",
     "Source",
@@ -42,7 +43,7 @@ _HOMES = {
     "api": ("build", "check", "diff", "lock"),
     "design.results": ("Design", "Note", "Result"),
     "explain.working": ("Step", "working"),
-    "base.diagnostics": ("Diagnostic", "UsageError"),
+    "base.diagnostics": ("Diagnostic", "Fix", "UsageError"),
     "campaign.differences": ("Diff", "Difference"),
     "campaign.printed": ("Change",),
     "searching.api": ("Findings", "search"),

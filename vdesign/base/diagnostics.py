@@ -2,13 +2,37 @@
 
 from __future__ import annotations
 
-from typing import Literal
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
 
 from attrs import field, frozen
 
+from vdesign.base.names import closest, did_you_mean, excerpt
 from vdesign.base.source import Span
 
 Severity = Literal["error", "warning"]
+
+
+class Fix(NamedTuple):
+    """An edit that mends a problem: the text to put in place of a span."""
+
+    span: Span
+    replacement: str
+
+    def apply(self) -> str:
+        """The whole text of the file, with this edit made."""
+        source, start, end = self.span
+        return source.text[:start] + self.replacement + source.text[end:]
+
+
+class Suggestion(NamedTuple):
+    """A hint that editors can follow. Its fixes are alternatives, the likeliest first."""
+
+    text: str
+    fixes: tuple[Fix, ...]
+
+
+Hint = str | Suggestion | None
 
 
 @frozen
@@ -18,11 +42,19 @@ class Diagnostic:
     code: str
     message: str
     span: Span | None
-    hint: str | None = field(default=None, eq=False)
+    _hint: Hint = field(default=None, eq=False)
     severity: Severity = "error"
     related: tuple[tuple[Span, str], ...] = field(default=(), eq=False)
     rule: str | None = field(default=None, eq=False)
     design: str | None = field(default=None, eq=False)
+
+    @property
+    def hint(self) -> str | None:
+        return self._hint.text if isinstance(self._hint, Suggestion) else self._hint
+
+    @property
+    def fixes(self) -> tuple[Fix, ...]:
+        return self._hint.fixes if isinstance(self._hint, Suggestion) else ()
 
     @property
     def file(self) -> str | None:
@@ -45,10 +77,19 @@ class DiagnosticError(Exception):
         self.diagnostics = diagnostics
 
 
-def error_at(
-    code: str, message: str, span: Span | None, hint: str | None = None
-) -> DiagnosticError:
+def error_at(code: str, message: str, span: Span | None, hint: Hint = None) -> DiagnosticError:
     return DiagnosticError(Diagnostic(code, message, span, hint))
+
+
+def suggest(span: Span, replacement: str, wording: str = "did you mean `{}`?") -> Suggestion:
+    return Suggestion(wording.format(excerpt(replacement)), (Fix(span, replacement),))
+
+
+def respelling(name: Span, known: Iterable[str], otherwise: str | None = None) -> Hint:
+    """The likeliest spelling of an unknown name or, if they are few, all of them."""
+    known = list(known)
+    match = closest(name.text, known)
+    return suggest(name, match) if match else did_you_mean("", known, otherwise)
 
 
 class UsageError(ValueError):

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from vdesign.base import limits
 from vdesign.base.diagnostics import DiagnosticError, error_at
+from vdesign.base.names import closest
 from vdesign.base.source import Source, Span
 
 SUFFIX = ".wpn"
@@ -43,7 +44,9 @@ def read_file(path: str, most_bytes: int) -> Source:
         with open(path, "rb", buffering=0) as file:
             return _decode(path, file.read())
     except FileNotFoundError:
-        raise file_error(path, "no-file", "there is no such file", _similar(path)) from None
+        match = similar_file(path)
+        hint = match and f"did you mean `{Path(path).with_name(match)}`?"
+        raise file_error(path, "no-file", "there is no such file", hint) from None
     except OSError as error:
         raise file_error(path, "unreadable", f"cannot read it: {error.strerror}") from None
 
@@ -120,8 +123,6 @@ def _decode(path: str, data: bytes) -> Source:
         raise file_error(path, "not-text", message, hint) from None
 
 
-def _similar(path: str) -> str | None:
-    from vdesign.base.names import closest
-
-    match = closest(Path(path).name, (each.name for each in Path(path).parent.glob(f"*{SUFFIX}")))
-    return match and f"did you mean `{Path(path).with_name(match)}`?"
+def similar_file(path: str) -> str | None:
+    """The name of the file that a missing one was most likely meant for."""
+    return closest(Path(path).name, (each.name for each in Path(path).parent.glob(f"*{SUFFIX}")))

@@ -8,8 +8,13 @@ from contextlib import contextmanager
 from attrs import Factory, define, evolve
 
 from vdesign.base import limits
-from vdesign.base.diagnostics import Diagnostic, DiagnosticError, error_at
-from vdesign.base.names import did_you_mean, excerpt, key, listing
+from vdesign.base.diagnostics import (
+    Diagnostic,
+    DiagnosticError,
+    error_at,
+    respelling,
+)
+from vdesign.base.names import excerpt, key, listing
 from vdesign.base.source import Span
 from vdesign.catalog.drafting import drafting_problems
 from vdesign.catalog.inheritance import inheritance
@@ -204,7 +209,7 @@ class Catalog:
     def _program(self, rulebook: Rulebook, draft: Draft) -> Program:
         if not (kind := rulebook.kind(draft.kind)):
             message = f"the rulebook {rulebook.name} has no kind `{excerpt(draft.kind)}`"
-            hint = did_you_mean(draft.kind, rulebook.kinds)
+            hint = respelling(draft.kind_span, rulebook.kinds)
             if key(draft.kind) == "profile":
                 games = listing((f"`rulebook {game}`" for game in GAMES), "or")
                 hint = f"a profile is for another game: start its file with {games}"

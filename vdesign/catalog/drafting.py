@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from vdesign.base.diagnostics import Diagnostic
+from vdesign.base.diagnostics import Diagnostic, Hint, suggest
 from vdesign.base.names import closest, excerpt, key, title_key
 from vdesign.catalog.modules import Module
 from vdesign.design.binding import LIKE, LIKE_HINT
@@ -31,16 +31,18 @@ def drafting_problems(module: Module, draft: Draft) -> Iterator[Diagnostic]:
 
 def _stray(line: Line) -> Diagnostic:
     text = line.span.text
-    hint = "start it with the name of an input, or keep a list on one line with commas between"
+    hint: Hint = (
+        "start it with the name of an input, or keep a list on one line with commas between"
+    )
     near = _NEAR_FIELD.fullmatch(text)
     if text.startswith(("//", "/*", "--")):
         hint = "a comment starts with #"
     elif near and key(near[1]) == LIKE:
         hint = LIKE_HINT
     elif near and (keyword := closest(near[1], _CLAUSES)):
-        hint = f"did you mean `{keyword}`?"
+        hint = suggest(line.span.within(*near.span(1)), keyword)
     elif near and (near.start(2) > near.end(1) or near[2][0].isdigit()):
-        hint = f"did you mean `{near[1]}: {excerpt(near[2])}`?"
+        hint = suggest(line.span, f"{near[1]}: {near[2]}")
     return Diagnostic(
         "syntax", f"expected `input: value`, but found `{excerpt(text)}`", line.span, hint
     )

@@ -11,15 +11,21 @@ from typing import NamedTuple
 from attrs import Factory, define, evolve
 
 from vdesign.base import limits
-from vdesign.base.diagnostics import Diagnostic, DiagnosticError, error_at
-from vdesign.base.disk import SUFFIX, Disk, is_wpn
+from vdesign.base.diagnostics import (
+    Diagnostic,
+    DiagnosticError,
+    Hint,
+    error_at,
+    suggest,
+)
+from vdesign.base.disk import SUFFIX, Disk, is_wpn, similar_file
 from vdesign.base.names import closest, excerpt, key, title_key
 from vdesign.base.source import Source, Span
 from vdesign.compiler.rulebook import DEFAULT, Rulebook, Shelf
 from vdesign.compiler.rulebook import GAMES as GAMES
 from vdesign.syntax.designs import Draft
 from vdesign.syntax.files import File, Switch, parse_file, phrase_span, spoken
-from vdesign.syntax.parsers import unquote
+from vdesign.syntax.parsers import quote, unquote
 
 _GAMES = {key(game): game for game in GAMES}
 
@@ -91,7 +97,9 @@ class Module:
             raise DiagnosticError()  # It may be the one that a syntax error hides.
         known = [draft.name for module in self.visible for draft in module.file.drafts[:200]]
         match = closest(name, known)
-        hint = f'did you mean "{match}"?' if match else "define it here, or `import` its file"
+        hint: Hint = "define it here, or `import` its file"
+        if match:
+            hint = suggest(span, quote(match), "did you mean {}?")
         raise error_at("unknown-design", f'there is no design "{excerpt(name)}"', span, hint)
 
 
@@ -215,7 +223,12 @@ class Loader:
         except DiagnosticError as error:
             (cause,) = error.diagnostics
             message = f"cannot import {excerpt(written)}: {cause.message}"
-            raise error_at(cause.code, message, span, cause.hint) from None
+            hint: Hint = cause.hint
+            if cause.code == "no-file" and (match := similar_file(path)):
+                hint = suggest(
+                    span, quote(written.removesuffix(Path(path).name) + match), "did you mean {}?"
+                )
+            raise error_at(cause.code, message, span, hint) from None
         if module in self._loading:
             ring = [*self._loading[self._loading.index(module) :], module]
             names = " → ".join(Path(each.file.source.path).name for each in ring)

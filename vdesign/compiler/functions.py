@@ -7,8 +7,8 @@ from functools import partial, reduce
 from typing import TYPE_CHECKING, NamedTuple
 
 from vdesign.base import limits
-from vdesign.base.diagnostics import error_at
-from vdesign.base.names import did_you_mean, key
+from vdesign.base.diagnostics import error_at, respelling
+from vdesign.base.names import key
 from vdesign.compiler import arithmetic, types, units
 from vdesign.compiler.types import PLAIN, TEXT, Number, Type, Typed
 from vdesign.runtime import ir
@@ -32,7 +32,7 @@ def lower_call(lowering: Lowering, call: x.Call, hint: Type | None) -> Typed:
         rules = lowering.signatures.members.rules.values()
         known = [*FUNCTIONS, *(rule.name.text for rule in rules if rule.parameters)]
         message = f"there is no function `{name.text}`"
-        raise error_at("unknown-name", message, name.span, did_you_mean(name.text, known))
+        raise error_at("unknown-name", message, name.span, respelling(name.span, known))
     count_arguments(name, call.arguments, function.least, function.most)
     return function.lower(lowering, call.arguments, hint)
 

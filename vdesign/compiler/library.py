@@ -9,7 +9,13 @@ from typing import TypeVar
 from attrs import Factory, define
 
 from vdesign.base import cache, limits, resources
-from vdesign.base.diagnostics import Diagnostic, DiagnosticError, UsageError, error_at
+from vdesign.base.diagnostics import (
+    Diagnostic,
+    DiagnosticError,
+    UsageError,
+    error_at,
+    suggest,
+)
 from vdesign.base.names import closest, did_you_mean, excerpt, key, listing
 from vdesign.base.source import Source, Span
 from vdesign.compiler.rulebook import GAMES
@@ -77,9 +83,8 @@ class Library:
             )
         known += GAMES if span else ()
         house = "`import` the file that defines it" if span else "give the file that defines it"
-        match = closest(name, known)
-        hint = f"did you mean `{match}`?" if match else f"write {listing(known, 'or')}; or {house}"
-        return _blame("unknown-rulebook", f"there is no rulebook `{excerpt(name)}`", span, hint)
+        otherwise = f"write {listing(known, 'or')}; or {house}"
+        return _unknown("rulebook", name, span, closest(name, known), otherwise)
 
     def _switch(self, layers: list[dict[str, Switch]], switches: Iterable[Switch]) -> None:
         """Add a layer. Switching a patch off takes with it the earlier patches that need it."""
@@ -113,7 +118,8 @@ class Library:
             name = key(find(self.patches, "patch", switch.patch, switch.span).name.text)
             earlier = wanted.get(name, switch)
             if earlier.on != switch.on and bool(earlier.span) == bool(switch.span):
-                raise _blame("conflict", f"{switch.patch} is switched both on and off", switch.span)
+                message, span = f"{switch.patch} is switched both on and off", switch.span
+                raise error_at("conflict", message, span) if span else UsageError(message)
             wanted[name] = switch
         return wanted
 
@@ -171,15 +177,18 @@ def declare(namespace: dict[str, T], member: T) -> list[Diagnostic]:
 def find(namespace: Mapping[str, T], what: str, name: str, span: Span | None) -> T:
     if found := namespace.get(key(name)):
         return found
-    known = (member.name.text for member in namespace.values())
-    hint = did_you_mean(name, known, "`vdesign rules` lists them")
-    code = f"unknown-{what.split()[0]}"
-    raise _blame(code, f"there is no {what} `{excerpt(name)}`", span, hint)
+    known = [member.name.text for member in namespace.values()]
+    otherwise = did_you_mean("", known, "`vdesign rules` lists them")
+    raise _unknown(what, name, span, closest(name, known), otherwise)
 
 
-def _blame(code: str, message: str, span: Span | None, hint: str | None = None) -> Exception:
+def _unknown(
+    what: str, name: str, span: Span | None, match: str | None, otherwise: str | None
+) -> Exception:
+    message = f"there is no {what} `{excerpt(name)}`"
     if span is None:
-        return UsageError(f"{message}; {hint}" if hint else message)
+        return UsageError(f"{message}; {f'did you mean `{match}`?' if match else otherwise}")
+    code, hint = f"unknown-{what.split()[0]}", suggest(span, match) if match else otherwise
     return error_at(code, message, span, hint)
 
 

@@ -11,9 +11,9 @@ from typing import cast
 
 from attrs import Factory, evolve, frozen
 
-from vdesign.base.diagnostics import DiagnosticError, error_at
+from vdesign.base.diagnostics import DiagnosticError, error_at, respelling
 from vdesign.base.figures import with_unit
-from vdesign.base.names import did_you_mean, excerpt, key
+from vdesign.base.names import excerpt, key
 from vdesign.compiler import arithmetic, functions, types, units
 from vdesign.compiler.library import find
 from vdesign.compiler.signatures import Signatures, column_id, rule_id
@@ -166,8 +166,8 @@ class Lowering:
         known = [*self.bound, *self.signatures.names()]
         if isinstance(hint, types.Row):
             known = self.signatures.row_names(hint.choice)
-        advice = "to subtract, put spaces around the `-`" if "-" in name else None
-        members, advice = self.signatures.members, did_you_mean(name, known, advice)
+        subtract = "to subtract, put spaces around the `-`" if "-" in name else None
+        members, advice = self.signatures.members, respelling(expression.span, known, subtract)
         if hint == FLAG and any(key(name) in table.rows for table in members.tables.values()):
             advice = f"compare an input with it: `INPUT is {name}`, or `INPUT in (..., {name})`"
         message = f"a {members.kind.name.text} has nothing called `{excerpt(name)}`"

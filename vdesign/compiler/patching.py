@@ -12,8 +12,13 @@ from typing import Any, NoReturn
 
 from attrs import evolve
 
-from vdesign.base.diagnostics import Diagnostic, DiagnosticError, error_at
-from vdesign.base.names import did_you_mean, key
+from vdesign.base.diagnostics import (
+    Diagnostic,
+    DiagnosticError,
+    error_at,
+    respelling,
+)
+from vdesign.base.names import key
 from vdesign.compiler.library import Layers, Library, declare, find
 from vdesign.compiler.members import Members, Table
 from vdesign.syntax import definitions as d
@@ -177,7 +182,7 @@ class _Patcher:
 
     def _missing(self, what: str, name: Name, *namespaces: Iterable[d.Member]) -> NoReturn:
         known = [member.name.text for namespace in namespaces for member in namespace]
-        hint = did_you_mean(name.text, known, f"`vdesign rules {self._path[0].text}` lists them")
+        hint = respelling(name.span, known, f"`vdesign rules {self._path[0].text}` lists them")
         owner = ".".join(each.text for each in self._path if each.span.start < name.span.start)
         raise error_at("missing-target", f"{owner} has no {what} `{name.text}`", name.span, hint)
 

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from attrs import define
 
-from vdesign.base.diagnostics import error_at
+from vdesign.base.diagnostics import error_at, respelling
 from vdesign.base.names import did_you_mean, key
 from vdesign.base.source import Span
 from vdesign.compiler import types, units
@@ -58,7 +58,7 @@ class Signatures:
             return _BUILT_IN[key(word)]
         if (unit := units.parse(word)) is not None:
             return types.Number(unit)
-        hint = did_you_mean(word, [*_BUILT_IN, *units.symbols(), *self._choice_names()])
+        hint = respelling(name.span, [*_BUILT_IN, *units.symbols(), *self._choice_names()])
         raise error_at("unknown-unit", f"there is no unit or type `{word}`", name.span, hint)
 
     def value_of(self, input_: d.Input) -> Typed:
@@ -94,7 +94,7 @@ class Signatures:
                 type_ = peer.resolve(found.type)
                 return found.name.text, type_ if isinstance(type_, types.Number) else types.TEXT
             known += [each.name.text for each in fields.values()]
-        hint = did_you_mean(name.text, known)
+        hint = respelling(name.span, known)
         raise error_at("unknown-name", f"that design has no stat `{name.text}`", name.span, hint)
 
     def names(self) -> list[str]:
@@ -110,7 +110,7 @@ class Signatures:
 
     def _choice(self, name: Name) -> str:
         if key(name.text) not in self.members.tables:
-            hint = did_you_mean(name.text, self._choice_names())
+            hint = respelling(name.span, self._choice_names())
             raise error_at("unknown-name", f"there is no choice `{name.text}`", name.span, hint)
         return key(name.text)
 

@@ -7,7 +7,13 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
 
 from attrs import Factory, define, evolve
 
-from vdesign.base.diagnostics import Diagnostic, DiagnosticError, error_at
+from vdesign.base.diagnostics import (
+    Diagnostic,
+    DiagnosticError,
+    Hint,
+    error_at,
+    suggest,
+)
 from vdesign.base.names import closest, excerpt, key
 from vdesign.base.source import Span
 from vdesign.design.reading import read_input
@@ -96,7 +102,7 @@ class Binder:
 
     def _unknown(self, name: Span, binding: Binding) -> DiagnosticError:
         kind, match = self.program.kind, self._spoil_likeliest(name.text, binding)
-        hint = unknown_hint(name.text, match, key(name.text) in self.program.stat_named, kind)
+        hint = unknown_hint(name, match, key(name.text) in self.program.stat_named, kind)
         if not match and (owner := self._owner(name.text)):
             hint = f"that is a value, as in `{owner.name}: {name.text}`"
         return error_at(
@@ -167,13 +173,13 @@ def stray_name(line: Line) -> str:
     return words[0].rstrip("0123456789") if words else ""
 
 
-def unknown_hint(name: str, match: str | None, is_stat: bool, topic: str) -> str:
-    if key(name) == LIKE:
+def unknown_hint(name: Span, match: str | None, is_stat: bool, topic: str) -> Hint:
+    if key(name.text) == LIKE:
         return LIKE_HINT
     if match:
-        return f"did you mean `{match}`?"
+        return suggest(name, match)
     if is_stat:
-        return f"that is worked out for you; to check it, write `expect {name} = ...`"
+        return f"that is worked out for you; to check it, write `expect {name.text} = ...`"
     return f"`vdesign rules {topic}` lists its inputs"
 
 

@@ -7,9 +7,14 @@ import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from vdesign.base.diagnostics import Diagnostic, DiagnosticError, error_at
+from vdesign.base.diagnostics import (
+    Diagnostic,
+    DiagnosticError,
+    error_at,
+    respelling,
+)
 from vdesign.base.figures import NOISE, precise, with_unit
-from vdesign.base.names import did_you_mean, excerpt, key
+from vdesign.base.names import excerpt, key
 from vdesign.base.source import Span
 from vdesign.design.binding import Binding
 from vdesign.design.clauses import clauses
@@ -88,7 +93,7 @@ def find_subject(program: Program, name: Span) -> Stat | Input:
     subject = program.stat_named.get(wanted) or program.input_named.get(wanted)
     if subject is None or subject.form.sort in ("list", "design"):
         known = [stat.name for stat in program.stats]
-        hint = did_you_mean(name.text, known, f"`vdesign rules {program.kind}` lists its stats")
+        hint = respelling(name, known, f"`vdesign rules {program.kind}` lists its stats")
         message = f"a {program.kind} has no stat `{excerpt(name.text)}`"
         raise error_at("unknown-stat", message, name, hint)
     return subject

@@ -4,7 +4,15 @@ from __future__ import annotations
 
 import re
 
-from vdesign.base.diagnostics import Diagnostic, DiagnosticError, error_at
+from vdesign.base.diagnostics import (
+    Diagnostic,
+    DiagnosticError,
+    Fix,
+    Hint,
+    Suggestion,
+    error_at,
+    suggest,
+)
 from vdesign.base.figures import NOISE, exact, with_unit
 from vdesign.base.names import closest, did_you_mean, excerpt, key, listing
 from vdesign.base.source import Span
@@ -54,7 +62,7 @@ def read_flag(name: str, value: Span) -> bool:
 def allowed(input_: Input) -> str:
     """A hint at what an input takes."""
     if input_.form.choice:
-        return _suggestion(input_.name, input_.form.choice, "")
+        return _all_of(input_.name, input_.form.choice)
     return f"give it {wanted(input_.form)}"
 
 
@@ -71,7 +79,7 @@ def number_for(input_: Input, written: Amount) -> float:
     amount = in_unit(written, form, (input_.name, *input_.synonyms))
     if form.measure and not amount.unit and input_.name.lower() not in form.measure.factors:
         unit = "cal" if form.unit == "mm" and value.text.startswith(".") else form.unit
-        hint = f"write `{with_unit(excerpt(value.text), unit)}`, or use another unit"
+        hint = suggest(value, with_unit(value.text, unit), "write `{}`, or use another unit")
         raise error_at("missing-unit", f"`{input_.name}` needs a unit", value, hint)
     number = amount.number
     whole = 1 / number if form.sort == "rate" and 0 < number < 1 else number
@@ -124,7 +132,7 @@ def _factor(amount: Amount, unit: str, measure: Measure, name: str) -> float:
     if inch and (
         (unit in _CALIBERS and number >= 1) or (unit in _GAUGES and number > _FINEST_GAUGE)
     ):
-        hint = f"did you mean `.{exact(number).replace('.', '')} cal`?"
+        hint: Hint = suggest(amount.span, f".{exact(number).replace('.', '')} cal")
         message = f"`{excerpt(amount.span.text)}` would be {exact(number)} inches"
         raise error_at("bad-value", message, amount.span, hint)
     if inch and unit in _GAUGES:
@@ -144,7 +152,7 @@ def _factor(amount: Amount, unit: str, measure: Measure, name: str) -> float:
     if "//" in unit:
         hint = "a comment starts with #"
     elif match := closest(unit, singulars):
-        hint = f"did you mean `{match}`?"
+        hint = suggest(amount.span, amount.span.text.replace(amount.unit, match))
     raise error_at("unknown-unit", f"there is no unit `{written}`", amount.span, hint)
 
 
@@ -175,26 +183,32 @@ def read_row(name: str, choice: Choice, item: Item) -> int:
     row = choice.indexes.get(key(item.text))
     if row is None:
         message = f"`{name}` cannot be `{excerpt(item.text)}`"
-        raise error_at("unknown-value", message, item.span, _suggestion(name, choice, item.text))
+        raise error_at("unknown-value", message, item.span, _suggestion(name, choice, item))
     if why := choice.off.get(row):
         raise error_at("unavailable", f"`{choice.names[row]}` {why}", item.span)
     return row
 
 
-def _suggestion(name: str, choice: Choice, written: str) -> str:
+def _suggestion(name: str, choice: Choice, item: Item) -> Hint:
     """The rows that some unknown words may mean, or else all that they could have been."""
+    written = item.text
     known = {**choice.described, **choice.indexes}
     spellings = {each: choice.names[row] for each, row in known.items() if row not in choice.off}
     words = [key(word) for word in _NOT_COMMAS.split(written) if word]
     if len(words) > 1 and all(word in spellings for word in words):
-        return f"did you mean `{excerpt(', '.join(spellings[word] for word in words))}`?"
+        return suggest(item.span, ", ".join(spellings[word] for word in words))
     wanted = key(written).removesuffix(key(name))  # as in `barrel: long barrel`
     longer = [row for each, row in spellings.items() if len(wanted) > 2 and wanted in each]
     likely = [spellings[wanted]] if wanted in spellings else list(dict.fromkeys(longer))
     if not 0 < len(likely) <= _MOST_SUGGESTED:
         likely = [spellings[match]] if (match := closest(wanted, spellings)) else []
     if len(likely) == 1:
-        return f"did you mean `{likely[0]}`?"
+        return suggest(item.span, likely[0])
     if likely:
-        return f"it could be {listing(likely, 'or')}"
+        fixes = tuple(Fix(item.span, each) for each in likely)
+        return Suggestion(f"it could be {listing(likely, 'or')}", fixes)
+    return _all_of(name, choice)
+
+
+def _all_of(name: str, choice: Choice) -> str:
     return did_you_mean("", choice.available) or f"`vdesign rules {name}` lists them all"

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from attrs import Factory, define
 
-from vdesign.base.diagnostics import Diagnostic, DiagnosticError, error_at
+from vdesign.base.diagnostics import Diagnostic, DiagnosticError, Hint, error_at
 from vdesign.base.names import closest, excerpt, key
 from vdesign.base.source import Span
 from vdesign.catalog.inheritance import inheritance
@@ -98,10 +98,10 @@ class Binder:
     def _unknown(self, name: Span, entries: Entries) -> DiagnosticError:
         game, is_stat = self.game, key(name.text) in map(key, self.game.stats)
         if key(name.text) == "name":
-            hint = 'the name goes in the heading: profile "Name" {'
+            hint: Hint = 'the name goes in the heading: profile "Name" {'
         else:
             match = None if is_stat else self._spoil_likeliest(name.text, entries)
-            hint = unknown_hint(name.text, match, is_stat, game.name)
+            hint = unknown_hint(name, match, is_stat, game.name)
         message = f"{game.name} profiles have no input `{excerpt(name.text)}`"
         return error_at("unknown-input", message, name, hint)
 

@@ -1,10 +1,8 @@
-"""Diagnostics as the editor shows them, and the fixes that their hints spell out."""
+"""Diagnostics as the editor shows them, and their quick fixes."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
-from difflib import SequenceMatcher
 from pathlib import Path
 
 from lsprotocol import types
@@ -13,12 +11,8 @@ from vdesign.base.diagnostics import Diagnostic
 from vdesign.base.source import Span
 from vdesign.lsp.documents import Document
 from vdesign.lsp.positions import Positions
-from vdesign.syntax.parsers import quote
 
 _SEVERITIES = {"error": types.DiagnosticSeverity.Error, "warning": types.DiagnosticSeverity.Warning}
-_SUGGESTION = re.compile(r'did you mean (?:`(.+)`|"(.+)")\?|write `([^`]+)`(?:, or use .*)?')
-# What a suggestion may stand for: all that is marked, its first word, its unit, or its file name.
-_PARTS = (r'(?s)["“]?(.+?)["”]?$', r"([^\W\d]+)", r".*\d\s*(\D+)$", r'.*[/\\]([^"”]+)')
 
 
 def diagnostics(document: Document, positions: Positions) -> list[types.Diagnostic]:
@@ -29,16 +23,16 @@ def quick_fixes(
     document: Document, positions: Positions, asked: types.Range
 ) -> Iterator[types.CodeAction]:
     for problem in document.diagnostics:
-        span = problem.span
-        here = span and span.source is document.source
-        if span and here and asked.start.line <= span.line - 1 <= asked.end.line:
-            for place, text in _fix(problem, span):
-                edit = types.TextEdit(positions.range(place), text)
+        if not (problem.line and asked.start.line <= problem.line - 1 <= asked.end.line):
+            continue
+        for span, replacement in problem.fixes:
+            if span.source is document.source:
+                edit = types.TextEdit(positions.range(span), replacement)
                 yield types.CodeAction(
-                    f"Change to {text}",
+                    f"Change to {replacement}" if replacement else f"Remove {span.text.strip()}",
                     types.CodeActionKind.QuickFix,
                     [_shown(document, positions, problem)],
-                    is_preferred=True,
+                    is_preferred=len(problem.fixes) == 1,
                     edit=types.WorkspaceEdit({document.uri: [edit]}),
                 )
 
@@ -72,14 +66,3 @@ def _import_of(document: Document, elsewhere: Span) -> Span | None:
         if module and any(each.file.source is elsewhere.source for each in module.visible):
             return span
     return None
-
-
-def _fix(problem: Diagnostic, span: Span) -> Iterator[tuple[Span, str]]:
-    if not (found := _SUGGESTION.fullmatch(problem.hint or "")) or not span.text:
-        return
-    if found[2]:
-        yield span, quote(found[2])
-        return
-    text = Path(found[1]).name if problem.code == "no-file" else found[1] or found[3]
-    parts = (span.within(*part.span(1)) for each in _PARTS if (part := re.match(each, span.text)))
-    yield max(parts, key=lambda part: SequenceMatcher(None, part.text.lower(), text).ratio()), text

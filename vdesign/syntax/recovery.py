@@ -8,7 +8,7 @@ from typing import NamedTuple
 from lark import Token, UnexpectedInput, UnexpectedToken
 from lark.exceptions import UnexpectedCharacters
 
-from vdesign.base.diagnostics import Diagnostic
+from vdesign.base.diagnostics import Diagnostic, suggest
 from vdesign.base.names import closest, excerpt, listing
 from vdesign.base.source import Source, Span
 from vdesign.syntax.designs import start_of
@@ -140,7 +140,7 @@ def unexpected(source: Source, text: str, error: UnexpectedInput) -> Diagnostic:
         if wanted in accepted and re.search(slip, line, re.IGNORECASE):
             return Diagnostic("syntax", message, span, hint)
     if found and (keyword := closest(found[0], keywords)):
-        return Diagnostic("syntax", message, span, f"did you mean `{keyword}`?")
+        return Diagnostic("syntax", message, span, suggest(span, keyword))
     return Diagnostic("syntax", message, span, f"expected {listing(expected or ['more'], 'or')}")
 
 
@@ -159,7 +159,7 @@ def _stray_statement(source: Source, text: str, at: int) -> tuple[Diagnostic, bo
     span = Span(source, at, at + len(word))
     message = f"did not expect `{excerpt(word)}` here"
     if word.casefold() not in _KEYWORDS and (keyword := closest(word, _KEYWORDS)):
-        return Diagnostic("syntax", message, span, f"did you mean `{keyword}`?"), False
+        return Diagnostic("syntax", message, span, suggest(span, keyword)), False
     span = Span(source, at, at + len(line))
     hint = 'a design starts like this: gun "Name" {'
     if word == "}":
