@@ -10,7 +10,6 @@ user wrote, is handed over as constants.
 
 from __future__ import annotations
 
-import marshal
 from collections.abc import Iterable
 from math import isfinite
 from typing import Any
@@ -20,14 +19,16 @@ from vdesign.compiler import graph
 from vdesign.compiler.analysis import Analysis
 from vdesign.runtime import ir
 from vdesign.runtime.primitives import INFIX
-from vdesign.runtime.program import Note, Program, Scope
-
-FILENAME = "<rules>"
+from vdesign.runtime.program import FILENAME, Note, Program, Scope
 
 
 def generate(analysis: Analysis) -> Program:
     members, emitter = analysis.members, Emitter(analysis)
-    text = "\n".join([*map(emitter.function, analysis.definitions), emitter.run()])
+    for name in analysis.definitions:
+        emitter.function(name)
+    for text in filter(_may_not_compile, emitter.sources.values()):
+        compile(text, FILENAME, "exec")  # So that it fails now, and not when a design calls it.
+    emitter.run()
     read = graph.inputs_read(analysis.definitions)
     lines = {each.name for each in analysis.inputs if each.form.sort == "lines"}
     headings = members.columns.headings if members.columns else ()
@@ -49,7 +50,7 @@ def generate(analysis: Analysis) -> Program:
         },
         functions=emitter.functions,
         slots=emitter.slots,
-        code=marshal.dumps(compile("\n".join([text, *emitter.tables]), FILENAME, "exec")),
+        sources=emitter.sources,
         constants=emitter.constants,
     )
 
@@ -63,8 +64,14 @@ def evaluate(analysis: Analysis, program: Program, node: ir.Node, scope: Scope) 
     emitter = Emitter(analysis, prefix="once")
     text = f"def once(s): return {emitter.expression(node)}"
     namespace: dict[str, Any] = program.namespace | emitter.constants
-    exec(compile("\n".join([text, *emitter.tables]), FILENAME, "exec"), namespace)
+    namespace["functions"] = namespace
+    exec(compile("\n".join([text, *emitter.sources.values()]), FILENAME, "exec"), namespace)
     return namespace["once"](scope)
+
+
+def _may_not_compile(text: str) -> bool:
+    """Python's parser allows 200 brackets inside each other, and some hundreds of `else`."""
+    return text.count("(") + text.count("[") >= 200 or text.count(" else ") >= 200
 
 
 def _outputs(analysis: Analysis) -> tuple[list[str], ...]:
@@ -82,12 +89,12 @@ class Emitter:
         self.slots = {name: slot for slot, name in enumerate(remembered, self._lines_slot + 1)}
         self.functions = {name: f"f{number}" for number, name in enumerate(self._definitions)}
         self.constants: dict[str, object] = {}
-        self.tables: list[str] = []
+        self.sources: dict[str, str] = {}
         self._columns: dict[int, tuple[str, str | None]] = {}
         self._locals: dict[str, str] = {}
         self._held: set[int] = set()  # slots whose values are in local variables
 
-    def function(self, name: str) -> str:
+    def function(self, name: str) -> None:
         definition = self._definitions[name]
         parameters = "".join(f", {self._local(each)}" for each in definition.parameters)
         body = self.expression(definition.body)
@@ -95,9 +102,9 @@ class Emitter:
             body = f"v = s[{self.slots[name]}] = {body}; return v"
         else:
             body = f"return {body}"
-        return f"def {self.functions[name]}(s{parameters}): {body}"
+        self.sources[self.functions[name]] = f"def {self.functions[name]}(s{parameters}): {body}"
 
-    def run(self) -> str:
+    def run(self) -> None:
         checks = [check.fails for check in self._analysis.checks]
         outputs = _outputs(self._analysis)
         needed = {*checks, *(name for group in outputs for name in group)}
@@ -115,7 +122,7 @@ class Emitter:
         unsound = " or ".join(map(self._inline, checks)) or "False"
         groups = ", ".join(_tuple(map(self._inline, group)) for group in outputs)
         self._held = set()
-        return "\n ".join([*lines, f"return not ({unsound}), {groups}"])
+        self.sources["run"] = "\n ".join([*lines, f"return not ({unsound}), {groups}"])
 
     def expression(self, node: ir.Node) -> str:
         emit = self.expression
@@ -168,33 +175,26 @@ class Emitter:
         values, formulas = self._columns[id(cells)]
         if not formulas:
             return f"{values}[{self.expression(row)}]"
-        return (
-            f"(t if (t := {values}[r := {self.expression(row)}]) is not ... else {formulas}[r](s))"
-        )
+        cell = f"{values}[r := {self.expression(row)}]"
+        return f"(t if (t := {cell}) is not ... else functions[{formulas}[r]](s))"
 
     def _column(self, cells: tuple[ir.Node, ...]) -> tuple[str, str | None]:
         values: dict[int | None, object] = {None: None}
-        rows: dict[int, list[int]] = {}  # by the cell's identity: rows share their column's default
+        formulas: dict[int, str] = {}
+        made: dict[int, str] = {}  # by the cell's identity: rows share their column's default
         for row, cell in enumerate(cells):
             values[row] = cell.value if isinstance(cell, ir.Const) else ...
             if not isinstance(cell, ir.Const):
-                rows.setdefault(id(cell), []).append(row)
-        if not rows:
-            return self._constant(values), None
-        groups = [
-            f"dict.fromkeys({each}, {self._detached(cells[each[0]])})" for each in rows.values()
-        ]
-        name = f"{self._prefix}_table{len(self.tables)}"
-        self.tables.append(f"{name} = {{{', '.join(f'**{group}' for group in groups)}}}")
-        return self._constant(values), name
+                formulas[row] = made[id(cell)] = made.get(id(cell)) or self._detached(cell)
+        return self._constant(values), self._constant(formulas) if formulas else None
 
     def _detached(self, node: ir.Node) -> str:
         """A function of a scope that may not be the one whose values are in local variables."""
         held, self._held = self._held, set()
-        try:
-            return f"(lambda s: {self.expression(node)})"
-        finally:
-            self._held = held
+        body, self._held = self.expression(node), held
+        name = f"{self._prefix}_part{len(self.sources)}"
+        self.sources[name] = f"def {name}(s): return {body}"
+        return name
 
     def _local(self, name: str) -> str:
         return self._locals.setdefault(name, f"a{len(self._locals)}")

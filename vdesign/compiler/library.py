@@ -18,7 +18,6 @@ from vdesign.base.diagnostics import (
 )
 from vdesign.base.names import closest, did_you_mean, excerpt, key, listing
 from vdesign.base.source import Source, Span
-from vdesign.compiler.rulebook import GAMES
 from vdesign.syntax import definitions as d
 from vdesign.syntax.files import File, Switch, parse_file
 from vdesign.syntax.read_definitions import read_definitions
@@ -34,6 +33,7 @@ class Library:
     parts: dict[str, d.Part] = Factory(dict)  # kinds too: a patch names either in the same way
     patches: dict[str, d.Patch] = Factory(dict)
     rulebooks: dict[str, d.Rulebook] = Factory(dict)
+    games: Sequence[str] = ()  # rulebooks that no rule file defines, for hints
     _needed: dict[str, set[str]] = Factory(dict)
 
     def layers(self, name: str, span: Span | None, switches: Sequence[Switch]) -> Layers:
@@ -77,11 +77,11 @@ class Library:
 
     def _unknown_rulebook(self, name: str, span: Span | None) -> Exception:
         known = [book.name.text for book in self.rulebooks.values()]
-        if span is None and key(name) in map(key, GAMES):
+        if span is None and key(name) in map(key, self.games):
             return UsageError(
                 f"{name} is another game, which only a file's `rulebook` line chooses"
             )
-        known += GAMES if span else ()
+        known += self.games if span else ()
         house = "`import` the file that defines it" if span else "give the file that defines it"
         otherwise = f"write {listing(known, 'or')}; or {house}"
         return _unknown("rulebook", name, span, closest(name, known), otherwise)
@@ -140,9 +140,9 @@ class Library:
                 yield Diagnostic("conflict", message, span, f"add `without {name.text}`")
 
 
-def library_of(house: Iterable[File]) -> Library:
+def library_of(house: Iterable[File], games: Sequence[str] = ()) -> Library:
     """The shipped definitions, and those of some files."""
-    library = Library()
+    library = Library(games=games)
     problems: list[Diagnostic] = []
     definitions = list(shipped())
     for file in house:

@@ -7,7 +7,6 @@ run what it returns.
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import cast
 
 from attrs import Factory, evolve, frozen
 
@@ -224,7 +223,7 @@ class Lowering:
         (node, unit), power = self.number(base), self.expect(exponent, PLAIN)
         match power:
             case ir.Const(float(times)) if not unit.dimensionless and abs(times) <= _HIGHEST_POWER:
-                return Typed(ir.apply("power", node, power), Number(cast(units.Unit, unit**times)))
+                return Typed(ir.apply("power", node, power), Number(unit**times))
         plain = self.convert(Typed(node, Number(unit)), PLAIN, base)
         return Typed(ir.apply("power", plain, power), PLAIN)
 

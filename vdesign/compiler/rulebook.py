@@ -41,6 +41,7 @@ class Shelf:
 
     house: tuple[File, ...]
     _rulebooks: dict[str, Rulebook] = Factory(dict)
+    _analyses: dict[tuple[Layers, str], Analysis] = Factory(dict)
 
     @cached_property
     def digest(self) -> str:
@@ -53,7 +54,7 @@ class Shelf:
         from vdesign.compiler.library import library_of
 
         try:
-            return library_of(self.house)
+            return library_of(self.house, GAMES)
         except DiagnosticError as error:
             return error
 
@@ -88,13 +89,33 @@ class Shelf:
         def check() -> None:
             from vdesign.compiler.verification import verify
 
-            verify(self, file)
+            verify(self.library, file, DEFAULT, self.analysis)
 
         try:
             cache.cached(check, "verified", self.digest, file.source.path)
         except DiagnosticError as error:
             return error.diagnostics
         return ()
+
+    def analysis(self, layers: Layers, kind: str) -> Analysis:
+        from vdesign.compiler.analyser import analyse
+
+        if (layers, kind) not in self._analyses:
+            with self.within_limits(kind):
+                self._analyses[layers, kind] = analyse(self.library, layers, kind)
+        return self._analyses[layers, kind]
+
+    @contextmanager
+    def within_limits(self, kind: str) -> Iterator[None]:
+        """Python's own compiler has limits, which hundreds of modifiers on one rule can reach."""
+        try:
+            yield
+        except (RecursionError, MemoryError, SyntaxError):
+            if not self.house:
+                raise
+            span = Span(self.house[-1].source, 0, 0)
+            message = f"a rule of {kind} is too intricate to compile"
+            raise error_at("limit", message, span, "split the largest into several") from None
 
 
 @define(eq=False, slots=False)
@@ -105,7 +126,6 @@ class Rulebook:
     unswitched: Layers  # the layers of the named rulebook alone
     kinds: tuple[str, ...]
     _programs: dict[str, Program | DiagnosticError] = Factory(dict)
-    _analyses: dict[str, Analysis] = Factory(dict)
 
     @cached_property
     def patches(self) -> tuple[str, ...]:
@@ -128,13 +148,14 @@ class Rulebook:
         def generate() -> Program:
             from vdesign.compiler.codegen import generate
 
-            with self._within_limits(kind):
-                return generate(self.analysis(kind))
+            return generate(self.analysis(kind))
 
         if kind not in self._programs:
             try:
                 ingredients = "program", self.shelf.digest, repr(self.layers), kind
-                self._programs[kind] = cache.cached(generate, *ingredients)
+                with self.shelf.within_limits(kind):
+                    self._programs[kind] = compiled = cache.cached(generate, *ingredients)
+                    compiled.run  # noqa: B018 - compiles it
             except DiagnosticError as error:
                 self._programs[kind] = error
         if isinstance(program := self._programs[kind], DiagnosticError):
@@ -143,21 +164,4 @@ class Rulebook:
 
     def analysis(self, kind: str) -> Analysis:
         """The checked rules themselves, for those who explain or search rather than build."""
-        from vdesign.compiler.analyser import analyse
-
-        if kind not in self._analyses:
-            with self._within_limits(kind):
-                self._analyses[kind] = analyse(self.shelf.library, self.layers, kind)
-        return self._analyses[kind]
-
-    @contextmanager
-    def _within_limits(self, kind: str) -> Iterator[None]:
-        """Python's own compiler has limits, which hundreds of modifiers on one rule can reach."""
-        try:
-            yield
-        except (RecursionError, MemoryError, SyntaxError):
-            if not self.shelf.house:
-                raise
-            span = Span(self.shelf.house[-1].source, 0, 0)
-            message = f"a rule of {kind} is too intricate to compile"
-            raise error_at("limit", message, span, "split the largest into several") from None
+        return self.shelf.analysis(self.layers, kind)

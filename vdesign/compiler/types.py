@@ -53,7 +53,7 @@ class Simple:
 
 Type = Number | Row | Rows | Reference | Simple
 
-PLAIN = Number(units.registry().dimensionless)
+PLAIN = Number(units.ONE)
 TEXT = Simple("text")
 FLAG = Simple("a flag (yes or no)")
 NOTHING = Simple("none")

@@ -1,20 +1,46 @@
 """Units, in a pint registry of our own.
 
 In pint's stock registry `kT` is a kilotesla and `G` a gauss, `cf` and `kWs` are missing, and
-loading it takes longer than a whole build.
+loading it takes longer than a whole build. So does importing pint, so its answers are cached as
+plain data, and only a unit that no rule has yet used needs it.
 """
 
 from __future__ import annotations
 
 import re
 from functools import cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, cast
 
-import pint
+from attrs import frozen
 
+from vdesign.base.cache import cached
 from vdesign.runtime.program import Measure
 
-Unit = pint.Unit
+if TYPE_CHECKING:
+    import pint
+
+
+@frozen
+class Unit:
+    notation: str  # pint's, which is the same for equal units
+    scale: float  # its size in the base units
+    dimension: str
+
+    @property
+    def dimensionless(self) -> bool:
+        return not self.dimension
+
+    def __mul__(self, other: Unit) -> Unit:
+        return _named(f"({self.notation})*({other.notation})")
+
+    def __truediv__(self, other: Unit) -> Unit:
+        return _named(f"({self.notation})/({other.notation})")
+
+    def __pow__(self, power: float) -> Unit:
+        return _named(f"({self.notation})**({power:g})")
+
+
+ONE = Unit("dimensionless", 1.0, "")
 
 
 class _Definition(NamedTuple):
@@ -96,11 +122,30 @@ _WORD = re.compile(r"[^*/]+")
 
 
 @cache
-def registry() -> pint.UnitRegistry[float]:
+def _registry() -> pint.UnitRegistry[float]:
+    import pint
+
     units: pint.UnitRegistry[float] = pint.UnitRegistry(None)
     for definition in _DEFINITIONS:
         units.define(f"{definition.symbol} = {definition.meaning}")
     return units
+
+
+def _ask_pint(notation: str) -> Unit:
+    unit = _registry().parse_units(notation)
+    scale, _ = _registry().get_root_units(unit)
+    dimension = " ".join(f"{name}{power:g}" for name, power in sorted(unit.dimensionality.items()))
+    return Unit(f"{unit:C}" or ONE.notation, float(cast(float, scale)), dimension)
+
+
+@cache
+def _simple_units() -> dict[str, Unit]:
+    return cached(lambda: {each: _ask_pint(each) for each in symbols()}, "units")
+
+
+@cache
+def _named(notation: str) -> Unit:
+    return _simple_units().get(notation) or cached(lambda: _ask_pint(notation), "unit", notation)
 
 
 @cache
@@ -124,27 +169,25 @@ def parse(written: str) -> Unit | None:
         spelled = _WORD.sub(lambda word: known.get(word[0]) or known[word[0].lower()], written)
     except KeyError:
         return None
-    return registry().parse_units(spelled)
+    return _named(spelled) if spelled else ONE
 
 
-@cache
 def factor(source: Unit, target: Unit) -> float | None:
     """What turns a figure in one unit into the other, or None if they measure different things."""
-    if source.dimensionality != target.dimensionality:
+    if source.dimension != target.dimension:
         return None
-    return float(f"{registry().convert(1.0, source, target):.15g}")
+    return _without_noise(source.scale / target.scale)
+
+
+def _without_noise(number: float) -> float:
+    return float(f"{number:.15g}")
 
 
 @cache
 def symbol(unit: Unit) -> str:
     """The unit as sheets and messages print it."""
-    compact = f"{unit:C}".replace("**", "^").replace("*", "·").replace("dimensionless", "")
+    compact = unit.notation.replace("**", "^").replace("*", "·").replace("dimensionless", "")
     return re.sub(r"[^\W\d]\w*", lambda word: _PRINTED.get(word[0], word[0]), compact)
-
-
-@cache
-def _named(symbol: str) -> Unit:
-    return registry().Unit(symbol)
 
 
 @cache
@@ -161,13 +204,15 @@ def _meanings() -> dict[str, str]:
 
 @cache
 def measure(unit: Unit) -> Measure:
-    """All that reading a figure in this unit takes, as plain data, so that builds need no pint."""
+    """All that reading a figure in this unit takes."""
     factors = {symbol(unit).lower(): 1.0, symbol(unit).lower().replace("·", "*"): 1.0}
     times = [(word, of) for word, of in _spellings() if _dimension(_named(of)) == "a time"]
+    in_a_second = unit * _named("s")
     for word, of in _spellings():
         if simple := factor(_named(of), unit):
             factors.setdefault(word, simple)
-        elif factor(_named(of) / _named("s"), unit):
+        elif _named(of).dimension == in_a_second.dimension:
             for per, time in times:
-                factors.setdefault(f"{word}/{per}", factor(_named(of) / _named(time), unit) or 0)
+                rate = _named(of).scale / _named(time).scale / unit.scale
+                factors.setdefault(f"{word}/{per}", _without_noise(rate))
     return Measure(symbol(unit), _dimension(unit) or f"in {symbol(unit)}", factors, _meanings())

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from attrs import evolve
@@ -10,9 +10,8 @@ from attrs import evolve
 from vdesign.base.diagnostics import Diagnostic, DiagnosticError, error_at
 from vdesign.base.names import key, listing
 from vdesign.base.source import Span
-from vdesign.compiler.library import Library
+from vdesign.compiler.library import Layers, Library
 from vdesign.compiler.patching import kinds_of, patched
-from vdesign.compiler.rulebook import DEFAULT, Rulebook, Shelf
 from vdesign.syntax import definitions as d
 from vdesign.syntax.files import File, Switch
 
@@ -21,12 +20,16 @@ _MOST_TRIALS = 100
 _MOST_ANALYSES = 300
 
 
-def verify(shelf: Shelf, file: File) -> None:
+def verify(
+    library: Library, file: File, default: str, check: Callable[[Layers, str], object]
+) -> None:
+    """`check` analyses one kind. `default` is the rulebook of a file that names none."""
+
     def too_many(what: str) -> DiagnosticError:
         whole = Span(file.source, 0, 0)
         return error_at("limit", f"this file has {what}", whole, "put patches in a rulebook")
 
-    trials = list(_trials(shelf, file))
+    trials = list(_trials(library, file, default))
     if len(trials) > _MOST_TRIALS:
         raise too_many(f"more than {_MOST_TRIALS} rulebooks and optional patches")
     problems: list[Diagnostic] = []
@@ -36,19 +39,19 @@ def verify(shelf: Shelf, file: File) -> None:
         try:
             yield
         except DiagnosticError as error:
-            explained = (_with_owner(shelf.library, each) for each in error.diagnostics)
-            problems.extend(_at_home(shelf.library, file, trial, each) for each in explained)
+            explained = (_with_owner(library, each) for each in error.diagnostics)
+            problems.extend(_at_home(library, file, trial, each) for each in explained)
 
-    work: list[tuple[Span | None, Rulebook, str]] = []
+    work: list[tuple[Span | None, Layers, str]] = []
     for name, span, switches in trials:
         with collecting(span):
-            rulebook = shelf.rulebook(name, span, switches)
-            work += ((span, rulebook, kind) for kind in _touched(rulebook, switches))
+            layers = library.layers(name, span, switches)
+            work += ((span, layers, kind) for kind in _touched(library, layers, switches))
         if len(work) > _MOST_ANALYSES:
             raise too_many(f"rulebooks and optional patches that reach over {_MOST_ANALYSES} kinds")
-    for span, rulebook, kind in work:
+    for span, layers, kind in work:
         with collecting(span):
-            rulebook.analysis(kind)
+            check(layers, kind)
     if problems:
         # A mistake in a part is met once for each kind that uses it.
         raise DiagnosticError(
@@ -82,9 +85,10 @@ def _with_owner(library: Library, problem: Diagnostic) -> Diagnostic:
     return evolve(problem, hint=f"only some kinds have it: try {listing(owners, 'or')}")
 
 
-def _trials(shelf: Shelf, file: File) -> Iterator[tuple[str, Span | None, list[Switch]]]:
+def _trials(
+    library: Library, file: File, default: str
+) -> Iterator[tuple[str, Span | None, list[Switch]]]:
     """Each rulebook of the file, and each of its other patches alone on the last of them."""
-    library = shelf.library
 
     def is_here(member: d.Member) -> bool:
         return member.name.span.source is file.source
@@ -93,7 +97,7 @@ def _trials(shelf: Shelf, file: File) -> Iterator[tuple[str, Span | None, list[S
     for book in books:
         yield book.name.text, book.name.span, []
     base = books[-1].name.span if books else file.rulebook
-    name = base.text if base else DEFAULT
+    name = base.text if base else default
     if any(map(is_here, library.parts.values())):
         yield name, base, []
     tried = {key(switch.patch) for book in books for switch in book.switches if switch.on}
@@ -106,16 +110,15 @@ def _trials(shelf: Shelf, file: File) -> Iterator[tuple[str, Span | None, list[S
             yield name, base, switches
 
 
-def _touched(rulebook: Rulebook, switches: list[Switch]) -> list[str]:
+def _touched(library: Library, layers: Layers, switches: list[Switch]) -> list[str]:
     """The kinds that some switches have a hand in or, if there are none, that house rules have."""
-    library = rulebook.shelf.library
-    names = [switch.patch for switch in switches] or rulebook.patches
+    names = [switch.patch for switch in switches] or [name for layer in layers for name in layer]
     patches = (library.patches[key(name)] for name in names)
     house = [patch for patch in patches if patch.origin.is_house_rule]
     targets = {key(change.path[0].text) for patch in house for change in patch.changes}
     return [
         kind.name.text
-        for kind in kinds_of(library, rulebook.layers).values()
+        for kind in kinds_of(library, layers).values()
         if (kind.origin.is_house_rule and not switches)
-        or targets & patched(library, rulebook.layers, kind).parts
+        or targets & patched(library, layers, kind).parts
     ]

@@ -7,12 +7,14 @@ from __future__ import annotations
 
 import marshal
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
+from importlib.util import MAGIC_NUMBER
 from itertools import compress
 from typing import Any, Literal, NamedTuple
 
 from attrs import define
 
+from vdesign.base import cache
 from vdesign.base.names import key
 from vdesign.runtime.primitives import NAMED
 
@@ -20,6 +22,7 @@ from vdesign.runtime.primitives import NAMED
 # place for each rule's value.
 Scope = list[Any]
 PENDING = ...
+FILENAME = "<rules>"
 
 Sort = Literal["number", "whole", "rate", "text", "flag", "choice", "lines", "list", "design"]
 
@@ -125,19 +128,32 @@ class Program:
     labels: Mapping[str, tuple[str, str]]  # for each generated function, a name and an origin
     functions: Mapping[str, str]  # the generated function of each definition
     slots: Mapping[str, int]  # where a scope holds each remembered definition
-    code: bytes
+    sources: Mapping[str, str]  # the Python text of each generated function, and of `run`
     constants: Mapping[str, object]
 
     @cached_property
     def namespace(self) -> dict[str, Any]:
-        namespace = {f"p_{name}": function for name, function in NAMED.items()}
-        namespace |= self.constants  # type: ignore[arg-type]
-        exec(marshal.loads(self.code), namespace)
+        """Most designs call few of the functions, so each is compiled when it is first called."""
+
+        def first_call(name: str, *arguments: object) -> Any:
+            if isinstance(namespace[name], partial):
+                exec(compile(self.sources[name], FILENAME, "exec"), namespace)
+            return namespace[name](*arguments)
+
+        namespace: dict[str, Any] = {name: partial(first_call, name) for name in self.sources}
+        namespace |= {f"p_{name}": function for name, function in NAMED.items()}
+        namespace |= self.constants
+        namespace["functions"] = namespace
         return namespace
 
     @cached_property
     def run(self) -> Callable[[Scope], tuple[Any, ...]]:
         """All that an Outcome holds, by the fastest route."""
+        text = self.sources["run"]
+        code = cache.cached(
+            lambda: marshal.dumps(compile(text, FILENAME, "exec")), MAGIC_NUMBER.hex(), text
+        )
+        exec(marshal.loads(code), self.namespace)
         run: Callable[[Scope], tuple[Any, ...]] = self.namespace["run"]
         return run
 

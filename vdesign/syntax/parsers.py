@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 from functools import cache as once
+from io import BytesIO
 from typing import Any
 
+import lark
 from lark import Lark, Transformer
 
 from vdesign.base import cache, resources
@@ -21,19 +23,23 @@ def parser(*starts: str, transformer: Transformer[Any, Any] | None = None) -> La
     It is given only the parts of the grammar that define them, and the shared one: Lark keeps
     recursive rules that nothing reaches, and every run would pay to load those.
     """
-    parts = resources.texts("grammar", ".lark")
-    heads = [f"\n{start}:" for start in starts]
-    needed = [
-        text for name, text in parts.items() if name == _SHARED or any(h in text for h in heads)
-    ]
-    return Lark(
-        "\n".join(needed),
-        start=list(starts),
-        parser="lalr",
-        transformer=transformer,
-        g_regex_flags=re.IGNORECASE,
-        cache=str(cache.path("parser", *starts)),
-    )
+
+    def tables() -> bytes:
+        parts = resources.texts("grammar", ".lark")
+        heads = [f"\n{start}:" for start in starts]
+        needed = (t for name, t in parts.items() if name == _SHARED or any(h in t for h in heads))
+        saved = BytesIO()
+        Lark(
+            "\n".join(needed),
+            start=list(starts),
+            parser="lalr",
+            transformer=transformer,
+            g_regex_flags=re.IGNORECASE,
+        ).save(saved)
+        return saved.getvalue()
+
+    ingredients = "parser", lark.__version__, type(transformer).__name__, *starts
+    return Lark.load(BytesIO(cache.cached(tables, *ingredients)))
 
 
 def unquote(string: str) -> str:
