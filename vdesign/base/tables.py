@@ -1,0 +1,144 @@
+"""Cells, columns and tables: what every format prints. A figure stays a value until then."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from numbers import Rational
+from typing import Any, NamedTuple
+
+from vdesign.base.figures import figure, with_unit
+
+EMPTY = "—"
+ESTIMATE = "*"
+OVERRIDDEN = "†"
+# The footnote for each mark.
+MARKS = {
+    ESTIMATE: f"{ESTIMATE} Estimate: the rule is reconstructed.",
+    OVERRIDDEN: f"{OVERRIDDEN} Set by the game master, in place of the rule's figure.",
+}
+
+
+class Cell(NamedTuple):
+    """A float prints to three digits, an int or a Fraction in full, and all else as its `str`."""
+
+    value: Any = None  # None where a figure does not apply
+    unit: str = ""
+    mark: str = ""  # a key of MARKS
+
+    @property
+    def digits(self) -> str:
+        """The value alone."""
+        value = self.value
+        if isinstance(value, float):
+            return figure(value)
+        if value is None:
+            return EMPTY
+        if isinstance(value, str) or not isinstance(value, Rational):
+            return str(value)
+        whole = value.denominator == 1
+        return f"{value.numerator:,}" if whole else f"{float(value):,.9f}".rstrip("0").rstrip(".")
+
+    @property
+    def bare(self) -> str:
+        """As printed under a heading that gives the unit. Money keeps its sign."""
+        return str(self) if self.unit == "$" else self.digits + self.mark
+
+    def __str__(self) -> str:
+        if self.unit and self.value is not None:
+            return with_unit(self.digits, self.unit) + self.mark
+        return self.digits + self.mark
+
+
+NOTHING = Cell()
+
+
+class Column(NamedTuple):
+    stat: str  # its name in the rules, or ""
+    label: str
+    cells: tuple[Cell, ...]
+    lead: bool = False  # whether it names the rows
+
+    @property
+    def unit(self) -> str:
+        """The unit for the heading: the one that all the figures have, unless it is money."""
+        units = {cell.unit for cell in self.cells if cell.value is not None}
+        return units.pop() if len(units) == 1 and "$" not in units else ""
+
+    @property
+    def heading(self) -> str:
+        return f"{self.label} ({unit})" if (unit := self.unit) else self.label
+
+    @property
+    def texts(self) -> list[str]:
+        """The cells as printed under `heading`."""
+        return [cell.bare for cell in self.cells] if self.unit else list(map(str, self.cells))
+
+    @property
+    def is_numeric(self) -> bool:
+        return any(cell.unit or isinstance(cell.value, float | Rational) for cell in self.cells)
+
+    @property
+    def is_empty(self) -> bool:
+        return all(cell.value in (None, "") for cell in self.cells)
+
+    @property
+    def is_uniform(self) -> bool:
+        """Whether every row prints the same."""
+        return len(self.cells) == 1 or len(set(map(str, self.cells))) == 1
+
+
+class Table(NamedTuple):
+    columns: Sequence[Column]
+    title: str = ""
+    play: bool = True  # whether a card has it
+
+    @classmethod
+    def of_rows(
+        cls,
+        header: Iterable[str],
+        rows: Iterable[Iterable[object]],
+        title: str = "",
+        *,
+        leads: int = 0,
+        play: bool = True,
+    ) -> Table:
+        """From cells or plain values, less any empty column. The first `leads` name the rows."""
+        columns = (
+            Column("", str(label), tuple(map(_cell, values)), place < leads)
+            for place, (label, *values) in enumerate(zip(header, *rows, strict=True))
+        )
+        return cls([column for column in columns if not column.is_empty], title, play)
+
+    @property
+    def height(self) -> int:
+        return len(self.columns[0].cells) if self.columns else 0
+
+    @property
+    def leads(self) -> list[Column]:
+        return [column for column in self.columns if column.lead]
+
+    @property
+    def rows(self) -> list[tuple[str, ...]]:
+        """The cells as printed."""
+        return list(zip(*(column.texts for column in self.columns), strict=True))
+
+    def sliced(self, rows: slice) -> Table:
+        columns = [column._replace(cells=column.cells[rows]) for column in self.columns]
+        return self._replace(columns=columns)
+
+
+class Heading(NamedTuple):
+    text: str
+    level: int = 1
+
+
+class Verbatim(NamedTuple):
+    text: str
+
+
+# A page is a series of these. Plain text is a paragraph.
+Block = Heading | Table | Verbatim | str
+
+
+def _cell(value: object) -> Cell:
+    return value if isinstance(value, Cell) else Cell(value)
