@@ -35,6 +35,7 @@ def repository(tmp_path_factory):
     return copy
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("route", ["wheel", "git"])
 def test_builds_a_sheet(route, repository, tmp_path, write):
     package = f"git+{repository.as_uri()}"
@@ -47,7 +48,10 @@ def test_builds_a_sheet(route, repository, tmp_path, write):
     write("a.wpn", gun(bore="120 mm", technology="smoothbore", barrel="long", ammo="APFSDS"))
     # -S keeps the editable install from standing in for a file that the package lacks.
     libraries = [path for path in sys.path if path.endswith("site-packages")]
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join([str(tmp_path / "site"), *libraries])}
+    environment = os.environ | {
+        "PYTHONPATH": os.pathsep.join([str(tmp_path / "site"), *libraries]),
+        "VDESIGN_CACHE": str(tmp_path / "cache"),
+    }
 
     for output in ("a.txt", "a.html", "a.pdf"):
         command = [sys.executable, "-S", "-m", "vdesign", "build", "a.wpn", "-o", output]

@@ -162,6 +162,11 @@ class Rulebook:
             raise DiagnosticError(*program.diagnostics)
         return program
 
+    def precompile(self) -> None:
+        """Fill the cache with every kind, for a package or a site to carry."""
+        for kind in self.kinds:
+            self.program(kind)
+
     def analysis(self, kind: str) -> Analysis:
         """The checked rules themselves, for those who explain or search rather than build."""
         return self.shelf.analysis(self.layers, kind)
