@@ -1,7 +1,8 @@
 """Break a file's tokens into indented lines.
 
-A design has one input a line. In rules, the author decides where a formula breaks and which
-cells share a line; only the indentation and spacing are ours.
+A design has one input or entry a line, and an entry may keep its own on one. In rules, the author
+decides where a formula breaks and which cells share a line; only the indentation and spacing
+are ours.
 """
 
 from __future__ import annotations
@@ -17,6 +18,8 @@ from vdesign.base.source import Source, Span
 from vdesign.editing.notation import space_between, spelled
 from vdesign.syntax.parsers import parser
 from vdesign.syntax.tokens import CLOSERS, DESIGN_LINES, END, OPENERS, Word, words
+
+_IN_DESIGN = (*DESIGN_LINES, "KIND")
 
 
 @define
@@ -80,7 +83,7 @@ class _Layout:
         self._write(statement[0], is_broken=False)
         for previous, word in pairwise(statement):
             if word.type != END:
-                self._separate(word, previous.type in (END, *OPENERS) or word.type in DESIGN_LINES)
+                self._separate(word, previous.type in (END, *OPENERS) or word.type in _IN_DESIGN)
                 self._write(word, word.span.start in broken)
 
     def finish(self) -> list[Row]:
@@ -105,7 +108,7 @@ class _Layout:
         if word.type in (*OPENERS, "_LIKE", "TITLE") or (closes and self._last.type in OPENERS):
             breaks = any(gap)  # Only a comment keeps these apart.
         else:
-            breaks = len(gap) > 1 or word.type in DESIGN_LINES or (at_edge and bracket.is_broken)
+            breaks = len(gap) > 1 or (bracket.is_broken and (at_edge or word.type in _IN_DESIGN))
         if not breaks:
             parted = opens_member and not at_edge
             if self._respellings.get(word.span.start) != "":
@@ -113,7 +116,7 @@ class _Layout:
                 self._rows[-1].cells[-1] += "; " if parted else space
             return
         depth = bracket.depth + 1 if is_first or closes else bracket.statement + 1
-        if opens_member and not at_edge and word.type not in DESIGN_LINES:
+        if opens_member and not at_edge and word.type not in _IN_DESIGN:
             self._keep_semicolon(word)
         self._break(gap, depth, set_apart=False)
         if not opens_member:
@@ -127,7 +130,11 @@ class _Layout:
         else:
             text = self._respellings.get(word.span.start)
             row.cells[-1] += spelled(word) if text is None else text
-        if word.type == "CASES":
+        if word.type == "LONG_STRING":
+            row.cells[-1], *rest = row.cells[-1].split("\n")
+            row.cells[-1] = row.cells[-1].rstrip()
+            self._rows += (Row(bracket.statement + 1, [line.strip()]) for line in rest)
+        elif word.type == "CASES":
             bracket.awaited += 1
         elif word.type in OPENERS:
             # The arms of `cases` hang from its line, and any other block from its statement.
@@ -180,6 +187,6 @@ def _broken_braces(statement: list[Word]) -> set[int]:
             open_.append(word.span)
         elif word.type in CLOSERS:
             opener = open_.pop()
-            if word.type == "CLOSE" or opener.line != word.span.line:
+            if (word.type == "CLOSE" and not open_) or opener.line != word.span.line:
                 broken.add(opener.start)
     return broken

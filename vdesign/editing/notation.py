@@ -10,8 +10,19 @@ from vdesign.syntax.tokens import CLOSERS, OPENERS, Word
 
 RULER = "|---|"
 
-_VERBATIM = ("WORD", "UNIT", "PER_UNIT", "KIND")
-_OPERANDS = (*_VERBATIM, "NUMBER", "INCH", "STRING", "RIGHT", "RBRACE", "NONE", "YES", "NO")
+_VERBATIM = ("WORD", "UNIT", "PER_UNIT", "KIND", "LONG_STRING")
+_OPERANDS = (
+    *_VERBATIM,
+    "NUMBER",
+    "INCH",
+    "IN_UNIT",
+    "STRING",
+    "RIGHT",
+    "RBRACE",
+    "NONE",
+    "YES",
+    "NO",
+)
 _NO_SPACE_BEFORE = ("COMMA", "_LAST_COMMA", "COLON", "DOT", "RIGHT", "OPTIONAL", "PER_UNIT")
 _NO_SPACE_AFTER = ("DOT", "LEFT", "DOLLAR")
 
@@ -25,6 +36,8 @@ def spelled(word: Word) -> str:
             return f'"{text[1:-1]}"'
         case "CITATION":
             return f"[{', '.join(part.strip() for part in text[1:-1].split(','))}]"
+        case "IN_UNIT":
+            return f"in {text.split()[-1]}"
         case "TABLE_RULE":
             return RULER
         case "OPERATOR":
@@ -46,7 +59,7 @@ def space_between(before_left: str, left: str, right: str) -> str:
         right in _NO_SPACE_BEFORE
         or left in _NO_SPACE_AFTER
         or (left, right) == ("WORD", "LEFT")
-        or (left == "MINUS" and before_left not in _OPERANDS)
+        or (left in ("MINUS", "PLUS") and before_left not in _OPERANDS)
         or (left in OPENERS and right in CLOSERS)
     )
     return "" if is_tight else " "

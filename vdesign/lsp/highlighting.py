@@ -16,14 +16,15 @@ _CLASSES = {
     "number": ("NUMBER", "DOLLAR"),
     "operator": ("CARET", "COMPARISON", "EQUAL", "MINUS", "OPERATOR", "PLUS", "TIMES"),
     "string": ("STRING",),
-    "type": ("UNIT", "PER_UNIT", "INCH"),
+    "type": ("UNIT", "PER_UNIT", "INCH", "IN_UNIT"),
     "variable": ("WORD",),
-    "keyword": ("KIND",),
+    "keyword": ("KIND", "OVER"),
 }
 LEGEND = [*_CLASSES, "comment", "enumMember", "property"]
 
 _BY_TYPE = {type_: name for name, types in _CLASSES.items() for type_ in types}
 _COMMENT = re.compile(r"#.*")
+_LINE = re.compile(r"\S.*")
 
 
 def semantic_tokens(document: Document, positions: Positions) -> list[int]:
@@ -55,6 +56,9 @@ def _parts(word: Word) -> Iterator[tuple[Span, str]]:
         yield from ((word.line.name, "property"), (word.line.value, _value_class(word.line.value)))
     elif word.type == "CLAUSE":
         yield word.line.name, "keyword"
+    elif word.type == "LONG_STRING":  # A token may not span lines.
+        lines = _LINE.finditer(word.span.text)
+        yield from ((word.span.within(*line.span()), "string") for line in lines)
     elif word.type in _BY_TYPE:
         yield word.span, _BY_TYPE[word.type]
     elif word.type != "STRAY" and word.span.text.isalpha():

@@ -10,7 +10,7 @@ from typing import Literal
 from attrs import frozen
 
 from vdesign.base.source import Span
-from vdesign.syntax.expressions import Expression, Name
+from vdesign.syntax.expressions import Call, Expression, Name
 from vdesign.syntax.files import Switch
 
 GRADES = ("stated", "checked", "tool", "reconstructed")
@@ -46,7 +46,7 @@ class Formula:
 
 @frozen
 class TypeName:
-    """A unit, a choice or a built-in type; or `list`, `lines` or `design` `of` some names."""
+    """A unit, a choice or a built-in type; or a word such as `list`, `of` some names."""
 
     span: Span
     of: tuple[Name, ...] = ()
@@ -115,8 +115,20 @@ class Rule(Member):
 
 
 @frozen
+class Need(Member):
+    """An input or rule that a part reads, and that the kinds which use it must have."""
+
+    type: TypeName | None
+    about: str
+    default: Rule | None  # for the kinds that have none of their own
+
+
+@frozen
 class Check(Member):
-    """A `require`, a `warn` or a `note`. It speaks `when` it applies and `holds` does not."""
+    """A `require`, a `warn` or a `note`. It speaks `when` it applies and `holds` does not.
+
+    One with parameters is only a pattern for others.
+    """
 
     sort: Literal["error", "warning", "note"]
     holds: Expression | None
@@ -125,11 +137,20 @@ class Check(Member):
     each: Name | None = None
     at: Name | None = None
     hint: Expression | None = None
+    parameters: tuple[Name, ...] = ()
+    like: Call | None = None  # the pattern that gives its condition and message
 
 
 @frozen
 class Columns(Member):
     headings: tuple[tuple[Name, bool], ...]  # a stat, and whether it is left out when empty
+    neighbour: Name | None = None  # the column that they go beside, unless they go last
+    after: bool = True
+
+
+@frozen
+class Subtotals(Member):
+    """Asks for a kind's stats again for each value of the entries' input of this name."""
 
 
 @frozen
@@ -141,12 +162,14 @@ class Hide(Member):
 class Column(Member):
     type: TypeName | None
     default: Formula | None
+    shares: Name | None = None  # another column, whose cells it takes if they are figures
 
 
 @frozen
 class Row(Member):
     synonyms: tuple[str, ...]
     cells: tuple[tuple[Name, Formula], ...]
+    only_by_name: bool = False  # `any` and ranges do not pick it
 
 
 @frozen
@@ -162,7 +185,12 @@ class Part(Member):
 
 @frozen
 class Kind(Part):
-    pass
+    like: Name | None = None
+
+
+@frozen
+class Entry(Kind):
+    """A kind whose designs stand inside those of another. Its first input is its title."""
 
 
 @frozen

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 from attrs import define
 from lark import Token
@@ -59,6 +61,7 @@ class Draft:
     clauses: list[Line]
     strays: list[Line]
     end: int | None  # None if the closing brace is missing
+    entries: Sequence[Draft] = ()
 
     @property
     def title(self) -> Span:
@@ -76,14 +79,17 @@ class Draft:
         return Span(self.source, self.start, self.start + len(self.kind))
 
 
-def draft(source: Source, tokens: list[Token]) -> Draft:
+def draft(source: Source, tokens: list[Any]) -> Draft:
     """The design that the tokens of the grammar's `design` rule spell."""
     kind, title, like, *body, close = tokens
     fields: list[Line] = []
     clauses: list[Line] = []
     strays: list[Line] = []
+    entries: list[Draft] = []
     for token in body:
-        if token.type == "FIELD":
+        if isinstance(token, Draft):
+            entries.append(token)
+        elif token.type == "FIELD":
             fields.append(Line(source, token.start_pos or 0, token.value))
         elif token.type == "CLAUSE":
             clauses.append(Line(source, start_of(token), token.value, is_clause=True))
@@ -102,7 +108,23 @@ def draft(source: Source, tokens: list[Token]) -> Draft:
         clauses,
         strays,
         start_of(close) + 1 if close else None,
+        entries or (),
     )
+
+
+def unnested(outer: Draft) -> Iterator[Draft]:
+    """A design and, if it lacks its brace, the later ones that the parser took for its entries."""
+    pending = [outer]
+    while pending:
+        yield (first := pending.pop())
+        if first.end is None:
+            indent = _indent(first)
+            pending += (each for each in reversed(first.entries) if _indent(each) <= indent)
+            first.entries = [each for each in first.entries if _indent(each) > indent]
+
+
+def _indent(design: Draft) -> int:
+    return design.source.position(design.start)[1]
 
 
 def start_of(token: Token) -> int:

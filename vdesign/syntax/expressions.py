@@ -19,6 +19,11 @@ class Quantity(Expression):
 
 
 @frozen
+class Unit(Quantity):
+    """The `in mm` of `bore in mm`, which means `bore / 1 mm`."""
+
+
+@frozen
 class Constant(Expression):
     """`none`, `yes` or `no`."""
 
@@ -83,10 +88,11 @@ class Membership(Expression):
 
 @frozen
 class Quantifier(Expression):
-    """`any ammo: CONDITION`."""
+    """`any ammo: CONDITION`, or `sum over weapon: FORMULA` and the like."""
 
     over: Name
-    condition: Expression
+    body: Expression
+    reducer: str = "any"
 
 
 @frozen

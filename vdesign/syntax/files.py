@@ -17,7 +17,7 @@ from lark.utils import TextSlice
 from vdesign.base import limits
 from vdesign.base.diagnostics import Diagnostic
 from vdesign.base.source import Source, Span
-from vdesign.syntax.designs import Draft, draft, span_of, start_of
+from vdesign.syntax.designs import Draft, draft, span_of, start_of, unnested
 from vdesign.syntax.parsers import parser
 
 _source: ContextVar[Source] = ContextVar("source")
@@ -49,6 +49,8 @@ class _Drafts(Transformer[Token, Tree[Token]]):
 
     def design(self, tokens: list[Token]) -> Draft:
         return draft(_source.get(), tokens)
+
+    inner_design = design
 
 
 _DRAFTS = _Drafts()
@@ -122,7 +124,7 @@ def _read(file: File, text: str, start: int, plain: bool = False) -> None:
     statement: object
     for statement in tree.children:
         if isinstance(statement, Draft):
-            file.drafts.append(statement)
+            file.drafts += (statement,) if statement.end else unnested(statement)
         elif isinstance(statement, Tree):
             _add(file, statement)
 

@@ -97,8 +97,14 @@ class _DefinitionReader(ExpressionReader):
             tuple(self.name(each) for [names] in lines.all(word) for each in names.children)
             for word in ("needs", "excludes")
         )
-        changes = tuple(self._change(origin, *change) for change in lines.all("change"))
-        return d.Patch(title, origin, _words(about), needs, excludes, changes)
+        changes: list[d.Change] = []
+        for line in block.children:
+            if line.data == "change":
+                changes.append(self._change(origin, *line.children))
+            elif line.data == "removal":
+                verb, *paths = line.children
+                changes += (self._change(origin, verb, path) for path in paths)
+        return d.Patch(title, origin, _words(about), needs, excludes, tuple(changes))
 
     def _change(
         self, outer: d.Origin, verb: Token, target: Branch, tree: Branch = None
@@ -119,10 +125,12 @@ class _DefinitionReader(ExpressionReader):
         return d.Change(verb.lower(), path, d.Formula(self.expression(value), origin))
 
     def _part(self, tree: Branch, outer: d.Origin) -> d.Part:
-        name, about, citation, body = tree.children
+        name, *like, about, citation, body = tree.children
         title, origin = self._head(name, citation, outer)
-        make = d.Kind if tree.data == "kind" else d.Part
-        return make(title, origin, _words(about), self._body(body, origin))
+        fields = title, origin, _words(about), self._body(body, origin)
+        if tree.data == "kind":
+            return d.Kind(*fields, like[0] and self.name(like[0]))
+        return d.Entry(*fields) if tree.data == "entry" else d.Part(*fields)
 
     def _body(self, body: Branch, outer: d.Origin) -> tuple[d.Member, ...]:
         members: list[d.Member] = []
@@ -145,10 +153,23 @@ class _DefinitionReader(ExpressionReader):
             case "use" | "hide", [names]:
                 make = d.Use if tree.data == "use" else d.Hide
                 yield from (make(*self._head(name, None, outer)) for name in names.children)
-            case "columns", headings:
+            case "need", [name, written, about, value, citation]:
+                title, origin = self._head(name, citation, outer)
+                type_, formula = self._type(written), self._formula(value, origin)
+                rule = (
+                    d.Rule(title, origin, (), type_, formula, None, (), None) if formula else None
+                )
+                yield d.Need(title, origin, type_, _words(about), rule)
+            case "entry", _:
+                yield self._part(tree, outer)
+            case "columns", [*headings, side, neighbour]:
                 stats = tuple((self.name(h.children[0]), bool(h.children[1])) for h in headings)
                 span = phrase_span(self.source, tree)
-                yield d.Columns(x.Name(span, "columns"), self._origin(span, None, outer), stats)
+                head = x.Name(span, "columns"), self._origin(span, None, outer)
+                after = not side or side.type == "AFTER"
+                yield d.Columns(*head, stats, neighbour and self.name(neighbour), after)
+            case "subtotals", [name]:
+                yield d.Subtotals(*self._head(name, None, outer))
             case "input", children:
                 yield self._input(outer, *children)
             case "rule", children:
@@ -156,25 +177,33 @@ class _DefinitionReader(ExpressionReader):
             case "extension", [_, rule, name, effect]:
                 modifier = self._modifier(self.name(name), effect, outer)
                 yield d.Extension(self.name(rule), modifier.origin, modifier)
-            case "require" | "warn" | "note", _:
+            case "require" | "require_like" | "warn" | "note", _:
                 yield self._check(tree, outer)
             case "choice", [name, citation, body]:
                 title, origin = self._head(name, citation, outer)
                 yield d.Choice(title, origin, self._body(body, origin))
-            case "column", [names, type_, default, citation]:
+            case "column", [names, written, value, shares, citation]:
                 for name in names.children:
                     title, origin = self._head(name, citation, outer)
-                    yield d.Column(title, origin, self._type(type_), self._formula(default, origin))
-            case "row", [name, *synonyms, citation, cells]:
+                    type_, formula = self._type(written), self._formula(value, origin)
+                    yield d.Column(title, origin, type_, formula, shares and self.name(shares))
+            case "row", [name, *synonyms, by_name, citation, cells]:
                 title, origin = self._head(name, citation, outer)
                 pairs = [cell.children for cell in cells.children[0].children] if cells else []
-                written = [(self.name(column), self.expression(value)) for column, value in pairs]
-                yield _row([title, *map(self.name, synonyms)], written, origin)
+                given = [(self.name(column), self.expression(value)) for column, value in pairs]
+                row = _row([title, *map(self.name, synonyms)], given, origin)
+                yield evolve(row, only_by_name=by_name is not None)
+            case "numbered_rows", [first, last]:
+                span = phrase_span(self.source, tree)
+                if not (first.isdigit() and last.isdigit() and len(last) <= 3 >= len(first)):
+                    raise error_at("syntax", "rows are numbered from 0 to 999", span)
+                for number in range(int(first), int(last) + 1):
+                    yield _row([x.Name(span, str(number))], [], self._origin(span, None, outer))
 
     def _input(
         self, outer: d.Origin, names: Branch, type_: Branch, about: Branch, *rest: Branch
     ) -> d.Input:
-        default, clauses = rest[0], _Clauses(rest[1:])
+        clauses = _Clauses(rest)
         name, *synonyms = names.children
         title, origin = self._head(name, clauses.citation, outer)
         declared = self._type(type_)
@@ -185,7 +214,7 @@ class _DefinitionReader(ExpressionReader):
             synonyms=tuple(self.name(synonym).text for synonym in synonyms),
             type=declared,
             about=_words(about),
-            default=self._formula(default, origin),
+            default=self._formula(clauses.get("default"), origin),
             only_when=self.optional(clauses.get("only")),
             only_for=_words(clauses.get("only", 0)) or None,
             least=self.optional(clauses.get("least")),
@@ -238,6 +267,8 @@ class _DefinitionReader(ExpressionReader):
 
     def _check(self, tree: Branch, outer: d.Origin) -> d.Check:
         each = holds = None
+        if tree.data == "require_like":
+            return self._check_like(outer, *tree.children)
         if tree.data == "require":
             name, each, holds, when, message, *ending = tree.children
         elif tree.data == "warn":
@@ -245,16 +276,26 @@ class _DefinitionReader(ExpressionReader):
         else:
             name, message, when, *ending = tree.children
         clauses = _Clauses(ending)
+        parameters = each.children if each and each.data == "parameters" else ()
         return d.Check(
             *self._head(name, clauses.citation, outer),
             sort="error" if holds else "warning" if tree.data == "warn" else "note",
             holds=self.optional(holds),
             when=self.optional(when),
             message=self.expression(message),
-            each=each and self.name(each.children[0]),
+            each=self.name(each.children[0]) if each and not parameters else None,
             at=clauses.get("at") and self.name(clauses.get("at")),
             hint=self.optional(clauses.get("hint")),
+            parameters=tuple(self.name(parameter.children[0]) for parameter in parameters),
         )
+
+    def _check_like(self, outer: d.Origin, name: Branch, pattern: Branch, *rest: Branch) -> d.Check:
+        end = next(place for place, each in enumerate(rest) if each == ")")
+        clauses, function = _Clauses(rest[end + 1 :]), self.name(pattern)
+        call = x.Call(function.span, function, tuple(map(self.expression, rest[:end])))
+        at = clauses.get("at") and self.name(clauses.get("at"))
+        head, hint = self._head(name, clauses.citation, outer), self.optional(clauses.get("hint"))
+        return d.Check(*head, "error", None, None, call, at=at, hint=hint, like=call)
 
     def _type(self, tree: Branch) -> d.TypeName | None:
         if tree is None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import Any
 
+from attrs import evolve
 from lark import Token, Tree, UnexpectedInput
 from lark.utils import TextSlice
 
@@ -23,6 +24,7 @@ Branch = Any
 _OPERATORS = {"x": "*", "×": "*", "÷": "/", "−": "-", "≤": "<=", "≥": ">=", "≠": "!=", "==": "="}
 _CONSTANTS = {"NONE": None, "YES": True, "NO": False}
 _PIECES = re.compile(r"\{\{|\}\}|\{([^{}]*)\}|[^{}]+|.")
+_LINE_BREAK = re.compile(r"(?<![^\S\n])[^\S\n]*+\n\s*")
 
 
 def operator(token: str) -> str:
@@ -76,6 +78,11 @@ class ExpressionReader:
                 return x.Call(span, self.name(name), tuple(map(read, arguments)))
             case "group", [_, inner, _]:
                 return x.Group(span, read(inner))
+            case "measured", [figure, unit]:
+                one = x.Unit(span_of(self.source, unit), 1.0, unit.split()[-1])
+                return x.Binary(span, read(figure), "/", one)
+            case "unary", [sign, operand] if sign == "+":
+                return evolve(read(operand), span=span)
             case "unary", [sign, operand]:
                 return x.Unary(span, operator(sign), read(operand))
             case "binary", [left, sign, right]:
@@ -87,8 +94,8 @@ class ExpressionReader:
                 return x.Membership(
                     span, read(subject), bool(negated), tuple(map(read, candidates))
                 )
-            case "quantifier", [_, over, condition]:
-                return x.Quantifier(span, self.name(over), read(condition))
+            case "quantifier", [reducer, over, body]:
+                return x.Quantifier(span, self.name(over), read(body), reducer.split()[0].lower())
             case "conditional", [_, condition, then, otherwise]:
                 return x.Cases(span, ((read(condition), read(then)),), read(otherwise))
             case "cases", [keyword, subject, block]:
@@ -130,8 +137,10 @@ class ExpressionReader:
                 hint = "write `{{` or `}}` for the brace itself"
                 span = Span(self.source, *piece.span())
                 raise error_at("syntax", "this brace has no partner", span, hint)
+            elif piece[0] in ("{{", "}}"):
+                parts.append(piece[0][0])
             else:
-                parts.append(piece[0][0] if piece[0] in ("{{", "}}") else unescape(piece[0]))
+                parts.append(_LINE_BREAK.sub(" ", unescape(piece[0])))
         return x.Text(string, tuple(parts))
 
     def _interpolated(self, span: Span) -> x.Expression:

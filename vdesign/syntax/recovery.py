@@ -49,7 +49,7 @@ _SPOKEN = {
     "WORD": "a name",
     "_OPEN": "`{`",
 }
-_SILENT = {"BAR", "DOT", "LEFT", "OPTIONAL", "TABLE_RULE", "$END"}
+_SILENT = {"BAR", "IN_UNIT", "LONG_STRING", "DOT", "LEFT", "OPTIONAL", "TABLE_RULE", "$END"}
 _WITHIN_VALUE = {"AND", "CARET", "COMPARISON", "IN", "INCH", "IS", "MINUS", "NOT", "OR", "PLUS"}
 _WITHIN_VALUE |= {"EQUAL", "PER_UNIT", "TIMES", "UNIT", "WORD"}
 

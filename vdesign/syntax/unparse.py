@@ -51,13 +51,15 @@ class _Unparser:
                 return f"{function.text}({listed(arguments)})"
             case x.Unary(_, operator, operand):
                 return f"{operator}{' ' * (operator == 'not')}{self.text(operand)}"
+            case x.Binary(_, left, _, x.Unit(unit=unit)):
+                return f"{self.text(left)} in {unit}"
             case x.Binary(_, left, operator, right):
                 return f"{self.text(left)} {symbol(operator)} {self.text(right)}"
             case x.Membership(_, subject, negated, candidates):
                 options = " or ".join(map(self.text, candidates))
                 return f"{self.text(subject)} is {'not ' * negated}{options}"
-            case x.Quantifier(_, over, condition):
-                return f"any {over.text}: {self.text(condition)}"
+            case x.Quantifier(_, over, body, reducer):
+                return f"{reducer}{' over' * (reducer != 'any')} {over.text}: {self.text(body)}"
             case x.Cases(_, arms, otherwise):
                 cases = (f"{self.text(value)} if {self.text(test)}, else " for test, value in arms)
                 return "".join(cases) + self.text(otherwise)
