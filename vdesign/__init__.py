@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
-    from vdesign.api import build, check, diff, lock
+    from vdesign.api import build
+    from vdesign.api.campaign import check, diff, lock
     from vdesign.base.diagnostics import Diagnostic, Fix, UsageError
     from vdesign.base.source import Source
     from vdesign.campaign.differences import Diff, Difference
@@ -40,7 +41,8 @@ __all__ = [
 ]
 
 _HOMES = {
-    "api": ("build", "check", "diff", "lock"),
+    "api": ("build",),
+    "api.campaign": ("check", "diff", "lock"),
     "design.results": ("Design", "Note", "Result"),
     "explain.working": ("Step", "working"),
     "base.diagnostics": ("Diagnostic", "Fix", "UsageError"),

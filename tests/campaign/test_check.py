@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import ROOT, SPECS, gun
 
-from vdesign import api
+import vdesign
 from vdesign.base.diagnostics import Diagnostic
 from vdesign.base.source import Source, Span
 from vdesign.render.ci import render_github, render_sarif
@@ -70,7 +70,7 @@ def test_sarif_has_a_rule_and_a_place_for_each_result(run, write):
 def test_sarif_is_valid(inputs):
     from jsonschema import Draft4Validator
 
-    log = json.loads(render_sarif(api.check(*inputs).diagnostics))
+    log = json.loads(render_sarif(vdesign.check(*inputs).diagnostics))
 
     Draft4Validator(json.loads(SARIF_SCHEMA.read_text(encoding="utf-8"))).validate(log)
     assert len(log["runs"][0]["results"]) == (0 if len(inputs) == 1 else 4)
@@ -116,7 +116,7 @@ def test_a_problem_that_many_import_is_reported_once(write, tmp_path):
     for name in "abc":
         write(f"{name}.wpn", HEADER + gun())
 
-    (problem,) = api.check(tmp_path).diagnostics
+    (problem,) = vdesign.check(tmp_path).diagnostics
 
     assert (Path(problem.file).name, problem.line) == ("rules.wpn", 3)
 
@@ -138,8 +138,8 @@ def test_enforce_stops_a_dodge(write, tmp_path, header):
     write(".hidden/rules.wpn", "rulebook campaign extends lloyd {}\n")
     write("player.wpn", header + CANNON)
 
-    assert api.check(tmp_path).ok
-    assert set(codes(api.check(tmp_path, enforce=rules))) == {"not-campaign-rules"}
+    assert vdesign.check(tmp_path).ok
+    assert set(codes(vdesign.check(tmp_path, enforce=rules))) == {"not-campaign-rules"}
 
 
 def test_enforce_reaches_imported_designs(write):
@@ -147,7 +147,7 @@ def test_enforce_reaches_imported_designs(write):
     write(".hidden/cannon.wpn", CANNON)
     player = write("player.wpn", HEADER + 'import ".hidden/cannon.wpn"\n')
 
-    (problem,) = api.check(player, enforce=rules).diagnostics
+    (problem,) = vdesign.check(player, enforce=rules).diagnostics
 
     assert (problem.code, Path(problem.file).name) == ("not-campaign-rules", "cannon.wpn")
 
@@ -155,12 +155,12 @@ def test_enforce_reaches_imported_designs(write):
 def test_enforce_needs_a_file_that_defines_a_rulebook(write, tmp_path):
     player = write("player.wpn", gun())
 
-    assert codes(api.check(player, enforce=player)) == ["unknown-rulebook"]
-    assert codes(api.check(player, enforce=tmp_path / "absent.wpn")) == ["no-file"]
+    assert codes(vdesign.check(player, enforce=player)) == ["unknown-rulebook"]
+    assert codes(vdesign.check(player, enforce=tmp_path / "absent.wpn")) == ["no-file"]
 
 
 def test_the_sample_campaign_keeps_its_rules_and_its_lock():
-    result = api.check(SPECS / "campaign", enforce=SPECS / "campaign/house/rules.wpn")
+    result = vdesign.check(SPECS / "campaign", enforce=SPECS / "campaign/house/rules.wpn")
 
     assert (SPECS / "campaign/vdesign.lock").exists()
     assert result.designs and not result.diagnostics
@@ -181,7 +181,7 @@ def test_an_import_cycle_is_one_diagnostic(write, tmp_path):
     write("a.wpn", 'import "b.wpn"\n')
     write("b.wpn", 'import "a.wpn"\n')
 
-    assert codes(api.check(tmp_path)) == ["cycle"]
+    assert codes(vdesign.check(tmp_path)) == ["cycle"]
 
 
 FORGERIES = st.lists(
@@ -222,7 +222,7 @@ def test_files_that_start_alike_each_get_their_own_header(write, tmp_path):
     for name, tail in {"a": "", "b": "", "c": "rulebook lloyd\n", "d": "}\n"}.items():
         write(f"{name}.wpn", f'import "gone.wpn"\nrulebook ve2\n{gun()}{tail}')
 
-    found = api.check(tmp_path).diagnostics
+    found = vdesign.check(tmp_path).diagnostics
 
     assert [(each.file[-5], each.line, each.code) for each in found] == [
         ("a", 1, "no-file"),

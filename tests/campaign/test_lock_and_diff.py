@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import SPECS, gun
 
-from vdesign import api
+import vdesign
 from vdesign.campaign.printed import Printed, changes
 from vdesign.render.diff import render_diff_json
 
@@ -39,7 +39,7 @@ def changed(diff, stat):
 def locked(write, tmp_path):
     write("armory/heavy/a.wpn", GATLING)
     write("armory/b.wpn", RIFLE)
-    assert api.lock(tmp_path / "armory").ok
+    assert vdesign.lock(tmp_path / "armory").ok
     return tmp_path / "armory"
 
 
@@ -53,7 +53,7 @@ def test_drift_is_found_from_anywhere(run, write, locked, tmp_path, cwd, path):
 
     assert done.returncode == 1
     assert '"Test" has drifted from the lock: rof 120 → 100' in done.stdout
-    assert api.check(locked, lock=False).ok
+    assert vdesign.check(locked, lock=False).ok
 
 
 def test_the_lock_does_not_depend_on_place_or_layout(run, write, locked):
@@ -67,22 +67,22 @@ def test_the_lock_does_not_depend_on_place_or_layout(run, write, locked):
 def test_a_deleted_file_is_missed_only_where_it_was(locked):
     (locked / "b.wpn").unlink()
 
-    assert codes(api.check(locked)) == ["lock-missing"]
-    assert codes(api.check(locked / "heavy")) == []
-    assert [each.status for each in api.diff(locked).designs] == ["removed"]
+    assert codes(vdesign.check(locked)) == ["lock-missing"]
+    assert codes(vdesign.check(locked / "heavy")) == []
+    assert [each.status for each in vdesign.diff(locked).designs] == ["removed"]
 
 
 def test_a_renamed_design_is_missing_and_new(write, locked):
     write("armory/b.wpn", RIFLE.replace("Test", "Other"))
 
-    assert sorted(codes(api.check(locked))) == ["lock-missing", "not-locked"]
+    assert sorted(codes(vdesign.check(locked))) == ["lock-missing", "not-locked"]
 
 
 def test_an_illegal_design_is_not_also_missing_and_is_not_locked(write, locked):
     before = (locked / "vdesign.lock").read_bytes()
     write("armory/b.wpn", gun(tl=None))
 
-    assert codes(api.check(locked)) == codes(api.lock(locked)) == ["missing-input"]
+    assert codes(vdesign.check(locked)) == codes(vdesign.lock(locked)) == ["missing-input"]
     assert (locked / "vdesign.lock").read_bytes() == before
 
 
@@ -102,26 +102,31 @@ def test_an_illegal_design_is_not_also_missing_and_is_not_locked(write, locked):
 def test_a_bad_lock_is_an_error_and_is_kept_until_forced(write, locked, content, code):
     path = write("armory/vdesign.lock", content)
 
-    assert codes(api.check(locked)) == codes(api.diff(locked)) == codes(api.lock(locked)) == [code]
+    assert (
+        codes(vdesign.check(locked))
+        == codes(vdesign.diff(locked))
+        == codes(vdesign.lock(locked))
+        == [code]
+    )
     assert path.read_bytes() == content
-    assert api.lock(locked, force=True).ok and api.check(locked).ok
+    assert vdesign.lock(locked, force=True).ok and vdesign.check(locked).ok
 
 
 def test_a_lock_that_is_a_link_is_not_followed(write, tmp_path):
     write("armory/a.wpn", RIFLE)
     (tmp_path / "armory/vdesign.lock").symlink_to(other := write("diary.txt", "mine"))
 
-    assert codes(api.lock(tmp_path / "armory", force=True)) == ["bad-lock"]
+    assert codes(vdesign.lock(tmp_path / "armory", force=True)) == ["bad-lock"]
     assert other.read_text() == "mine"
 
 
 def test_a_familys_members_are_separate_designs(write, tmp_path):
     write("a.wpn", FAMILY)
-    api.lock(tmp_path)
+    vdesign.lock(tmp_path)
     write("a.wpn", "without gatling-rof\n" + FAMILY)
 
-    assert codes(api.check(tmp_path)) == ["lock-drift", "lock-drift"]
-    assert changed(api.diff(tmp_path), "rof") == [
+    assert codes(vdesign.check(tmp_path)) == ["lock-drift", "lock-drift"]
+    assert changed(vdesign.diff(tmp_path), "rof") == [
         ("Test (barrels 3)", "60", "50", ("gatling-rof",)),
         ("Test (barrels 6)", "120", "100", ("gatling-rof",)),
     ]
@@ -130,8 +135,8 @@ def test_a_familys_members_are_separate_designs(write, tmp_path):
 def test_profiles_are_locked_too(write, tmp_path):
     for path in (SPECS / "other-games").rglob("*.wpn"):
         write(path.relative_to(SPECS / "other-games"), path.read_bytes())
-    designs = api.lock(tmp_path).designs
-    assert api.check(tmp_path).diagnostics == []
+    designs = vdesign.lock(tmp_path).designs
+    assert vdesign.check(tmp_path).diagnostics == []
     lock = json.loads((tmp_path / "vdesign.lock").read_bytes())
     for entries in lock["files"].values():
         for entry in entries.values():
@@ -139,8 +144,8 @@ def test_profiles_are_locked_too(write, tmp_path):
     write("vdesign.lock", json.dumps(lock))
 
     assert "profile" in {design.kind for design in designs}
-    assert codes(api.check(tmp_path)) == ["lock-drift"] * len(designs)
-    assert len(api.diff(tmp_path).designs) == len(designs)
+    assert codes(vdesign.check(tmp_path)) == ["lock-drift"] * len(designs)
+    assert len(vdesign.diff(tmp_path).designs) == len(designs)
 
 
 def test_only_the_patches_that_move_a_figure_are_blamed():
@@ -151,7 +156,7 @@ def test_only_the_patches_that_move_a_figure_are_blamed():
         triple="add gun.cost.c: x 3",
     )
 
-    diff = api.diff(house + RIFLE, before="lloyd", after="campaign")
+    diff = vdesign.diff(house + RIFLE, before="lloyd", after="campaign")
 
     assert changed(diff, "cost") == [("Test", "$625", "$3,750", ("double", "triple"))]
 
@@ -159,7 +164,7 @@ def test_only_the_patches_that_move_a_figure_are_blamed():
 def test_patches_that_work_only_together_share_the_blame():
     house = rules(user="add gun.cost.a: x markup", giver="add gun { rule markup = 2 }")
 
-    diff = api.diff(house + RIFLE, before="lloyd", after="campaign")
+    diff = vdesign.diff(house + RIFLE, before="lloyd", after="campaign")
 
     assert changed(diff, "cost") == [("Test", "$625", "$1,250", ("user", "giver"))]
 
@@ -167,8 +172,8 @@ def test_patches_that_work_only_together_share_the_blame():
 def test_a_ban_makes_a_design_illegal_and_lifting_it_legal():
     source = rules(ban='add gun { require small: bore < 5 mm else "too big" }') + RIFLE
 
-    (banned,) = api.diff(source, before="lloyd", after="campaign").designs
-    (allowed,) = api.diff(source, before="campaign", after="campaign without ban").designs
+    (banned,) = vdesign.diff(source, before="lloyd", after="campaign").designs
+    (allowed,) = vdesign.diff(source, before="campaign", after="campaign without ban").designs
 
     assert (banned.status, allowed.status) == ("became illegal", "became legal")
     assert banned.causes == allowed.causes == ("ban",)
@@ -176,13 +181,13 @@ def test_a_ban_makes_a_design_illegal_and_lifting_it_legal():
 
 
 def test_an_expect_line_hides_no_change():
-    diff = api.diff(GATLING.replace("}", "expect rof = 120 }"), after="without gatling-rof")
+    diff = vdesign.diff(GATLING.replace("}", "expect rof = 120 }"), after="without gatling-rof")
 
     assert changed(diff, "rof") == [("Test", "120", "100", ("gatling-rof",))]
 
 
 def test_a_mistake_is_not_a_difference():
-    diff = api.diff(gun(tl=None), after="without gatling-rof")
+    diff = vdesign.diff(gun(tl=None), after="without gatling-rof")
 
     assert codes(diff) == ["missing-input"]
     assert not diff.differs
@@ -206,17 +211,17 @@ def test_a_mistake_is_not_a_difference():
 def test_against_the_lock_the_edit_is_blamed(write, tmp_path, patches, design, new, causes):
     write("rules.wpn", rules(a="add gun.cost.a: x 2", b="add gun.carry.b: x 2"))
     write("a.wpn", HEADER + RIFLE)
-    api.lock(tmp_path)
+    vdesign.lock(tmp_path)
     write("rules.wpn", rules(**patches))
     write("a.wpn", HEADER + design)
 
-    assert changed(api.diff(tmp_path), "cost") == [("Test", "$1,250", new, causes)]
+    assert changed(vdesign.diff(tmp_path), "cost") == [("Test", "$1,250", new, causes)]
 
 
 def test_an_older_copy_of_the_lock_shows_an_accepted_change(run, write, locked):
     write("base.lock", (locked / "vdesign.lock").read_bytes())
     write("armory/heavy/a.wpn", "without gatling-rof\n" + GATLING)
-    api.lock(locked)
+    vdesign.lock(locked)
 
     done = run("diff", "armory", "--lock", "base.lock", "--format", "json", "--exit-code")
 
@@ -260,19 +265,19 @@ def test_the_changes_lead_from_the_old_figures_to_the_new(old, new):
 def test_broken_rules_remove_no_design(write, tmp_path):
     write("rules.wpn", rules(a="add gun.cost.a: x 2"))
     write("a.wpn", HEADER + RIFLE)
-    api.lock(tmp_path)
+    vdesign.lock(tmp_path)
     write("rules.wpn", rules(a="add gun.cots.a: x 2"))
 
-    diff = api.diff(tmp_path)
+    diff = vdesign.diff(tmp_path)
 
-    assert codes(diff) == codes(api.check(tmp_path)) == ["missing-target"]
+    assert codes(diff) == codes(vdesign.check(tmp_path)) == ["missing-target"]
     assert [design.status for design in diff.designs] == ["became illegal"]
 
 
 def test_a_patch_reaches_a_launcher_through_its_missile():
     house = rules(heavy="add missile.wps.a: x 2")
 
-    diff = api.diff(house, SPECS / "arsenal/launchers.wpn", before="lloyd", after="campaign")
+    diff = vdesign.diff(house, SPECS / "arsenal/launchers.wpn", before="lloyd", after="campaign")
 
     assert {causes for *_, causes in changed(diff, "max_load")} == {("heavy",)}
 
@@ -284,7 +289,7 @@ def test_a_line_is_read_afresh_where_a_patch_changes_its_input():
     )
     designs = gun(ammo="AP") + gun(barrel="long").replace("Test", "Long")
 
-    found = api.diff(patches + designs, before="lloyd", after="campaign")
+    found = vdesign.diff(patches + designs, before="lloyd", after="campaign")
 
     assert [(each.status, each.causes) for each in found.designs] == [
         ("became illegal", ("ban",)),
@@ -298,7 +303,7 @@ def test_the_command_finds_on_two_cores_what_the_library_finds_on_one(run, write
 
     done = run("diff", path, "--without", "gatling-rof", "--format", "json")
 
-    assert done.stdout == render_diff_json(api.diff(path, after="without gatling-rof"))
+    assert done.stdout == render_diff_json(vdesign.diff(path, after="without gatling-rof"))
     assert [each["name"] for each in json.loads(done.stdout)["designs"]] == [
         f"Gun {n}" for n in range(25)
     ]
@@ -307,6 +312,6 @@ def test_the_command_finds_on_two_cores_what_the_library_finds_on_one(run, write
 def test_one_cause_is_found_among_a_thousand_patches():
     patches = {f"p{n}": "add gun {}" for n in range(1000)} | {"p77": "add gun.cost.tax: x 2"}
 
-    found = api.diff(rules(**patches) + RIFLE, before="lloyd", after="campaign")
+    found = vdesign.diff(rules(**patches) + RIFLE, before="lloyd", after="campaign")
 
     assert changed(found, "cost") == [("Test", "$625", "$1,250", ("p77",))]

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from attrs import evolve
 
 from vdesign.base.diagnostics import UsageError
-from vdesign.base.disk import file_error
+from vdesign.base.host import file_error
 from vdesign.base.names import key
 from vdesign.campaign.comparing import compare
 from vdesign.campaign.differences import Diff

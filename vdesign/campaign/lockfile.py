@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 from attrs import Factory, define
 
-from vdesign.base import cache, disk, limits
-from vdesign.base.diagnostics import DiagnosticError, UsageError, error_at
+from vdesign.base import cache, host, limits
+from vdesign.base.diagnostics import DiagnosticError, error_at
 from vdesign.base.names import key
 from vdesign.base.source import Source, Span
 from vdesign.campaign.locating import NAME, located
@@ -104,10 +104,7 @@ def write_lock(lock: Lock) -> None:
     fields = {"format": FORMAT, "files": files, "rulebooks": lock.rulebooks}
     body = (f' "{name}": {_indented(value)}' for name, value in fields.items())
     text = "{\n" + ",\n".join(body) + "\n}\n"
-    try:
-        disk.write(Path(lock.path), text.encode(errors="backslashreplace"))
-    except OSError as error:
-        raise UsageError(f"cannot write {lock.path}: {error.strerror}") from None
+    host.Host().rewrite(lock.path, text.encode(errors="backslashreplace"))
 
 
 def _indented(value: object) -> str:
@@ -117,19 +114,19 @@ def _indented(value: object) -> str:
 def refuse_link(path: str) -> None:
     """A stranger's link could have some other file read, or overwritten."""
     if Path(path).is_symlink():
-        raise disk.file_error(path, "bad-lock", f"{NAME} may not be a link", "delete it")
+        raise host.file_error(path, "bad-lock", f"{NAME} may not be a link", "delete it")
 
 
 def read_lock(path: str) -> Lock:
     hint = "restore it from git, or write a new one with `vdesign lock --force`"
     try:
-        source = disk.read_file(path, _MOST_BYTES)
+        source = host.decode(path, host.Host().read_bytes(path, _MOST_BYTES))
     except DiagnosticError as error:
         (cause,) = error.diagnostics
         if cause.code == "no-file":
             raise
         message = f"the lock file is damaged: {cause.message}"
-        raise disk.file_error(path, "bad-lock", message, hint) from None
+        raise host.file_error(path, "bad-lock", message, hint) from None
     try:
         return _parse(source)
     except json.JSONDecodeError as error:
@@ -138,7 +135,7 @@ def read_lock(path: str) -> Lock:
         raise error_at("bad-lock", f"the lock file is damaged: {cause_}", span, hint) from None
     except (KeyError, ValueError, RecursionError):
         message = "the lock file is damaged: it lacks the shape that `vdesign lock` gives it"
-        raise disk.file_error(path, "bad-lock", message, hint) from None
+        raise host.file_error(path, "bad-lock", message, hint) from None
 
 
 def _parse(source: Source) -> Lock:
@@ -146,7 +143,7 @@ def _parse(source: Source) -> Lock:
     if _expect(data["format"], int) > FORMAT:
         message = f"this lock file has format {data['format']}, and is from a newer vdesign"
         hint = f"upgrade vdesign: this one reads format {FORMAT}"
-        raise disk.file_error(source.path, "newer-lock", message, hint)
+        raise host.file_error(source.path, "newer-lock", message, hint)
     if data["format"] != FORMAT:
         raise ValueError
     files = {

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -18,7 +19,7 @@ from vdesign.base.diagnostics import (
     error_at,
     suggest,
 )
-from vdesign.base.disk import SUFFIX, Disk, is_wpn, similar_file
+from vdesign.base.host import SUFFIX, Host, is_wpn
 from vdesign.base.names import closest, excerpt, key, title_key
 from vdesign.base.source import Source, Span
 from vdesign.compiler.rulebook import DEFAULT, Rulebook, Shelf
@@ -107,10 +108,11 @@ class Module:
 class Loader:
     """Parses each file once, however many import it."""
 
-    disk: Disk
+    host: Host
     overrides: Overrides
     modules: dict[Source, Module] = Factory(dict)
     diagnostics: list[Diagnostic] = Factory(list)
+    folders: list[str] = Factory(list)  # those that were asked for
     _by_identity: dict[str, Module] = Factory(dict)
     _imported: dict[tuple[str, str], Module] = Factory(dict)
     _loading: list[Module] = Factory(list)
@@ -124,12 +126,31 @@ class Loader:
         problems = [*self.diagnostics]
         return evolve(self, overrides=overrides, diagnostics=problems, verified={}, by_header={})
 
+    def open_all(self, path: str) -> list[Module]:
+        """A file, or those under a folder. What cannot be read goes to `diagnostics`."""
+        modules, paths = [], []
+        if self.host.is_folder(path):
+            self.folders.append(path)
+        with self._reporting():
+            paths = self.host.files_at(path)
+        for each in paths:
+            with self._reporting():
+                modules.append(self.open(each))
+        return modules
+
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
+        try:
+            yield
+        except DiagnosticError as error:
+            self.diagnostics += error.diagnostics
+
     def open(self, path: str) -> Module:
-        identity = self.disk.identity(path)
-        return self._by_identity.get(identity) or self._add(self.disk.read(path), identity)
+        identity = self.host.identity(path)
+        return self._by_identity.get(identity) or self._add(self.host.read(path), identity)
 
     def add(self, source: Source) -> Module:
-        return self._add(source, self.disk.identity(source.path))
+        return self._add(source, self.host.identity(source.path))
 
     def _add(self, source: Source, identity: str) -> Module:
         latest = next(reversed(self.modules.values()), None)
@@ -214,7 +235,7 @@ class Loader:
     def _find_import(self, span: Span) -> Module:
         written = unquote(span.text).replace("\\", "/")
         path = os.path.normpath(Path(span.source.path).parent / written)
-        if not (is_wpn(path) and is_wpn(self.disk.identity(path))):
+        if not (is_wpn(path) and is_wpn(self.host.identity(path))):
             raise error_at("bad-import", f"only {SUFFIX} files can be imported", span)
         if len(self._loading) > limits.NESTING:
             raise _too_deep(span)
@@ -224,7 +245,7 @@ class Loader:
             (cause,) = error.diagnostics
             message = f"cannot import {excerpt(written)}: {cause.message}"
             hint: Hint = cause.hint
-            if cause.code == "no-file" and (match := similar_file(path)):
+            if cause.code == "no-file" and (match := self.host.similar_file(path)):
                 hint = suggest(
                     span, quote(written.removesuffix(Path(path).name) + match), "did you mean {}?"
                 )

@@ -7,8 +7,8 @@ from typing import Any
 
 import click
 
-from vdesign.base import disk
 from vdesign.base.diagnostics import DiagnosticError, UsageError
+from vdesign.base.host import Host, is_wpn
 from vdesign.catalog.catalog import Catalog
 from vdesign.catalog.modules import Overrides
 from vdesign.catalog.parallel import printed_in_halves
@@ -104,7 +104,7 @@ def _format(chosen: str | None, output: Path | None, template: Path | None) -> s
         raise UsageError("a template makes its own format, so leave out --format")
     if template or chosen or not output:
         return _TEMPLATE if template else chosen or "text"
-    if disk.is_wpn(output.name):
+    if is_wpn(output.name):
         raise UsageError(f"{output} is named as inputs are, and will not be overwritten")
     if output.suffix.lower() not in _SUFFIXES:
         known = ", ".join(filter(None, _SUFFIXES))
@@ -148,7 +148,7 @@ def _render(
     if template:
         from vdesign.render.custom import render_custom
 
-        source = disk.Disk().read(str(template))
+        source = Host().read(str(template))
         text = render_custom(result.designs, options, source, output.name if output else "")
     else:
         text = _text(result, format_, options)

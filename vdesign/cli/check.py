@@ -4,7 +4,6 @@ import sys
 
 import click
 
-from vdesign.base import disk
 from vdesign.campaign.checking import check
 from vdesign.catalog.modules import Overrides
 from vdesign.cli.common import load, paths_argument, rule_options
@@ -35,7 +34,8 @@ def command(
     overrides: Overrides,
 ) -> None:
     """Report every problem in some files or folders, and any figure that differs from the lock."""
-    result = check(load(paths, overrides), disk.folders(paths), enforce, lock=not no_lock)
+    catalog = load(paths, overrides)
+    result = check(catalog, catalog.loader.folders, enforce, lock=not no_lock)
     sys.stdout.write(_render(result, format_))
     if format_ in ("text", "github"):
         sys.stdout.write(render_count(result))

@@ -11,8 +11,9 @@ from typing import Any
 import click
 
 from vdesign import api
-from vdesign.base import disk
-from vdesign.base.diagnostics import Diagnostic, DiagnosticError, UsageError
+from vdesign.base import limits
+from vdesign.base.diagnostics import Diagnostic
+from vdesign.base.host import STDIN, Host, check_size
 from vdesign.catalog.catalog import Catalog
 from vdesign.catalog.modules import Overrides
 from vdesign.cli.progress import SearchBar
@@ -37,19 +38,21 @@ def _split(lists: Iterable[str]) -> list[str]:
     return [name.strip() for each in lists for name in each.split(",") if name.strip()]
 
 
+class Console(Host):
+    """The user's files, and standard input."""
+
+    def read_bytes(self, path: str, most: int = limits.FILE_BYTES) -> bytes:
+        if path != STDIN:
+            return super().read_bytes(path, most)
+        data = sys.stdin.buffer.read(most + 1)
+        check_size(STDIN, len(data), most)
+        return data
+
+
 def load(paths: Iterable[str], overrides: Overrides) -> Catalog:
     """The catalog of some files and folders; `-` is standard input."""
-    inputs: list[api.Input] = []
-    unread: list[Diagnostic] = []
-    for path in dict.fromkeys(paths):
-        try:
-            inputs.append(disk.read_stdin() if path == "-" else Path(path))
-        except DiagnosticError as error:
-            unread += error.diagnostics
-    catalog = api.load(inputs, overrides)
-    catalog.progress = SearchBar()
-    catalog.report(unread)
-    return catalog
+    inputs = (Path(STDIN if path == "-" else path) for path in paths)
+    return api.load(inputs, overrides, Console(), SearchBar())
 
 
 def complain(diagnostics: Sequence[Diagnostic]) -> None:
@@ -62,10 +65,8 @@ def complain(diagnostics: Sequence[Diagnostic]) -> None:
 
 
 def save(path: Path, data: bytes, inputs: Iterable[str]) -> None:
-    """Write an output file, unless it is one of the inputs."""
-    if disk.Disk().identity(str(path)) in map(disk.Disk().identity, inputs):
-        raise UsageError(f"{path} is one of the inputs, and will not be overwritten")
-    try:
-        disk.write(path, data)
-    except OSError as error:
-        raise UsageError(f"cannot write {path}: {error.strerror}") from None
+    """Write the file that `-o` names; `-` is standard output."""
+    if str(path) == "-":
+        sys.stdout.buffer.write(data)
+    else:
+        Console().write(path, data, inputs)

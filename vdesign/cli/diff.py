@@ -4,7 +4,6 @@ import sys
 
 import click
 
-from vdesign.base import disk
 from vdesign.campaign.diffing import diff, read_choice
 from vdesign.catalog.modules import Overrides
 from vdesign.cli.common import complain, load, paths_argument, rule_options
@@ -40,7 +39,8 @@ def command(
     and --without are added to the new rules. With no rules named, compare with vdesign.lock.
     """
     old, new = read_choice(before), read_choice(after, overrides)
-    found = diff(load(paths, Overrides()), disk.folders(paths), old, new, lock, fork=True)
+    catalog = load(paths, Overrides())
+    found = diff(catalog, catalog.loader.folders, old, new, lock, fork=True)
     if format_ != "json":
         complain(found.diagnostics)
     if format_ == "json" or found.ok or found.designs or found.unchanged:

@@ -1,12 +1,11 @@
 from __future__ import annotations
 
 import sys
-from pathlib import Path
 
 import click
 
-from vdesign.base import disk
-from vdesign.base.diagnostics import Diagnostic, DiagnosticError
+from vdesign.base.diagnostics import Diagnostic, DiagnosticError, UsageError
+from vdesign.base.host import STDIN, Host, file_error
 from vdesign.base.source import Source
 from vdesign.catalog.modules import Overrides
 from vdesign.cli.common import complain, load, paths_argument
@@ -26,7 +25,8 @@ def command(paths: list[str], check: bool) -> None:
     untidy = False
     for module in catalog.roots:
         try:
-            untidy |= _settle(module.file.source, formatted(catalog, module), check)
+            text = formatted(catalog, module)
+            untidy |= _settle(catalog.loader.host, module.file.source, text, check)
         except DiagnosticError as error:
             problems += error.diagnostics
     complain(problems)
@@ -37,25 +37,19 @@ def _is_unread(problem: Diagnostic, sources: set[Source]) -> bool:
     return not problem.span or problem.span.source not in sources
 
 
-def _settle(source: Source, text: str, check: bool) -> bool:
+def _settle(host: Host, source: Source, text: str, check: bool) -> bool:
     """Put the text in the source's place, unless only checking. True if the two differ."""
-    if source.path == disk.STDIN and not check:
-        sys.stdout.write(text)
+    path, data = source.path, text.encode()
+    if path == STDIN and not check:
+        sys.stdout.buffer.write(data)
         return False
-    path, data = Path(source.path), text.encode()
-    try:
-        # The bytes, since a byte-order mark and line ends are part of the layout.
-        if source.text == text and (source.path == disk.STDIN or path.read_bytes() == data):
-            return False
-        if not check:
-            _rewrite(path, data)
-    except OSError as error:
-        message = f"cannot write it: {error.strerror}"
-        raise disk.file_error(source.path, "unwritable", message) from None
-    print("would format" if check else "formatted", printable(source.path))
+    # The bytes, since a byte-order mark and line ends are part of the layout.
+    if source.text == text and (path == STDIN or host.read_bytes(path) == data):
+        return False
+    if not check:
+        try:
+            host.rewrite(path, data)
+        except UsageError as error:
+            raise file_error(path, "unwritable", str(error)) from None
+    print("would format" if check else "formatted", printable(path))
     return True
-
-
-def _rewrite(path: Path, data: bytes) -> None:
-    path.open("r+b").close()  # Renaming over a read-only file would succeed.
-    disk.write(path, data)

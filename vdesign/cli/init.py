@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from vdesign import api
+from vdesign.api.campaign import lock
 from vdesign.base.diagnostics import UsageError
 from vdesign.campaign.locating import NAME
 from vdesign.campaign.starter import RULES, SOURCE, WORKFLOW, create, installed_from, starter_files
@@ -38,7 +38,7 @@ def command(folder: Path, source: str | None) -> None:
         _tell(folder / name, created[name])
     if os.path.lexists(folder / NAME):
         _tell(folder / NAME, created=False)
-    elif (result := api.lock(folder)).ok:
+    elif (result := lock(folder)).ok:
         _tell(folder / NAME, created=True)
     else:
         complain(result.diagnostics)

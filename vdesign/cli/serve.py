@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 from vdesign.base.diagnostics import UsageError
-from vdesign.base.disk import SUFFIX, is_wpn
+from vdesign.base.host import SUFFIX, is_wpn
 
 _USUAL_PORT = 8765
 _LAST_PORT = 65535

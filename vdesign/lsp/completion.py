@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from lsprotocol.types import CompletionItemKind as Sort
 
-from vdesign.base.disk import is_wpn
+from vdesign.base.host import is_wpn
 from vdesign.base.names import key
 from vdesign.compiler.functions import FUNCTIONS
 from vdesign.design.binding import DESCRIPTION, TAGS

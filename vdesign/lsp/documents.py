@@ -11,7 +11,7 @@ from pygls.uris import from_fs_path, to_fs_path
 
 from vdesign.base import resources
 from vdesign.base.diagnostics import Diagnostic
-from vdesign.base.disk import Disk
+from vdesign.base.host import Host
 from vdesign.base.source import Source, Span
 from vdesign.catalog.modules import Loader, Module, Overrides
 from vdesign.compiler.rulebook import Rulebook, Shelf
@@ -29,7 +29,7 @@ _MOST_CANDIDATES = 500
 
 
 @define
-class _Buffers(Disk):
+class _Buffers(Host):
     """Reads an open file from the editor, and notes every file that is asked for."""
 
     texts: Mapping[str, str]  # by identity
@@ -75,7 +75,7 @@ class Document:
     def imported(self, path: Span) -> Module | None:
         """The file that one of this one's imports names."""
         wanted = Path(self.source.path).parent / unquote(path.text).replace("\\", "/")
-        identity = self.catalog.loader.disk.identity
+        identity = self.catalog.loader.host.identity
         found = (
             m for m in self.module.imports if identity(m.file.source.path) == identity(str(wanted))
         )
@@ -138,7 +138,7 @@ def _path(uri: str) -> str:
 
 
 def _identity(uri: str) -> str:
-    return Disk().identity(_path(uri))
+    return Host().identity(_path(uri))
 
 
 def _shipped_folder() -> Path:

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator, Sequence
 from itertools import starmap
 from pathlib import Path
 
-from vdesign.base import disk
 from vdesign.base.diagnostics import UsageError
+from vdesign.base.host import is_wpn, relative
 from vdesign.base.source import Source
 from vdesign.compiler.rulebook import DEFAULT
 from vdesign.design.results import Weapon
@@ -26,7 +25,7 @@ def render_wpn(rankings: Sequence[Ranking], folder: Path) -> str:
         raise UsageError("these files use different rules, so search them one at a time")
     # What came from standard input cannot be imported, so it is written out again.
     parts = {part: lines for entry in entries for part, lines in entry.parts.items()}
-    unsaved = (file for file in weapons[0].rules.shelf.house if not disk.is_wpn(file.source.path))
+    unsaved = (file for file in weapons[0].rules.shelf.house if not is_wpn(file.source.path))
     blocks = [
         "\n".join([*_rules(weapons[0]), *_imports([*weapons, *parts], folder)]),
         *(text for file in unsaved for text in _definitions(file.source)),
@@ -50,8 +49,8 @@ def _imports(weapons: list[Weapon], folder: Path) -> Iterator[str]:
     """The files that hold the house rules, and the designs that these name."""
     paths = [file.source.path for file in weapons[0].rules.shelf.house]
     paths += (part.file for weapon in weapons for part in weapon.references.values())
-    for path in filter(disk.is_wpn, dict.fromkeys(paths)):
-        yield f"import {quote(Path(os.path.relpath(path, folder)).as_posix())}"
+    for path in filter(is_wpn, dict.fromkeys(paths)):
+        yield f"import {quote(relative(path, folder))}"
 
 
 def _definitions(source: Source) -> Iterator[str]:

@@ -10,8 +10,8 @@ from attrs import frozen
 from vdesign import api
 from vdesign.base import limits
 from vdesign.base.diagnostics import Diagnostic, DiagnosticError, UsageError
-from vdesign.base.disk import is_wpn
 from vdesign.base.figures import figure, with_unit
+from vdesign.base.host import is_wpn
 from vdesign.base.source import Span
 from vdesign.catalog.catalog import Catalog, Progress
 from vdesign.design.binding import Binding

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from vdesign.base import cache
 from vdesign.base.diagnostics import DiagnosticError
-from vdesign.base.disk import SUFFIX
+from vdesign.base.host import SUFFIX
 from vdesign.compiler.rulebook import Shelf
 from vdesign.design.clauses import PassedOver
 from vdesign.syntax.designs import Draft

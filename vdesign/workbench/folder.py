@@ -7,12 +7,12 @@ from pathlib import Path
 
 from attrs import Factory, define
 
-from vdesign.base.disk import Disk, file_error, files_at, is_wpn
+from vdesign.base.host import Host, file_error, is_wpn
 from vdesign.base.source import Source
 
 
 @define
-class Folder(Disk):
+class Folder(Host):
     """Takes paths from its root, and prefers what the player has typed to what is saved."""
 
     root: Path  # with no symbolic link in it
@@ -31,7 +31,7 @@ class Folder(Disk):
 
     def paths(self) -> list[str]:
         """Raises a refusal if there are none, or if some folder cannot be read."""
-        found = files_at(str(self.root))
+        found = self.files_at(str(self.root))
         paths = (Path(each).relative_to(self.root).as_posix() for each in found)
         return list(filter(self._admits, paths))
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cache
 from pathlib import Path
 
-from vdesign.base.disk import SUFFIX
+from vdesign.base.host import SUFFIX
 
 STATIC = Path(__file__).parent / "static"
 
