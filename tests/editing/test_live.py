@@ -5,12 +5,12 @@ import sys
 
 from support import gun
 
-from vdesign.editing import live
+from vdesign.design import binding
 from vdesign.lsp.documents import Documents
 
 
 def test_memory_stops_rising_however_long_the_typing_goes_on(monkeypatch):
-    monkeypatch.setattr(live, "_MOST_LINES", 100)
+    monkeypatch.setattr(binding, "_MOST_LINES", 100)
     documents = Documents()
 
     def blocks_after(edits):

@@ -12,10 +12,11 @@ from support import SPECS, design, gun, problem
 import vdesign
 from vdesign.base.diagnostics import UsageError
 from vdesign.games.games import GAMES
-from vdesign.games.pages import explanation, game_page
+from vdesign.render import reference
 from vdesign.render.json import render_json
 from vdesign.render.pages import as_text
 from vdesign.render.text import render_text
+from vdesign.render.working import render_working
 
 RIFLE = gun(bore="5.56 mm", barrel="long", action="light automatic", grip="stock", shots=30)
 PISTOL = gun(barrel="extremely short", action="fast autoloader", grip="pistol", shots=15)
@@ -236,9 +237,9 @@ def test_notes_are_printed_as_typed():
 
 @pytest.mark.parametrize("game", GAMES)
 def test_every_key_is_described_and_every_example_reads(game):
-    assert set(design(source(game)).lines[0]) == set(GAMES[game].stats)
-    page = as_text(game_page(GAMES[game]))
-    for field in GAMES[game].fields:
+    assert set(design(source(game)).lines[0]) == {stat.name for stat in GAMES[game].stats}
+    page = as_text(reference.game(GAMES[game]))
+    for field in GAMES[game].fields.values():
         assert f"\n{field.name} " in page
         for example in field.examples:
             problems = vdesign.build(source(game, **{field.name: example})).diagnostics
@@ -247,12 +248,15 @@ def test_every_key_is_described_and_every_example_reads(game):
 
 def test_explain_gives_origins_and_the_rule():
     profile = design(source("d100"))
-    text = " ".join(as_text(explanation(profile, "Armour left")).split())
-    assert "range 100 <text>:4" in text
-    assert "pen 0 the default" in text
-    assert "Armour Points - Pen, at least 0 armour_left 2 = 2" in text
+
+    def told(name):
+        return " ".join(render_working(vdesign.working(profile, name)).split())
+
+    assert "range = 100" in told("range") and "set at <text>:4" in told("range")
+    assert "pen = 0" in told("pen") and "the default" in told("pen")
+    assert "Armour Points - Pen, at least 0 ├─ armour_left 2 = 2" in told("Armour left")
     with pytest.raises(UsageError, match="did you mean `reliability`"):
-        list(explanation(profile, "reliabilty"))
+        told("reliabilty")
 
 
 _PIECES = [*"0123,./-–()†*×+ dDsSxXmeEP%", "10", "SB", "or", "FA", "kg", "full", "ı", "²", '"']
@@ -261,7 +265,7 @@ _PIECES = [*"0123,./-–()†*×+ dDsSxXmeEP%", "10", "SB", "or", "FA", "kg", "f
 @settings(max_examples=400)
 @given(st.data(), st.sampled_from(list(GAMES)), st.lists(st.sampled_from(_PIECES), max_size=8))
 def test_any_value_gives_a_card_or_a_located_error(data, game, pieces):
-    field, value = data.draw(st.sampled_from(GAMES[game].fields)).name, "".join(pieces)
+    field, value = data.draw(st.sampled_from(GAMES[game].inputs)).name, "".join(pieces)
     for text in source(game, **{field: value}), source(game, f"expect {field} = {value}"):
         result = vdesign.build(text)
 

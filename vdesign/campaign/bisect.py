@@ -21,7 +21,7 @@ from vdesign.catalog.catalog import Catalog
 from vdesign.catalog.modules import Loader, Overrides
 from vdesign.compiler.patching import kinds_of, patched
 from vdesign.compiler.rulebook import Rulebook
-from vdesign.design.binding import Binder
+from vdesign.design.binding import Binders
 from vdesign.syntax.designs import Draft
 from vdesign.syntax.files import Switch
 
@@ -56,48 +56,33 @@ def _from_the_middle(low: int, high: int) -> list[int]:
 
 
 @define(eq=False)
-class _Stop(Catalog):
-    """Few patches touch an input, so most lines mean what they did at the other stops."""
-
-    first_binders: dict[str, Binder] = Factory(dict)  # of any stop, by kind
-
-    def binder(self, draft: Draft) -> Binder:
-        binder = super().binder(draft)
-        if not binder.read:
-            first = self.first_binders.setdefault(draft.kind, binder)
-            program = binder.program
-            alike = {
-                each.name
-                for each in first.program.inputs
-                if each in program.inputs and key(each.name) not in program.off_inputs
-            }
-            binder.read |= {text: each for text, each in first.read.items() if each.name in alike}
-        return binder
-
-
-@define(eq=False)
 class Laboratory:
     """One set of files under any number of choices of rules."""
 
     loader: Loader
     _catalogs: dict[Overrides, Catalog] = Factory(dict)
-    _binders: dict[str, Binder] = Factory(dict)
+    _binders: Binders = Factory(Binders)
     _routes: dict[tuple[Overrides, Overrides, _Pairs, str | None], Route] = Factory(dict)
     _reaches: dict[tuple[Rulebook, str], set[str]] = Factory(dict)
 
     def catalog(self, choice: Overrides) -> Catalog:
         if choice not in self._catalogs:
-            self._catalogs[choice] = _Stop(self.loader.under(choice), first_binders=self._binders)
+            self._catalogs[choice] = Catalog(self.loader.under(choice), kept=self._binders)
         return self._catalogs[choice]
 
     def route(self, before: Overrides, after: Overrides, draft: Draft) -> Route:
         module, kind = self.loader.modules[draft.source], key(draft.kind)
         # A design may name one from an imported file, which has its own rules.
-        files = (each for each in module.visible if each.file.drafts and not each.game)
+        files = (each for each in module.visible if each.file.drafts)
         old, new = self.catalog(before), self.catalog(after)
         books = dict.fromkeys((old.rulebook(each), new.rulebook(each)) for each in files)
         pairs = tuple((first, second) for first, second in books if first and second)
-        journey = before, after, pairs, None if module.game else kind
+        journey = (
+            before,
+            after,
+            pairs,
+            kind if new.rulebook(module) or old.rulebook(module) else None,
+        )
         if journey not in self._routes:
             self._routes[journey] = self._route(*journey)
         return self._routes[journey]
@@ -155,12 +140,10 @@ def switched(choice: Overrides, on: Sequence[str] = (), off: Sequence[str] = ())
 def has_rules(catalog: Catalog, draft: Draft) -> bool:
     """Halfway along a route, a rule may lack another that a later patch adds."""
     module = catalog.loader.modules[draft.source]
-    if module.game:
-        return True
     try:
         rules = catalog.rulebook(module)
         if rules and (kind := rules.kind(draft.kind)):
             rules.program(kind)
     except (DiagnosticError, UsageError):
         return False
-    return rules is not None
+    return bool(catalog.kinds(module))

@@ -4,29 +4,27 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from attrs import Factory, define, evolve
 
 from vdesign.base import limits
-from vdesign.base.diagnostics import (
-    Diagnostic,
-    DiagnosticError,
-    error_at,
-    respelling,
-)
-from vdesign.base.names import excerpt, key, listing
+from vdesign.base.diagnostics import Diagnostic, DiagnosticError, error_at, respelling
+from vdesign.base.names import excerpt, key, listing, title_key
 from vdesign.base.source import Span
 from vdesign.catalog.drafting import drafting_problems
-from vdesign.catalog.inheritance import inheritance
 from vdesign.catalog.modules import GAMES, Loader, Module
 from vdesign.compiler.rulebook import Rulebook
-from vdesign.design.binding import Binder, Binding
+from vdesign.design.binding import Binder, Binders, Binding, Kind
 from vdesign.design.clauses import PassedOver, is_open, is_search, relocated, written_at
-from vdesign.design.judging import judge
-from vdesign.design.results import Design, Facts, Result, Weapon
-from vdesign.runtime.program import Input, Program
+from vdesign.design.kinds import RuleKind
+from vdesign.design.results import Design, Facts, Result
+from vdesign.runtime.program import Input
 from vdesign.syntax.designs import Draft
 from vdesign.syntax.parsers import unquote
+
+if TYPE_CHECKING:
+    from vdesign.games.game import Game
 
 # Told a design's name, how many candidates have been tried, and of how many. It may raise, to stop.
 Progress = Callable[[str, int, int], None]
@@ -37,13 +35,12 @@ class Catalog:
     loader: Loader
     roots: list[Module] = Factory(list)  # the files asked for, as against those they import
     progress: Progress | None = None
-    max_candidates: int | None = (
-        None  # Designs with more candidates are read, and then passed over.
-    )
+    max_candidates: int | None = None  # A design with more is read, and then passed over.
+    kept: Binders = Factory(Binders)  # Catalogs that build the same text over again share one.
     _diagnostics: list[Diagnostic] = Factory(list)
     _rulebooks: dict[Module, Rulebook | None] = Factory(dict)
-    _binders: dict[tuple[Rulebook, str], Binder] = Factory(dict)
-    _bases: dict[Draft, Binding] = Factory(dict)
+    _binders: dict[tuple[object, str], Binder] = Factory(dict)
+    _bases: dict[Draft, Binding | DiagnosticError] = Factory(dict)  # of the models of `like`
     _built: dict[Draft, Design | None] = Factory(dict)
     _families: dict[Draft, list[Design]] = Factory(dict)
     _winners: dict[Draft, Binding] = Factory(dict)
@@ -55,7 +52,7 @@ class Catalog:
 
     def drafts(self) -> list[Draft]:
         """Those of the files asked for, less any file whose rules are at fault."""
-        modules = (module for module in self.roots if module.game or self.rulebook(module))
+        modules = (module for module in self.roots if self.kinds(module))
         return [draft for module in modules for draft in module.file.drafts]
 
     def all_designs(self, drafts: Iterable[Draft]) -> list[Design]:
@@ -86,12 +83,24 @@ class Catalog:
             self.report(error.diagnostics)
 
     def rulebook(self, module: Module) -> Rulebook | None:
-        """A file's rules, or None once it has been reported why it has none."""
+        """A file's rule files: None if its game has none, or once their fault is reported."""
         if module not in self._rulebooks:
             self._rulebooks[module] = None
-            with self.reporting():
-                self._rulebooks[module] = self.loader.rulebook(module)
+            if module.game:
+                self.report(_game(module.game).refused(module.file.switches))
+            else:
+                with self.reporting():
+                    self._rulebooks[module] = self.loader.rulebook(module)
         return self._rulebooks[module]
+
+    def kinds(self, module: Module) -> tuple[str, ...]:
+        """The kinds of design that a file may hold: none, if its rules are at fault."""
+        if rulebook := self.rulebook(module):
+            return rulebook.kinds
+        return (_game(module.game).name,) if module.game else ()
+
+    def kind(self, draft: Draft) -> Kind:
+        return self.binder(draft).kind
 
     def designs(self, draft: Draft) -> list[Design]:
         """All that a draft stands for: itself, a family's members, or a search's best."""
@@ -117,13 +126,19 @@ class Catalog:
         """Whether a design can be asked for now, as it is not waiting for the one that asks."""
         return draft not in self._building
 
-    def _build(self, draft: Draft) -> Design:
-        if game := self.loader.modules[draft.source].game:
-            from vdesign.games.building import build_profile
+    def is_passed_over(self, draft: Draft) -> bool:
+        """Whether it, or a design that it rests on, has more than `max_candidates`."""
+        return not self.design(draft) and draft in self._passed_over
 
-            return build_profile(self, draft, game)
+    def _build(self, draft: Draft) -> Design:
         binding = self.bind(draft)
-        return self._open(binding) if is_open(binding) else self._weapon(binding)
+        if is_open(binding):
+            return self._open(binding)
+        if not (design := binding.kind.build(binding)):
+            raise DiagnosticError(*binding.problems)
+        if binding.problems:
+            self.report(binding.problems, draft.name)
+        return design
 
     def _open(self, binding: Binding) -> Design:
         from vdesign.searching.families import resolve
@@ -144,14 +159,14 @@ class Catalog:
         except DiagnosticError as error:
             raise type(error)(*problems, *error.diagnostics) from None
         binding.problems += problems
-        for input_ in binding.program.references:
+        for input_ in binding.kind.references:
             if (setting := binding.settings.get(input_.name)) and setting.value:
                 self._refer(binding, input_)
         return binding
 
     def referenced(self, name: str, span: Span, kinds: Iterable[str] | None = None) -> Design:
         """The legal design, of one of some kinds, that a name at some place stands for."""
-        target = self.loader.modules[span.source].find(name, span)
+        target = _named_by_input(self.loader.modules[span.source], name, span)
         quoted = f'"{excerpt(target.name)}"'
         if kinds and key(target.kind) not in map(key, kinds):
             message = f"{quoted} is a {target.kind}, not a {listing(kinds, 'or')}"
@@ -180,20 +195,10 @@ class Catalog:
         except DiagnosticError as error:
             del binding.lines[input_.name]
             binding.spoiled.add(input_.name)
-            binding.problems += error.diagnostics
-
-    def _weapon(self, binding: Binding) -> Weapon:
-        draft, problems, results = binding.draft, binding.problems, judge(binding)
-        if draft.clauses:
-            from vdesign.design.conditions import check_clauses
-
-            problems += check_clauses(binding, legal=results is not None)
-        if results is None or (problems and any(each.severity == "error" for each in problems)):
-            raise DiagnosticError(*problems)
-        if problems:
-            self.report(problems, draft.name)
-        rules = self.rules(draft)
-        return Weapon(draft.name, draft, binding.settings, rules, binding.program, results)
+            binding.problems += (
+                evolve(each, message=f"`{input_.name}`: {each.message}")
+                for each in error.diagnostics
+            )
 
     def rules(self, draft: Draft) -> Rulebook:
         if rulebook := self.rulebook(self.loader.modules[draft.source]):
@@ -201,12 +206,19 @@ class Catalog:
         raise DiagnosticError()
 
     def binder(self, draft: Draft) -> Binder:
-        rulebook = self.rules(draft)
-        if (rulebook, draft.kind) not in self._binders:
-            self._binders[rulebook, draft.kind] = Binder(self._program(rulebook, draft))
-        return self._binders[rulebook, draft.kind]
+        module = self.loader.modules[draft.source]
+        wanted = module.game or self.rules(draft), draft.kind
+        if wanted not in self._binders:
+            if module.game:
+                binder = self.kept.get(wanted, lambda: _game(str(module.game)).kind_of(draft))
+            else:
+                rules = self.rules(draft)
+                choice = rules.shelf.digest, rules.name, rules.layers, rules.unswitched, draft.kind
+                binder = self.kept.get(choice, lambda: self._rule_kind(rules, draft))
+            self._binders[wanted] = binder
+        return self._binders[wanted]
 
-    def _program(self, rulebook: Rulebook, draft: Draft) -> Program:
+    def _rule_kind(self, rulebook: Rulebook, draft: Draft) -> Kind:
         if not (kind := rulebook.kind(draft.kind)):
             message = f"the rulebook {rulebook.name} has no kind `{excerpt(draft.kind)}`"
             hint = respelling(draft.kind_span, rulebook.kinds)
@@ -215,31 +227,75 @@ class Catalog:
                 hint = f"a profile is for another game: start its file with {games}"
             raise error_at("unknown-kind", message, draft.kind_span, hint)
         try:
-            return rulebook.program(kind)
+            return RuleKind(rulebook, rulebook.program(kind))
         except DiagnosticError as error:
             self.report(error.diagnostics)  # The rules' fault, and not this design's.
             raise DiagnosticError() from None
 
-    def _base(self, draft: Draft) -> Binding | None:
-        """The settings of the design that this one is like. A search stands for its best member."""
+    def _base(self, draft: Draft) -> Binding:
+        """The settings of the design that this one is like. A search stands for its best member.
 
-        def model_of(copy: Draft) -> Draft:
-            model = self.model(copy)
-            if copy.like and model is not draft and model not in self._bases and is_search(model):
-                self.referenced(unquote(copy.like.text), copy.like)
-                self._bases[model] = self._winners[model]
-            return model
+        Chains may be long, so there is no recursion, and each link is bound, or fails, only once.
+        """
+        chain, link = {draft: None}, draft
+        try:
+            while link.like and (link := self._searched_model(link, draft)) not in self._bases:
+                if link in chain:
+                    message = f'"{excerpt(link.name)}" is like itself, through `like`'
+                    raise error_at("cycle", message, link.like)
+                chain[link] = None
+            base = self._bases.get(link)
+            if isinstance(base, DiagnosticError):
+                raise type(base)(*base.diagnostics)
+            for model in list(chain)[:0:-1]:
+                base = self._bases[model] = self.binder(model).bind(model, base)
+        except DiagnosticError as error:
+            self._bases |= {each: error for each in chain if each not in self._bases}
+            raise
+        assert base
+        return base
 
-        def bind(model: Draft, base: Binding | None) -> Binding:
-            return self.binder(model).bind(model, base)
-
-        return inheritance(draft, model_of, self._bases, bind)
+    def _searched_model(self, copy: Draft, asking: Draft) -> Draft:
+        model = self.model(copy)
+        if copy.like and model is not asking and model not in self._bases and is_search(model):
+            self.referenced(unquote(copy.like.text), copy.like)
+            self._bases[model] = self._winners[model]
+        return model
 
     def model(self, draft: Draft) -> Draft:
         """The design that one is `like`."""
         assert draft.like
-        model = self.loader.modules[draft.source].find(unquote(draft.like.text), draft.like)
+        modules = self.loader.modules
+        model = modules[draft.source].find(unquote(draft.like.text), draft.like)
         if key(model.kind) != key(draft.kind):
             message = f'a {draft.kind} cannot be like "{excerpt(model.name)}", a {model.kind}'
             raise error_at("wrong-kind", message, draft.like)
+        if modules[model.source].game != modules[draft.source].game:
+            message = f'"{excerpt(model.name)}" is for another game'
+            hint = "to issue one weapon in several games, tie each profile to a GURPS `design`"
+            raise error_at("wrong-kind", message, draft.like, hint)
         return model
+
+
+def _named_by_input(module: Module, name: str, span: Span) -> Draft:
+    """A profile often has the name of its design, so no profile ever hides one."""
+    if not module.game:
+        return module.find(name, span)
+    owners = [each for each in module.visible if title_key(name) in each.drafts]
+    found = [each.drafts[title_key(name)] for each in owners if not each.game]
+    if len(found) > 1:
+        message = f'more than one imported design is called "{excerpt(name)}"'
+        related = tuple((each.title, "one is here") for each in found)
+        raise DiagnosticError(Diagnostic("ambiguous-design", message, span, related=related))
+    if owners and not found:
+        message = f'there is no GURPS design "{excerpt(name)}", only a profile'
+        hint = "`import` the design's file; to copy another profile, use `like`"
+        raise error_at("unknown-design", message, span, hint)
+    return found[0] if found else module.find(name, span)
+
+
+def _game(name: str) -> Game:
+    """Imported late, so that a GURPS file pays nothing for the other games."""
+    from vdesign.games.games import GAMES
+
+    return GAMES[name]

@@ -11,9 +11,6 @@ from vdesign.catalog.modules import Overrides
 from vdesign.cli.common import complain, load, rule_options
 from vdesign.design.results import Design, Result, Weapon
 from vdesign.explain.working import whole_working, working
-from vdesign.games.pages import explanation
-from vdesign.games.profile import Profile
-from vdesign.render.pages import as_text
 from vdesign.render.terminal import printable
 from vdesign.render.working import render_working
 
@@ -53,10 +50,7 @@ def command(
     if design is None:
         complain([d for d in result.diagnostics if d.design is None or _fits(name, d.design)])
         sys.exit(1)
-    if isinstance(design, Weapon):
-        sys.stdout.write("\n".join(_explanations(design, stat, ammo, depth)))
-    elif isinstance(design, Profile):
-        sys.stdout.write(as_text(explanation(design, stat)))
+    sys.stdout.write("\n".join(_explanations(design, stat, ammo, depth)))
 
 
 def _fits(name: str, title: str) -> bool:
@@ -84,10 +78,11 @@ def _find(result: Result, name: str) -> Design | None:
 
 
 def _explanations(
-    weapon: Weapon, stat: str | None, ammo: str | None, depth: int | None
+    weapon: Design, stat: str | None, ammo: str | None, depth: int | None
 ) -> Iterator[str]:
     """One for each line, but lines that come out alike are told together."""
-    rounds, lines = weapon.rounds or [""], weapon.program.lines
+    rounds = weapon.rounds or [""]
+    lines = weapon.program.lines if isinstance(weapon, Weapon) else None
     if ammo and lines and (choice := lines.form.choice) and key(ammo) in choice.indexes:
         ammo = choice.names[choice.indexes[key(ammo)]]
     if ammo and key(ammo) not in map(key, rounds):
@@ -102,4 +97,4 @@ def _explanations(
             told.setdefault("".join(render_working(step, depth) for step in steps), []).append(name)
     for text, names in told.items():
         firing = f", firing {listing(names)}" if weapon.rounds else ""
-        yield f"{printable(f'{weapon.name} ({weapon.rules.title}){firing}')}\n{text}"
+        yield f"{printable(f'{weapon.name} ({weapon.rules_title}){firing}')}\n{text}"

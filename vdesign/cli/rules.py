@@ -11,7 +11,6 @@ from vdesign.base.source import Source
 from vdesign.catalog.modules import Overrides
 from vdesign.cli.common import complain, load, rule_options
 from vdesign.games.games import GAMES
-from vdesign.games.pages import game_page
 from vdesign.render import pages, reference
 
 
@@ -35,10 +34,10 @@ def _page(name: str, path: str | None, overrides: Overrides) -> Iterable[pages.B
     module = catalog.roots[0] if catalog.roots else None
     named = (game for game in GAMES if key(game) == key(name))
     if game := next(named, module.game if module else None):
-        return game_page(GAMES[game])
+        return reference.game(GAMES[game])
     rulebook = catalog.rulebook(module) if module else None
     if rulebook is None:
         complain(catalog.diagnostics)
         sys.exit(1)
-    games = [(game, each.title) for game, each in GAMES.items()]
+    games = [(game, each.about) for game, each in GAMES.items()]
     return reference.lookup(rulebook, name) if name else reference.overview(rulebook, games)

@@ -6,7 +6,7 @@ from attrs import define, evolve
 
 from vdesign.base.diagnostics import Diagnostic, DiagnosticError
 from vdesign.base.source import Source, Span
-from vdesign.design.binding import Binding
+from vdesign.design.binding import Binding, Kind
 from vdesign.syntax.designs import Draft, Line
 
 OBJECTIVES = ("minimize", "maximize")
@@ -20,8 +20,8 @@ def keyword(clause: Line) -> str:
     return clause.name.text.casefold().replace("ise", "ize")
 
 
-def clauses(draft: Draft, *keywords: str) -> list[Line]:
-    return [clause for clause in draft.clauses if keyword(clause) in keywords]
+def clauses(draft: Draft, *wanted: str) -> list[Line]:
+    return [clause for clause in draft.clauses if keyword(clause) in wanted]
 
 
 def is_search(draft: Draft) -> bool:
@@ -30,7 +30,10 @@ def is_search(draft: Draft) -> bool:
 
 def is_open(binding: Binding) -> bool:
     draft = binding.draft
-    return bool(binding.axes or (draft.clauses and clauses(draft, "where", *OBJECTIVES)))
+    return bool(
+        binding.axes
+        or (draft.clauses and binding.kind.program and clauses(draft, "where", *OBJECTIVES))
+    )
 
 
 @define(eq=False, repr=False, slots=False)
@@ -48,3 +51,8 @@ def written_at(span: Span) -> Span:
 def relocated(problem: Diagnostic) -> Diagnostic:
     related = tuple((written_at(span), label) for span, label in problem.related)
     return evolve(problem, span=problem.span and written_at(problem.span), related=related)
+
+
+def keywords(kind: Kind) -> tuple[str, ...]:
+    """The clauses that designs of a kind may have."""
+    return ("expect", "where", *OBJECTIVES) if kind.program else ("expect",)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from math import isfinite
 
-from vdesign.design.binding import Setting
+from vdesign.design.settings import Setting
 from vdesign.runtime.primitives import FAULTS
 from vdesign.runtime.program import Outcome, Program, Scope
 

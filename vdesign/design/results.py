@@ -11,9 +11,10 @@ from attrs import define, field, frozen
 
 from vdesign.base.diagnostics import Diagnostic
 from vdesign.base.figures import exact, plain_number
+from vdesign.base.tables import Column, Table
 from vdesign.compiler.rulebook import Rulebook
-from vdesign.design.binding import DESCRIPTION, TAGS, Setting
 from vdesign.design.evaluation import scopes
+from vdesign.design.settings import DESCRIPTION, TAGS, Setting
 from vdesign.runtime.program import Form, Outcome, Program
 from vdesign.syntax.designs import Draft
 
@@ -24,6 +25,25 @@ class Note(NamedTuple):
     id: str
     text: str
     ammo: str | None  # the round that it is about, unless it is about the weapon
+
+
+class Card(NamedTuple):
+    """What a design prints, where no rule file lays that out. Each column has one cell."""
+
+    columns: list[Column]  # the stat line
+    details: list[Column]
+    tables: list[Table]
+    notes: list[str]  # for play
+    remarks: list[str]  # on how the figures were come by
+
+
+class Derivation(NamedTuple):
+    """How a figure comes about, where no rule file tells."""
+
+    name: str
+    value: str  # empty for a table, whose cells are its parts
+    how: str = ""
+    parts: tuple[Derivation, ...] = ()
 
 
 @define(eq=False)
@@ -97,6 +117,30 @@ class Design(ABC):
         return ()
 
     @property
+    def rules_title(self) -> str:
+        """The rulebook with any patches switched: `lloyd without gatling-rof`."""
+        return self.rulebook
+
+    @property
+    def summary(self) -> str:
+        return ""
+
+    @property
+    def rounds(self) -> list[str]:
+        """The name of each line, if the kind has lines."""
+        return []
+
+    @property
+    def card(self) -> Card | None:
+        """What it prints, unless its rule file lays that out."""
+        return None
+
+    @property
+    def derivations(self) -> list[Derivation]:
+        """How each figure comes about, unless its rule file tells."""
+        return []
+
+    @property
     def estimates(self) -> list[str]:
         """The stats that rest on a reconstructed rule."""
         return []
@@ -136,13 +180,16 @@ class Weapon(Design):
         return self.rules.patches
 
     @property
+    def rules_title(self) -> str:
+        return self.rules.title
+
+    @property
     def summary(self) -> str:
         place = self.program.places.get(SUMMARY)
         return "" if place is None else self.outcomes[0].stats[place] or ""
 
     @property
     def rounds(self) -> list[str]:
-        """The name of each line, if the kind has lines."""
         program = self.program
         if not (program.lines and program.lines.form.choice):
             return []

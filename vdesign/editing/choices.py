@@ -7,18 +7,39 @@ from contextlib import suppress
 
 from attrs import evolve
 
-from vdesign.base.diagnostics import Diagnostic
+from vdesign.base.diagnostics import Diagnostic, DiagnosticError
 from vdesign.base.names import key
 from vdesign.base.source import Source
+from vdesign.catalog.catalog import Catalog
 from vdesign.catalog.modules import Module
-from vdesign.design.binding import Binding, Setting
-from vdesign.design.diagnosis import diagnose
-from vdesign.design.evaluation import scopes
-from vdesign.design.reading import read_input
-from vdesign.runtime.primitives import FAULTS
-from vdesign.runtime.program import Input, Program
+from vdesign.compiler.rulebook import Rulebook
+from vdesign.design.binding import Binder, Binding, Kind
+from vdesign.design.kinds import RuleKind
+from vdesign.design.settings import Setting
+from vdesign.runtime.program import Input
 from vdesign.syntax.designs import Draft, Line
 from vdesign.syntax.parsers import quote
+
+
+def legible(catalog: Catalog, draft: Draft, fallback: Rulebook | None = None) -> Binding | None:
+    """As much as can be read of a design. `fallback` serves while its file's rules are broken."""
+    with suppress(DiagnosticError):
+        return catalog.bind(draft)
+    with suppress(DiagnosticError):
+        if kind := kind_of(catalog, draft, fallback):
+            binding = Binder(kind).bind(draft)
+            # Only the catalog can turn a design's name into its figures.
+            return unknowing(binding, {each.name for each in kind.references} & {*binding.settings})
+    return None
+
+
+def kind_of(catalog: Catalog, draft: Draft, fallback: Rulebook | None = None) -> Kind | None:
+    with suppress(DiagnosticError):
+        return catalog.kind(draft)
+    with suppress(DiagnosticError):
+        if fallback and (name := fallback.kind(draft.kind)):
+            return RuleKind(fallback, fallback.program(name))
+    return None
 
 
 def objections(binding: Binding, input_: Input, as_written: bool = False) -> dict[str, str | None]:
@@ -28,7 +49,7 @@ def objections(binding: Binding, input_: Input, as_written: bool = False) -> dic
     on an open input. A further input that a value calls for counts only if `as_written`.
     """
     assert input_.form.choice
-    anyway = set(diagnose(_without(binding, input_)))
+    anyway = set(binding.kind.problems(_without(binding, input_)))
 
     def counts(problem: Diagnostic) -> bool:
         excused = problem in anyway or (problem.code == "missing-input" and not as_written)
@@ -36,26 +57,15 @@ def objections(binding: Binding, input_: Input, as_written: bool = False) -> dic
 
     found = {}
     for name in input_.form.choice.available:
-        problems = filter(counts, diagnose(_with(binding, input_, name)))
+        problems = filter(counts, binding.kind.problems(_with(binding, input_, name)))
         found[name] = next((problem.message for problem in problems), None)
     return found
 
 
-def applies(binding: Binding, input_: Input) -> bool:
-    """False if the design's other choices make an input irrelevant."""
-    if binding.axes:
-        return True  # Some member may need it.
-    program = binding.program
-    with suppress(*FAULTS):  # It may depend on an input that is still missing.
-        lines = scopes(program, binding.settings)
-        return not input_.applies or any(program.evaluate(input_.applies, each) for each in lines)
-    return True
-
-
-def inputs_of_use(program: Program) -> list[Input]:
+def inputs_of_use(kind: Kind) -> list[Input]:
     """Not those that the rules ignore, or whose patch is off."""
-    off = program.off_inputs
-    return [each for each in program.inputs if not each.ignored and key(each.name) not in off]
+    off = kind.off_inputs
+    return [each for each in kind.inputs if not each.ignored and key(each.name) not in off]
 
 
 def nameable(module: Module, kinds: Iterable[str]) -> list[Draft]:
@@ -83,7 +93,7 @@ def _with(binding: Binding, input_: Input, value: str) -> Binding:
     """As if the design had a line with this value. An option joins those that it already has."""
     text = f"{input_.name}: {quote(value)}"
     line, trial = Line(Source("", text), 0, text), _without(binding, input_)
-    chosen, earlier = read_input(input_, line.value), binding.settings.get(input_.name)
+    chosen, earlier = binding.kind.read(input_, line.value), binding.settings.get(input_.name)
     if input_.form.sort == "list" and earlier and isinstance(earlier.value, int):
         assert isinstance(chosen, int)
         chosen |= earlier.value

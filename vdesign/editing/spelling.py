@@ -10,7 +10,7 @@ from vdesign.base.names import key
 from vdesign.catalog.catalog import Catalog
 from vdesign.catalog.modules import Module
 from vdesign.compiler.rulebook import Rulebook
-from vdesign.design.binding import read_common
+from vdesign.design.settings import read_common
 from vdesign.editing.notation import design_line
 from vdesign.editing.values import spelled_clause, spelled_common, spelled_input
 from vdesign.runtime.program import Program
@@ -21,7 +21,7 @@ from vdesign.syntax.files import File
 def respellings(catalog: Catalog, module: Module) -> dict[int, str]:
     """By its offset, the text for each token that the rulebook has a spelling for."""
     file = module.file
-    needs_rules = not module.game and (file.drafts or file.switches or file.rulebook)
+    needs_rules = file.drafts or file.switches or file.rulebook
     rulebook = catalog.rulebook(module) if needs_rules else None
     if not rulebook:
         return {}

@@ -18,7 +18,7 @@ from vdesign.compiler.lowering import Lowering
 from vdesign.compiler.signatures import rule_id
 from vdesign.compiler.types import Type, Typed
 from vdesign.design.evaluation import scopes
-from vdesign.design.results import SUMMARY, Design, Weapon
+from vdesign.design.results import SUMMARY, Derivation, Design, Weapon
 from vdesign.runtime import ir
 from vdesign.runtime.primitives import FAULTS
 from vdesign.syntax import definitions as d
@@ -62,15 +62,26 @@ class Step:
 
 
 def working(design: Design, name: str, line: int = 0) -> Step:
-    """How a stat, or any rule or input, comes out on one of a GURPS design's lines."""
-    if not isinstance(design, Weapon):
-        raise UsageError(f"a {design.kind} has no working: its card shows all that is derived")
-    return _Tracer(design, line).named(name)
+    """How a stat, or any rule or input, comes out on one of a design's lines."""
+    if isinstance(design, Weapon):
+        return _Tracer(design, line).named(name)
+    steps = whole_working(design, line)
+    if step := next((each for each in steps if key(each.name) == key(name)), None):
+        return step
+    hint = did_you_mean(name, [each.name for each in steps], "leave it out to see them all")
+    raise UsageError(f'"{design.name}" has no figure `{name}`; {hint}')
 
 
-def whole_working(weapon: Weapon, line: int = 0) -> list[Step]:
+def whole_working(design: Design, line: int = 0) -> list[Step]:
     """A step for each stat that applies, with no rule told twice."""
-    return _Tracer(weapon, line).every_stat()
+    if isinstance(design, Weapon):
+        return _Tracer(design, line).every_stat()
+    return list(map(_derived, design.derivations))
+
+
+def _derived(derivation: Derivation) -> Step:
+    name, value, how, parts = derivation
+    return Step(name, value or "a table", formula=how, children=list(map(_derived, parts)))
 
 
 class _Tracer:

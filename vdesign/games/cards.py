@@ -1,39 +1,28 @@
-"""A profile as a sheet, which every renderer can print."""
+"""A design's card as a sheet."""
 
 from __future__ import annotations
 
 from vdesign.design.results import Design
-from vdesign.games.profile import Profile
-from vdesign.sheet.sheet import EMPTY, ESTIMATE, Column, Detail, Sheet
+from vdesign.sheet.sheet import Column, Detail, Sheet, Table
 
 
 def card_of(design: Design) -> Sheet:
-    assert isinstance(design, Profile)
-    game, evaluator, (figures,) = design.game, design.evaluator, design.lines
-    card = game.card(evaluator, figures)
-
-    def marked(stat: str, text: str) -> str:
-        return text + ESTIMATE if stat in design.from_design else text
-
-    notes = [*filter(None, [evaluator.notes]), *evaluator.reminders().values(), *card.remarks]
-    if design.from_design:
-        origin = f'from the GURPS design "{evaluator.design}"'
-        notes.append(f"Starred figures are taken {origin}; no source converts between the games.")
+    card = design.card
+    assert card
     return Sheet(
         name=design.name,
         kind=design.kind,
-        rulebook=game.name,
+        rulebook=design.rules_title,
         description=design.description,
         summary="",
         rounds=[],
-        columns=[
-            Column(stat, label, False, [marked(stat, text)])
-            for stat, label, text in card.columns
-            if text and text != EMPTY
-        ],
-        details={"": [Detail(stat, label, text) for stat, label, text in card.details if text]},
-        notes=[*notes, f"Not in these rules, so not on this card: {game.left_out}."],
-        has_estimates=bool(design.from_design),
+        columns=[Column(c.stat, c.label, False, [str(c.cells[0])]) for c in card.columns],
+        details={"": [Detail(c.stat, c.label, str(c.cells[0])) for c in card.details]},
+        notes=[*card.notes, *card.remarks],
+        has_estimates=bool(design.estimates),
         parts=[],
-        tables=card.tables,
+        tables=[
+            Table(each.title, [c.heading for c in each.columns], list(map(list, each.rows)))
+            for each in card.tables
+        ],
     )

@@ -10,14 +10,17 @@ from typing import Any, NamedTuple
 from attrs import frozen
 
 from vdesign.base import limits
-from vdesign.base.diagnostics import error_at
-from vdesign.base.names import excerpt, listing
+from vdesign.base.diagnostics import error_at, suggest
+from vdesign.base.names import excerpt, key, listing
 from vdesign.base.source import Span
 from vdesign.games import notation
+from vdesign.runtime.program import Choice, Form, Input
 from vdesign.syntax.values import parse_text
 
 # A profile's inputs by name. One stated as a dash is None, and one omitted is absent.
 Values = Mapping[str, Any]
+
+DASH = object()  # the setting of an input that is stated to have no value
 
 KILOGRAMS = ("kg",)
 
@@ -27,6 +30,7 @@ class When(NamedTuple):
 
     words: str
     holds: Callable[[Values], bool]
+    by_value: bool = False  # whether it turns on the value of the very input that it is for
 
 
 ALWAYS = When("every profile", lambda values: True)
@@ -43,8 +47,37 @@ class Field:
     default: str | None = None  # in words
     only: When = ALWAYS
     required: When | None = None
-    dash: object = None  # what a dash means, if more than that there is no value
-    marks: object = None  # what footnote marks alone mean
+    dash: object = DASH  # what a dash means, if more than that there is no value
+    marks: object = DASH  # what footnote marks alone mean
+    kinds: tuple[str, ...] | None = None  # of the design that it names, if any; empty for all
+
+    @property
+    def input(self) -> Input:
+        """As binding, editors and the reference see it."""
+        form = Form("text") if self.kinds is None else Form("design", kinds=self.kinds)
+        if self.closed:
+            indexes = {key(name): row for row, name in enumerate(self.examples)}
+            form = Form("choice", choice=Choice(self.examples, indexes, {}, {}, {}))
+        needed = self.required not in (None, ALWAYS) and self.required
+        about = (
+            self.about,
+            needed and f"needed by {needed.words}",
+            self.only not in (ALWAYS, self.required) and f"for {self.only.words}",
+        )
+        return Input(
+            name=self.name,
+            synonyms=self.synonyms,
+            form=form,
+            slot=0,
+            value=self.name,
+            applies=None,
+            about="; ".join(part for part in about if part),
+            default=None if self.required is ALWAYS else self.default or "none",
+            optional=not self.required,
+            bounds=(None, None),
+            ignored=False,
+            origin="",
+        )
 
     @property
     def advice(self) -> str:
@@ -59,18 +92,23 @@ class Field:
             message = f"`{self.name}` may have {limits.VALUE_LENGTH:,} characters"
             raise error_at("limit", message, value)
         typed = parse_text(value).strip()
-        if not (self.reader and typed):
+        if value.text.casefold().rstrip(",") == "default":
+            return None
+        if not self.reader:
             return typed or None
+        if not typed:
+            return DASH
         text = notation.tidy(typed)
         if notation.is_dash(text):
             return self.dash if text else self.marks
         try:
-            return self.reader(text)
+            read = self.reader(text)
         except notation.Misread as error:
             why = "; ".join(filter(None, (error.reason, self.advice)))
             message = f"`{self.name}` cannot be `{excerpt(typed)}`: {why}"
-            hint = error.meant and f"did you mean `{error.meant}`?"
+            hint = suggest(value, error.meant) if error.meant else None
             raise error_at("bad-value", message, value, hint) from None
+        return DASH if read is None else read
 
 
 def choice_field(name: str, about: str, choices: tuple[str, ...], **more: Any) -> Field:
@@ -88,6 +126,10 @@ def _weight(text: str) -> Fraction | None:
 
 WEIGHT = Field("weight", "in kilograms", ("4 kg", "1,5 kg", "Varies"), _weight, ("wt",))
 NOTES = Field("notes", "text for the card, printed as typed", ('"Issued with two packs."',))
-DESIGN = Field("design", "a GURPS design that fills in omitted physical facts", ('"M2 Browning"',))
+DESIGN = Field(
+    "design",
+    "a GURPS design that fills in omitted physical facts",
+    ('"M2 Browning"',),
+    kinds=(),
+)
 SHOTS = Field("shots", "how many rounds it holds", ("30", "30(c)"), notation.shots)
-COMMON = (WEIGHT, NOTES, DESIGN)

@@ -1,25 +1,30 @@
-"""What each game supplies."""
+"""A game as a `Kind`, and the profiles that it builds."""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from keyword import iskeyword
+from typing import Any, NamedTuple
 
 from attrs import define, frozen
 
-from vdesign.base.names import key
-from vdesign.games.fields import Field, Values
+from vdesign.base.diagnostics import Diagnostic, Hint, Severity, error_at, suggest
+from vdesign.base.names import closest, excerpt, key
+from vdesign.base.source import Span
+from vdesign.base.tables import ESTIMATE, Cell, Column, Table
+from vdesign.design.binding import Binding, run_on_inputs
+from vdesign.design.results import Card, Derivation, Design, Facts, Note
+from vdesign.games.borrowing import Physical, physical_facts
+from vdesign.games.fields import ALWAYS, DASH, DESIGN, NOTES, Field, Values
+from vdesign.games.figures import Figures, check_clauses, derivation, public
+from vdesign.runtime.program import Form, Input, Program, Stat
+from vdesign.syntax.designs import Draft, Line
+from vdesign.syntax.files import Switch
 
-if TYPE_CHECKING:
-    from vdesign.games.physique import Physique
-    from vdesign.sheet.sheet import Table
-
-Figures = dict[str, Any]  # as in the JSON
-
-COMMON_STATS = {
+_COMMON_STATS = {
     "weight": "in kilograms, as given",
     "note_ids": "the rules that the card reminds you of",
     "warning_ids": "what looks wrong in the profile, though it is legal",
@@ -27,7 +32,7 @@ COMMON_STATS = {
 }
 
 
-class Problem(NamedTuple):
+class Conflict(NamedTuple):
     """Inputs that are each well formed, and do not agree."""
 
     code: str
@@ -45,10 +50,10 @@ class Evaluator(ABC):
     design: str | None = None
 
     @abstractmethod
-    def errors(self) -> Iterator[Problem]: ...
+    def errors(self) -> Iterator[Conflict]: ...
 
     @abstractmethod
-    def warnings(self) -> Iterator[Problem]: ...
+    def warnings(self) -> Iterator[Conflict]: ...
 
     @abstractmethod
     def reminders(self) -> dict[str, str]:
@@ -58,32 +63,252 @@ class Evaluator(ABC):
     def figures(self) -> Figures: ...
 
 
-class Card(NamedTuple):
-    """A game's part of a sheet."""
+class Layout(NamedTuple):
+    """A game's part of a card. A figure is a stat, a label and a value, which may be empty."""
 
-    columns: list[tuple[str, str, str | None]]  # stat, label, and the text if there is any
-    details: list[tuple[str, str, str | None]]
+    columns: list[tuple[str, str, object]]
+    details: list[tuple[str, str, object]]
     tables: list[Table]
-    remarks: list[str]
+    remarks: list[str]  # on how to read the tables
+
+
+class Game:
+    """The `Kind` of one game's profiles."""
+
+    name = "profile"
+    program: Program | None = None
+
+    def __init__(
+        self,
+        rulebook: str,
+        about: str,
+        *,
+        fields: Iterable[Field],
+        selector: str,  # the input that decides which others apply
+        stats: Mapping[str, str],  # each key of the JSON line, and how it is worked out
+        evaluator: Callable[..., Evaluator],
+        borrow: Callable[[Physical, Values], dict[str, object]],  # what a GURPS design offers
+        layout: Callable[[Any, Figures], Layout],
+        left_out: str,  # what the game's document mentions and does not hold
+    ) -> None:
+        self.topic, self.about, self.left_out = rulebook, about, left_out
+        self.selector, self.evaluator, self.borrow = selector, evaluator, borrow
+        self.fields, self.layout = {field.name: field for field in fields}, layout
+        self.inputs = tuple(field.input for field in self.fields.values())
+        self.input_named: Mapping[str, Input] = {
+            key(name): each for each in self.inputs for name in (each.name, *each.synonyms)
+        }
+        self.off_inputs: Mapping[str, str] = {}
+        self.references: Sequence[Input] = [self.input_named[DESIGN.name]]
+        self.stats = tuple(
+            Stat(name, about, Form("text"), name, None, False, "")
+            for name, about in {**stats, **_COMMON_STATS}.items()
+        )
+        self.stat_named: Mapping[str, Stat] = {key(stat.name): stat for stat in self.stats}
+
+    def kind_of(self, draft: Draft) -> Game:
+        if key(draft.kind) == self.name:
+            return self
+        hint: Hint = "a GURPS design goes in a file of its own; `import` it and name it in `design`"
+        if closest(draft.kind, [self.name]):
+            hint = suggest(draft.kind_span, self.name)
+        message = f"the rulebook {self.topic} has no kind `{excerpt(draft.kind)}`"
+        raise error_at("unknown-kind", f"{message}, only `{self.name}`", draft.kind_span, hint)
+
+    def refused(self, switches: Iterable[Switch]) -> list[Diagnostic]:
+        message = f"patches are for GURPS, and this file's rulebook is {self.topic}"
+        return [
+            Diagnostic("unavailable", message, each.span, "remove this line") for each in switches
+        ]
+
+    def read(self, input_: Input, value: Span) -> object:
+        if input_.name != NOTES.name and (swallowed := run_on_inputs(self, value)):
+            message = f"`{input_.name}` runs on into `{swallowed[0].name}`"
+            hint = "put each input on its own line, or a `;` between them"
+            raise error_at("bad-value", message, value, hint)
+        return self.fields[input_.name].read(value)
+
+    def examples(self, input_: Input) -> Sequence[str]:
+        return self.fields[input_.name].examples
+
+    def applies(self, binding: Binding, input_: Input) -> bool:
+        field = self.fields[input_.name]
+        return field.only.by_value or field.applies(_stated(binding))
+
+    def problems(self, binding: Binding) -> list[Diagnostic]:
+        return self._evaluate(binding)[1]
+
+    def build(self, binding: Binding) -> Profile | None:
+        profile, problems = self._evaluate(binding)
+        binding.problems += problems
+        if binding.has_errors:
+            profile = None
+        if binding.draft.clauses:
+            binding.problems += check_clauses(binding, profile, profile.values if profile else {})
+        return None if binding.has_errors else profile
+
+    def _evaluate(self, binding: Binding) -> tuple[Profile | None, list[Diagnostic]]:
+        draft, values = binding.draft, _stated(binding)
+        problems, dropped = self._drop_inapplicable(binding, values)
+        borrowed = {}
+        if facts := values.get(DESIGN.name):
+            assert isinstance(facts, Facts)
+            values[DESIGN.name] = facts.design.name
+            offered = self.borrow(physical_facts(facts.design), values).items()
+            # Even a dash is not an omission.
+            borrowed = {name: value for name, value in offered if value and name not in values}
+            values |= borrowed
+        if DESIGN.name not in binding.spoiled:
+            problems += self._missing(binding, values, binding.spoiled | dropped)
+        if problems or binding.spoiled:
+            return None, problems
+        given = {_attribute(name): value for name, value in values.items() if value is not None}
+        evaluator, lines = self.evaluator(**given), binding.lines
+
+        def placed(conflict: Conflict, severity: Severity) -> Diagnostic:
+            line = lines.get(DESIGN.name if conflict.field in borrowed else conflict.field)
+            span = line.span if line and line in draft.fields else draft.title
+            return Diagnostic(conflict.code, conflict.message, span, conflict.hint, severity)
+
+        if errors := [placed(each, "error") for each in evaluator.errors()]:
+            return None, errors
+        profile = Profile(
+            draft.name, draft, binding.settings, self, evaluator, sorted(borrowed), lines
+        )
+        return profile, [placed(each, "warning") for each in evaluator.warnings()]
+
+    def _drop_inapplicable(
+        self, binding: Binding, values: dict[str, Any]
+    ) -> tuple[list[Diagnostic], set[str]]:
+        """An input that does not apply is an error, unless it was inherited."""
+        problems, refused = [], set[str]()
+        selectable = values.get(DESIGN.name) or not self.fields[self.selector].required
+        if self.selector in binding.spoiled or not (values.get(self.selector) or selectable):
+            return [], refused
+        stated = dict.fromkeys(binding.spoiled, ...) | values
+        for name, field in self.fields.items():
+            if field.only is ALWAYS or values.get(name) is None or field.applies(stated):
+                continue
+            del values[name]
+            if not binding.is_inherited(name):
+                refused.add(name)
+                span = binding.lines[name].span
+                message = (
+                    f"`{excerpt(span.text)}` does not apply: `{name}` is for {field.only.words}"
+                )
+                problems.append(Diagnostic("not-applicable", message, span))
+        return problems, refused
+
+    def _missing(self, binding: Binding, values: Values, excused: set[str]) -> Iterator[Diagnostic]:
+        for name, field in self.fields.items():
+            if not (required := field.required) or values.get(name) is not None or name in excused:
+                continue
+            if required is ALWAYS or (values.get(self.selector) and required.holds(values)):
+                span = binding.lines[name].span if name in values else binding.draft.title
+                message = f"{required.words} needs `{name}`: {field.advice}"
+                yield Diagnostic("missing-input", message, span)
+
+
+def _stated(binding: Binding) -> dict[str, Any]:
+    return {
+        name: None if value is DASH else value
+        for name, input_, value in binding.settings.values()
+        if input_ and value is not None
+    }
+
+
+def _attribute(name: str) -> str:
+    """The evaluator's name for an input."""
+    return f"{name}_" if iskeyword(name) else name
 
 
 @define(eq=False, slots=False)
-class Game:
-    name: str
-    title: str
-    fields: tuple[Field, ...]
-    stats: Mapping[str, str]  # each key of the JSON line, and how it is worked out
-    selector: str  # the input that decides which others apply
-    evaluator: Callable[..., Evaluator]
-    borrow: Callable[[Physique, Values], dict[str, object]]  # what a GURPS design offers
-    card: Callable[[Any, Figures], Card]
-    left_out: str  # what the game's document mentions and does not hold
-    design_kinds: tuple[str, ...] = ()  # the kinds that `design` may name, unless it is any
+class Profile(Design):
+    game: Game
+    evaluator: Evaluator
+    from_design: list[str]
+    places: Mapping[str, Line]  # the line that gives each input
+
+    @property
+    def kind(self) -> str:
+        return self.game.name
+
+    @property
+    def rulebook(self) -> str:
+        return self.game.topic
 
     @cached_property
-    def field_named(self) -> dict[str, Field]:
-        return {key(name): field for field in self.fields for name in (field.name, *field.synonyms)}
+    def values(self) -> dict[str, Any]:
+        """Each input that applies and has a value, be it stated, borrowed or the default."""
+        fields = self.game.fields
+        values = {name: getattr(self.evaluator, _attribute(name)) for name in fields}
+        return {
+            name: value
+            for name, value in values.items()
+            if value is not None and fields[name].applies(values)
+        }
 
+    @property
+    def inputs(self) -> dict[str, Any]:
+        return {name: public(value) for name, value in self.values.items()}
 
-def chosen(notes: Mapping[str, str], applies: Mapping[str, object]) -> dict[str, str]:
-    return {name: text for name, text in notes.items() if applies[name]}
+    @property
+    def lines(self) -> list[dict[str, Any]]:
+        evaluator = self.evaluator
+        common = {
+            "weight": None if evaluator.weight is None else public(evaluator.weight),
+            "note_ids": list(evaluator.reminders()),
+            "warning_ids": [warning.code for warning in evaluator.warnings()],
+            "from_design": list(self.from_design),
+        }
+        return [evaluator.figures() | common]
+
+    @property
+    def notes(self) -> list[Note]:
+        return [Note(name, text, None) for name, text in self.evaluator.reminders().items()]
+
+    @property
+    def estimates(self) -> list[str]:
+        return list(self.from_design)
+
+    @property
+    def card(self) -> Card:
+        evaluator = self.evaluator
+        columns, details, tables, remarks = self.game.layout(evaluator, evaluator.figures())
+        if self.from_design:
+            origin = f'from the GURPS design "{evaluator.design}"'
+            remarks.append(
+                f"Starred figures are taken {origin}; no source converts between the games."
+            )
+        remarks.append(f"Not in these rules, so not on this card: {self.game.left_out}.")
+        notes = [*filter(None, [evaluator.notes]), *evaluator.reminders().values()]
+        return Card(
+            list(self._columns(columns)), list(self._columns(details)), tables, notes, remarks
+        )
+
+    def _columns(self, figures: Iterable[tuple[str, str, object]]) -> Iterator[Column]:
+        for stat, label, value in figures:
+            cell = value if isinstance(value, Cell) else Cell(value)
+            if cell.value not in (None, ""):
+                mark = ESTIMATE if stat in self.from_design else cell.mark
+                yield Column(stat, label, (cell._replace(mark=mark),))
+
+    @property
+    def derivations(self) -> list[Derivation]:
+        (line,), inputs = self.lines, self.inputs
+        found = {
+            name: derivation(name, value, self._origin(name)) for name, value in inputs.items()
+        }
+        for stat in self.game.stats:
+            origin = [found[stat.name].how] if stat.name in found else []
+            found[stat.name] = derivation(
+                stat.name, line[stat.name], "; ".join([stat.label, *origin])
+            )
+        return list(found.values())
+
+    def _origin(self, name: str) -> str:
+        if name in self.from_design:
+            return f'estimated from the GURPS design "{self.evaluator.design}"'
+        if (line := self.places.get(name)) and self.settings[name].value not in (None, DASH):
+            return f"set at {line.source.path}:{line.span.line}"
+        return "the default"

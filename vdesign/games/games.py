@@ -4,4 +4,4 @@ from __future__ import annotations
 
 from vdesign.games import altwar, d100, sixth_world
 
-GAMES = {game.name: game for game in (d100.GAME, sixth_world.GAME, altwar.GAME)}
+GAMES = {game.topic: game for game in (d100.GAME, sixth_world.GAME, altwar.GAME)}

@@ -11,6 +11,7 @@ from lark import Tree, UnexpectedInput
 
 from vdesign.base import limits
 from vdesign.base.names import closest, key
+from vdesign.base.tables import Cell
 from vdesign.syntax.parsers import parser
 
 METRES = ("m", "metre", "metres", "meter", "meters")
@@ -147,3 +148,16 @@ def slashed(values: Iterable[object]) -> str:
 def plain(value: Fraction) -> float:
     """A figure as JSON gives it."""
     return value.numerator if value.denominator == 1 else float(value)
+
+
+def modifier(value: int | None) -> str | None:
+    return None if value is None else f"{value:+}" if value else "0"
+
+
+def stretch(start: float, end: float | None) -> str:
+    return f"{exactly(start)}+" if end is None else f"{exactly(start)}-{exactly(end)}"
+
+
+def exactly(value: float | None, unit: str = "") -> Cell:
+    """A figure that prints with every digit."""
+    return Cell(Fraction(str(value)) if isinstance(value, float) else value, unit)

@@ -13,7 +13,7 @@ from lsprotocol.types import CompletionItemKind as Sort
 from vdesign.base.host import is_wpn
 from vdesign.base.names import key
 from vdesign.compiler.functions import FUNCTIONS
-from vdesign.design.binding import DESCRIPTION, TAGS
+from vdesign.design.settings import COMMON
 from vdesign.editing.choices import nameable
 from vdesign.games.games import GAMES
 from vdesign.lsp import scope
@@ -85,7 +85,7 @@ def _outside_designs(document: Document, start: int, before: str) -> Iterator[Of
     types = [word.type for word in document.words if word.span.start < start]
     in_block = sum(map(types.count, OPENERS)) > sum(map(types.count, CLOSERS))
     if _TYPED.fullmatch(before.lstrip()) and not in_block:
-        kinds = ("profile",) if document.module.game else document.rulebook.kinds
+        kinds = document.catalog.kinds(document.module) or document.rulebook.kinds
         yield from (Offer(kind, Sort.Class) for kind in kinds)
         yield from (Offer(word, Sort.Keyword) for word in _STATEMENTS)
         return
@@ -98,7 +98,7 @@ def _outside_designs(document: Document, start: int, before: str) -> Iterator[Of
         names.sort(key=lambda name: ((name in on) == (keyword == "with"), name))
     yield from (offers[name] for name in names)
     if keyword == "rulebook":
-        yield from (Offer(name, Sort.Reference, game.title) for name, game in GAMES.items())
+        yield from (Offer(name, Sort.Reference, game.about) for name, game in GAMES.items())
     elif in_block and "=" in before and document.source.text[start - 1] != ".":
         yield from (Offer(name, Sort.Function) for name in FUNCTIONS)
 
@@ -129,7 +129,7 @@ def _in_design(document: Document, draft: Draft, offset: int) -> Completion:
 def _line_starts(vocabulary: Vocabulary, draft: Draft, renamed: Line | None) -> list[Offer]:
     """The inputs not yet given, and the clauses."""
     given = {vocabulary.canonical(line.name.text) for line in draft.fields if line is not renamed}
-    inputs = vocabulary.inputs() | {DESCRIPTION: "", TAGS: ""}
+    inputs = vocabulary.inputs() | dict.fromkeys(COMMON, "")
     colon = "" if renamed else ": "
     offers = [Offer(name, Sort.Field, inputs[name], colon) for name in inputs if name not in given]
     return offers + [Offer(word, Sort.Keyword, "", " ") for word in vocabulary.clauses if colon]

@@ -9,10 +9,8 @@ from vdesign.base.figures import with_unit
 from vdesign.base.names import listing
 from vdesign.catalog.modules import Module
 from vdesign.design.results import Design
-from vdesign.games.fields import Field
-from vdesign.games.pages import help_for
 from vdesign.lsp.documents import Document
-from vdesign.lsp.referents import Referent
+from vdesign.lsp.referents import Help, Referent
 from vdesign.render.terminal import WIDTH
 from vdesign.render.text import render_text
 from vdesign.sheet.sheet import EMPTY, sheet_of
@@ -30,10 +28,8 @@ def description(document: Document, referent: Referent) -> str:
     target = referent.target
     if isinstance(target, Draft):
         return _stat_block(document.catalog.designs(target))
-    if isinstance(target, Field):
-        lines = iter(
-            [f"{target.name}: {help_for(target)}", target.advice if target.examples else ""]
-        )
+    if isinstance(target, Help):
+        lines = _help(target)
     else:
         lines = _contents(target) if isinstance(target, Module) else _definition(target)
     return "\n".join(fill(line, WIDTH, subsequent_indent="    ") for line in lines if line)
@@ -75,6 +71,13 @@ def _contents(module: Module) -> Iterator[str]:
     if names := [f'"{draft.name}"' for draft in module.file.drafts[:_MOST_LISTED]]:
         more = len(module.file.drafts) - len(names)
         yield listing([*names, f"{more:,} more"] if more else names)
+
+
+def _help(help_: Help) -> Iterator[str]:
+    input_, examples = help_
+    yield f"{input_.name}: {input_.about}"
+    yield f"  default: {input_.default}" if input_.default else ""
+    yield f"  such as {listing((f'`{each}`' for each in examples), 'or')}" if examples else ""
 
 
 def _definition(member: d.Member) -> Iterator[str]:

@@ -13,12 +13,11 @@ from vdesign.base import resources
 from vdesign.base.diagnostics import Diagnostic
 from vdesign.base.host import Host
 from vdesign.base.source import Source, Span
+from vdesign.catalog.catalog import Catalog
 from vdesign.catalog.modules import Loader, Module, Overrides
 from vdesign.compiler.rulebook import Rulebook, Shelf
+from vdesign.design.binding import Binders
 from vdesign.design.results import Design
-from vdesign.editing.live import LiveCatalog
-from vdesign.games.game import Game
-from vdesign.games.games import GAMES
 from vdesign.syntax.definitions import SHIPPED
 from vdesign.syntax.designs import Draft
 from vdesign.syntax.parsers import unquote
@@ -44,7 +43,7 @@ class _Buffers(Host):
 @define(eq=False, slots=False)
 class Document:
     uri: str
-    catalog: LiveCatalog
+    catalog: Catalog
     module: Module
     diagnostics: list[Diagnostic]
     designs: dict[Draft, list[Design]]  # one for each, or the members of a family
@@ -55,11 +54,6 @@ class Document:
     @property
     def source(self) -> Source:
         return self.module.file.source
-
-    @property
-    def game(self) -> Game | None:
-        """The other game that this file is for, if it is not for GURPS."""
-        return GAMES.get(self.module.game or "")
 
     @cached_property
     def words(self) -> list[Word]:
@@ -87,6 +81,7 @@ class Documents:
         self._texts: dict[str, str] = {}
         self._compiled: dict[str, Document] = {}
         self._stale: set[str] = set()
+        self._binders = Binders()
 
     def edit(self, uri: str, text: str | None) -> set[str]:
         """Take a file's new text, or None if it is closed. Returns the open files affected."""
@@ -116,7 +111,7 @@ class Documents:
         buffers = _Buffers({_identity(each): text for each, text in self._texts.items()})
         loader = Loader(buffers, Overrides())
         module = loader.add(Source(_path(uri), self._texts[uri]))
-        catalog = LiveCatalog(loader, [module], max_candidates=_MOST_CANDIDATES)
+        catalog = Catalog(loader, [module], max_candidates=_MOST_CANDIDATES, kept=self._binders)
         designs: dict[Draft, list[Design]] = {}
         rulebook = None
         if Path(_identity(uri)).parent == _shipped_folder():
@@ -126,7 +121,7 @@ class Documents:
             diagnostics = result.diagnostics
             for design in result.designs:
                 designs.setdefault(design.draft, []).append(design)
-            rulebook = None if module.game else catalog.rulebook(module)
+            rulebook = catalog.rulebook(module)
         earlier = self._compiled.get(uri)
         rulebook = rulebook or (earlier.rulebook if earlier else Shelf(()).rulebook())
         return Document(uri, catalog, module, diagnostics, designs, rulebook, buffers.asked)

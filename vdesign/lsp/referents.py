@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -12,12 +12,12 @@ from vdesign.base.names import key
 from vdesign.base.source import Span
 from vdesign.catalog.modules import Module
 from vdesign.compiler.members import Members
-from vdesign.games.fields import DESIGN, Field
-from vdesign.games.game import Game
+from vdesign.design.binding import Kind
+from vdesign.editing.choices import kind_of
 from vdesign.lsp import scope
 from vdesign.lsp.cursor import covers, draft_at, item_at, line_at
 from vdesign.lsp.documents import Document
-from vdesign.runtime.program import Program
+from vdesign.runtime.program import Input, Program
 from vdesign.syntax import definitions as d
 from vdesign.syntax.designs import Draft, Line
 from vdesign.syntax.values import parse_condition, parse_text
@@ -25,14 +25,21 @@ from vdesign.syntax.values import parse_condition, parse_text
 _NAME = re.compile(r"[^\W\d]\w*")
 
 
+class Help(NamedTuple):
+    """An input that no rule file defines."""
+
+    input: Input
+    examples: Sequence[str]
+
+
 class Referent(NamedTuple):
     mention: Span
-    target: Draft | Module | d.Member | Field
+    target: Draft | Module | d.Member | Help
 
     @property
     def definition(self) -> Span | None:
-        if isinstance(self.target, Field):
-            return None  # The other games are not written in rule files.
+        if isinstance(self.target, Help):
+            return None
         if isinstance(self.target, Module):
             return Span(self.target.file.source, 0, 0)
         return self.target.title if isinstance(self.target, Draft) else self.target.name.span
@@ -55,16 +62,15 @@ def _in_design(document: Document, draft: Draft, offset: int) -> Referent | None
         return _design_named(document, draft.like)
     line = line_at(draft, offset)
     line = None if line in draft.strays else line
-    if game := document.game:
-        return _in_profile(document, game, line) if line else None
-    if not (kind := document.rulebook.kind(draft.kind)):
+    if not (kind := kind_of(document.catalog, draft, document.rulebook)):
         return None
-    members = document.rulebook.analysis(kind).members
+    if not (program := kind.program):
+        return _in_line(document, kind, line) if line else None
+    members = document.rulebook.analysis(kind.name).members
     if covers(draft.kind_span, offset):
         return Referent(draft.kind_span, members.kind)
     if not line:
         return None
-    program = document.rulebook.program(kind)
     if line.is_clause:
         return _in_clause(program, members, line, offset)
     if not (input_ := program.input_named.get(key(line.name.text))):
@@ -78,11 +84,13 @@ def _in_design(document: Document, draft: Draft, offset: int) -> Referent | None
     return Referent(line.name, members.inputs[key(input_.name)])
 
 
-def _in_profile(document: Document, game: Game, line: Line) -> Referent | None:
-    if key(line.name.text) == DESIGN.name:
+def _in_line(document: Document, kind: Kind, line: Line) -> Referent | None:
+    """Where no rule file defines the inputs."""
+    if not (input_ := kind.input_named.get(key(line.name.text))):
+        return None
+    if input_.form.sort == "design":
         return _design_named(document, line.value)
-    field = game.field_named.get(key(line.name.text))
-    return Referent(line.name, field) if field else None
+    return Referent(line.name, Help(input_, kind.examples(input_)))
 
 
 def _design_named(document: Document, name: Span) -> Referent:

@@ -33,7 +33,7 @@ def _lines(items: Iterable[object]) -> str:
 
 
 def design_data(design: Design) -> dict[str, Any]:
-    return {
+    data = {
         "name": design.name,
         "kind": design.kind,
         "file": design.file,
@@ -46,8 +46,10 @@ def design_data(design: Design) -> dict[str, Any]:
         "lines": design.lines,
         "estimates": design.estimates,
         "notes": [note._asdict() for note in design.notes],
-        **{name: design_data(other) for name, other in design.references.items()},
     }
+    # A house rule may call an input `name` or `file`, which must not displace the design's own.
+    parts = design.references.items()
+    return data | {f"{n}_design" if n in data else n: design_data(part) for n, part in parts}
 
 
 def diagnostic_data(diagnostic: Diagnostic) -> dict[str, Any]:

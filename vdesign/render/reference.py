@@ -12,6 +12,7 @@ from vdesign.compiler.library import shipped
 from vdesign.compiler.members import Members, Table
 from vdesign.compiler.rulebook import Rulebook
 from vdesign.compiler.signatures import row_indexes
+from vdesign.design.binding import Kind
 from vdesign.render.pages import Block, Heading, Listing, Verbatim
 from vdesign.runtime.program import Form, Input, Program
 from vdesign.syntax import definitions as d
@@ -29,6 +30,20 @@ def overview(rulebook: Rulebook, games: Iterable[tuple[str, str]]) -> Iterator[B
     yield Listing(("Kind", "For"), [(k, _members(rulebook, k).kind.about) for k in rulebook.kinds])
     yield from patches(rulebook)
     yield "For more, name a kind, input, value, rule or patch, as in: vdesign rules gun"
+
+
+def game(kind: Kind) -> Iterator[Block]:
+    """A game whose one kind no rule file defines."""
+    yield Heading(f"{kind.topic}: {kind.about}")
+    yield f'Start the file with "rulebook {kind.topic}". Each design in it is a {kind.name}.'
+    rows: list[tuple[str, ...]] = [
+        (each.name, " | ".join(kind.examples(each)), each.default or "required", each.about)
+        for each in kind.inputs
+    ]
+    yield Heading("Inputs", 2)
+    yield Listing(("Input", "Write", "Default", "About"), rows)
+    yield Heading("Figures", 2)
+    yield Listing(("Figure", "How it is worked out"), [(s.name, s.label) for s in kind.stats])
 
 
 def patches(rulebook: Rulebook) -> Iterator[Block]:

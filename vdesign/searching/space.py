@@ -17,11 +17,12 @@ from vdesign.base import limits
 from vdesign.base.diagnostics import error_at
 from vdesign.base.names import key, listing
 from vdesign.catalog.catalog import Catalog
-from vdesign.design.binding import Binding, Setting
+from vdesign.design.binding import Binding
 from vdesign.design.clauses import Pick
-from vdesign.design.judging import judge
+from vdesign.design.kinds import evaluate
 from vdesign.design.reading import read_input
 from vdesign.design.results import Facts
+from vdesign.design.settings import Setting
 from vdesign.runtime.program import Outcome
 from vdesign.searching.axes import ANY_DESIGN, Axis, text_option
 from vdesign.searching.ranges import Option
@@ -82,8 +83,8 @@ class Space:
             if not whole.is_inherited(name):
                 fields.append(picked.line)
         draft = evolve(whole.draft, fields=fields)
-        binding = Binding(draft, whole.program, settings, lines, set(), [])
-        outcomes = judge(binding)
+        binding = Binding(draft, whole.kind, settings, lines, set(), [])
+        outcomes = evaluate(binding)
         labels = [picked.label for picked in picks]
         for place, name in enumerate(self.names):
             # An inherited input that does not apply is dropped, which makes all its values alike.

@@ -103,8 +103,8 @@ def _long_search(document: Document) -> Json | None:
 
 def _digest(document: Document) -> str:
     """Of all that a search rests on, to tell whether what it found still holds."""
-    draft, rules, program = document.draft, document.rulebook, document.program
-    if draft and rules and program and not (draft.like or program.references):
+    draft, rules, kind = document.draft, document.rulebook, document.kind
+    if draft and rules and kind and not (draft.like or kind.references):
         text = document.source.text[draft.start : draft.end]
         return cache.digest(rules.shelf.digest, *rules.patches, text)
     return cache.digest(*(module.file.source.text for module in document.module.visible))

@@ -2,27 +2,24 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from functools import cached_property
 
 from attrs import define, evolve
 
-from vdesign.base.diagnostics import DiagnosticError
 from vdesign.base.names import key
 from vdesign.base.source import Source
+from vdesign.catalog.catalog import Catalog
 from vdesign.catalog.modules import Loader, Module, Overrides
 from vdesign.compiler.rulebook import Rulebook
-from vdesign.design.binding import Binding
-from vdesign.editing.choices import unknowing
-from vdesign.editing.live import LiveCatalog
-from vdesign.games.games import GAMES
-from vdesign.games.profile import KIND
-from vdesign.runtime.program import Input, Program
+from vdesign.design.binding import Binders, Binding, Kind
+from vdesign.editing.choices import kind_of, legible, unknowing
+from vdesign.runtime.program import Input
 from vdesign.syntax.designs import Draft, Line
 from vdesign.workbench.folder import Folder
 
 # Trying more candidates than this at each keystroke would be felt.
 _LIVE_CANDIDATES = 100
+_BINDERS = Binders()  # With these, a keystroke loads no program and reads only the changed line.
 
 
 @define(eq=False, slots=False)
@@ -41,9 +38,11 @@ class Document:
         return other
 
     @cached_property
-    def catalog(self) -> LiveCatalog:
+    def catalog(self) -> Catalog:
         loader = Loader(self.folder, Overrides())
-        return LiveCatalog(loader, [loader.add(self.source)], max_candidates=_LIVE_CANDIDATES)
+        return Catalog(
+            loader, [loader.add(self.source)], max_candidates=_LIVE_CANDIDATES, kept=_BINDERS
+        )
 
     @property
     def module(self) -> Module:
@@ -63,28 +62,22 @@ class Document:
 
     @property
     def rulebook(self) -> Rulebook | None:
-        return None if self.module.game else self.catalog.rulebook(self.module)
+        return self.catalog.rulebook(self.module)
 
     @property
     def kinds(self) -> tuple[str, ...]:
-        if self.module.game:
-            return (KIND,)
-        return self.rulebook.kinds if self.rulebook else ()
+        return self.catalog.kinds(self.module)
 
     @cached_property
-    def program(self) -> Program | None:
-        with suppress(DiagnosticError):
-            if self.draft and self.rulebook:
-                return self.catalog.binder(self.draft).program
-        return None
+    def kind(self) -> Kind | None:
+        return kind_of(self.catalog, self.draft) if self.draft else None
 
     def input(self, name: str) -> Input | None:
-        return self.program.input_named.get(key(name)) if self.program else None
+        return self.kind.input_named.get(key(name)) if self.kind else None
 
     def line_of(self, name: str) -> Line | None:
         """The design's own line for an input, under any of its names."""
-        game = self.module.game
-        known = GAMES[game].field_named.get(key(name)) if game else self.input(name)
+        known = self.input(name)
         names = set(map(key, (known.name, *known.synonyms) if known else (name,)))
         fields = self.draft.fields if self.draft else []
         return next((line for line in fields if key(line.name.text) in names), None)
@@ -92,7 +85,5 @@ class Document:
     @cached_property
     def binding(self) -> Binding | None:
         """As much of the design as can be read, with its open inputs taken as unknown."""
-        if not (self.draft and self.rulebook):
-            return None
-        binding = self.catalog.legible(self.draft, self.rulebook)
+        binding = legible(self.catalog, self.draft) if self.draft else None
         return binding and evolve(unknowing(binding, binding.axes.keys()), axes={})

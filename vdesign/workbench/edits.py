@@ -82,7 +82,7 @@ def _mentions(document: Document, name: str) -> list[Span]:
     spans = []
     for index, draft in enumerate(document.drafts):
         other = document.at(index)
-        references = other.program.references if other.program else []
+        references = other.kind.references if other.kind else []
         lines = (other.line_of(input_.name) for input_ in references)
         spans += [draft.like, *(line.value for line in lines if line)]
     return [span for span in spans if span and title_key(parse_text(span)) == title_key(name)]

@@ -11,11 +11,12 @@ from attrs import Factory, asdict, define
 from vdesign.base.diagnostics import Diagnostic, DiagnosticError
 from vdesign.base.figures import precise, with_unit
 from vdesign.base.names import key
-from vdesign.design.binding import DESCRIPTION, TAGS, Binding
+from vdesign.design.binding import Binding
+from vdesign.design.clauses import keywords
 from vdesign.design.evaluation import scopes
 from vdesign.design.results import public
-from vdesign.editing.choices import applies, inputs_of_use, nameable, objections
-from vdesign.games.games import GAMES
+from vdesign.design.settings import DESCRIPTION, TAGS
+from vdesign.editing.choices import inputs_of_use, nameable, objections
 from vdesign.render.entry import spelled
 from vdesign.runtime.primitives import FAULTS
 from vdesign.runtime.program import Input
@@ -62,19 +63,19 @@ def form_view(document: Document, problems: Sequence[Diagnostic]) -> Json | None
     for line in draft.fields:
         if line not in shown and document.line_of(line.name.text) is line:
             fields.append(_filled(Field(line.name.text, line.name.text, ""), line, problems))
-    program = document.program
+    kind = document.kind
     like = f"Like {draft.like.text}, except as set here" if draft.like else ""
     return {
         "name": draft.name,
-        "about": like or (program.about if program else draft.kind),
+        "about": like or (kind.about if kind else draft.kind),
         "fields": list(map(asdict, fields)),
         "clauses": [
             {"name": key(each.name.text), "value": each.value.text, "problem": _on(each, problems)}
             for each in draft.clauses
         ],
-        "keywords": _KEYWORDS[:1] if document.module.game else _KEYWORDS,
-        "advice": "" if document.module.game else _ADVICE,
-        "stats": [stat.name for stat in program.stats] if program else [],
+        "keywords": [each for each in _KEYWORDS if kind and each["name"] in keywords(kind)],
+        "advice": _ADVICE if kind and kind.program else "",
+        "stats": [stat.name for stat in kind.stats] if kind else [],
     }
 
 
@@ -91,24 +92,16 @@ def unfit_choices(document: Document) -> Json:
 
 def _inputs(document: Document, binding: Binding) -> Iterator[Input]:
     """Those that apply, and those that are written though they do not."""
-    of_use = {each.name for each in inputs_of_use(binding.program)}
-    for input_ in binding.program.inputs:
-        if document.line_of(input_.name) or (input_.name in of_use and applies(binding, input_)):
+    of_use = {each.name for each in inputs_of_use(binding.kind)}
+    for input_ in binding.kind.inputs:
+        if document.line_of(input_.name) or (
+            input_.name in of_use and binding.kind.applies(binding, input_)
+        ):
             yield input_
 
 
 def _fields(document: Document) -> Iterator[Field]:
-    if game := document.module.game:
-        for each in GAMES[game].fields:
-            yield Field(
-                each.name,
-                each.name.replace("_", " ").capitalize(),
-                each.about,
-                "menu" if each.closed else "box",
-                fallback=each.default or ("not stated" if each.closed else ""),
-                choices=list(each.examples),
-            )
-    elif binding := document.binding:
+    if binding := document.binding:
         yield from (_field(document, binding, each) for each in _inputs(document, binding))
     yield Field(DESCRIPTION, "Description", "a line for its sheet", is_wide=True)
     yield Field(TAGS, "Tags", "words to find it by, with commas between them", is_wide=True)
@@ -116,23 +109,31 @@ def _fields(document: Document) -> Iterator[Field]:
 
 def _field(document: Document, binding: Binding, input_: Input) -> Field:
     form = input_.form
-    field = Field(input_.name, input_label(binding.program, input_.name), _about(input_))
+    field = Field(input_.name, _label(binding, input_), _about(input_))
     field.is_required = input_.default is None and not (input_.applies and binding.spoiled)
     inherited = input_.name in binding.lines and binding.is_inherited(input_.name)
     line = binding.lines[input_.name] if inherited else document.line_of(input_.name)
     field.fallback = line.value.text if inherited and line else _default(binding, input_)
     if form.sort == "flag":
         field.control, field.choices = "menu", ["yes", "no"]
-    elif form.sort == "design":
+    elif form.kinds:
         field.control = "menu"
         field.choices = [draft.name for draft in nameable(document.module, form.kinds)]
     elif form.choice:
         field.control = "menu" if form.sort == "choice" else "chips"
-        field.is_wide, field.open = field.control == "chips", [_ANY]
+        field.is_wide, field.open = field.control == "chips", [_ANY] if binding.kind.program else []
         field.choices = form.choice.available
         if line and (field.is_wide or not inherited):
             field.values = _rows(input_, line)
+    else:
+        field.choices = list(binding.kind.examples(input_))
     return field
+
+
+def _label(binding: Binding, input_: Input) -> str:
+    if program := binding.kind.program:
+        return input_label(program, input_.name)
+    return input_.name.replace("_", " ").capitalize()
 
 
 def _about(input_: Input) -> str:
@@ -144,8 +145,8 @@ def _about(input_: Input) -> str:
 
 def _default(binding: Binding, input_: Input) -> str:
     """What the input would come to if it were left out."""
-    if input_.default is None:
-        return ""
+    if input_.default is None or not binding.kind.program:
+        return input_.default or ""
     others = {name: each for name, each in binding.settings.items() if name != input_.name}
     with suppress(*FAULTS):
         value = binding.program.evaluate(input_.value, scopes(binding.program, others)[0])

@@ -36,9 +36,9 @@ def outcome(document: Document) -> Json:
 def _designs(document: Document) -> tuple[Sequence[Design], Json | None]:
     """What the design in view stands for and, if it is a search, how its best are ranked."""
     draft, catalog = document.draft, document.catalog
-    if not (draft and (document.module.game or document.rulebook)):
+    if not (draft and document.kinds):
         return [], None
-    if document.module.game or not is_search(draft):
+    if not (document.rulebook and is_search(draft)):
         return catalog.designs(draft), None
     from vdesign.render.rankings import rankings_html
     from vdesign.searching.api import ranking_of

@@ -8,14 +8,14 @@ from vdesign.games.altwar.weapon import STATS, AltWarWeapon
 from vdesign.games.game import Game
 
 GAME = Game(
-    name="altwar",
-    title="alt.War, a rewrite of Shadowrun 4 combat: special weapons",
+    "altwar",
+    "alt.War, a rewrite of Shadowrun 4 combat: special weapons",
     fields=FIELDS,
     stats=STATS,
     selector="attack",
     evaluator=AltWarWeapon,
     borrow=borrow,
-    card=card,
+    layout=card,
     left_out="sniper rifle ranges, the effects of fire modes, cover and visibility modifiers, what "
     "AP, Hardened and Normal damage do, the damage-to-boxes table and the wound track, and the "
     "delay numbers of real hazards",

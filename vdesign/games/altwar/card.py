@@ -4,20 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from vdesign.base.tables import Cell, Table
 from vdesign.games.altwar import tables
 from vdesign.games.altwar.weapon import AltWarWeapon
-from vdesign.games.game import Card, Figures
-from vdesign.games.notation import slashed
+from vdesign.games.figures import Figures
+from vdesign.games.game import Layout
+from vdesign.games.notation import modifier, slashed, stretch
 from vdesign.games.odds import ABOUT_HITS, percent
-from vdesign.games.printing import amount, modifier, numeral, stretch, table
-from vdesign.sheet.sheet import EMPTY, Table
 
 _AIRS = {"clear": "Clear", "light": "Light fog", "heavy": "Heavy fog"}
 _ABOUT_FOG = "Fog stands for fog, rain, mist, smoke or anything else that obscures light."
 _ABOUT_SOAK = "Soak dice: the target's own + armor + Coverage (up to the armor) + cover modifier."
 
 
-def card(weapon: AltWarWeapon, figures: Figures) -> Card:
+def card(weapon: AltWarWeapon, figures: Figures) -> Layout:
     direct, not_paralysed = figures["direct_damage"], figures["not_paralysed"]
     if not_paralysed:
         target = f"soak {weapon.soak} and Willpower {weapon.willpower}"
@@ -27,34 +27,30 @@ def card(weapon: AltWarWeapon, figures: Figures) -> Card:
         _ABOUT_SOAK: figures["blast"],
         ABOUT_HITS: figures["blast"] or not_paralysed,
     }
-    return Card(
+    return Layout(
         columns=[
             ("attack", "Attack", weapon.attack.capitalize().replace("Dot", "Damage over time")),
             ("damage", "Damage", slashed(weapon.damage)),
             ("ap", "AP", slashed(map(modifier, figures["ap"] or ()))),
             ("modes", "Modes", slashed(weapon.modes)),
-            ("shots", "Shots", str(weapon.shots or "")),
-            ("strength", "Strength", numeral(weapon.strength)),
-            ("max_range", "Max range", amount(weapon.max_range, "m")),
-            ("weight", "Wt", amount(figures["weight"], "kg")),
+            ("shots", "Shots", weapon.shots),
+            ("strength", "Strength", weapon.strength),
+            ("max_range", "Max range", Cell(weapon.max_range, "m")),
+            ("weight", "Wt", Cell(weapon.weight, "kg")),
         ],
         details=[
-            ("second_soak", "Second soak against", _optional(figures["second_soak"])),
+            ("second_soak", "Second soak against", figures["second_soak"]),
             ("not_paralysed", "Not paralysed", not_paralysed),
             ("stack_bonus", "Charges", _charges(weapon, figures)),
             ("direct_damage", "Direct damage", direct and f"{direct} + net hits"),
-            ("blast_base", "Blast damage", _optional(figures["blast_base"])),
-            ("blast_radius", "Blast radius", amount(figures["blast_radius"], "m")),
-            ("delay", "Delay", _optional(weapon.delay)),
+            ("blast_base", "Blast damage", figures["blast_base"]),
+            ("blast_radius", "Blast radius", Cell(figures["blast_radius"], "m")),
+            ("delay", "Delay", weapon.delay),
             ("duration", "Duration", weapon.duration),
         ],
         tables=list(_tables(weapon, figures)),
         remarks=[remark for remark, applies in remarks.items() if applies],
     )
-
-
-def _optional(value: int | None) -> str | None:
-    return None if value is None else numeral(value)
 
 
 def _charges(weapon: AltWarWeapon, figures: Figures) -> str | None:
@@ -67,8 +63,9 @@ def _tables(weapon: AltWarWeapon, figures: Figures) -> Iterator[Table]:
     if figures["blast"]:
         yield _falloff(figures["blast"], weapon.soak)
         yield _staging(figures["staging"])
-        rows = [list(map(numeral, row.values())) for row in figures["stacking"]]
-        yield table("Stacking", ["Charges", "Blast damage", "Radius (m)", "Direct damage"], rows)
+        header = ["Charges", "Blast damage", "Radius (m)", "Direct damage"]
+        rows = (row.values() for row in figures["stacking"])
+        yield Table.of_rows(header, rows, "Stacking", leads=1, play=False)
     if figures["dot"]:
         yield _dot(figures["dot"])
 
@@ -82,7 +79,9 @@ def _fog(fog: Figures, bands: Figures | None) -> Table:
         [_AIRS[air], *(str(damage or "ineffective") for damage in damages)]
         for air, damages in fog.items()
     ]
-    return Table("Damage by range", ["Air", *header, f"{extreme} (to line of sight)"], rows)
+    return Table.of_rows(
+        ["Air", *header, f"{extreme} (to line of sight)"], rows, "Damage by range", leads=1
+    )
 
 
 def _falloff(rings: list[Figures], soak: int | None) -> Table:
@@ -90,25 +89,30 @@ def _falloff(rings: list[Figures], soak: int | None) -> Table:
         [
             stretch(ring["from"], ring["to"]),
             str(ring["damage"]),
-            percent(ring["unhurt"]) if ring["unhurt"] else EMPTY,
+            percent(ring["unhurt"]) if ring["unhurt"] else None,
         ]
         for ring in rings
     ]
-    return table("Blast", ["Distance (m)", "Damage", f"Unhurt with soak {soak}, no cover"], rows)
+    return Table.of_rows(
+        ["Distance (m)", "Damage", f"Unhurt with soak {soak}, no cover"], rows, "Blast", leads=1
+    )
 
 
 def _staging(staging: Figures) -> Table:
     added = range(tables.BLAST_DICE + 1)
     rows = [
-        [cover, str(len(odds) - 1), *map(percent, odds), *[EMPTY] * (len(added) - len(odds))]
+        [cover, str(len(odds) - 1), *map(percent, odds), *[None] * (len(added) - len(odds))]
         for cover, odds in staging.items()
     ]
-    rows[-1][0] += " or more"
-    return Table("What the blast's dice add", ["Cover", "Dice", *map("+{}".format, added)], rows)
+    rows[-1][0] = f"{rows[-1][0]} or more"
+    header = ["Cover", "Dice", *map("+{}".format, added)]
+    return Table.of_rows(header, rows, "What the blast's dice add", leads=1, play=False)
 
 
 def _dot(figures: list[Figures]) -> Table:
     rows = [list(map(str, row.values())) for row in figures]
     if figures[0]["delay"] == 0:
         rows[0][-1] += f" ({tables.FASTEST_INTERVAL})"
-    return Table("Damage over time", ["Hits to resist", "Delay", "One box fills every"], rows)
+    return Table.of_rows(
+        ["Hits to resist", "Delay", "One box fills every"], rows, "Damage over time", leads=1
+    )

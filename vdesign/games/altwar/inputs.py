@@ -8,10 +8,13 @@ from functools import partial
 from vdesign.base.names import listing
 from vdesign.games import notation
 from vdesign.games.altwar.tables import ATTACKS, BLASTS, FLAME_MODES, MODES
+from vdesign.games.borrowing import Physical, shadowrun_inputs
 from vdesign.games.fields import (
     ALWAYS,
-    COMMON,
+    DESIGN,
+    NOTES,
     SHOTS,
+    WEIGHT,
     Field,
     Values,
     When,
@@ -19,7 +22,6 @@ from vdesign.games.fields import (
     count_field,
 )
 from vdesign.games.notation import METRES, Misread, Rating
-from vdesign.games.physique import Physique, shadowrun_inputs
 
 
 def _damage(text: str) -> tuple[Rating, ...]:
@@ -83,6 +85,7 @@ FIELDS = (
         only=When(
             "any attack, but a flame has FA alone",
             lambda values: values.get("attack") != "flame" or values.get("modes") == FLAME_MODES,
+            by_value=True,
         ),
     ),
     SHOTS,
@@ -125,12 +128,14 @@ FIELDS = (
     count_field(
         "willpower", "that target's Willpower", 3, 0, 20, default="0", only=_only("electrical")
     ),
-    *COMMON,
+    WEIGHT,
+    NOTES,
+    DESIGN,
 )
 
 
-def borrow(physique: Physique, stated: Values) -> dict[str, object]:
-    offered, attack = shadowrun_inputs(physique, stated), stated.get("attack")
+def borrow(facts: Physical, stated: Values) -> dict[str, object]:
+    offered, attack = shadowrun_inputs(facts, stated), stated.get("attack")
     if attack == "laser":
         del offered["max_range"]
     if attack in ("flame", "dot"):

@@ -9,11 +9,12 @@ from itertools import pairwise
 from attrs import field, frozen
 
 from vdesign.games.altwar import blasts, tables
-from vdesign.games.game import COMMON_STATS, Evaluator, Figures, Problem, chosen
+from vdesign.games.figures import Figures
+from vdesign.games.game import Conflict, Evaluator
 from vdesign.games.notation import Rating, plain
 from vdesign.games.odds import hits_at_least
 
-_OWN_STATS = {
+STATS = {
     "attack": "as given",
     "modes": "as given; a flame has FA",
     "damage": "as given",
@@ -35,7 +36,6 @@ _OWN_STATS = {
     "staging": "by cover, the chance of each number of hits on 4 - cover dice",
     "dot": "final delay = `delay` + hits on the resistance roll; one box fills in each interval",
 }
-STATS = _OWN_STATS | COMMON_STATS
 
 
 @frozen(kw_only=True)
@@ -67,23 +67,23 @@ class AltWarWeapon(Evaluator):
         """Of a shaped charge, that of its blast."""
         return self.damage[-1].value
 
-    def errors(self) -> Iterator[Problem]:
+    def errors(self) -> Iterator[Conflict]:
         if self.is_shaped and len(self.damage) != 2:
             message = (
                 "a shaped charge's `damage` has two numbers, direct/blast: write it like `9/4`"
             )
-            yield Problem("bad-value", "damage", message)
+            yield Conflict("bad-value", "damage", message)
         if not self.is_shaped and len(self.damage) > 1:
             message = "`damage` is one number, except for a shaped charge: write it like `5`"
-            yield Problem("bad-value", "damage", message)
+            yield Conflict("bad-value", "damage", message)
         if len(self.ap) > 1 + self.is_shaped:
             message = "`ap` is one number, or two for a shaped charge: write it like `-2`"
-            yield Problem("bad-value", "ap", message)
+            yield Conflict("bad-value", "ap", message)
 
-    def warnings(self) -> Iterator[Problem]:
+    def warnings(self) -> Iterator[Conflict]:
         if self.is_shaped and self.damage[0].value < self.base:
             message = "`damage` is lower against the direct target than in the blast"
-            yield Problem("direct-below-blast", "damage", message, "the order is direct/blast")
+            yield Conflict("direct-below-blast", "damage", message, "the order is direct/blast")
 
     def reminders(self) -> dict[str, str]:
         """Most notes go by the first word of their id."""
@@ -98,10 +98,10 @@ class AltWarWeapon(Evaluator):
         }
         applies = {name: topics[name.partition("-")[0]] for name in tables.NOTES}
         applies["laser-sweep"] = laser and ("FA" in self.modes or "HV" in self.modes)
-        return chosen(tables.NOTES, applies)
+        return {name: text for name, text in tables.NOTES.items() if applies[name]}
 
     def figures(self) -> Figures:
-        figures: Figures = dict.fromkeys(_OWN_STATS) | {
+        figures: Figures = dict.fromkeys(STATS) | {
             "attack": self.attack,
             "modes": list(self.modes),
             "shots": self.shots.value if self.shots else None,

@@ -5,39 +5,37 @@ from __future__ import annotations
 from fractions import Fraction
 from math import floor
 
+from vdesign.games.borrowing import Physical
 from vdesign.games.d100.notations import RateOfFire
 from vdesign.games.fields import Values
 from vdesign.games.notation import FARTHEST, MOST_SHOTS
 from vdesign.games.odds import round_half_up
-from vdesign.games.physique import Physique
-
-DESIGN_KINDS = ("gun", "beam", "thrower", "projector", "launcher")
 
 _HEAVIEST_BASIC = 12  # kg
 _LONGEST_SEMI, _LONGEST_FULL = 3, 10
 
 
-def borrow(physique: Physique, stated: Values) -> dict[str, object]:
+def borrow(facts: Physical, stated: Values) -> dict[str, object]:
     if stated.get("class") == ("melee",):
-        return {"weight": physique.kg}
+        return {"weight": facts.kg}
     return {
-        "weight": physique.kg,
-        "class": (_class(physique),),
-        "range": physique.reach and _range(physique.reach),
-        "clip": physique.shots,
-        "rof": _rof(physique, held=stated.get("clip", physique.shots) or MOST_SHOTS),
+        "weight": facts.kg,
+        "class": (_class(facts),),
+        "range": facts.reach and _range(facts.reach),
+        "clip": facts.shots,
+        "rof": _rof(facts, held=stated.get("clip", facts.shots) or MOST_SHOTS),
     }
 
 
-def _class(physique: Physique) -> str:
+def _class(facts: Physical) -> str:
     if (
-        physique.grip in ("tripod", None)
-        or physique.kind == "launcher"
-        or physique.recoilless
-        or (physique.kg or 0) > _HEAVIEST_BASIC
+        facts.grip in ("tripod", None)
+        or facts.kind == "launcher"
+        or facts.recoilless
+        or (facts.kg or 0) > _HEAVIEST_BASIC
     ):
         return "heavy"
-    return "pistol" if physique.grip == "pistol" else "basic"
+    return "pistol" if facts.grip == "pistol" else "basic"
 
 
 def _range(reach: Fraction) -> Fraction:
@@ -47,9 +45,9 @@ def _range(reach: Fraction) -> Fraction:
     return Fraction(min(max(2, round_half_up(metres / step) * step), FARTHEST))
 
 
-def _rof(physique: Physique, held: int) -> RateOfFire:
-    semi = min(_LONGEST_SEMI, held) if physique.semi and held > 1 else 0
-    full = min(floor(physique.rate), _LONGEST_FULL, held) if physique.auto else 0
+def _rof(facts: Physical, held: int) -> RateOfFire:
+    semi = min(_LONGEST_SEMI, held) if facts.semi and held > 1 else 0
+    full = min(floor(facts.rate), _LONGEST_FULL, held) if facts.auto else 0
     if full <= max(semi, 1):
         full = 0
-    return RateOfFire(int(physique.selective or not full), semi, full)
+    return RateOfFire(int(facts.selective or not full), semi, full)

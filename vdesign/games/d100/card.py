@@ -4,36 +4,37 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from vdesign.base.tables import Cell, Table
 from vdesign.games.d100 import tables
 from vdesign.games.d100.notations import DAMAGE_TYPES, HALF_ACTION, SPECIAL, Throw
 from vdesign.games.d100.weapon import D100Weapon
-from vdesign.games.game import Card, Figures
+from vdesign.games.figures import Figures
+from vdesign.games.game import Layout
+from vdesign.games.notation import exactly, modifier, stretch
 from vdesign.games.odds import percent
-from vdesign.games.printing import amount, modifier, numeral, stretch, table
-from vdesign.sheet.sheet import EMPTY, Table
 
 _MODES = {"single": "Single", "semi": "Semi-auto", "full": "Full auto"}
 _BANDS = ("point blank", "short", "medium", "long", "extreme")
 
 
-def card(weapon: D100Weapon, figures: Figures) -> Card:
-    metres = amount(figures["range"], "m")
+def card(weapon: D100Weapon, figures: Figures) -> Layout:
+    metres = exactly(figures["range"], "m")
     if isinstance(weapon.range, Throw):
-        metres = f"{weapon.range} ({metres})" if metres else str(weapon.range)
+        metres = Cell(f"{weapon.range} ({metres})" if metres.value else weapon.range)
     reload, reload_time = _reload(figures["reload"])
     types = (DAMAGE_TYPES[letter] for letter in weapon.damage.types)
-    return Card(
+    return Layout(
         columns=[
             ("class", "Class", " or ".join(weapon.class_).capitalize()),
             ("range", "Range", metres),
             ("rof", "RoF", figures["rof"] and figures["rof"].replace("-", "–")),
             ("damage", "Dam", figures["damage"] and _cell(weapon.damage)),
-            ("pen", "Pen", _cell(weapon.pen)),
-            ("clip", "Clip", numeral(weapon.clip)),
+            ("pen", "Pen", weapon.pen if isinstance(weapon.pen, int) else _cell(weapon.pen)),
+            ("clip", "Clip", weapon.clip),
             ("reload", "Rld", reload),
             ("special", "Special", ", ".join(map(str, weapon.special))),
-            ("weight", "Wt", amount(figures["weight"], "kg")),
-            ("cost", "Cost", numeral(figures["cost"])),
+            ("weight", "Wt", Cell(weapon.weight, "kg")),
+            ("cost", "Cost", weapon.cost),
             ("availability", "Availability", weapon.availability),
         ],
         details=[
@@ -42,7 +43,7 @@ def card(weapon: D100Weapon, figures: Figures) -> Card:
             ("reload", "Reload", reload_time),
             ("bracing", "Bracing", weapon.bracing),
             ("traverse", "Traverse", weapon.bracing and _arc(weapon.bracing)),
-            ("sb", "SB", str(weapon.sb or "")),
+            ("sb", "SB", weapon.sb),
         ],
         tables=list(_tables(weapon, figures)),
         remarks=[],
@@ -66,7 +67,7 @@ def _reload(actions: float | str | None) -> tuple[str | None, str | None]:
 
 def _tables(weapon: D100Weapon, figures: Figures) -> Iterator[Table]:
     if figures["range_bands"] or figures["range_bands_by_sb"]:
-        yield _ranges(figures["range_bands_by_sb"] or {EMPTY: figures["range_bands"]})
+        yield _ranges(figures["range_bands_by_sb"] or {None: figures["range_bands"]})
     if figures["fire_modes"]:
         yield _fire_modes(figures["fire_modes"])
     yield _to_hit(weapon, figures)
@@ -76,7 +77,9 @@ def _tables(weapon: D100Weapon, figures: Figures) -> Iterator[Table]:
         yield _armour(figures["armour_left"], figures["damage_rolls"] or {})
     if weapon.heavy and not weapon.bracing:
         rests = tables.TRAVERSE
-        yield Table("Traverse when braced", [*map(str.capitalize, rests)], [[*map(_arc, rests)]])
+        yield Table.of_rows(
+            map(str.capitalize, rests), [map(_arc, rests)], "Traverse when braced", play=False
+        )
 
 
 def _ranges(by_sb: Figures) -> Table:
@@ -85,24 +88,25 @@ def _ranges(by_sb: Figures) -> Table:
     rows = [
         [
             sb,
-            *(stretch(*bands[name]) if name in bands else EMPTY for name in _BANDS),
-            f"over {numeral(bands['extreme'][1])}",
+            *(stretch(*bands[name]) if name in bands else None for name in _BANDS),
+            f"over {exactly(bands['extreme'][1])}",
         ]
         for sb, bands in by_sb.items()
     ]
-    return table("Range bands (m)", header, rows)
+    return Table.of_rows(header, rows, "Range bands (m)", leads=1)
 
 
 def _fire_modes(modes: list[Figures]) -> Table:
     rows = [
         [
             _MODES[mode["mode"]],
-            *(numeral(mode[name]) for name in ("rounds", "attacks", "left")),
-            "needed" if mode["needs_bracing"] else EMPTY,
+            *(mode[name] for name in ("rounds", "attacks", "left")),
+            "needed" if mode["needs_bracing"] else None,
         ]
         for mode in modes
     ]
-    return table("Fire modes", ["Mode", "Rounds", "Attacks a clip", "Left over", "Bracing"], rows)
+    header = ["Mode", "Rounds", "Attacks a clip", "Left over", "Bracing"]
+    return Table.of_rows(header, rows, "Fire modes", leads=1, play=False)
 
 
 def _to_hit(weapon: D100Weapon, figures: Figures) -> Table:
@@ -111,30 +115,33 @@ def _to_hit(weapon: D100Weapon, figures: Figures) -> Table:
         for use, modifiers in figures["to_hit"].items()
     ]
     if weapon.heavy and "unbraced" not in figures["to_hit"]:
-        rows.append(["Unbraced", "cannot fire unbraced", EMPTY])
+        rows.append(["Unbraced", "cannot fire unbraced", None])
     if figures["reliability"]:
         rows.append(["Reliability", *figures["reliability"].values()])
-    return Table("To hit", ["Use", "Trained", "Untrained"], rows)
+    return Table.of_rows(["Use", "Trained", "Untrained"], rows, "To hit", leads=1)
 
 
 def _damage(rolls: Figures) -> Table:
     rows = [
         [
             use.capitalize(),
-            *(numeral(roll[name]) + " + SB" * roll["plus_sb"] for name in ("min", "max", "mean")),
+            *(
+                f"{exactly(roll[name])}{' + SB' * roll['plus_sb']}"
+                for name in ("min", "max", "mean")
+            ),
         ]
         for use, roll in rolls.items()
     ]
-    return Table("Damage roll", ["Use", "Min", "Max", "Mean"], rows)
+    return Table.of_rows(["Use", "Min", "Max", "Mean"], rows, "Damage roll", leads=1, play=False)
 
 
 def _armour(left: Figures, rolls: Figures) -> Table:
-    rows = [["Left after Pen", *map(numeral, left.values())]]
+    rows = [["Left after Pen", *left.values()]]
     for use, roll in rolls.items():
         if roll["beats_armour"]:
             label = f"Bare roll beats it ({use})" if len(rolls) > 1 else "Bare roll beats it"
             rows.append([label, *map(percent, roll["beats_armour"].values())])
-    return Table("Against armour", ["Armour Points", *left], rows)
+    return Table.of_rows(["Armour Points", *left], rows, "Against armour", leads=1, play=False)
 
 
 def _arc(rest: str) -> str:

@@ -2,10 +2,22 @@
 
 from __future__ import annotations
 
+from attrs import evolve
+
 from vdesign.games.d100 import notations
 from vdesign.games.d100.notations import CLASSES, SPECIAL, Damage, Throw
 from vdesign.games.d100.tables import MELEE_CRAFTSMANSHIP, TRAVERSE
-from vdesign.games.fields import ALWAYS, COMMON, Field, Values, When, choice_field, count_field
+from vdesign.games.fields import (
+    ALWAYS,
+    DESIGN,
+    NOTES,
+    WEIGHT,
+    Field,
+    Values,
+    When,
+    choice_field,
+    count_field,
+)
 
 
 def _is(values: Values, *classes: str) -> bool:
@@ -19,6 +31,7 @@ _RANGED = When("a ranged weapon", lambda values: values.get("class") != ("melee"
 _FITTING_RANGE = When(
     "any weapon in metres, but by SB only for a thrown one",
     lambda values: _is(values, "thrown") or not isinstance(values.get("range"), Throw),
+    by_value=True,
 )
 
 FIELDS = (
@@ -96,5 +109,7 @@ FIELDS = (
         only=_THROWN,
     ),
     count_field("sb", "the wielder's Strength Bonus", 3, 1, 30, synonyms=("strength bonus",)),
-    *COMMON,
+    WEIGHT,
+    NOTES,
+    evolve(DESIGN, kinds=("gun", "beam", "thrower", "projector", "launcher")),
 )

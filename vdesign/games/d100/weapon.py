@@ -10,7 +10,8 @@ from attrs import field, frozen
 from vdesign.games import odds
 from vdesign.games.d100 import tables
 from vdesign.games.d100.notations import Damage, Quality, RateOfFire, Roll, Throw
-from vdesign.games.game import COMMON_STATS, Evaluator, Figures, Problem, chosen
+from vdesign.games.figures import Figures
+from vdesign.games.game import Conflict, Evaluator
 from vdesign.games.notation import plain
 
 STATS = {
@@ -37,7 +38,7 @@ STATS = {
     "armour_left": "Armour Points - Pen, at least 0",
     "damage_rolls": "the roll, + SB in melee or thrown (not explosives), + 1 in melee if best; "
     "it beats armour if it is above the armour left",
-} | COMMON_STATS
+}
 
 _ONE_THROW = RateOfFire(1, 0, 0)
 
@@ -78,24 +79,24 @@ class D100Weapon(Evaluator):
     def has(self, quality: str) -> bool:
         return any(each.name.lower() == quality for each in self.special)
 
-    def errors(self) -> Iterator[Problem]:
+    def errors(self) -> Iterator[Conflict]:
         if self.rof and self.clip and max(self.rof) > self.clip:
             message = f"`rof` fires {max(self.rof)} rounds, but `clip` holds only {self.clip}"
-            yield Problem("rof-above-clip", "rof", message, "lower the burst, or raise the clip")
+            yield Conflict("rof-above-clip", "rof", message, "lower the burst, or raise the clip")
 
-    def warnings(self) -> Iterator[Problem]:
+    def warnings(self) -> Iterator[Conflict]:
         if isinstance(self.damage.roll, Roll) and not self.damage.types:
             hint = f"add E, X, R or I, as in `{self.damage.roll} I`"
-            yield Problem("no-damage-type", "damage", "`damage` has no type", hint)
+            yield Conflict("no-damage-type", "damage", "`damage` has no type", hint)
         if self.ranged and self.range is None:
             message = "this thrown weapon has no `range`, so it has no range bands"
-            yield Problem("no-range", "range", message, "write it like `5 m` or `SBx3`")
+            yield Conflict("no-range", "range", message, "write it like `5 m` or `SBx3`")
         if self.rof and 0 < self.rof.full <= self.rof.semi:
             message = "`rof` fires no more rounds on full auto than on semi-auto"
-            yield Problem("full-not-above-semi", "rof", message, "the order is single/semi/full")
+            yield Conflict("full-not-above-semi", "rof", message, "the order is single/semi/full")
         if self.ranged and self.has("reliable") and self.has("unreliable"):
             message = "`special` lists Reliable and Unreliable, so the weapon has neither"
-            yield Problem("reliable-and-unreliable", "special", message)
+            yield Conflict("reliable-and-unreliable", "special", message)
 
     def reminders(self) -> dict[str, str]:
         pistol = "pistol" in self.class_
@@ -111,7 +112,7 @@ class D100Weapon(Evaluator):
             "best-ranged": self.ranged and self.craftsmanship == "best",
             "own-craftsmanship": self.craftsmanship != "common",
         }
-        return chosen(tables.NOTES, applies)
+        return {name: text for name, text in tables.NOTES.items() if applies[name]}
 
     def figures(self) -> Figures:
         roll, reload = self.damage.roll, self.reload

@@ -8,14 +8,14 @@ from vdesign.games.sixth_world.inputs import FIELDS, borrow
 from vdesign.games.sixth_world.weapon import STATS, SixthWorldWeapon
 
 GAME = Game(
-    name="sixth-world",
-    title="House rules for Shadowrun, 6th edition",
+    "sixth-world",
+    "House rules for Shadowrun, 6th edition",
     fields=FIELDS,
     stats=STATS,
     selector="attack",
     evaluator=SixthWorldWeapon,
     borrow=borrow,
-    card=card,
+    layout=card,
     left_out="the scatter table and diagram, the distance that a hit saves, Attack Ratings, what "
     "the Wild Die and Avoid Incoming do, how attack and defence rolls are compared, and the damage "
     "resistance roll",

@@ -7,28 +7,32 @@ from fractions import Fraction
 from functools import lru_cache
 
 from vdesign.base.figures import fixed
-from vdesign.games.game import Card, Figures
-from vdesign.games.notation import slashed
+from vdesign.base.tables import Cell, Table
+from vdesign.games.figures import Figures
+from vdesign.games.game import Layout
+from vdesign.games.notation import modifier, slashed, stretch
 from vdesign.games.odds import ABOUT_HITS, percent
-from vdesign.games.printing import amount, bands_table, modifier, numeral, stretch, table
 from vdesign.games.sixth_world import tables
 from vdesign.games.sixth_world.weapon import SixthWorldWeapon
-from vdesign.sheet.sheet import EMPTY, Table
 
 
-def card(weapon: SixthWorldWeapon, figures: Figures) -> Card:
-    return Card(
+def card(weapon: SixthWorldWeapon, figures: Figures) -> Layout:
+    return Layout(
         columns=[
             ("attack", "Attack", weapon.attack.capitalize()),
             ("damage", "DV", slashed(weapon.damage)),
             ("modes", "Modes", slashed(weapon.modes)),
-            ("shots", "Shots", str(weapon.shots or "")),
-            ("max_range", "Max range", amount(weapon.max_range, "m") or "extreme"),
-            ("weight", "Wt", amount(figures["weight"], "kg")),
+            ("shots", "Shots", weapon.shots),
+            (
+                "max_range",
+                "Max range",
+                Cell(weapon.max_range, "m") if weapon.max_range else "extreme",
+            ),
+            ("weight", "Wt", Cell(weapon.weight, "kg")),
         ],
         details=[
-            ("blast_radius", "Blast radius", amount(figures["blast_radius"], "m")),
-            ("pool", "Pool", amount(weapon.pool, "die" if weapon.pool == 1 else "dice")),
+            ("blast_radius", "Blast radius", Cell(figures["blast_radius"], "m")),
+            ("pool", "Pool", Cell(weapon.pool, "die" if weapon.pool == 1 else "dice")),
         ],
         tables=list(_tables(weapon, figures)),
         remarks=[ABOUT_HITS] if weapon.pool else [],
@@ -36,30 +40,36 @@ def card(weapon: SixthWorldWeapon, figures: Figures) -> Card:
 
 
 def _tables(weapon: SixthWorldWeapon, figures: Figures) -> Iterator[Table]:
-    yield bands_table(figures["range_bands"])
+    bands = figures["range_bands"]
+    reaches = [stretch(*band) for band in bands.values()]
+    yield Table.of_rows(map(str.capitalize, bands), [reaches], "Range bands (m)")
     yield _fire_modes(weapon, figures["fire_modes"])
     if weapon.pool:
         header = ["Mode", "Dice left", "Mean hits", "At least 1 hit"]
-        yield Table("Odds", header, list(map(_odds, figures["fire_modes"])))
+        yield Table.of_rows(header, map(_odds, figures["fire_modes"]), "Odds", leads=1, play=False)
     if penalties := figures["suppression_odds"]:
         chances = ["Chance", *map(percent, penalties.values())]
-        yield Table("Suppression", ["Penalty of at least", *penalties], [chances])
+        yield Table.of_rows(
+            ["Penalty of at least", *penalties], [chances], "Suppression", leads=1, play=False
+        )
     if figures["blast"]:
         header = ["Zone", "Distance (m)", "DV", "After Hit the Dirt"]
-        yield Table("Blast", header, list(map(_zone, figures["blast"])))
+        yield Table.of_rows(header, map(_zone, figures["blast"]), "Blast", leads=1)
 
 
 def _fire_modes(weapon: SixthWorldWeapon, figures: list[Figures]) -> Table:
     rows = []
     for mode, row in zip(weapon.fire_modes(), figures, strict=True):
-        dv = EMPTY if row["dv"] is None else str(weapon.damage[0]._replace(value=row["dv"]))
-        remark = mode.remark or EMPTY
+        dv = None if row["dv"] is None else str(weapon.damage[0]._replace(value=row["dv"]))
+        remark = mode.remark
         if mode is tables.SUPPRESSIVE:
-            remark += f", to {amount(weapon.max_range, 'm') or 'extreme range'}"
+            remark += f", to {Cell(weapon.max_range, 'm') if weapon.max_range else 'extreme range'}"
         dice = modifier(mode.dice), modifier(mode.defence)
-        rows.append([mode.name, str(mode.rounds), *dice, dv, numeral(row["attacks"]), remark])
+        rows.append([mode.name, mode.rounds, *dice, dv, row["attacks"], remark or None])
     header = ["Mode", "Rounds", "Dice", "Defender", "DV", "Attacks", "Also"]
-    return table("Spray" if weapon.attack == "spray" else "Fire modes", header, rows)
+    return Table.of_rows(
+        header, rows, "Spray" if weapon.attack == "spray" else "Fire modes", leads=1
+    )
 
 
 def _odds(row: Figures) -> list[str]:

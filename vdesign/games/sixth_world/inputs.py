@@ -5,10 +5,13 @@ from __future__ import annotations
 from functools import partial
 
 from vdesign.games import notation
+from vdesign.games.borrowing import Physical, shadowrun_inputs
 from vdesign.games.fields import (
     ALWAYS,
-    COMMON,
+    DESIGN,
+    NOTES,
     SHOTS,
+    WEIGHT,
     Field,
     Values,
     When,
@@ -16,7 +19,6 @@ from vdesign.games.fields import (
     count_field,
 )
 from vdesign.games.notation import METRES, Misread, Rating
-from vdesign.games.physique import Physique, shadowrun_inputs
 from vdesign.games.sixth_world.tables import MODES, RANGE_BANDS, WIDEST_BLAST
 
 
@@ -62,6 +64,7 @@ FIELDS = (
         only=When(
             "a direct attack, unless it is SS alone",
             lambda values: _is_direct(values) or values.get("modes") == ("SS",),
+            by_value=True,
         ),
     ),
     SHOTS,
@@ -81,11 +84,13 @@ FIELDS = (
         only=When("a blast attack", lambda values: values.get("attack") == "blast"),
     ),
     count_field("pool", "the shooter's attack dice", 11, 1, 50, synonyms=("dice pool",)),
-    *COMMON,
+    WEIGHT,
+    NOTES,
+    DESIGN,
 )
 
 
-def borrow(physique: Physique, stated: Values) -> dict[str, object]:
-    offered = shadowrun_inputs(physique, stated)
+def borrow(facts: Physical, stated: Values) -> dict[str, object]:
+    offered = shadowrun_inputs(facts, stated)
     modes = tuple(mode for mode in offered["modes"] if mode in MODES)
     return offered | {"modes": modes if _is_direct(stated) else None}

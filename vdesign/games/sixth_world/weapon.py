@@ -8,7 +8,8 @@ from itertools import pairwise
 from attrs import frozen
 
 from vdesign.games import odds
-from vdesign.games.game import COMMON_STATS, Evaluator, Figures, Problem, chosen
+from vdesign.games.figures import Figures
+from vdesign.games.game import Conflict, Evaluator
 from vdesign.games.notation import Rating
 from vdesign.games.sixth_world import tables
 from vdesign.games.sixth_world.tables import Mode
@@ -25,7 +26,7 @@ STATS = {
     "mean hits = n/3 and any hit = 1 - (2/3)^n",
     "suppression_odds": "the chance of at least so many hits on `pool`",
     "blast": "the zones, cut off at `blast_radius`; Hit the Dirt takes 2 off the DV",
-} | COMMON_STATS
+}
 
 
 @frozen(kw_only=True)
@@ -52,29 +53,31 @@ class SixthWorldWeapon(Evaluator):
     def _can_use(self, mode: Mode) -> bool:
         return mode.needs in self.modes and self._holds(mode.rounds)
 
-    def errors(self) -> Iterator[Problem]:
+    def errors(self) -> Iterator[Conflict]:
         if self.is_blast and len(self.damage) != len(tables.BLAST_ZONES):
             message = "a blast's `damage` has three values: write it like `16P/12P/8P`"
-            yield Problem("bad-value", "damage", message, "they are ground zero, close and near")
+            yield Conflict("bad-value", "damage", message, "they are ground zero, close and near")
         if not self.is_blast and len(self.damage) != 1:
             message = f"a {self.attack} attack's `damage` has one value: write it like `4P`"
-            yield Problem("bad-value", "damage", message, "three values need `attack: blast`")
+            yield Conflict("bad-value", "damage", message, "three values need `attack: blast`")
         hungriest = self.modes[-1]
         if not self._holds(rounds := tables.MODES[hungriest]):
             message = f"`modes` has {hungriest}, which needs `shots` of {rounds} or more"
-            yield Problem("too-few-shots", "shots", f"{message}, not {self.shots}")
+            yield Conflict("too-few-shots", "shots", f"{message}, not {self.shots}")
 
-    def warnings(self) -> Iterator[Problem]:
+    def warnings(self) -> Iterator[Conflict]:
         if "BF" in self.modes and not self._can_use(tables.NARROW_BURST):
             message = f"with `shots` of {self.shots}, this weapon fires only short bursts"
-            yield Problem("short-bursts-only", "shots", message)
+            yield Conflict("short-bursts-only", "shots", message)
         if "FA" in self.modes and not self.suppresses:
             message = f"with `shots` of {self.shots}, this weapon cannot lay suppressive fire"
             hint = f"that takes {tables.SUPPRESSIVE.rounds} rounds"
-            yield Problem("cannot-suppress", "shots", message, hint)
+            yield Conflict("cannot-suppress", "shots", message, hint)
         if any(farther.value > nearer.value for nearer, farther in pairwise(self.damage)):
             message = "`damage` is higher in a farther zone than in a nearer one"
-            yield Problem("blast-rises", "damage", message, "the order is ground zero, close, near")
+            yield Conflict(
+                "blast-rises", "damage", message, "the order is ground zero, close, near"
+            )
 
     def reminders(self) -> dict[str, str]:
         applies = {
@@ -86,7 +89,7 @@ class SixthWorldWeapon(Evaluator):
             "scatter": self.is_blast,
             "blast-defence": self.is_blast,
         }
-        return chosen(tables.NOTES, applies)
+        return {name: text for name, text in tables.NOTES.items() if applies[name]}
 
     def figures(self) -> Figures:
         return {

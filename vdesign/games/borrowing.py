@@ -23,7 +23,7 @@ _KG_PER_LB = Fraction("0.45359237")
 _METRES_PER_YARD = Fraction("0.9144")
 
 
-class Physique(NamedTuple):
+class Physical(NamedTuple):
     """A fact that the design lacks, or has as 0, is None."""
 
     kind: str
@@ -44,12 +44,12 @@ class Physique(NamedTuple):
         return self.selective if self.auto else self.rate >= 3
 
 
-def physique_of(design: Design) -> Physique:
+def physical_facts(design: Design) -> Physical:
     inputs, stats, kind = design.inputs, design.lines[0], design.kind
     grip = inputs.get("grip")
     pounds = _fact(stats, "loaded_weight" if grip else "weight")
     shots = _fact(stats, "shots") if grip or kind != "gun" else None
-    return Physique(
+    return Physical(
         kind,
         grip,
         recoilless="recoilless" in inputs.get("options", ()),
@@ -86,20 +86,20 @@ def _rate(rof: object) -> float:
         return 1
 
 
-def shadowrun_inputs(physique: Physique, stated: Values) -> dict[str, Any]:
+def shadowrun_inputs(facts: Physical, stated: Values) -> dict[str, Any]:
     """What a design offers to both of the Shadowrun games. Only alt.War has HV."""
-    shots = stated.get("shots", physique.shots and Rating(physique.shots))
+    shots = stated.get("shots", facts.shots and Rating(facts.shots))
     held = shots.value if shots else inf
     modes = {
         "SS": True,
-        "SA": physique.semi and held >= 2,
-        "BF": physique.auto and physique.selective and held >= 4,
-        "FA": physique.auto and held >= 10,
-        "HV": physique.rate > 20 and held >= 10,
+        "SA": facts.semi and held >= 2,
+        "BF": facts.auto and facts.selective and held >= 4,
+        "FA": facts.auto and held >= 10,
+        "HV": facts.rate > 20 and held >= 10,
     }
     return {
-        "weight": physique.kg,
+        "weight": facts.kg,
         "shots": shots,
-        "max_range": physique.reach and min(max(1, round_half_up(physique.reach)), FARTHEST),
+        "max_range": facts.reach and min(max(1, round_half_up(facts.reach)), FARTHEST),
         "modes": tuple(mode for mode, has in modes.items() if has),
     }

@@ -1,4 +1,4 @@
-"""A profile's `expect` lines.
+"""A profile's figures by name: for JSON, `explain` and `expect`.
 
 A subject is a key of the profile's JSON line, or else an input. Further words lead into a table:
 `to hit one hand untrained`, `fire modes semi attacks`.
@@ -12,18 +12,20 @@ from contextlib import suppress
 from fractions import Fraction
 from typing import Any
 
-from vdesign.base.diagnostics import Diagnostic, DiagnosticError, error_at
-from vdesign.base.names import did_you_mean, excerpt, key
+from vdesign.base.diagnostics import Diagnostic, DiagnosticError, error_at, respelling
+from vdesign.base.names import excerpt, key
 from vdesign.base.source import Span
+from vdesign.design.binding import Binding, Kind
 from vdesign.design.conditions import compare
 from vdesign.design.reading import read_flag
-from vdesign.games.fields import KILOGRAMS
-from vdesign.games.game import Game
-from vdesign.games.notation import METRES, is_dash, tidy
+from vdesign.design.results import Derivation, Design
+from vdesign.games.fields import KILOGRAMS, Values
+from vdesign.games.notation import METRES, Rating, is_dash, plain, tidy
 from vdesign.games.odds import percent
-from vdesign.games.profile import Profile
-from vdesign.syntax.designs import Draft, Line
+from vdesign.syntax.designs import Line
 from vdesign.syntax.values import Condition, parse_amount, parse_condition, parse_text
+
+Figures = dict[str, Any]  # as in the JSON
 
 _EQUALITIES = ("=", "!=")
 _FRACTION = re.compile(r"[0-9]+(?:/[1-9][0-9]*)?")
@@ -31,15 +33,33 @@ _UNITS = {"weight": KILOGRAMS, "cost": ("thrones", "throne"), "reload": ("full",
 _DISTANCES = ("range", "radius", "from", "to")
 
 
-def check_clauses(draft: Draft, game: Game, profile: Profile | None) -> list[Diagnostic]:
+def public(value: object) -> object:
+    """A number or a list where an input is one, and otherwise the game's own notation."""
+    if isinstance(value, Fraction):
+        return plain(value)
+    if isinstance(value, Rating) and not (value.letter or value.tag):
+        return value.value
+    if type(value) is tuple:
+        return list(map(public, value))
+    return value if isinstance(value, int) else str(value)
+
+
+def derivation(name: str, value: Any, how: str) -> Derivation:
+    cells = dict(flattened(value, name))
+    if name in cells:
+        return Derivation(name, describe(value), how)
+    return Derivation(name, "", how, tuple(Derivation(n, describe(v)) for n, v in cells.items()))
+
+
+def check_clauses(binding: Binding, profile: Design | None, values: Values) -> list[Diagnostic]:
     """What is wrong with the clauses. Those of an illegal profile are only read."""
     problems: list[Diagnostic] = []
     figures = dict(flattened(profile.inputs | profile.lines[0])) if profile else {}
-    for clause in draft.clauses:
+    for clause in binding.draft.clauses:
         try:
             condition = _condition(clause)
             if profile:
-                _check(condition, clause.value, profile, figures)
+                _check(condition, clause.value, binding.kind, figures, values)
         except DiagnosticError as error:
             problems += error.diagnostics
     return problems
@@ -76,37 +96,37 @@ def _condition(clause: Line) -> Condition:
     return condition
 
 
-def _check(condition: Condition, span: Span, profile: Profile, figures: dict[str, Any]) -> None:
-    name = _subject(condition.subject, profile.game, figures)
+def _check(condition: Condition, span: Span, kind: Kind, figures: Figures, values: Values) -> None:
+    name = _subject(condition.subject, kind, figures)
     value = figures.get(name)
-    if not _holds(condition, name, value, profile):
+    if not _holds(condition, name, value, kind, values):
         message = f"expected {excerpt(span.text)}, but `{name}` is {describe(value)}"
         if span.text.endswith("%") and _FRACTION.fullmatch(describe(value)):
             message += f" ({percent(describe(value))})"
         raise error_at("expect-failed", message, span)
 
 
-def _subject(subject: Span, game: Game, figures: dict[str, Any]) -> str:
+def _subject(subject: Span, kind: Kind, figures: Figures) -> str:
     wanted = key(subject.text)
-    if field := game.field_named.get(wanted):
+    if field := kind.input_named.get(wanted):
         return field.name
     if name := next((name for name in figures if key(name) == wanted), None):
         return name
     message = f"this profile has no figure `{excerpt(subject.text)}`"
     if inner := next((name for name in figures if key(name).startswith(wanted)), None):
         raise error_at("unknown-stat", message, subject, f"name one figure, such as `{inner}`")
-    hint = did_you_mean(subject.text, figures, "`vdesign explain` lists its figures")
+    hint = respelling(subject, figures, "`vdesign explain` lists its figures")
     raise error_at("unknown-stat", message, subject, hint)
 
 
-def _holds(condition: Condition, name: str, value: Any, profile: Profile) -> bool:
+def _holds(condition: Condition, name: str, value: Any, kind: Kind, values: Values) -> bool:
     _, relation, operand, margin, _ = condition
     if isinstance(value, list) and len(value) == 1:
         (value,) = value
     if isinstance(value, str) and _FRACTION.fullmatch(value):
         value = float(Fraction(value))
     if relation in _EQUALITIES and not margin:
-        if _is_same(operand, name, value, profile):
+        if _is_same(operand, name, value, kind, values):
             return relation == "="
         if not (_is_number(value) and any(map(str.isdigit, operand.text))):
             return relation == "!="
@@ -123,16 +143,16 @@ def _is_number(value: object) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool)
 
 
-def _is_same(operand: Span, name: str, value: Any, profile: Profile) -> bool:
+def _is_same(operand: Span, name: str, value: Any, kind: Kind, values: Values) -> bool:
     """Whether the operand spells the value, as the JSON gives it or as the input would take it."""
     text = tidy(parse_text(operand))
     if value is None or value == []:
         return is_dash(text) or key(text) == "none"
     if isinstance(value, bool):
         return read_flag(name, operand) is value
-    if field := profile.game.field_named.get(key(name)):
+    if input_ := kind.input_named.get(key(name)):
         with suppress(DiagnosticError):
-            if field.read(operand) == profile.values.get(name):
+            if kind.read(input_, operand) == values.get(name):
                 return True
     if isinstance(value, list):
         spellings = (joint.join(map(describe, value)) for joint in (", ", "/", "-"))
