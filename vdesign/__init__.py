@@ -11,6 +11,7 @@ __version__ = "0.1.0"
 if TYPE_CHECKING:
     from vdesign.api import build
     from vdesign.api.campaign import check, diff, lock
+    from vdesign.api.printing import Export, export
     from vdesign.base.diagnostics import Diagnostic, Fix, UsageError
     from vdesign.base.source import Source
     from vdesign.campaign.differences import Diff, Difference
@@ -25,6 +26,7 @@ __all__ = [
     "Diagnostic",
     "Diff",
     "Difference",
+    "Export",
     "Findings",
     "Fix",
     "Note",
@@ -35,6 +37,7 @@ __all__ = [
     "build",
     "check",
     "diff",
+    "export",
     "lock",
     "search",
     "working",
@@ -42,6 +45,7 @@ __all__ = [
 
 _HOMES = {
     "api": ("build",),
+    "api.printing": ("Export", "export"),
     "api.campaign": ("check", "diff", "lock"),
     "design.results": ("Design", "Note", "Result"),
     "explain.working": ("Step", "working"),

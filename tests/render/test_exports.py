@@ -13,10 +13,12 @@ from markdown_it import MarkdownIt
 from printed import AWKWARD_NAMES, CANNON, FAMILY, LAUNCHER, RIFLE, SHOTGUN, designs, named
 from support import ROOT, SPECS
 
+import vdesign
+from vdesign.render.ci import render_sarif
 from vdesign.render.csv import render_csv
+from vdesign.render.formats import LAYOUTS, Options
 from vdesign.render.handout import handout_of
 from vdesign.render.markdown import render_markdown
-from vdesign.render.options import LAYOUTS, Options
 
 MANUAL = (ROOT / "docs" / "templates.md").read_text(encoding="utf-8")
 NOISY = (
@@ -98,7 +100,7 @@ def test_csv_lists_estimates_apart_so_that_they_stay_numbers():
     assert "Rcl" in solid["Estimates"].split(", ")
 
 
-@pytest.mark.parametrize("name", ["=1+1", "+1", "-1", "@SUM(A1)", "＝1", '=";=1'])
+@pytest.mark.parametrize("name", ["=1+1", "+A1", "-1+cmd|x!A0", "@SUM(A1)", "＝1", '=";=1'])
 def test_csv_never_starts_a_cell_with_a_users_formula(name):
     text = render_csv(designs(named(name)))
 
@@ -106,7 +108,9 @@ def test_csv_never_starts_a_cell_with_a_users_formula(name):
     assert f"\n\"'{name[0]}" in text
 
 
-@pytest.mark.parametrize("name", ["007", "1e5", "May 5", "TRUE", "#N/A", "2:20"])
+@pytest.mark.parametrize(
+    "name", ["007", "1e5", "May 5", "TRUE", "#N/A", "2:20", "-6/0", "+1", "-2 (long)"]
+)
 def test_csv_guards_what_a_spreadsheet_would_misread(name):
     (row,) = rows(render_csv(designs(named(name))))
 
@@ -202,3 +206,29 @@ def test_csv_spells_out_the_tables_of_a_profile():
 
     assert "Left after Pen: 2 = 0, 4 = 1, 6 = 3" in printed
     assert "Point blank (+30) = 0-3, Short = 3-5" in printed
+
+
+def test_csv_can_have_a_row_for_each_design():
+    found = rows(vdesign.export(RIFLE + CANNON, format="csv", rows="designs").data.decode())
+
+    assert [(row["Name"], row["Ammo"]) for row in found] == [
+        ("Rifle", "solid"),
+        ("Ship's cannon", "solid"),
+    ]
+
+
+@pytest.mark.parametrize(
+    "call", [{"format": "docx"}, {"layout": "cards"}, {"format": "html", "paper": "a5"}]
+)
+def test_the_api_refuses_what_the_command_does(call):
+    with pytest.raises(vdesign.UsageError):
+        vdesign.export(CANNON, **call)
+
+
+def test_sarif_doubles_braces():
+    problems = vdesign.build('gun "{0}" { tl: 7').diagnostics
+
+    (run,) = json.loads(render_sarif(problems))["runs"]
+
+    text = "\n".join(each["message"]["text"] for each in run["results"])
+    assert '"{{0}}" has no closing brace' in text and "add `}}`" in text

@@ -19,8 +19,8 @@ from printed import (
 )
 from support import SPECS
 
+from vdesign.render.formats import Options
 from vdesign.render.html import render_fragment, render_html
-from vdesign.render.options import Options
 
 
 @pytest.fixture(scope="module")

@@ -1,13 +1,10 @@
 """The three layouts as PDF, read back."""
 
-import contextlib
 import io
 import itertools
-import os
 import re
 import shutil
 import subprocess
-import sys
 
 import pytest
 from printed import (
@@ -28,7 +25,7 @@ from pypdf import PdfReader
 from support import SPECS
 
 from vdesign.render import batches
-from vdesign.render.options import Options
+from vdesign.render.formats import Options
 from vdesign.render.pdf import render_pdf
 
 CARD = 3.5 * 72, 2.5 * 72
@@ -266,24 +263,9 @@ def test_nothing_overlaps_or_leaves_its_page_or_card(layout, paper, patches):
                 assert 4 < y < CARD[1] - 3 - (bottom - top), word
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
-def test_a_terminal_shows_progress_and_a_pipe_does_not(run, write, tmp_path):
-    write("many.wpn", copies(100))
-    call = ["build", "many.wpn", "--layout", "cards", "-o", "many.pdf"]
-    screen, terminal = os.openpty()
+def test_progress_is_told_of_each_batch(small_batches):
+    told = []
 
-    process = subprocess.Popen(
-        [sys.executable, "-m", "vdesign", *call],
-        cwd=tmp_path,
-        stderr=terminal,
-        env=os.environ | {"TERM": "xterm"},
-    )
-    os.close(terminal)
-    shown = b""
-    with os.fdopen(screen, "rb", buffering=0) as stream, contextlib.suppress(OSError):
-        while chunk := stream.read(4096):  # Linux raises an error at the end.
-            shown += chunk
+    pdf(copies(12), progress=lambda *step: told.append(step))
 
-    assert process.wait() == 0
-    assert b"Laying out 100 designs" in shown and b"Typesetting" in shown
-    assert run(*call).stderr == ""
+    assert told == [("Typesetting", done, 3) for done in range(4)]

@@ -21,6 +21,7 @@ from printed import (
 from support import SPECS, gun
 
 from vdesign.render.entry import full_entry
+from vdesign.render.formats import Options
 from vdesign.render.text import render_text
 from vdesign.sheet.sheet import sheet_of
 
@@ -150,7 +151,7 @@ def test_boxes_account_for_every_shot(shots, label, boxes):
 
 def test_metric_converts_columns_details_and_notes():
     """980 yd, 9,408 lb and 188.16 cf, at 0.9144 m, 0.45359237 kg and 28.316847 l."""
-    text = render_text(designs(CANNON), metric=True)
+    text = render_text(designs(CANNON), Options(metric=True))
 
     assert "1/2D (m)" in text and " 896 " in text
     assert "Weight 4,267 kg; Volume 5,328 l" in text
@@ -202,6 +203,7 @@ def test_selecting_an_illegal_design_reports_its_error(run):
         (["-o", "guns.docx"], ".docx names no format"),
         (["-o", "other.wpn"], "will not be overwritten"),
         (["-o", "guns.eqp", "--edition", "3"], "4th edition only"),
+        (["--template", "a.txt", "-o", "a.pdf"], "would be no PDF"),
         (["--template", "a.txt", "--format", "md"], "leave out --format"),
     ],
 )

@@ -4,11 +4,11 @@ import sys
 
 import click
 
+from vdesign.api.printing import report
 from vdesign.campaign.checking import check
 from vdesign.catalog.modules import Overrides
 from vdesign.cli.common import load, paths_argument, rule_options
-from vdesign.design.results import Result
-from vdesign.render.diagnostics import render_count, render_diagnostics
+from vdesign.render.formats import Options, formats_of
 from vdesign.render.terminal import wants_color
 
 
@@ -17,7 +17,7 @@ from vdesign.render.terminal import wants_color
 @click.option(
     "--format",
     "format_",
-    type=click.Choice(["text", "json", "github", "sarif"], case_sensitive=False),
+    type=click.Choice(formats_of("check"), case_sensitive=False),
     default="text",
     help="github gives annotations, and sarif is for code scanning.",
 )
@@ -36,19 +36,6 @@ def command(
     """Report every problem in some files or folders, and any figure that differs from the lock."""
     catalog = load(paths, overrides)
     result = check(catalog, catalog.loader.folders, enforce, lock=not no_lock)
-    sys.stdout.write(_render(result, format_))
-    if format_ in ("text", "github"):
-        sys.stdout.write(render_count(result))
+    options = Options(color=wants_color(sys.stdout))
+    sys.stdout.buffer.write(report("check", format_, result, options))
     sys.exit(1 if (result.diagnostics if strict else not result.ok) else 0)
-
-
-def _render(result: Result, format_: str) -> str:
-    if format_ == "text":
-        return render_diagnostics(result.diagnostics, wants_color(sys.stdout))
-    if format_ == "json":
-        from vdesign.render.json import render_json
-
-        return render_json(result)
-    from vdesign.render.ci import render_github, render_sarif
-
-    return (render_github if format_ == "github" else render_sarif)(result.diagnostics)

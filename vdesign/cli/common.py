@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Iterable, Sequence
 from functools import wraps
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import click
 
@@ -16,7 +16,8 @@ from vdesign.base.diagnostics import Diagnostic
 from vdesign.base.host import STDIN, Host, check_size
 from vdesign.catalog.catalog import Catalog
 from vdesign.catalog.modules import Overrides
-from vdesign.cli.progress import SearchBar
+from vdesign.cli.progress import ProgressBar
+from vdesign.design.results import Result
 
 paths_argument = click.argument("paths", metavar="PATH...", nargs=-1, required=True)
 
@@ -52,7 +53,7 @@ class Console(Host):
 def load(paths: Iterable[str], overrides: Overrides) -> Catalog:
     """The catalog of some files and folders; `-` is standard input."""
     inputs = (Path(STDIN if path == "-" else path) for path in paths)
-    return api.load(inputs, overrides, Console(), SearchBar())
+    return api.load(inputs, overrides, Console(), ProgressBar("candidates"))
 
 
 def complain(diagnostics: Sequence[Diagnostic]) -> None:
@@ -70,3 +71,16 @@ def save(path: Path, data: bytes, inputs: Iterable[str]) -> None:
         sys.stdout.buffer.write(data)
     else:
         Console().write(path, data, inputs)
+
+
+def deliver(
+    data: bytes, result: Result, format_: str, output: Path | None, inputs: Iterable[str] = ()
+) -> NoReturn:
+    """Report any problems, print or save a document, and exit. After an error no file is saved."""
+    if output or format_ != "json":  # Printed JSON holds its own.
+        complain(result.diagnostics)
+    if not output:
+        sys.stdout.buffer.write(data)
+    elif result.ok:
+        save(output, data, [*result.files, *inputs])
+    sys.exit(0 if result.ok else 1)

@@ -4,12 +4,11 @@ import sys
 
 import click
 
+from vdesign.api.printing import report
 from vdesign.campaign.diffing import diff, read_choice
 from vdesign.catalog.modules import Overrides
 from vdesign.cli.common import complain, load, paths_argument, rule_options
-from vdesign.render.diff import render_diff_json, render_diff_markdown, render_diff_text
-
-_RENDERERS = {"text": render_diff_text, "md": render_diff_markdown, "json": render_diff_json}
+from vdesign.render.formats import formats_of
 
 
 @click.command("diff")
@@ -20,7 +19,10 @@ _RENDERERS = {"text": render_diff_text, "md": render_diff_markdown, "json": rend
 @click.option("--to", "after", metavar="RULES", help="The new rules. By default, the files' own.")
 @click.option("--lock", metavar="FILE", help="Compare with this copy of the lock file.")
 @click.option(
-    "--format", "format_", type=click.Choice(_RENDERERS, case_sensitive=False), default="text"
+    "--format",
+    "format_",
+    type=click.Choice(formats_of("diff"), case_sensitive=False),
+    default="text",
 )
 @click.option("--exit-code", is_flag=True, help="Exit with 1 if anything differs.")
 @rule_options
@@ -44,5 +46,5 @@ def command(
     if format_ != "json":
         complain(found.diagnostics)
     if format_ == "json" or found.ok or found.designs or found.unchanged:
-        sys.stdout.write(_RENDERERS[format_](found))
+        sys.stdout.buffer.write(report("diff", format_, found))
     sys.exit(1 if not found.ok or (exit_code and found.differs) else 0)

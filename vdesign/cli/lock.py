@@ -10,7 +10,7 @@ from vdesign.campaign.locating import NAME
 from vdesign.campaign.locking import lock
 from vdesign.catalog.modules import Overrides
 from vdesign.cli.common import complain, rule_options
-from vdesign.cli.progress import SearchBar
+from vdesign.cli.progress import ProgressBar
 from vdesign.render.diagnostics import counted
 from vdesign.render.terminal import printable
 
@@ -22,7 +22,7 @@ from vdesign.render.terminal import printable
 def command(folder: str, force: bool, overrides: Overrides) -> None:
     """Record a folder's printed stats in DIR/vdesign.lock, for `check` to hold them to."""
     catalog = api.load([Path(folder)], overrides)
-    catalog.progress = SearchBar()
+    catalog.progress = ProgressBar("candidates")
     result = lock(catalog, folder, force)
     complain(result.diagnostics)
     path = printable(str(Path(folder, NAME)))

@@ -1,4 +1,4 @@
-"""A progress bar for searches that take long enough to wonder about."""
+"""A progress bar for work that takes long enough to wonder about."""
 
 from __future__ import annotations
 
@@ -15,24 +15,25 @@ if TYPE_CHECKING:
 _DELAY = 0.5  # seconds
 
 
-class SearchBar:
-    """A catalog's `progress`. It shows on a terminal only, and leaves no trace."""
+class ProgressBar:
+    """Counts steps of some unit. It shows on a terminal only, and leaves no trace."""
 
-    def __init__(self) -> None:
+    def __init__(self, unit: str) -> None:
+        self._unit = unit
         self._started = monotonic()
         self._bar: Progress | None = None
         self._shown = ExitStack()
 
-    def __call__(self, name: str, tried: int, total: int) -> None:
-        if tried in (0, total):
+    def __call__(self, name: str, done: int, total: int) -> None:
+        if done in (0, total):
             self._started, self._bar = monotonic(), None
             self._shown.close()
         elif self._bar:
-            self._bar.update(self._bar.task_ids[0], completed=tried)
+            self._bar.update(self._bar.task_ids[0], completed=done)
         elif monotonic() - self._started > _DELAY and sys.stderr.isatty():
-            self._bar = self._show(name, tried, total)
+            self._bar = self._show(name, done, total)
 
-    def _show(self, name: str, tried: int, total: int) -> Progress:
+    def _show(self, name: str, done: int, total: int) -> Progress:
         from rich import console, progress
 
         from vdesign.base.names import excerpt
@@ -46,8 +47,8 @@ class SearchBar:
             console=console.Console(stderr=True),
             transient=True,
         )
-        title = f"{printable(excerpt(name))}: {total:,} candidates"
-        bar.add_task(title, total=total, completed=tried)
+        title = f"{printable(excerpt(name))}: {total:,} {self._unit}"
+        bar.add_task(title, total=total, completed=done)
         # Arranged first, since Ctrl-C must restore the cursor even as the bar is first drawn.
         click.get_current_context().with_resource(self._shown).callback(bar.stop)
         bar.start()

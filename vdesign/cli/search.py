@@ -5,14 +5,13 @@ from pathlib import Path
 
 import click
 
+from vdesign.api.printing import report
 from vdesign.base import limits
-from vdesign.base.diagnostics import UsageError
 from vdesign.catalog.modules import Overrides
-from vdesign.cli.common import complain, load, paths_argument, rule_options, save
-from vdesign.searching.api import TOP, Findings, search_catalog
+from vdesign.cli.common import deliver, load, paths_argument, rule_options
+from vdesign.render.formats import Options, format_for, formats_of
+from vdesign.searching.api import TOP, search_catalog
 
-_FORMATS = ("text", "json", "csv", "wpn", "html")
-_SUFFIXES = {"": "text", ".txt": "text", ".htm": "html"} | {f".{f}": f for f in _FORMATS[1:]}
 _INTERRUPTED = 130  # as shells report Ctrl-C
 
 
@@ -24,7 +23,7 @@ _INTERRUPTED = 130  # as shells report Ctrl-C
     type=click.IntRange(1, limits.FAMILY_ROWS),
     help=f"How many designs to list. Default: {TOP}, or a whole frontier.",
 )
-@click.option("--format", "format_", type=click.Choice(_FORMATS, case_sensitive=False))
+@click.option("--format", "format_", type=click.Choice(formats_of("search"), case_sensitive=False))
 @click.option(
     "-o",
     "--output",
@@ -40,48 +39,12 @@ def command(
     overrides: Overrides,
 ) -> None:
     """List the best designs that meet a file's `where` lines."""
-    format_ = format_ or _format_of(output)
+    format_ = format_for("search", format_, output)
     try:
         findings = search_catalog(load(paths, overrides), top)
-        text = _render(findings, format_, output)
+        data = report("search", format_, findings, Options(output=str(output or "")))
     except KeyboardInterrupt:
         click.get_current_context().close()
         click.echo("The search was stopped, and nothing was written.", err=True)
         sys.exit(_INTERRUPTED)
-    result, data = findings.result, text.encode(errors="backslashreplace")
-    if output or format_ != "json":
-        complain(result.diagnostics)
-    if not output:
-        sys.stdout.buffer.write(data)
-    elif result.ok:
-        save(output, data, result.files)
-    sys.exit(0 if result.ok else 1)
-
-
-def _format_of(output: Path | None) -> str:
-    suffix = output.suffix.lower() if output else ""
-    if suffix not in _SUFFIXES:
-        known = ", ".join(filter(None, _SUFFIXES))
-        raise UsageError(f"{suffix} names no format; use one of {known}, or add --format")
-    return _SUFFIXES[suffix]
-
-
-def _render(findings: Findings, format_: str, output: Path | None) -> str:
-    if format_ == "json":
-        from vdesign.render.json import render_json
-
-        return render_json(findings.result)
-    if not findings.rankings:
-        return ""
-    if format_ == "csv":
-        from vdesign.render.csv import render_csv
-
-        return render_csv(findings.result.designs)
-    if format_ == "wpn":
-        from vdesign.render.designs import render_wpn
-
-        return render_wpn(findings.rankings, output.parent if output else Path())
-    from vdesign.render import rankings
-
-    render = rankings.rankings_html if format_ == "html" else rankings.rankings_text
-    return render(findings.rankings)
+    deliver(data, findings.result, format_, output)

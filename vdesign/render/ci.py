@@ -5,14 +5,15 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 from vdesign import __version__
 from vdesign.base.diagnostics import Diagnostic
+from vdesign.base.host import relative
 from vdesign.base.source import Span
-from vdesign.render.diagnostics import remarks
+from vdesign.design.results import Result
+from vdesign.render.diagnostics import remarks, render_count
 from vdesign.render.terminal import inert_json, printable
 
 _SCHEMA = (
@@ -20,6 +21,12 @@ _SCHEMA = (
 )
 _MESSAGE_ESCAPES = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _PROPERTY_ESCAPES = _MESSAGE_ESCAPES | str.maketrans({":": "%3A", ",": "%2C"})
+# SARIF reads square brackets as a link, and braces as a placeholder (section 3.11.5).
+_SARIF_ESCAPES = str.maketrans({"[": "\\[", "]": "\\]", "{": "{{", "}": "}}"})
+
+
+def render_annotated(result: Result) -> str:
+    return render_github(result.diagnostics) + render_count(result)
 
 
 def render_github(diagnostics: Iterable[Diagnostic]) -> str:
@@ -58,20 +65,22 @@ def _sarif_rule(example: Diagnostic) -> dict[str, Any]:
     return {
         "id": example.code,
         "shortDescription": {"text": example.code.replace("-", " ").capitalize()},
-        "fullDescription": {"text": f"For example: {example.message}"[:1000]},
-        "help": {"text": example.hint or "Run `vdesign check` to see the lines involved."},
+        "fullDescription": _sarif_text(f"For example: {example.message}"[:900]),
+        "help": _sarif_text(example.hint or "Run `vdesign check` to see the lines involved."),
     }
 
 
 def _sarif_result(problem: Diagnostic) -> dict[str, Any]:
-    # SARIF reads square brackets in a message as a link.
-    text = _message(problem).replace("[", "\\[").replace("]", "\\]")
     return {
         "ruleId": problem.code,
         "level": problem.severity,
-        "message": {"text": text},
+        "message": _sarif_text(_message(problem)),
         "locations": [_sarif_location(problem.span)] if problem.span else [],
     }
+
+
+def _sarif_text(text: str) -> dict[str, str]:
+    return {"text": text.translate(_SARIF_ESCAPES)}
 
 
 def _sarif_location(span: Span) -> dict[str, Any]:
@@ -95,4 +104,4 @@ def _region(span: Span) -> tuple[int, int, int, int]:
 
 def _repository_path(span: Span) -> str:
     root = os.environ.get("GITHUB_WORKSPACE") or os.curdir
-    return Path(os.path.relpath(span.source.path, root)).as_posix()
+    return relative(span.source.path, root)

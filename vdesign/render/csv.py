@@ -7,11 +7,13 @@ import io
 import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
+from itertools import islice
 
 from vdesign.design.results import Design
+from vdesign.render.formats import PLAIN, Options
 from vdesign.render.plain import one_line
-from vdesign.render.selection import with_parts
 from vdesign.sheet.family import line_count
+from vdesign.sheet.parts import with_parts
 from vdesign.sheet.sheet import EMPTY, ESTIMATE, Sheet, sheet_of
 
 _FIRST = ("Name", "Kind", "Ammo")
@@ -27,6 +29,7 @@ _FORMULA = re.compile(r"\s*[-=+@＝＋－＠]")
 _MISREAD = re.compile(
     rf"#[\w/]+[!?]?|true|false|(?=.*\d)(?:[-+\d\s.,/:%$€£()e]|[ap]m?$|{_MONTH})++", re.IGNORECASE
 )
+_SIGNED = re.compile(r"[-+]\d[-+\w ,./()%×–]*")  # a modifier, such as -6/0
 _LONGEST_LITERAL = 255  # in a formula, in Excel
 
 
@@ -37,8 +40,13 @@ class _Number(Decimal):
         return f"{self:f}"
 
 
-def render_csv(designs: Sequence[Design], metric: bool = False) -> str:
-    rows = [row for each in with_parts(designs) for row in _rows(each, sheet_of(each, metric))]
+def render_csv(designs: Sequence[Design], options: Options = PLAIN) -> str:
+    most = 1 if options.rows == "designs" else None
+    rows = [
+        row
+        for each in with_parts(designs)
+        for row in islice(_rows(each, sheet_of(each, options.metric)), most)
+    ]
     own = dict.fromkeys(heading for row in rows for heading in row if heading not in _LAST)
     headings = list(dict.fromkeys([*_FIRST, *own, *_LAST]))
     output = io.StringIO()
@@ -101,6 +109,6 @@ def _figure(label: str, text: str, unit: str) -> tuple[str, str | _Number]:
 def _text(text: str) -> str:
     """A formula gets OWASP's apostrophe. Nothing but ="1/6" keeps 1/6 from being a date."""
     text = one_line(text)
-    if _FORMULA.match(text):
-        return f"'{text}"
-    return f'="{text}"' if len(text) <= _LONGEST_LITERAL and _MISREAD.fullmatch(text) else text
+    if len(text) <= _LONGEST_LITERAL and (_MISREAD.fullmatch(text) or _SIGNED.fullmatch(text)):
+        return f'="{text}"'
+    return f"'{text}" if _FORMULA.match(text) else text

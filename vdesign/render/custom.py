@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Sequence
+from pathlib import PurePath
 from traceback import extract_tb
 from typing import Any
 
@@ -13,11 +14,11 @@ from jinja2.exceptions import SecurityError
 from jinja2.runtime import Context
 from jinja2.sandbox import SandboxedEnvironment
 
-from vdesign.base.diagnostics import DiagnosticError, error_at
+from vdesign.base.diagnostics import DiagnosticError, UsageError, error_at
 from vdesign.base.source import Source, Span
 from vdesign.design.results import Design
+from vdesign.render.formats import Options
 from vdesign.render.handout import handout_of
-from vdesign.render.options import Options
 
 _MARKUP = re.compile(r"\.(x?html?|xml|svg)(\.|$)", re.IGNORECASE)
 _TEMPLATE = "<template>"  # Jinja's file name for the frames of a template's code
@@ -40,10 +41,11 @@ class _Sandbox(SandboxedEnvironment):
         return super().call_binop(context, operator, left, right)
 
 
-def render_custom(
-    designs: Sequence[Design], options: Options, template: Source, output: str = ""
-) -> str:
+def render_custom(designs: Sequence[Design], options: Options) -> str:
     """Text is escaped if the template or the output is named as HTML or XML."""
+    if not (template := options.template):
+        raise UsageError("this format needs a template")
+    output = PurePath(options.output).name
     data = json.loads(handout_of(designs, options).as_json())
     sandbox = _Sandbox(
         loader=jinja2.DictLoader({}),

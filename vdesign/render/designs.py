@@ -11,14 +11,17 @@ from vdesign.base.host import is_wpn, relative
 from vdesign.base.source import Source
 from vdesign.compiler.rulebook import DEFAULT
 from vdesign.design.results import Weapon
+from vdesign.render.formats import Options
 from vdesign.render.plain import one_line
 from vdesign.searching.api import Entry, Ranking
 from vdesign.syntax.parsers import quote
 from vdesign.syntax.tokens import CLOSERS, END, OPENERS, words
 
 
-def render_wpn(rankings: Sequence[Ranking], folder: Path) -> str:
-    """`folder` is where the text is to be saved, which its imports start from."""
+def render_wpn(rankings: Sequence[Ranking], options: Options) -> str:
+    if not rankings:
+        return ""
+    folder = Path(options.output).parent  # Its imports start from where it is saved.
     entries = [entry for ranking in rankings for entry in ranking.entries]
     weapons = [entry.design for entry in entries]
     if len({weapon.rules.title for weapon in weapons}) > 1:

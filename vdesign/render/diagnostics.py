@@ -9,6 +9,7 @@ from click import style
 from vdesign.base.diagnostics import Diagnostic
 from vdesign.base.source import Span
 from vdesign.design.results import Result
+from vdesign.render.formats import Options
 from vdesign.render.terminal import printable, width
 
 _COLORS = {"error": "red", "warning": "yellow"}
@@ -17,6 +18,10 @@ _CONTEXT = 60  # characters kept on each side of a mark in a long line
 
 def render_diagnostics(diagnostics: Iterable[Diagnostic], color: bool = False) -> str:
     return "".join(f"{line}\n" for each in diagnostics for line in _Report(each, color).lines())
+
+
+def render_check(result: Result, options: Options) -> str:
+    return render_diagnostics(result.diagnostics, options.color) + render_count(result)
 
 
 def render_count(result: Result) -> str:

@@ -11,11 +11,10 @@ from attrs import Factory, asdict, define
 from vdesign.design.results import Design
 from vdesign.render.cards import Card, cards_of
 from vdesign.render.entry import Entry, full_entry
-from vdesign.render.options import Options
+from vdesign.render.formats import Options
 from vdesign.render.plain import one_line
-from vdesign.render.progress import Progress, unwatched
 from vdesign.render.sections import Section, sections_of
-from vdesign.render.selection import with_parts
+from vdesign.sheet.parts import with_parts
 from vdesign.sheet.sheet import ESTIMATE_NOTE, sheets_of
 
 if TYPE_CHECKING:
@@ -39,13 +38,11 @@ class Handout:
         return json.dumps(self, default=lambda each: asdict(each, recurse=False))
 
 
-def handout_of(
-    designs: Sequence[Design], options: Options, progress: Progress = unwatched
-) -> Handout:
+def handout_of(designs: Sequence[Design], options: Options) -> Handout:
     handout = Handout(one_line(options.title), options.layout, options.paper)
     complete = with_parts(designs)
     shown = complete if options.layout == "catalog" else designs
-    sheets = sheets_of(progress(shown, f"Laying out {len(shown):,} designs"), options.metric)
+    sheets = sheets_of(shown, options.metric)
     if options.layout == "catalog":
         handout.sections = list(sections_of(sheets))
     elif options.layout == "cards":

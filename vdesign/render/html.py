@@ -10,8 +10,8 @@ import jinja2
 from vdesign.base import resources
 from vdesign.design.results import Design
 from vdesign.render.entry import full_entry
+from vdesign.render.formats import Options
 from vdesign.render.handout import handout_of
-from vdesign.render.options import Options
 from vdesign.sheet.sheet import ESTIMATE_NOTE, sheets_of
 
 

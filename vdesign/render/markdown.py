@@ -10,9 +10,9 @@ import jinja2
 from vdesign.base import resources
 from vdesign.design.results import Design
 from vdesign.render.entry import entry_of
-from vdesign.render.options import Options
+from vdesign.render.formats import Options
 from vdesign.render.plain import one_line
-from vdesign.render.selection import with_parts
+from vdesign.sheet.parts import with_parts
 from vdesign.sheet.sheet import ESTIMATE_NOTE, sheets_of
 
 # What is markup anywhere, with the marks of emoji, mentions, mathematics and a CI log's commands;

@@ -14,9 +14,8 @@ from attrs import evolve
 from vdesign.base import resources
 from vdesign.design.results import Design
 from vdesign.render.batches import batches_of
+from vdesign.render.formats import Options
 from vdesign.render.handout import Handout, handout_of
-from vdesign.render.options import Options
-from vdesign.render.progress import Progress, unwatched
 
 if TYPE_CHECKING:
     from pypdf import PdfReader
@@ -34,16 +33,21 @@ class Place(NamedTuple):
     page: int
 
 
-def render_pdf(
-    designs: Sequence[Design], options: Options, progress: Progress = unwatched
-) -> bytes:
-    whole = handout_of(designs, options, progress)
+def render_pdf(designs: Sequence[Design], options: Options) -> bytes:
+    whole = handout_of(designs, options)
     batches = batches_of(whole)
-    watched = progress(batches, "Typesetting")
+    watched = _watched(batches, options)
     if len(batches) > 1:
         return _joined(watched, evolve(whole, sheets=[], cards=[], sections=[], working=[]))
     (document,) = map(_typeset, watched)
     return document
+
+
+def _watched(batches: list[Handout], options: Options) -> Iterator[Handout]:
+    for done in range(len(batches) + 1):
+        if options.progress:
+            options.progress("Typesetting", done, len(batches))
+        yield from batches[done : done + 1]
 
 
 def _typeset(handout: Handout, **batch: object) -> bytes:

@@ -25,6 +25,8 @@ def rankings_html(rankings: Sequence[Ranking]) -> str:
     from vdesign.render.grid import grid_of
     from vdesign.render.html import environment, render_fragment
 
+    if not rankings:
+        return ""
     searches = []
     for ranking in rankings:
         rank, *columns = _columns(ranking)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import marshal
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache, partial
 from itertools import repeat
 from textwrap import wrap
@@ -12,13 +12,16 @@ import jinja2
 
 from vdesign.base import cache, resources
 from vdesign.design.results import Design
+from vdesign.render.formats import PLAIN, Options
 from vdesign.render.terminal import WIDTH, printable
+from vdesign.sheet.parts import with_parts
 from vdesign.sheet.sheet import ESTIMATE_NOTE, Detail, Sheet, Table, sheets_of
 
 _GAP = "  "
 
 
-def render_text(designs: Iterable[Design], metric: bool = False) -> str:
+def render_text(designs: Sequence[Design], options: Options = PLAIN) -> str:
+    metric = options.metric
     environment = jinja2.Environment(trim_blocks=True, lstrip_blocks=True)
     # Jinja calls a filter directly, but a function through several layers.
     environment.filters |= {"fill": _fill, "figures": partial(_figures, metric)}
@@ -26,7 +29,12 @@ def render_text(designs: Iterable[Design], metric: bool = False) -> str:
     code = cache.cached(lambda: marshal.dumps(environment.compile(text)), jinja2.__version__, text)
     template = jinja2.Template.from_code(environment, marshal.loads(code), environment.globals)
     sheets = _with_parts(sheet for _, sheet in sheets_of(designs, metric))
-    return template.render(sheets=sheets, estimate_note=ESTIMATE_NOTE)
+    text = template.render(sheets=sheets, estimate_note=ESTIMATE_NOTE)
+    if options.working:
+        from vdesign.render.appendix import appendix_text
+
+        text += appendix_text(with_parts(designs))
+    return text
 
 
 def _with_parts(sheets: Iterable[Sheet]) -> Iterator[Sheet]:

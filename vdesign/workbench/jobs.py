@@ -12,14 +12,15 @@ import sys
 from base64 import b64encode
 from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import cattrs
 
 from vdesign import api
+from vdesign.api import printing
 from vdesign.base.diagnostics import Diagnostic, DiagnosticError, UsageError
-from vdesign.design.results import Result
-from vdesign.render.options import FOURTH_EDITION, Options, title_of
+from vdesign.render.formats import Options, suffix_of, title_of
 from vdesign.workbench.answers import opened
 from vdesign.workbench.document import Document
 from vdesign.workbench.outcome import outcome
@@ -61,29 +62,16 @@ def _search(document: Document) -> Json:
     return outcome(document)
 
 
-def _pdf(document: Document) -> Json:
-    from vdesign.render.pdf import render_pdf
-
+def _download(format_: str, document: Document) -> Json:
+    rules = printing.rules_for(format_, None, api.overrides())
+    catalog = api.load([document.source], rules, document.folder, _progress)
     options = Options(title=title_of([document.source.path]))
-    return _file(render_pdf(_built(document).designs, options), ".pdf")
-
-
-def _gcs(document: Document) -> Json:
-    from vdesign.render.gcs import render_gcs
-
-    text, problems = render_gcs(_built(document, FOURTH_EDITION))
-    _refuse_errors(problems)
-    return _file(text.encode(), ".eqp") | {"warnings": [each.message for each in problems]}
-
-
-def _built(document: Document, *patches: str) -> Result:
-    catalog = api.load([document.source], api.overrides(None, patches), document.folder)
-    catalog.progress = _progress
-    result = catalog.build()
+    data, result = printing.export_catalog(catalog, format_, options)
     _refuse_errors(result.diagnostics)
     if not result.designs:
         raise Unanswerable("This file has no designs to download.")
-    return result
+    warnings = [each.message for each in result.diagnostics if each.code == "not-exported"]
+    return {"base64": b64encode(data).decode(), "suffix": suffix_of(format_), "warnings": warnings}
 
 
 def _refuse_errors(problems: list[Diagnostic]) -> None:
@@ -92,11 +80,11 @@ def _refuse_errors(problems: list[Diagnostic]) -> None:
         raise Unanswerable(f"Nothing was downloaded, for a problem{design}: {error.message}.")
 
 
-def _file(content: bytes, suffix: str) -> Json:
-    return {"base64": b64encode(content).decode(), "suffix": suffix}
-
-
-JOBS: dict[str, Callable[[Document], Json]] = {"search": _search, "pdf": _pdf, "gcs": _gcs}
+JOBS: dict[str, Callable[[Document], Json]] = {
+    "search": _search,
+    "pdf": partial(_download, "pdf"),
+    "gcs": partial(_download, "gcs"),
+}
 
 
 def _main(name: str, root: str) -> None:
