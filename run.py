@@ -2,7 +2,7 @@
 """Set vdesign up in ./.venv if need be, then run it or its tests. Needs only Python 3.11+.
 
 python3 run.py build specs/armory    any vdesign command
-python3 run.py test                  the tests; further arguments go to pytest
+python3 run.py test                  the tests, on every core; further arguments go to pytest
 """
 
 import os
@@ -24,20 +24,22 @@ def install(extras: str) -> None:
     print(f"Setting up in {HOME} ...", file=sys.stderr)
     if not PYTHON.exists():
         venv.create(HOME, with_pip=True, symlinks=os.name != "nt")
-    pip = [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+    pip = [PYTHON, "-P", "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
     if subprocess.call([*pip, "--editable", f"{ROOT}{extras}"], stdout=sys.stderr):
         sys.exit("pip could not install vdesign; its own message is above")
     # As pip does for an ordinary install, so that even the first run starts quickly.
-    subprocess.call([PYTHON, "-m", "compileall", "-q", ROOT / "vdesign"])
+    subprocess.call([PYTHON, "-P", "-m", "compileall", "-q", ROOT / "vdesign"])
     stamp.write_bytes(wanted)
 
 
 def main(arguments: list[str]) -> int:
     if arguments[:1] == ["test"]:
         install("[test]")
-        return subprocess.call([PYTHON, "-m", "pytest", *arguments[1:]], cwd=ROOT)
+        cores = ["--numprocesses=auto", "--dist=worksteal"]
+        return subprocess.call([PYTHON, "-m", "pytest", *cores, *arguments[1:]], cwd=ROOT)
     install("")
-    return subprocess.call([PYTHON, "-m", "vdesign", *arguments])
+    # -P keeps the working folder, which may hold anybody's .py files, off the import path.
+    return subprocess.call([PYTHON, "-P", "-m", "vdesign", *arguments])
 
 
 if __name__ == "__main__":

@@ -139,7 +139,8 @@ def test_enforce_stops_a_dodge(write, tmp_path, header):
     write("player.wpn", header + CANNON)
 
     assert vdesign.check(tmp_path).ok
-    assert set(codes(vdesign.check(tmp_path, enforce=rules))) == {"not-campaign-rules"}
+    found = set(codes(vdesign.check(tmp_path, enforce=rules)))
+    assert found == {"not-campaign-rules", "passed-over"}
 
 
 def test_enforce_reaches_imported_designs(write):
@@ -218,7 +219,6 @@ def test_every_code_is_in_the_manual():
 
 
 def test_files_that_start_alike_each_get_their_own_header(write, tmp_path):
-    """A header that the file before has too is copied from it, and not parsed."""
     for name, tail in {"a": "", "b": "", "c": "rulebook lloyd\n", "d": "}\n"}.items():
         write(f"{name}.wpn", f'import "gone.wpn"\nrulebook ve2\n{gun()}{tail}')
 

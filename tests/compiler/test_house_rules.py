@@ -32,10 +32,10 @@ def test_a_mistake_is_reported_at_its_line(change, code, hint):
     assert hint is None or hint in found.hint
 
 
-def test_a_rulebook_that_is_never_chosen_gets_a_warning():
-    found = problem(house("replace gun.ammo.AP.cps = 10") + gun())
+def test_a_files_own_rulebook_needs_no_choosing():
+    (found,) = vdesign.build(house("replace gun.ammo.AP.cps = 10") + gun()).designs
 
-    assert (found.code, found.severity) == ("unchosen-rulebook", "warning")
+    assert found.rulebook == "campaign"
 
 
 @pytest.mark.parametrize(("name", "hint"), [("d10", "`d100`"), ("campaign", "`import`")])

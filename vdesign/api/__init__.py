@@ -10,11 +10,10 @@ import os
 from collections.abc import Iterable
 from pathlib import PurePath
 
-from vdesign.base.diagnostics import Diagnostic
 from vdesign.base.host import Host
-from vdesign.base.source import Source, Span
+from vdesign.base.source import Source
 from vdesign.catalog.catalog import Catalog, Progress
-from vdesign.catalog.modules import Loader, Module
+from vdesign.catalog.modules import Loader, Module, oversights
 from vdesign.catalog.modules import Overrides as Overrides
 from vdesign.design.results import Result
 from vdesign.syntax.files import Switch
@@ -62,14 +61,6 @@ def load(
             roots.append(loader.add(Source(TEXT, each) if isinstance(each, str) else each))
         else:
             roots += loader.open_all(str(PurePath(each)))
-    catalog = Catalog(loader, list(dict.fromkeys(roots)), progress)
-    catalog.report(filter(None, map(_emptiness, catalog.roots)))
-    return catalog
-
-
-def _emptiness(module: Module) -> Diagnostic | None:
-    file = module.file
-    if file.drafts or file.definitions or file.imports or file.diagnostics:
-        return None
-    hint = 'a design starts like this: gun "Name" {'
-    return Diagnostic("empty-file", "this file has no designs", Span(file.source, 0, 0), hint)
+    roots = list(dict.fromkeys(roots))
+    loader.diagnostics += oversights(roots)
+    return Catalog(loader, roots, progress)

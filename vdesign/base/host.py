@@ -6,29 +6,45 @@ unsaved text or to hide files.
 
 # pathlib would cost more than reading a small file does.
 # ruff: noqa: PTH100, PTH101, PTH103, PTH105, PTH108, PTH110, PTH112, PTH113, PTH114, PTH115
-# ruff: noqa: PTH116, PTH118, PTH119, PTH120, PTH121, PTH123, PTH206, PTH208
+# ruff: noqa: PTH116, PTH118, PTH119, PTH120, PTH121, PTH123, PTH208
 
 from __future__ import annotations
 
 import os
 import re
 import stat
+from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from math import inf
+from typing import NamedTuple
+
+from charset_normalizer import from_bytes
 
 from vdesign.base import limits
-from vdesign.base.diagnostics import DiagnosticError, UsageError, error_at
+from vdesign.base.diagnostics import Diagnostic, DiagnosticError, UsageError, error_at
 from vdesign.base.names import closest
 from vdesign.base.source import Source, Span
 
 SUFFIX = ".wpn"
 LOCK = "vdesign.lock"
 STDIN = "<stdin>"
+PASSED_OVER = "passed-over"
 
 Place = str | os.PathLike[str]
 
 _DESCRIPTOR = r"(?:/dev|/proc/[0-9]+(?:/task/[0-9]+)?)/fd/([0-9]+)"
 _MOST_LINKS = 40
+# `rifle.wpn.txt`, as Notepad saves it; but not an editor's backup, nor a sheet made from it.
+_MISNAMED = re.compile(r"\.wpn[. ](?!(sw.|un~|pdf|html?|md|csv|json|eqp)$)", re.IGNORECASE)
+_TOOLS = (".git", ".hg", ".jj", ".svn", "site-packages")  # which keep copies of .wpn files
+_APPLE_DOUBLE = b"\0\5\x16\7"
+
+
+class Scan(NamedTuple):
+    files: list[str]
+    locks: list[str]
+    problems: list[Diagnostic]
 
 
 class Host:
@@ -64,19 +80,15 @@ class Host:
             with open(path, "rb", buffering=0) as file:
                 return file.read()
         except FileNotFoundError:
-            match = self.similar_file(path)
-            hint = match and f"did you mean `{os.path.join(os.path.dirname(path), match)}`?"
-            raise file_error(path, "no-file", "there is no such file", hint) from None
+            raise file_error(path, "no-file", "there is no such file") from None
         except OSError as error:
-            raise file_error(path, "unreadable", f"cannot read it: {error.strerror}") from None
+            raise _unreadable(path, error) from None
 
-    def files_at(self, path: str) -> list[str]:
-        """The path itself or, for a folder, the .wpn files anywhere under it, sorted."""
-        if not self.is_folder(path):
-            return [path]
-        if found := sorted(_walk(path), key=lambda each: each.split(os.sep)):
-            return found
-        raise file_error(path, "no-file", f"this folder has no {SUFFIX} files")
+    def scan(self, folder: str) -> Scan:
+        """What lies anywhere under a folder, through links too."""
+        scan = _Walk(folder).scan
+        scan.files.sort(key=lambda each: each.split("/"))
+        return scan
 
     def write(self, path: Place, data: bytes, inputs: Iterable[str] = ()) -> None:
         """Write a command's output. It never replaces a .wpn file, a lock or one of `inputs`."""
@@ -141,13 +153,20 @@ def portable(path: Place) -> str:
 
 
 def decode(path: str, data: bytes) -> Source:
-    try:
-        return Source(path, data.decode("utf-8-sig"))
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        message = f"this is not UTF-8 text (see line {line})"
+    """Text in UTF-8, in UTF-16 with a byte order mark, or in Windows-1252."""
+    # With no text to score, the library takes the first of the encodings that fits every byte.
+    found = from_bytes(
+        data,
+        cp_isolation=["utf_8", "utf_16", "cp1252"],
+        steps=1,
+        chunk_size=1,
+        threshold=inf,
+        preemptive_behaviour=False,
+    ).best()
+    if found is None:
         hint = "in your editor, use Save As and choose plain text with the encoding UTF-8"
-        raise file_error(path, "not-text", message, hint) from None
+        raise file_error(path, "not-text", "this is not text", hint)
+    return Source(path, str(found))
 
 
 def check_size(path: str, size: int, most: int) -> None:
@@ -161,16 +180,78 @@ def file_error(path: str, code: str, message: str, hint: str | None = None) -> D
     return error_at(code, message, Span(Source(path, ""), 0, 0), hint)
 
 
-def _walk(top: str) -> Iterator[str]:
-    def refuse(error: OSError) -> None:
-        raise file_error(error.filename, "unreadable", f"cannot read it: {error.strerror}")
+class _Walk:
+    """Finds the .wpn files under a folder, and reports whatever else may hold designs."""
 
-    for folder, folders, names in os.walk(top, onerror=refuse):
-        # Hidden entries are tools' own: .git, .venv, an editor's lock, macOS's ._ companions.
-        folders[:] = [name for name in folders if not name.startswith(".")]
-        visible = (name for name in names if is_wpn(name) and not name.startswith("."))
-        prefix = os.path.join(folder, "").removeprefix(f".{os.sep}")
-        yield from (os.path.join(prefix, name) for name in visible)
+    def __init__(self, top: str) -> None:
+        self.scan = Scan([], [], [])
+        self._top = os.path.realpath(top)
+        self._seen: set[str] = set()
+        # Links wait until last, so that a file is found under its own name if it can be.
+        self._pending = deque([portable(top)])
+        self._hidden: list[str] = []
+        while self._pending:
+            self._enter(self._pending.popleft())
+        for folder in self._hidden:
+            if self._holds_unseen_designs(folder):
+                hint = f"rename it if its {SUFFIX} files belong here, and otherwise move it away"
+                self._pass_over(folder, "this hidden folder is passed over", hint)
+
+    def _enter(self, folder: str) -> None:
+        if (real := os.path.realpath(folder)) in self._seen:
+            return
+        if self._top.startswith(os.path.join(real, "")) and real != self._top:
+            self._pass_over(folder, "this link leads to a folder above, and is passed over")
+            return
+        self._seen.add(real)
+        try:
+            with os.scandir(folder) as listing:
+                entries = sorted(listing, key=lambda entry: entry.name)
+        except OSError as error:
+            self.scan.problems.extend(_unreadable(folder, error).diagnostics)
+            return
+        prefix = "" if folder == os.curdir else folder.removesuffix("/") + "/"
+        for entry in entries:
+            self._sort(prefix + entry.name, entry.name, entry.is_symlink())
+
+    def _sort(self, path: str, name: str, is_link: bool) -> None:
+        if os.path.isdir(path):
+            if name.startswith("."):
+                self._hidden.append(path)
+            else:
+                (self._pending.append if is_link else self._pending.appendleft)(path)
+        elif name == LOCK:
+            self.scan.locks.append(path)
+        elif is_wpn(name):
+            if not _is_companion(path, name):
+                self.scan.files.append(path)
+        elif _MISNAMED.search(name):
+            hint = f"if it holds designs, save it as plain text with a name that ends in {SUFFIX}"
+            self._pass_over(path, "this file is passed over", hint)
+
+    def _holds_unseen_designs(self, hidden: str) -> bool:
+        for folder, folders, names in os.walk(hidden):
+            if os.path.basename(folder) in _TOOLS or os.path.realpath(folder) in self._seen:
+                folders.clear()
+            elif any(map(is_wpn, names)):
+                return True
+        return False
+
+    def _pass_over(self, path: str, message: str, hint: str | None = None) -> None:
+        whole = Span(Source(path, ""), 0, 0)
+        self.scan.problems.append(Diagnostic(PASSED_OVER, message, whole, hint, "warning"))
+
+
+def _is_companion(path: str, name: str) -> bool:
+    """Whether it is Emacs's lock on a file, or what macOS writes beside one on a foreign disk."""
+    if name.startswith("._") and os.path.isfile(path):
+        with suppress(OSError), open(path, "rb") as file:
+            return file.read(4) == _APPLE_DOUBLE
+    return name.startswith(".#") and not os.path.exists(path)
+
+
+def _unreadable(path: str, error: OSError) -> DiagnosticError:
+    return file_error(path, "unreadable", f"cannot read it: {error.strerror}")
 
 
 @contextmanager

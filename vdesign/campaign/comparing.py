@@ -10,7 +10,6 @@ from attrs import Factory, define
 from vdesign.base.diagnostics import Diagnostic
 from vdesign.campaign.bisect import Laboratory, Route, has_rules
 from vdesign.campaign.differences import Diff, Difference, Status
-from vdesign.campaign.parallel import map_on_two_cores
 from vdesign.campaign.printed import Change, Printed, appearance, changes, printed
 from vdesign.catalog.catalog import Catalog
 from vdesign.catalog.modules import Overrides
@@ -18,7 +17,7 @@ from vdesign.design.results import Design, Weapon
 from vdesign.syntax.designs import Draft
 
 
-def compare(catalog: Catalog, before: Overrides, after: Overrides, fork: bool = False) -> Diff:
+def compare(catalog: Catalog, before: Overrides, after: Overrides) -> Diff:
     """The catalog is one that follows its files' own choice of rules."""
     laboratory = Laboratory(catalog.loader)
     sides = laboratory.catalog(before), laboratory.catalog(after)
@@ -46,7 +45,7 @@ def compare(catalog: Catalog, before: Overrides, after: Overrides, fork: bool = 
                 yield None
 
     drafts = [draft for module in catalog.roots for draft in module.file.drafts]
-    verdicts = list(chain(*(map_on_two_cores if fork else map)(differences, drafts)))
+    verdicts = list(chain(*map(differences, drafts)))
     found = list(filter(None, verdicts))
     mistakes = _mistakes(catalog, errors, found)
     return Diff(describe(before), describe(after), found, len(verdicts) - len(found), mistakes)

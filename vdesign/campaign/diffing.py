@@ -42,14 +42,12 @@ def diff(
     before: Overrides | None,
     after: Overrides | None,
     lock_copy: str | None,
-    fork: bool = False,
 ) -> Diff:
-    """`fork` is for a command: a library's caller may have threads."""
     _drop_expectations(catalog)
     if before or after:
         if lock_copy:
             raise UsageError("compare either with a lock file or between rules, not both")
-        return compare(catalog, before or Overrides(), after or Overrides(), fork)
+        return compare(catalog, before or Overrides(), after or Overrides())
     places = locks_over(catalog.roots)
     if lock_copy and len(places) != 1:
         raise UsageError(f"--lock stands in for one {NAME}, but these files have {len(places)}")

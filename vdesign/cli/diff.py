@@ -42,7 +42,7 @@ def command(
     """
     old, new = read_choice(before), read_choice(after, overrides)
     catalog = load(paths, Overrides())
-    found = diff(catalog, catalog.loader.folders, old, new, lock, fork=True)
+    found = diff(catalog, catalog.loader.folders, old, new, lock)
     if format_ != "json":
         complain(found.diagnostics)
     if format_ == "json" or found.ok or found.designs or found.unchanged:

@@ -1,9 +1,10 @@
-"""The `vdesign` command. Each subcommand is the `command` of its own module in `commands`."""
+"""The `vdesign` command. Each subcommand is the `command` of the module of its name."""
 
 from __future__ import annotations
 
 import gc
 import io
+import os
 import sys
 from importlib import import_module
 from typing import Any
@@ -63,8 +64,15 @@ def vdesign() -> None:
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     try:
-        vdesign(prog_name="vdesign")
-    finally:
-        gc.freeze()  # Python collects once more on its way out.
+        try:
+            # On Windows click would expand `~` and `%OS%` in every argument, even a title.
+            vdesign(prog_name="vdesign", windows_expand_args=False)
+        finally:
+            gc.freeze()  # Python collects once more on its way out.
+            sys.stdout.flush()
+    except OSError as error:  # Such as a full disk under standard output.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes it again.
+        place = error.filename or "the output cannot be written"
+        sys.exit(1 if isinstance(error, BrokenPipeError) else f"error: {place}: {error.strerror}")

@@ -34,7 +34,9 @@ class Switch(NamedTuple):
 @define(eq=False)
 class File:
     source: Source
-    rulebook: Span | None = None
+    # Its `rulebook` lines. A campaign's house file may have several, to name its games.
+    choices: list[Span] = Factory(list)
+    switch_lines: list[Tree[Token]] = Factory(list)
     switches: list[Switch] = Factory(list)
     imports: list[Span] = Factory(list)
     drafts: list[Draft] = Factory(list)
@@ -42,6 +44,10 @@ class File:
     diagnostics: list[Diagnostic] = Factory(list)
     lost_designs: bool = False  # A syntax error hides a design.
     lost_rules: bool = False  # A syntax error hides something that decides the rules.
+
+    @property
+    def rulebook(self) -> Span | None:
+        return self.choices[0] if self.choices else None
 
 
 class _Drafts(Transformer[Token, Tree[Token]]):
@@ -60,9 +66,27 @@ def full_parser() -> Lark:
     return parser("file", "expression", transformer=_DRAFTS)
 
 
-def parse_file(source: Source, sibling: File | None = None) -> File:
-    """If it starts as `sibling` does, as most of a campaign's files do, its header is copied."""
+def parse_file(source: Source) -> File:
     file = File(source)
+    _parse(file)
+    if len(file.choices) > 1 and (file.drafts or file.lost_designs):
+        message = f"this file has already chosen the rulebook {file.choices[0].text}"
+        hint = "a file has one rulebook: move the other designs to a file of their own"
+        file.diagnostics.append(Diagnostic("repeated-rulebook", message, file.choices[1], hint))
+        file.lost_rules = True
+    books = [each for each in file.definitions if each.data == "rulebook"]
+    if len(books) == 1 and not (file.drafts and file.choices):
+        # Beside the one rulebook of a house file, a switch is meant for the whole campaign.
+        block = books[0].children[-1]
+        assert isinstance(block, Tree)
+        block.children += file.switch_lines
+    else:
+        file.switches = [s for line in file.switch_lines for s in switches_of(source, line)]
+    return file
+
+
+def _parse(file: File) -> None:
+    source = file.source
     text, done = source.text + "\n", 0
     if "\0" in text:
         hint = "save it as plain text, encoded as UTF-8"
@@ -70,16 +94,14 @@ def parse_file(source: Source, sibling: File | None = None) -> File:
             Diagnostic("not-text", "this is not text", Span(source, 0, 0), hint)
         )
         file.lost_rules = True
-        return file
-    if sibling:
-        done = _copy_header(file, sibling)
+        return
     with suppress(UnexpectedInput):
         _read(file, text, done, plain=True)
-        return file
+        return
     while True:
         try:
             _read(file, text, done)
-            return file
+            return
         except UnexpectedInput as error:
             from vdesign.syntax.recovery import recover
 
@@ -93,21 +115,7 @@ def parse_file(source: Source, sibling: File | None = None) -> File:
         if len(file.diagnostics) >= limits.SYNTAX_ERRORS:
             message = f"gave up on this file after {limits.SYNTAX_ERRORS} syntax errors"
             file.diagnostics.append(Diagnostic("limit", message, Span(source, done, done)))
-            return file
-
-
-def _copy_header(file: File, other: File) -> int:
-    """Returns the length of what was copied."""
-    if other.diagnostics or other.definitions or other.switches or not other.drafts:
-        return 0
-    first, source = other.drafts[0], file.source
-    spans = [*other.imports, other.rulebook] if other.rulebook else other.imports
-    is_all_above = all(span.start < first.start for span in spans)
-    if not (is_all_above and source.text.startswith(other.source.text[: first.title_start + 1])):
-        return 0
-    file.imports = [Span(source, span.start, span.end) for span in spans]
-    file.rulebook = other.rulebook and file.imports.pop()
-    return first.start
+            return
 
 
 def _read(file: File, text: str, start: int, plain: bool = False) -> None:
@@ -132,20 +140,14 @@ def _read(file: File, text: str, start: int, plain: bool = False) -> None:
 def _add(file: File, statement: Tree[Token]) -> None:
     first = statement.children[0]
     if statement.data == "switch":
-        file.switches += switches_of(file.source, statement)
+        file.switch_lines.append(statement)
     elif statement.data == "import_":
         assert isinstance(first, Token)
         file.imports.append(span_of(file.source, first))
     elif statement.data != "rulebook_choice":
         file.definitions.append(statement)
-    elif file.rulebook:
-        message = f"this file has already chosen the rulebook {file.rulebook.text}"
-        span = phrase_span(file.source, first)
-        hint = "a file has one rulebook: move the other designs to a file of their own"
-        file.diagnostics.append(Diagnostic("repeated-rulebook", message, span, hint))
-        file.lost_rules = True
     else:
-        file.rulebook = phrase_span(file.source, first)
+        file.choices.append(phrase_span(file.source, first))
 
 
 def switches_of(source: Source, statement: Tree[Token]) -> list[Switch]:

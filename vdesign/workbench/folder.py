@@ -30,8 +30,9 @@ class Folder(Host):
         return Source(path, super().read(self.identity(path)).text)
 
     def paths(self) -> list[str]:
-        """Raises a refusal if there are none, or if some folder cannot be read."""
-        found = self.files_at(str(self.root))
+        """Raises a refusal if there are none."""
+        if not (found := self.scan(str(self.root)).files):
+            raise file_error(str(self.root), "no-file", "this folder has no .wpn files")
         paths = (Path(each).relative_to(self.root).as_posix() for each in found)
         return list(filter(self._admits, paths))
 
