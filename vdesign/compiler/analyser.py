@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from vdesign.base.diagnostics import Diagnostic, DiagnosticError
 from vdesign.base.names import key
-from vdesign.compiler import graph, lower_checks, lower_inputs, lower_rules
+from vdesign.compiler import graph, lower_checks, lower_inputs, lower_rules, notation
 from vdesign.compiler.analysis import Analysis
 from vdesign.compiler.library import Layers, Library, find
 from vdesign.compiler.lowering import Lowering
@@ -32,6 +32,9 @@ def analyse(library: Library, layers: Layers, kind: str) -> Analysis:
     _each(analysis, members.columns.headings if members.columns else (), _check_heading)
     if members.problems:
         raise DiagnosticError(*dict.fromkeys(members.problems))
+    for stat in analysis.stats:
+        if stat.order == notation.average_id(stat.value):
+            notation.define_average(analysis.definitions, stat.value)
     analysis.definitions = graph.in_order(analysis.definitions)
     # An input is judged after those that it depends on, so that one mistake gives one message.
     order = {name: place for place, name in enumerate(analysis.definitions)}
@@ -65,7 +68,7 @@ def _check_redeclaration(
     analysis: Analysis, pair: tuple[d.Rule | d.Input, d.Rule | d.Input]
 ) -> None:
     old, new = (analysis.lowering.signatures.resolve(member.type) for member in pair)
-    if old != new:
+    if old != new and not (old in notation.WORDS and new in notation.WORDS):
         name = pair[1].name
         message = f"`{name.text}` is {old}, and a patch may not make it {new}"
         first = ((pair[0].name.span, "first declared here"),)

@@ -16,6 +16,13 @@ from vdesign.compiler.signatures import row_indexes
 from vdesign.runtime import ir, program
 from vdesign.syntax import definitions as d
 
+_WORDED: dict[types.Type, program.Sort] = {
+    types.TEXT: "text",
+    types.DIVISOR: "text",
+    types.DAMAGE: "damage",
+    types.ROF: "rof",
+}
+
 
 @define
 class Analysis:
@@ -68,7 +75,9 @@ class Analysis:
                 return program.Form("design", kinds=kinds)
             case types.Number(unit) if type_ != types.PLAIN:
                 return program.Form("number", units.measure(unit))
-        sorts: tuple[program.Sort, ...] = ("whole", "rate", "text", "flag")
+        if type_ in _WORDED:
+            return program.Form(_WORDED[type_])
+        sorts: tuple[program.Sort, ...] = ("whole", "rate", "flag")
         return program.Form(next((sort for sort in sorts if sort == word), "number"))
 
     def _choice(self, name: str) -> program.Choice:

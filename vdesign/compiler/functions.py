@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from vdesign.base import limits
 from vdesign.base.diagnostics import error_at, respelling
 from vdesign.base.names import key
-from vdesign.compiler import arithmetic, types, units
-from vdesign.compiler.types import PLAIN, TEXT, Number, Type, Typed
+from vdesign.compiler import arithmetic, notation, types
+from vdesign.compiler.types import DAMAGE, DIVISOR, FLAG, PLAIN, ROF, TEXT, Number, Type, Typed
 from vdesign.runtime import ir
 from vdesign.syntax import expressions as x
 
@@ -95,13 +95,27 @@ def _join(lowering: Lowering, arguments: Arguments, _: Type | None) -> Typed:
     return Typed(ir.apply("join", *map(lowering.words, arguments)), TEXT)
 
 
-def _written(style: str, lowering: Lowering, arguments: Arguments, _: Type | None) -> Typed:
-    node, unit = lowering.number(arguments[0])
-    return Typed(ir.apply(style, node, ir.Const(units.symbol(unit))), TEXT)
+def _written(
+    style: str, lowering: Lowering, arguments: Arguments, _: Type | None, bare: bool = False
+) -> Typed:
+    return Typed(notation.written(style, *lowering.number(arguments[0]), bare), TEXT)
 
 
 def _fixed(lowering: Lowering, arguments: Arguments, _: Type | None) -> Typed:
-    return Typed(ir.apply("fixed", *(lowering.expect(each, PLAIN) for each in arguments)), TEXT)
+    (node, unit), decimals = lowering.number(arguments[0]), lowering.expect(arguments[1], PLAIN)
+    return Typed(ir.apply("fixed", node, decimals, notation.unit_of(unit)), TEXT)
+
+
+def _maker(primitive: str, result: Type, least: int, *wanted: Type) -> Function:
+    def lower(lowering: Lowering, arguments: Arguments, _: Type | None) -> Typed:
+        return Typed(ir.apply(primitive, *map(lowering.expect, arguments, wanted)), result)
+
+    return Function(least, len(wanted), lower)
+
+
+def _volley(lowering: Lowering, arguments: Arguments, _: Type | None) -> Typed:
+    seconds = Number(lowering.signatures.unit("s", arguments[1].span))
+    return Typed(ir.apply("volley", *map(lowering.expect, arguments, (PLAIN, seconds))), ROF)
 
 
 FUNCTIONS = {
@@ -120,5 +134,11 @@ FUNCTIONS = {
     "figure": Function(1, 1, partial(_written, "figure")),
     "digits": Function(1, 1, partial(_written, "digits")),
     "signed": Function(1, 1, partial(_written, "signed")),
+    "bare": Function(1, 1, partial(_written, "figure", bare=True)),
     "fixed": Function(2, 2, _fixed),
+    "roll": _maker("roll", DAMAGE, 1, PLAIN),
+    "attack": _maker("attack", DAMAGE, 2, DAMAGE, DIVISOR, DAMAGE, DAMAGE, TEXT),
+    "burst": _maker("burst", ROF, 1, PLAIN, PLAIN, FLAG),
+    "singly": _maker("singly", ROF, 1, PLAIN),
+    "volley": Function(2, 2, _volley),
 }

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from vdesign.base.diagnostics import error_at
 from vdesign.base.names import key
-from vdesign.compiler import arithmetic, types
+from vdesign.compiler import arithmetic, notation, types
 from vdesign.compiler.analysis import Analysis
-from vdesign.compiler.lowering import Lowering, concatenation
+from vdesign.compiler.lowering import Lowering
 from vdesign.runtime import ir, program
 from vdesign.syntax import definitions as d
 from vdesign.syntax import expressions as x
@@ -63,11 +63,9 @@ def _sentence(lowering: Lowering, message: x.Expression) -> ir.Node:
     if not isinstance(message, x.Text):
         return lowering.expect(message, types.TEXT)
     dash = ir.Const("—")
-    return concatenation(
+    return notation.sentence(
         [
-            ir.Const(part)
-            if isinstance(part, str)
-            else arithmetic.either(lowering.words(part), dash)
+            part if isinstance(part, str) else arithmetic.either(lowering.words(part), dash)
             for part in message.parts
         ]
     )

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from vdesign.base.diagnostics import error_at
 from vdesign.base.names import key, listing
-from vdesign.compiler import arithmetic, types, units
+from vdesign.compiler import arithmetic, notation, types
 from vdesign.compiler.analysis import Analysis
-from vdesign.compiler.lowering import concatenation, equal
+from vdesign.compiler.lowering import equal
 from vdesign.compiler.members import Table
 from vdesign.compiler.signatures import input_id
 from vdesign.runtime import ir, program
@@ -29,7 +29,9 @@ def lower_input(analysis: Analysis, input_: d.Input) -> None:
         raise error_at("repeated-name", message, newer.name.span, "choose another name")
     if form.sort == "lines" and any(each.form.sort == "lines" for each in analysis.inputs):
         raise error_at("wrong-type", "a kind may have one input of `lines`", input_.type.span)
-    given = ir.Given(name)
+    given: ir.Node = ir.Given(name)
+    if form.sort in program.WORDED:  # A design types it as text.
+        form, given = program.Form("text"), notation.read(given, type_)
     default = lowering.expect(input_.default.expression, type_) if input_.default else ir.NONE
     harmless = lowering.expect(input_.harmless, type_) if input_.harmless else ir.NONE
     if form.sort == "list":
@@ -138,14 +140,14 @@ def _check_bounds(
     for words, _, bound, _ in bounds:
         joint = " and " if words == "at most " and input_.above else " "
         pieces += [ir.Const(joint + words), lowering.words(bound)]
-    allowed = concatenation(pieces)
+    allowed = notation.sentence(pieces)
     if input_.least and input_.most:
-        only = concatenation([ir.Const(" "), lowering.words(input_.most)])
+        only = notation.sentence([ir.Const(" "), lowering.words(input_.most)])
         allowed = ir.branch(equal(bounds[0][3], bounds[-1][3], type_), only, allowed)
-    found = ir.apply("digits", given, ir.Const(units.symbol(type_.unit)))
+    found = notation.written("digits", given, type_.unit)
     message = [ir.Const(f"`{input_.name.text}` must be"), allowed, ir.Const(", not "), found]
     outside = ir.some(arithmetic.compare(relation, given, node) for _, relation, _, node in bounds)
-    _add(analysis, input_, "out-of-range", ir.both(relevant, outside), concatenation(message))
+    _add(analysis, input_, "out-of-range", ir.both(relevant, outside), notation.sentence(message))
     constants = {
         relation: node.value
         for _, relation, _, node in bounds

@@ -6,7 +6,7 @@ from functools import partial, reduce
 
 from vdesign.base.diagnostics import Diagnostic, error_at
 from vdesign.base.names import key
-from vdesign.compiler import arithmetic, types
+from vdesign.compiler import arithmetic, notation, types
 from vdesign.compiler.analysis import Analysis
 from vdesign.compiler.library import declare, find
 from vdesign.compiler.lowering import Lowering
@@ -95,6 +95,10 @@ def _lower_stat(analysis: Analysis, rule: d.Rule, display: d.Display, type_: Typ
     order = None
     if display.ordered_by:
         order = analysis.define(f"order {name}", rule, lowering.number(display.ordered_by)[0])
+    elif type_ == types.DAMAGE:
+        order = notation.average_id(rule_id(rule))
+    elif type_ == types.ROF:
+        order = analysis.define(f"order {name}", rule, ir.apply(notation.ORDERS[type_], value))
     form, origin = analysis.form(rule.type), str(rule.origin)
     stat = program.Stat(name, display.label, form, rule_id(rule), order, display.hidden, origin)
     analysis.stats.append(stat)

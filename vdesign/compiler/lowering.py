@@ -13,10 +13,10 @@ from attrs import Factory, evolve, frozen
 from vdesign.base.diagnostics import DiagnosticError, error_at, respelling
 from vdesign.base.figures import with_unit
 from vdesign.base.names import excerpt, key
-from vdesign.compiler import arithmetic, functions, types, units
+from vdesign.compiler import arithmetic, functions, notation, types, units
 from vdesign.compiler.library import find
 from vdesign.compiler.signatures import Signatures, column_id, rule_id
-from vdesign.compiler.types import FLAG, NOTHING, PLAIN, TEXT, Number, Type, Typed
+from vdesign.compiler.types import DAMAGE, DIVISOR, FLAG, NOTHING, PLAIN, TEXT, Number, Type, Typed
 from vdesign.runtime import ir
 from vdesign.syntax import definitions as d
 from vdesign.syntax import expressions as x
@@ -39,8 +39,12 @@ class Lowering:
     def test(self, condition: x.Expression | None) -> ir.Node:
         return self.expect(condition, FLAG) if condition else ir.YES
 
-    def number(self, expression: x.Expression) -> tuple[ir.Node, units.Unit]:
-        node, type_ = self.lower(expression)
+    def number(
+        self, expression: x.Expression, lowered: Typed | None = None
+    ) -> tuple[ir.Node, units.Unit]:
+        node, type_ = value = lowered or self.lower(expression)
+        if type_ == DIVISOR:
+            return self.convert(value, PLAIN, expression), units.ONE
         if not isinstance(type_, Number):
             raise mismatch(expression, type_, "a number")
         return node, type_.unit
@@ -51,7 +55,9 @@ class Lowering:
         if found in (wanted, NOTHING) or (value == _ZERO and isinstance(wanted, Number)):
             return node
         if not (isinstance(found, Number) and isinstance(wanted, Number)):
-            raise mismatch(expression, found, wanted)
+            if (converted := notation.convert(value, wanted)) is None:
+                raise mismatch(expression, found, wanted)
+            return converted
         if (factor := units.factor(found.unit, wanted.unit)) is None:
             raise mismatch(expression, found, wanted)
         if factor == 1:
@@ -59,18 +65,23 @@ class Lowering:
         return arithmetic.unless_none(node, lambda v: ir.apply("*", v, ir.Const(factor)))
 
     def alike(
-        self, expressions: Sequence[x.Expression], hint: Type | None = None
+        self,
+        expressions: Sequence[x.Expression],
+        hint: Type | None = None,
+        first: Typed | None = None,  # the first of them, if it is lowered already
     ) -> tuple[list[ir.Node], Type]:
         """Several values in one type: the hint if it is a unit of theirs, else the first's."""
-        values = []
+        values: list[Typed] = []
         for expression in expressions:
-            values.append(self.lower(expression, hint))
+            values.append(first if first and not values else self.lower(expression, hint))
             if hint is None and values[-1] != _ZERO and values[-1].type != NOTHING:
                 hint = values[-1].type
         telling = [value.type for value in values if value != _ZERO and value.type != NOTHING]
         common = telling[0] if telling else PLAIN if _ZERO in values else NOTHING
         if isinstance(hint, Number) and isinstance(common, Number):
             common = hint if not telling or units.factor(common.unit, hint.unit) else common
+        elif len(set(telling)) > 1 and set(telling) & {*notation.WORDS}:
+            common = notation.common_type(telling, hint)
         pairs = zip(values, expressions, strict=True)
         return [self.convert(value, common, expression) for value, expression in pairs], common
 
@@ -82,7 +93,7 @@ class Lowering:
         node, type_ = value
         match type_:
             case Number(unit):
-                return ir.apply("precise", node, ir.Const(units.symbol(unit)))
+                return notation.written("precise", node, unit)
             case types.Row(choice):
                 return ir.select(node, map(ir.Const, self.signatures.row_names(choice)))
             case types.Rows(choice):
@@ -98,6 +109,8 @@ class Lowering:
     def lower(self, expression: x.Expression, hint: Type | None = None) -> Typed:
         """The hint, which need not be met, says which choice a bare name may be a row of."""
         match expression:
+            case x.Quantity(_, number, "d"):
+                return Typed(ir.apply("roll", ir.Const(number)), DAMAGE)
             case x.Quantity(span, number, unit):
                 return Typed(ir.Const(number), Number(self.signatures.unit(unit, span)))
             case x.Constant(_, value):
@@ -107,8 +120,8 @@ class Lowering:
                     expression, name, hint
                 )
             case x.Text(_, parts):
-                nodes = (ir.Const(p) if isinstance(p, str) else self.words(p) for p in parts)
-                return Typed(concatenation(list(nodes)), TEXT)
+                nodes = [part if isinstance(part, str) else self.words(part) for part in parts]
+                return Typed(notation.sentence(nodes), TEXT)
             case x.Name():
                 return self._name(expression, hint)
             case x.Given(_, name):
@@ -189,6 +202,11 @@ class Lowering:
         if isinstance(type_, types.Reference):
             field, type_ = self.signatures.field(type_, name)
             return Typed(ir.apply("field", node, ir.Const(field)), type_)
+        if fields := notation.FIELDS.get(DAMAGE if type_ == TEXT else type_):
+            if not (field := next((each for each in fields if key(each) == key(name.text)), "")):
+                message = f"{type_} has no `{name.text}`"
+                raise error_at("unknown-name", message, name.span, respelling(name.span, fields))
+            return Typed(ir.apply(field, node), fields[field])
         if not isinstance(type_, types.Row):
             raise mismatch(owner, type_, "a row or a design")
         table = self.signatures.members.tables[type_.choice]
@@ -198,6 +216,9 @@ class Lowering:
         )
 
     def _binary(self, left: x.Expression, operator: str, right: x.Expression) -> Typed:
+        lowered = self.lower(left) if operator in ("+", "-", "*", "/") else None
+        if lowered and lowered.type == DAMAGE:
+            return self._adjusted(lowered.node, left, operator, right)
         match operator:
             case "and":
                 return Typed(ir.both(self.test(left), self.test(right)), FLAG)
@@ -207,17 +228,33 @@ class Lowering:
                 test = self._membership(left, [right])
                 return Typed(test if operator == "=" else ir.negation(test), FLAG)
             case "*" | "/":
-                (a, first), (b, second) = self.number(left), self.number(right)
+                (a, first), (b, second) = self.number(left, lowered), self.number(right)
                 unit = first * second if operator == "*" else first / second
                 return Typed(ir.apply(operator, a, b), Number(unit))
             case "^":
                 return self._power(left, right)
-        (a, b), type_ = self.alike([left, right])
+        (a, b), type_ = self.alike([left, right], first=lowered)
+        if type_ == DIVISOR or (type_ in notation.ORDERS and not lowered):
+            measure = notation.ORDERS.get(type_, "greatest")
+            a, b, type_ = ir.apply(measure, a), ir.apply(measure, b), PLAIN
         if isinstance(type_, Number) and operator in ("+", "-"):
             return Typed(ir.apply(operator, a, b), type_)
         if isinstance(type_, Number | types.Row) and operator not in ("+", "-"):
             return Typed(arithmetic.compare(operator, a, b), FLAG)
         raise mismatch(left, type_, "a number")
+
+    def _adjusted(
+        self, dice: ir.Node, left: x.Expression, operator: str, right: x.Expression
+    ) -> Typed:
+        if operator == "/" or not (
+            node := notation.adjusted(dice, operator, self.expect(right, PLAIN))
+        ):
+            message = f"`{excerpt(left.span.text)}` is damage, which `{operator}` cannot change"
+            hint = (
+                "change the number of dice, as in `dice(damage_dice * 2)`, or read its `.average`"
+            )
+            raise error_at("wrong-type", message, left.span, hint)
+        return Typed(node, DAMAGE)
 
     def _power(self, base: x.Expression, exponent: x.Expression) -> Typed:
         (node, unit), power = self.number(base), self.expect(exponent, PLAIN)
@@ -240,18 +277,16 @@ def equal(left: ir.Node, right: ir.Node, type_: Type) -> ir.Node:
         return ir.is_none(left)
     if isinstance(type_, Number):
         return ir.both(ir.negation(ir.is_none(left)), arithmetic.compare("=", left, right))
-    return ir.apply("same_text" if type_ == TEXT else "==", left, right)
-
-
-def concatenation(parts: Sequence[ir.Node]) -> ir.Node:
-    return parts[0] if len(parts) == 1 else ir.apply("concatenate", *parts)
+    return ir.apply("same_text" if type_ in notation.WORDS else "==", left, right)
 
 
 def mismatch(expression: x.Expression, found: Type, wanted: Type | str) -> DiagnosticError:
     message = f"expected {wanted}, but `{excerpt(expression.span.text)}` is {found}"
     if not (isinstance(found, Number) and isinstance(wanted, Number)):
-        declare = wanted == PLAIN and found in (TEXT, FLAG)
-        hint = "a rule is a number unless it says `: text` or `: flag`" if declare else None
+        declare = wanted == PLAIN and found in (*notation.WORDS, FLAG)
+        hint = (
+            "a rule is a number unless it says `: text`, `: flag` or the like" if declare else None
+        )
         return error_at("wrong-type", message, expression.span, hint)
     if found == PLAIN:
         hint = f"give it a unit, or multiply it by {with_unit('1', units.symbol(wanted.unit))}"

@@ -23,6 +23,10 @@ _BUILT_IN: dict[str, Type] = {
     "rate": types.PLAIN,
     "text": types.TEXT,
     "flag": types.FLAG,
+    "dice": types.DAMAGE,
+    "damage": types.DAMAGE,
+    "divisor": types.DIVISOR,
+    "rof": types.ROF,
 }
 
 
@@ -92,7 +96,8 @@ class Signatures:
             fields: dict[str, d.Rule | d.Input] = {**peer.members.inputs, **stats}
             if found := fields.get(key(name.text)):
                 type_ = peer.resolve(found.type)
-                return found.name.text, type_ if isinstance(type_, types.Number) else types.TEXT
+                is_kept = isinstance(type_, types.Number) or type_ in (types.DAMAGE, types.ROF)
+                return found.name.text, type_ if is_kept else types.TEXT
             known += [each.name.text for each in fields.values()]
         hint = respelling(name.span, known)
         raise error_at("unknown-name", f"that design has no stat `{name.text}`", name.span, hint)

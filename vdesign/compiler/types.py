@@ -55,6 +55,9 @@ Type = Number | Row | Rows | Reference | Simple
 
 PLAIN = Number(units.ONE)
 TEXT = Simple("text")
+DAMAGE = Simple("damage")  # Dice alone are damage too.
+DIVISOR = Simple("an armor divisor")
+ROF = Simple("a rate of fire")
 FLAG = Simple("a flag (yes or no)")
 NOTHING = Simple("none")
 

@@ -79,6 +79,7 @@ class AnyLine:
 Node = Const | Given | Local | Let | Call | Apply | Cases | Select | AnyLine
 
 NONE, YES, NO = Const(None), Const(True), Const(False)
+ZERO, ONE = Const(0.0), Const(1.0)
 ROW = Local("#row")  # the one parameter of a column
 
 
@@ -111,7 +112,7 @@ def apply(primitive: str, *arguments: Node) -> Node:
     if len(values) == len(arguments):
         with suppress(*FAULTS):  # Left for a design to run into, if any does.
             return Const(PRIMITIVES[primitive](*values))
-    if primitive in ("*", "/") and arguments[1] == Const(1.0):
+    if primitive in ("*", "/") and arguments[1] == ONE:
         return arguments[0]
     return Apply(primitive, arguments)
 

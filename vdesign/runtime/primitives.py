@@ -1,4 +1,4 @@
-"""The operations that all rules are reduced to, on plain floats and strings.
+"""The operations that all rules are reduced to, on floats and on the types of `values`.
 
 Units, rounding and the tolerance of comparisons are spelled out in these terms before any rule
 runs, so a back end that provides these provides the whole language.
@@ -14,6 +14,7 @@ from typing import Any
 
 from vdesign.base import figures, limits
 from vdesign.base.names import key
+from vdesign.runtime.values import Damage, Dice, Divisor, Prose, Quantity, Rate, Words, attack_text
 
 # What a formula raises when a design drives it somewhere senseless, and how to say so.
 FAULT_WORDS: dict[type[Exception], str] = {
@@ -25,35 +26,157 @@ FAULT_WORDS: dict[type[Exception], str] = {
 FAULTS = tuple(FAULT_WORDS)
 
 
-# A catalog makes the same few pieces of text over and over.
+# A catalog makes the same few values over and over.
 _remembered = lru_cache(maxsize=4096)
 
 
 @_remembered
-def join(separator: str, *parts: str | None) -> str | None:
+def join(separator: Words, *parts: Words | None) -> Words | None:
     """The parts that are there, or none if none is."""
-    text = str.join(separator, filter(None, parts))
-    if len(text) > limits.TEXT_LENGTH:
+    present = tuple(filter(None, parts))
+    if len(present) < 2:
+        return present[0] if present else None
+    prose = Prose.of(present, str(separator or ""))
+    if len(prose.text) > limits.TEXT_LENGTH:
         raise OverflowError
-    return text or None
+    return prose
 
 
 @_remembered
-def concatenate(*parts: str | None) -> str | None:
+def concatenate(*parts: Words | None) -> Words | None:
     """All the parts, or none if any is."""
     return None if None in parts else join.__wrapped__("", *parts) or ""
 
 
-def _formatter(write: Callable[[float], str]) -> Callable[[float | None, str], str | None]:
+def _formatter(write: Callable[[float], str]) -> Callable[[float | None, str, str], Words | None]:
     @_remembered
-    def formatted(value: float | None, unit: str) -> str | None:
-        return None if value is None else figures.with_unit(write(value), unit)
+    def formatted(value: float | None, symbol: str, unit: str) -> Words | None:
+        if value is None:
+            return None
+        text = figures.with_unit(write(value), symbol)
+        return text and Quantity(text, value, unit, bare=not symbol)
 
     return formatted
 
 
-def same_text(left: str | None, right: str | None) -> bool:
-    return left is right if left is None or right is None else key(left) == key(right)
+def fixed(value: float, decimals: float, unit: str) -> Quantity:
+    return Quantity(figures.fixed(value, decimals), value, unit, bare=True)
+
+
+def measured(figure: Words | None, spelled: str, unit: str, size: float) -> Words | None:
+    """A plain number in a sentence, with the unit that the sentence goes on to name."""
+    if isinstance(figure, Quantity) and figure.bare:
+        return Quantity(figure.text + spelled, figure.number * size, unit)
+    return concatenate(figure, spelled)
+
+
+def same_text(left: Words | None, right: Words | None) -> bool:
+    return left is right if left is None or right is None else key(str(left)) == key(str(right))
+
+
+@_remembered
+def roll(count: float | None, adds: float = 0, multiplier: float = 1) -> Damage | None:
+    if count is None:
+        return None
+    if not math.isfinite(count + adds + multiplier):
+        raise OverflowError
+    if count < 0 or multiplier < 0:
+        raise ValueError
+    return Damage(Dice(count, adds, multiplier))
+
+
+@_remembered
+def attack(
+    dice: Words | None,
+    divisor: Words | None = None,
+    followup: Words | None = None,
+    fragments: Words | None = None,
+    type_: Words | None = None,
+) -> Words | None:
+    if dice is None:
+        return None
+    if (
+        isinstance(dice, Damage)
+        and dice == Damage(dice.dice)
+        and isinstance(divisor, Divisor | None)
+        and isinstance(followup, Damage | None)
+        and isinstance(fragments, Damage | None)
+    ):
+        return Damage(dice.dice, divisor, followup, fragments, str(type_ or ""))
+    return as_damage(attack_text(dice, divisor, followup, fragments, type_))
+
+
+@_remembered
+def as_damage(value: Words | None) -> Words | None:
+    """The damage that an author's words describe, or those words if they name no roll."""
+    if value is None or isinstance(value, Damage):
+        return value
+    return Damage.read(str(value)) or value
+
+
+@_remembered
+def as_divisor(value: float | Words | None) -> Words | None:
+    if isinstance(value, int | float):
+        if not 0 < value < math.inf:
+            raise ValueError
+        return None if value == 1 else Divisor(value)
+    return _faithful(Divisor.read, value)
+
+
+@_remembered
+def as_rate(value: Words | None) -> Words | None:
+    return _faithful(Rate.read, value)
+
+
+def _faithful(read: Callable[[str], Words | None], words: Words | None) -> Words | None:
+    """The value that some words name, if it prints as they do."""
+    value = words and read(str(words))
+    return value if value and str(value) == str(words) else words
+
+
+def greatest(divisor: Words | None) -> float | None:
+    """A divisor as a number, which is 1 if there is none."""
+    if divisor is None:
+        return 1.0
+    value = divisor if isinstance(divisor, Divisor) else Divisor.read(str(divisor))
+    return value.greatest if value else None
+
+
+def _of_damage(part: Callable[[Damage], object]) -> Callable[[Words | None], object]:
+    @_remembered
+    def get(value: Words | None) -> object:
+        return part(damage) if isinstance(damage := as_damage(value), Damage) else None
+
+    return get
+
+
+def per_second(value: Words | None) -> float | None:
+    rate = value if isinstance(value, Rate) else Rate.read(str(value))
+    return rate.per_second if rate else None
+
+
+@_remembered
+def burst(rate: float | None, projectiles: float = 1, full_auto: bool = False) -> Rate | None:
+    if rate is None:
+        return None
+    return _possible(Rate(rate, projectiles=projectiles, full_auto=bool(full_auto)))
+
+
+@_remembered
+def singly(rate: float | None) -> Rate | None:
+    return None if rate is None else _possible(Rate(rate, separate=True))
+
+
+@_remembered
+def volley(barrels: float, load_time: float | None) -> Rate:
+    rate = 1.0 if load_time is None else 1 / load_time
+    return _possible(Rate(rate, barrels=barrels, reloads=load_time is not None))
+
+
+def _possible(rate: Rate) -> Rate:
+    if not math.isfinite(rate.per_second + 1 / rate.per_second + rate.barrels + rate.projectiles):
+        raise OverflowError
+    return rate
 
 
 def field(design: Mapping[str, object] | None, name: str) -> object:
@@ -93,6 +216,23 @@ NAMED: dict[str, Callable[..., Any]] = {
     "figure": _formatter(figures.figure),
     "digits": _formatter(figures.exact),
     "signed": _formatter(lambda value: "+" * (value > 0) + figures.exact(value) * (value != 0)),
-    "fixed": figures.fixed,
+    "fixed": fixed,
+    "measured": measured,
+    "roll": roll,
+    "attack": attack,
+    "burst": burst,
+    "singly": singly,
+    "volley": volley,
+    "as_damage": as_damage,
+    "as_divisor": as_divisor,
+    "as_rate": as_rate,
+    "greatest": greatest,
+    "per_second": per_second,
+    "average": _of_damage(lambda damage: float(damage.dice.average)),
+    "most": _of_damage(lambda damage: float(damage.dice.most)),
+    "divisor": _of_damage(lambda damage: greatest(damage.divisor)),
+    "dice": _of_damage(lambda damage: Damage(damage.dice)),
+    "followup": _of_damage(lambda damage: damage.followup),
+    "fragments": _of_damage(lambda damage: damage.fragments),
 }
 PRIMITIVES = INFIX | NAMED

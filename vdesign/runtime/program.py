@@ -17,6 +17,7 @@ from attrs import define
 from vdesign.base import cache
 from vdesign.base.names import key
 from vdesign.runtime.primitives import NAMED
+from vdesign.runtime.values import Words
 
 # One line of one design while it is worked out: the inputs given, the design's other lines, then a
 # place for each rule's value.
@@ -24,7 +25,10 @@ Scope = list[Any]
 PENDING = ...
 FILENAME = "<rules>"
 
-Sort = Literal["number", "whole", "rate", "text", "flag", "choice", "lines", "list", "design"]
+Sort = Literal[
+    "number", "whole", "rate", "text", "damage", "rof", "flag", "choice", "lines", "list", "design"
+]
+WORDED = ("text", "damage", "rof")  # the sorts whose values are Words
 
 
 class Measure(NamedTuple):
@@ -79,7 +83,7 @@ class Stat(NamedTuple):
     label: str
     form: Form
     value: str
-    order: str | None  # the definition of the number by which text is compared
+    order: str | None  # the definition of the number by which its Words are ordered
     hidden: bool
     origin: str
 
@@ -110,7 +114,7 @@ class Outcome(NamedTuple):
     stats: tuple[Any, ...]
     shown: tuple[Any, ...]  # for the stats that are not hidden, what a sheet prints
     estimates: tuple[bool, ...]  # and whether it is an estimate
-    notes: tuple[str | None, ...]
+    notes: tuple[Words | None, ...]
     hidden_estimates: tuple[bool, ...]  # for the other stats, whether each is an estimate
 
 

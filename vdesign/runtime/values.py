@@ -30,7 +30,7 @@ class Quantity(NamedTuple):
 
     text: str
     number: float
-    unit: str = ""  # as a rule writes it, such as `lbf*s`
+    unit: str = ""  # in the notation of `compiler.units`, such as `lbf*s`
     bare: bool = False  # whether the text leaves the unit out
 
     def __str__(self) -> str:
@@ -142,7 +142,7 @@ class Damage(NamedTuple):
     @classmethod
     def read(cls, text: str) -> Damage | None:
         """The first roll in some text, with any follow-up and fragments after it."""
-        if text.strip() == "0":
+        if text == "0":
             return cls(Dice(0))
         if not (found := _ATTACK.search(text)):
             return None
@@ -151,23 +151,31 @@ class Damage(NamedTuple):
         blast, _, fragments = text[found.end() :].partition("[")
         followup = _ATTACK.search(blast) if blast.lstrip().startswith("+") else None
         scattered = _ATTACK.search(fragments)
-        return cls(
+        damage = cls(
             Dice(_number(count, 0), signed, _number(multiplier, 1)),
             Divisor._from(*divisors),
             cls.read(followup[0]) if followup else None,
             cls.read(scattered[0]) if scattered else None,
-            text=text,
         )
+        return damage if str(damage) == text else damage._replace(text=text)
 
 
 @lru_cache(maxsize=4096)
 def _damage_text(damage: Damage) -> str:
     dice, divisor, followup, fragments, type_, text = damage
-    if text:
-        return text
-    roll = f"{dice.written(4 if type_ else 3)}{divisor or ''}"
-    parts = roll, type_, followup and f"+ {followup}", fragments and f"[{fragments}]"
-    return " ".join(filter(None, parts))
+    roll = dice.written(4 if type_ else 3)
+    return text or attack_text(roll, divisor, followup, fragments, type_)
+
+
+def attack_text(
+    roll: Words,
+    divisor: Words | None,
+    followup: Words | None,
+    fragments: Words | None,
+    type_: Words | None,
+) -> str:
+    extras = type_, followup and f"+ {followup}", fragments and f"[{fragments}]"
+    return " ".join([f"{roll}{divisor or ''}", *(str(each) for each in extras if each)])
 
 
 class Rate(NamedTuple):
