@@ -193,7 +193,9 @@ class Lowering:
 
     def _call(self, call: x.Call, hint: Type | None) -> Typed:
         rule = self.signatures.members.rules.get(key(call.function.text))
-        if rule and (rule.parameters or key(call.function.text) not in functions.FUNCTIONS):
+        # A house rule may take the name of a function, but not from the shipped rules.
+        shadows = rule and rule.parameters and d.Origin(call.span).is_house_rule
+        if rule and (shadows or key(call.function.text) not in functions.FUNCTIONS):
             return self._use(rule, call.function, call.arguments)
         return functions.lower_call(self, call, hint)
 
