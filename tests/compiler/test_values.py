@@ -60,7 +60,7 @@ def test_a_misused_value_is_reported(declaration, message):
     assert message in problem(toy(f"stat result{declaration}")).message
 
 
-@pytest.mark.parametrize(("count", "adds"), product(range(1, 5), range(-7, 3)))
+@pytest.mark.parametrize(("count", "adds"), [*product(range(1, 5), range(-7, 3))])
 def test_the_average_counts_a_roll_below_zero_as_zero(count, adds):
     rolls = [max(0, sum(faces) + adds) for faces in product(range(1, 7), repeat=count)]
     assert Dice(count, adds).average == pytest.approx(sum(rolls) / len(rolls))
@@ -141,4 +141,8 @@ def test_a_note_keeps_its_quantities():
 def test_a_summary_keeps_its_phrases():
     summary = value_of(design(gun(grip="stock")), "summary")
     assert isinstance(summary, Prose)
-    assert [*map(str, phrases(summary))] == ["TL7 9 mm rifled breechloader", "medium barrel", "stock"]
+    assert [*map(str, phrases(summary))] == [
+        "TL7 9 mm rifled breechloader",
+        "medium barrel",
+        "stock",
+    ]

@@ -36,8 +36,14 @@ ORDERS: dict[Type, str] = {DAMAGE: "average", ROF: "per_second"}
 # The units that a sentence may spell out, each with the rules' own and its size in that.
 _SPELLED = {
     **{unit: (unit, 1) for unit in ("lb", "oz", "ft", "yd", "mile", "cf", "gal", "mph")},
-    "yd/s": ("yd/s", 1), "gal/s": ("gal/s", 1), "lb·s": ("lbf*s", 1), "feet": ("ft", 1),
-    "yard": ("yd", 1), "gallon": ("gal", 1), "pound": ("lb", 1), "cubic yard": ("cf", 27),
+    "yd/s": ("yd/s", 1),
+    "gal/s": ("gal/s", 1),
+    "lb·s": ("lbf*s", 1),
+    "feet": ("ft", 1),
+    "yard": ("yd", 1),
+    "gallon": ("gal", 1),
+    "pound": ("lb", 1),
+    "cubic yard": ("cf", 27),
 }
 _UNIT = rf" ({'|'.join(sorted(_SPELLED, key=len, reverse=True))})s?(?![\w/·])"
 _QUANTITY = re.compile(rf"(?<![\w.,/])(\d{{1,12}}(?:,\d{{3}}){{0,4}}(?:\.\d+)?){_UNIT}")

@@ -12,6 +12,7 @@ from vdesign.base.diagnostics import (
     DiagnosticError,
     error_at,
     respelling,
+    suggest,
 )
 from vdesign.base.figures import NOISE, precise, with_unit
 from vdesign.base.names import excerpt, key
@@ -22,6 +23,7 @@ from vdesign.design.evaluation import scopes
 from vdesign.design.reading import is_numeric, read_amount, read_flag, read_row
 from vdesign.runtime.primitives import FAULTS
 from vdesign.runtime.program import Form, Input, Program, Scope, Stat
+from vdesign.runtime.values import Damage
 from vdesign.syntax.values import Item, parse_condition, parse_rate, parse_text
 
 _NOTHING = ("none", "—", "–", "-")
@@ -57,7 +59,7 @@ def compare(value: Any, relation: str, target: float | str | None, margin: float
     if value is None or target is None:
         same = value is target
     elif isinstance(target, str):
-        same = _spelling(value) == _spelling(target)
+        same = _spelling(str(value)) == _spelling(target)
     else:
         same = abs(value - target) <= margin + NOISE
     return operator.xor(same, relation == "!=")
@@ -114,12 +116,23 @@ def _target(
     if not ordering:
         return subject.value, read_flag(subject.name, operand) if form.sort == "flag" else text, 0
     if isinstance(subject, Stat) and subject.order:
-        return subject.order, parse_rate(operand), 0
+        return subject.order, read_order(subject, operand), 0
     raise unordered(subject, operand, "use `=` or `!=`")
 
 
+def read_order(stat: Stat, operand: Span) -> float:
+    """The number that orders a figure as a sheet prints it, such as `6d×7(2)` or `3~`."""
+    if stat.form.sort != "damage":
+        return parse_rate(operand)
+    if damage := Damage.read(text := parse_text(operand)):
+        return damage.dice.average
+    hint = suggest(operand, f"{text}d") if Damage.read(f"{text}d") else None
+    message = f"expected dice, such as `40d`, `3d+1` or `6d×7`, but found `{excerpt(text)}`"
+    raise error_at("bad-value", message, operand, hint)
+
+
 def unordered(subject: Stat | Input, span: Span, advice: str | None = None) -> DiagnosticError:
-    hint = "compare `damage_dice`" if subject.name == "damage" else advice
+    hint = "its rule should say `: damage`, not `: text`" if subject.name == "damage" else advice
     return error_at("bad-value", f"`{subject.name}` is text, so it has no order", span, hint)
 
 

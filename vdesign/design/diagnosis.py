@@ -65,8 +65,9 @@ class _Diagnosis:
             read = self._inputs_read(lines)
             if self._spoiled.intersection(read):
                 return None
-            message = evaluate(check.message, lines[number]) or check.code
-            hint = check.hint and evaluate(check.hint, lines[number])
+            message = str(evaluate(check.message, lines[number]) or check.code)
+            advice = check.hint and evaluate(check.hint, lines[number])
+            hint = advice and str(advice)
         except FAULTS as error:
             self._fault = self._fault or self._describe(error)
             return None

@@ -15,7 +15,7 @@ from vdesign.base.tables import Column, Table
 from vdesign.compiler.rulebook import Rulebook
 from vdesign.design.evaluation import scopes
 from vdesign.design.settings import DESCRIPTION, TAGS, Setting
-from vdesign.runtime.program import Form, Outcome, Program
+from vdesign.runtime.program import WORDED, Form, Outcome, Program
 from vdesign.syntax.designs import Draft
 
 SUMMARY = "summary"  # the stat that describes a weapon in a line
@@ -157,6 +157,9 @@ class Facts(dict[str, object]):
     def __init__(self, design: Design) -> None:
         super().__init__({**design.inputs, **design.lines[0], "#name": design.name})
         self.design = design
+        if isinstance(design, Weapon):
+            values = zip(design.program.stats, design.outcomes[0].stats, strict=True)
+            self.update((stat.name, value) for stat, value in values if stat.form.sort in WORDED)
 
 
 @define(eq=False)
@@ -186,7 +189,7 @@ class Weapon(Design):
     @property
     def summary(self) -> str:
         place = self.program.places.get(SUMMARY)
-        return "" if place is None else self.outcomes[0].stats[place] or ""
+        return "" if place is None else str(self.outcomes[0].stats[place] or "")
 
     @property
     def rounds(self) -> list[str]:
@@ -228,7 +231,7 @@ class Weapon(Design):
     def notes(self) -> list[Note]:
         rounds = self.rounds
         notes = (
-            Note(note.id, text, rounds[number] if note.per_line else None)
+            Note(note.id, str(text), rounds[number] if note.per_line else None)
             for number, outcome in enumerate(self.outcomes)
             for note, text in zip(self.program.notes, outcome.notes, strict=True)
             if text
@@ -262,6 +265,8 @@ def public(form: Form, value: Any) -> Any:
             if form.sort == "rate" and 0 < value < 1
             else plain_number(value)
         )
+    if form.sort in WORDED:
+        return str(value)
     if form.choice and form.sort == "list":
         return [name for row, name in enumerate(form.choice.names) if value >> row & 1]
     if form.choice:

@@ -177,6 +177,8 @@ def _formatter(stat: Stat, metric: bool, optional: bool | None) -> Callable[[_Fi
     def text(value: Any, estimate: bool) -> str:
         if value is None:
             return EMPTY
+        if not isinstance(value, int | float):
+            value = str(value)
         if convert:
             value = convert(value)
         if not isinstance(value, str):
@@ -200,7 +202,7 @@ def _formatter(stat: Stat, metric: bool, optional: bool | None) -> Callable[[_Fi
 
 def _notes(weapon: Weapon, rounds: list[str]) -> list[str]:
     """Each note once, naming its rounds unless it is about all of them."""
-    by_line = [each.notes for each in weapon.outcomes]
+    by_line = [[str(note) for note in each.notes if note] for each in weapon.outcomes]
     if by_line.count(by_line[0]) == len(by_line):
         return list(dict.fromkeys(filter(None, by_line[0])))
     owners: dict[str, list[str]] = {}
