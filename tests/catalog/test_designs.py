@@ -177,7 +177,7 @@ def test_expect(condition, holds):
 
 @pytest.mark.parametrize(
     "condition",
-    ["wieght < 5 lb", "weight < 5 yd", "weight", "damage > 6d", "acc = 3 for AP", "malf = good"],
+    ["wieght < 5 lb", "weight < 5 yd", "weight", "damage > lots", "acc = 3 for AP", "malf = good"],
 )
 def test_a_malformed_expectation(condition):
     assert problem(gun(f"expect {condition}")).code != "expect-failed"
