@@ -134,6 +134,10 @@ _MAKERS: dict[str, Callable[[Random], Inputs]] = {
 KINDS = tuple(_MAKERS)
 
 
+def random_inputs(kind: str, random: Random) -> Inputs:
+    return _MAKERS[kind](random)
+
+
 def catalog(kinds: str | Sequence[str], count: int, seed: int) -> str:
     """The text of designs named "Gun 0", "Beam 1" and so on, taking the kinds in turn."""
     kinds = [kinds] if isinstance(kinds, str) else kinds

@@ -12,9 +12,10 @@ from vdesign.compiler import graph
 from vdesign.compiler.rulebook import Rulebook
 from vdesign.runtime import ir
 from vdesign.searching import columns, operations
-from vdesign.searching.columns import ALWAYS, NEVER, Array, Coded, Column, constant
+from vdesign.searching.columns import ALWAYS, NEVER, Array, Coded, Column, both, constant, either, settled
 
 Locals = Mapping[str, Column]
+_Arm = tuple[ir.Node, int, ir.Node]  # a test, the line on which it is made, and a value
 _NONE = constant(None)
 
 
@@ -70,8 +71,7 @@ class Evaluator:
             case ir.Const():
                 return constant(node.value)
             case ir.Apply():
-                arguments = [self.evaluate(each, line, bound) for each in node.arguments]
-                return operations.apply(node.primitive, arguments)
+                return self.apply(node, line, bound)
             case ir.Local():
                 return bound[node.name]
             case ir.Call() if not node.arguments:
@@ -85,16 +85,27 @@ class Evaluator:
                 named = {node.name: self.evaluate(node.value, line, bound)}
                 return self._binding(named, node.body, line, bound)
             case ir.Given():
-                return self.given(node.input)[line if node.input == self._lines_input else 0]
+                return self.input(node.input, line if node.input == self._lines_input else 0)
             case ir.Cases():
-                arms = ((self.evaluate(test, line, bound), then) for test, then in node.arms)
+                arms = ((test, line, then) for test, then in node.arms)
                 return self._first(arms, node.otherwise, line, bound)
             case ir.Select():
                 row = columns.as_coded(self.evaluate(node.row, line, bound))
                 return self._select(row, node.cells, line, bound)
             case ir.AnyLine():
-                arms = ((self.evaluate(node.test, each, bound), ir.YES) for each in self.lines)
+                arms = ((node.test, each, ir.YES) for each in self.lines)
                 return self._first(arms, ir.NO, line, bound)
+
+    def input(self, name: str, line: int) -> Column:
+        return self.given(name)[line]
+
+    def apply(self, node: ir.Apply, line: int, bound: Locals) -> Column:
+        arguments = [self.evaluate(each, line, bound) for each in node.arguments]
+        return operations.apply(node.primitive, arguments)
+
+    def evaluate_for(self, takers: Array, node: ir.Node, line: int, bound: Locals) -> Column:
+        """A node whose value only the candidates of a mask will use."""
+        return self.evaluate(node, line, bound)
 
     def _binding(self, named: Locals, body: ir.Node, line: int, bound: Locals) -> Column:
         """A named value is worked out whether or not the body uses it, so its faults count."""
@@ -103,40 +114,41 @@ class Evaluator:
             named = {name: value._replace(fault=NEVER) for name, value in named.items()}
         return columns.with_fault(self.evaluate(body, line, {**bound, **named}), fault)
 
-    def _first(
-        self, arms: Iterable[tuple[Column, ir.Node]], otherwise: ir.Node, line: int, bound: Locals
-    ) -> Column:
+    def _first(self, arms: Iterable[_Arm], otherwise: ir.Node, line: int, bound: Locals) -> Column:
         """An arm that no candidate takes is not evaluated."""
         taken: list[tuple[Array, Column]] = []
         undecided: Array = ALWAYS
         fault: Array = NEVER
-        for test, then in arms:
+        for condition, tested_line, then in arms:
+            test = self.evaluate_for(undecided, condition, tested_line, bound)
             holds = columns.truth(test)
-            fault = columns.either(fault, columns.settled(columns.both(undecided, test.fault)))
-            if columns.settled(columns.both(undecided, holds)) is NEVER:
+            fault = either(fault, settled(both(undecided, test.fault)))
+            if (takers := settled(both(undecided, holds))) is NEVER:
                 continue
-            undecided = columns.settled(columns.both(undecided, ~holds))
-            if undecided is NEVER:
+            if (others := settled(both(undecided, ~holds))) is NEVER:
                 otherwise = then
                 break
-            taken.append((holds, self.evaluate(then, line, bound)))
-        result = self.evaluate(otherwise, line, bound)
+            taken.append((holds, self.evaluate_for(takers, then, line, bound)))
+            undecided = others
+        result = self.evaluate_for(undecided, otherwise, line, bound)
         for holds, value in reversed(taken):
             result = columns.choose(holds, value, result)
         return columns.with_fault(result, fault)
 
     def _select(self, row: Coded, cells: Sequence[ir.Node], line: int, bound: Locals) -> Column:
         chosen = [ir.NONE if index is None else cells[index] for index in row.values]
-        distinct = {id(cell): cell for cell in chosen}  # A column's default is one shared node.
-        found = {at: self.evaluate(cell, line, bound) for at, cell in distinct.items()}
-        varying = {
-            at: value
-            for at, value in found.items()
-            if not columns.is_constant(value) or value.fault is not NEVER
-        }
-        fixed = (_NONE if id(cell) in varying else found[id(cell)] for cell in chosen)
-        result: Column = columns.coded(row.codes, (columns.as_coded(c).values[0] for c in fixed))
-        for at, value in varying.items():
-            test = columns.where(Coded(row.codes, chosen), partial(is_, distinct[at]))
-            result = columns.choose(test, value, result)
+        formulas = {id(cell): cell for cell in chosen if not isinstance(cell, ir.Const)}
+        constants: dict[int, object] = {}
+        varying = []
+        for at, cell in formulas.items():  # A column's default is one shared node.
+            takers = columns.where(Coded(row.codes, chosen), partial(is_, cell))
+            value = self.evaluate_for(takers, cell, line, bound)
+            if columns.is_constant(value) and value.fault is NEVER:
+                constants[at] = columns.as_coded(value).values[0]
+            else:
+                varying.append((takers, value))
+        fixed = (c.value if isinstance(c, ir.Const) else constants.get(id(c)) for c in chosen)
+        result: Column = columns.coded(row.codes, fixed)
+        for takers, value in varying:
+            result = columns.choose(takers, value, result)
         return columns.with_fault(result, row.fault)
