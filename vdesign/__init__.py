@@ -12,13 +12,13 @@ if TYPE_CHECKING:
     from vdesign.api import build
     from vdesign.api.campaign import check, diff, lock
     from vdesign.api.printing import Export, export
+    from vdesign.api.searching import Findings, search
     from vdesign.base.diagnostics import Diagnostic, Fix, UsageError
     from vdesign.base.source import Source
     from vdesign.campaign.differences import Diff, Difference
     from vdesign.campaign.printed import Change
     from vdesign.design.results import Design, Note, Result
     from vdesign.explain.working import Step, working
-    from vdesign.searching.api import Findings, search
 
 __all__ = [
     "Change",
@@ -52,7 +52,7 @@ _HOMES = {
     "base.diagnostics": ("Diagnostic", "Fix", "UsageError"),
     "campaign.differences": ("Diff", "Difference"),
     "campaign.printed": ("Change",),
-    "searching.api": ("Findings", "search"),
+    "api.searching": ("Findings", "search"),
     "base.source": ("Source",),
 }
 

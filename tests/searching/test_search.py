@@ -12,8 +12,8 @@ import pytest
 from support import SPECS, design, gun, problem
 
 import vdesign
+from vdesign.api.searching import search
 from vdesign.render.chart import chart_of
-from vdesign.searching.api import search
 
 SEARCHES = SPECS / "searches"
 SMALL, LARGE = "10..30 mm", "10..30 mm by 0.01"  # One is built member by member, and one swept.

@@ -12,12 +12,11 @@ from support import ROOT
 
 import vdesign
 from vdesign import api
+from vdesign.api.searching import search
 from vdesign.design.evaluation import scopes
 from vdesign.runtime.primitives import FAULTS
 from vdesign.searching import blocks, columns, solving
-from vdesign.searching.api import search
 from vdesign.searching.evaluator import Evaluator, rules_of
-from vdesign.searching.space import space_of
 
 # The first value of each input makes a legal design. The others often do not.
 _PAYLOAD = {
@@ -225,7 +224,7 @@ def test_both_back_ends_agree_to_the_bit_on_every_rule_legal_or_not(kind, data):
     fields = {name: " or ".join(values) for name, values in data.draw(spaces(kind)).items()}
     catalog = api.load([HOUSE + text_of(kind, "Open", fields) + ROUNDS], api.overrides())
     binding = catalog.bind(catalog.roots[0].file.drafts[0])
-    space, program = space_of(catalog, binding), binding.program
+    space, program = catalog.space(binding), binding.program
     rules = rules_of(catalog.rules(binding.draft), kind)
     evaluator = Evaluator(rules, program.lines and program.lines.name)
     (block,) = blocks.blocks(space, [])
@@ -255,7 +254,7 @@ def test_both_back_ends_agree_to_the_bit_on_every_rule_legal_or_not(kind, data):
 def test_a_swept_range_has_exactly_the_values_that_typing_them_gives(first, step, places, unit):
     ends = f"{first}e-{places}..{first + 9 * step}e-{places} {unit} by {step}e-{places}"
     catalog = api.load([text_of("missile", "Open", {"motor_weight": ends})], api.overrides())
-    space = space_of(catalog, catalog.bind(catalog.roots[0].file.drafts[0]))
+    space = catalog.space(catalog.bind(catalog.roots[0].file.drafts[0]))
     (block,) = blocks.blocks(space, [])
     typed = [space.member(n).binding.settings["motor_weight"].value for n in range(10)]
     assert block.columns(0)[0].data.tolist() == typed

@@ -24,7 +24,11 @@ from vdesign.syntax.designs import Draft
 from vdesign.syntax.parsers import unquote
 
 if TYPE_CHECKING:
+    from vdesign.design.axes import Axis
+    from vdesign.design.ranges import Option
     from vdesign.games.game import Game
+    from vdesign.searching.search import Search
+    from vdesign.searching.space import Space
 
 # Told a design's name, how many candidates have been tried, and of how many. It may raise, to stop.
 Progress = Callable[[str, int, int], None]
@@ -122,10 +126,6 @@ class Catalog:
                 self._building.pop()
         return self._built[draft]
 
-    def is_idle(self, draft: Draft) -> bool:
-        """Whether a design can be asked for now, as it is not waiting for the one that asks."""
-        return draft not in self._building
-
     def is_passed_over(self, draft: Draft) -> bool:
         """Whether it, or a design that it rests on, has more than `max_candidates`."""
         return not self.design(draft) and draft in self._passed_over
@@ -141,14 +141,58 @@ class Catalog:
         return design
 
     def _open(self, binding: Binding) -> Design:
-        from vdesign.searching.families import resolve
-
-        designs, winner = resolve(self, binding)
+        designs, winner = self.search(binding).designs()
+        self.report(binding.problems, binding.draft.name)
         if winner:
             self._winners[binding.draft] = winner
         else:
             self._families[binding.draft] = designs
         return designs[0]
+
+    def search(self, binding: Binding) -> Search:
+        """What an open design asks for. Search is imported late, so that others pay nothing."""
+        from vdesign.searching.goals import read_query
+        from vdesign.searching.search import Search
+
+        query, space = read_query(binding), self.space(binding)
+        if self.max_candidates is not None and space.size > self.max_candidates:
+            raise PassedOver()
+        return Search(space, query)
+
+    def space(self, binding: Binding) -> Space:
+        from vdesign.searching.space import Space
+
+        axes = [
+            evolve(axis, runs=[self._designs_of(axis)]) if axis.input.form.kinds else axis
+            for axis in binding.axes.values()
+        ]
+        return Space(self.rules(binding.draft), binding, axes, self.progress)
+
+    def _designs_of(self, axis: Axis) -> list[Option]:
+        """The options of an input such as `missile`, with the designs that they name built."""
+        from vdesign.design.axes import ANY_DESIGN, text_option
+
+        options: dict[object, Option] = {}
+        for written in axis.runs[0]:
+            is_any = written is ANY_DESIGN
+            for option in map(text_option, self._visible(axis)) if is_any else [written]:
+                options.setdefault(option.value, option)
+        for name in filter(None, options):
+            design = self.referenced(str(name), axis.span, axis.input.form.kinds)
+            options[name] = options[name]._replace(label=design.name, value=Facts(design))
+        return list(options.values())
+
+    def _visible(self, axis: Axis) -> list[str]:
+        """Each single, legal design that an open input could name."""
+        kinds, modules = axis.input.form.kinds, self.loader.modules[axis.span.source].visible
+        drafts = (draft for module in modules for draft in module.file.drafts)
+        fitting = (d for d in drafts if key(d.kind) in map(key, kinds) and d not in self._building)
+        if names := [d.name for d in map(self.design, fitting) if d and not d.membership]:
+            return names
+        message = f"there is no {listing(kinds, 'or')} for `any` to choose"
+        raise error_at(
+            "unknown-design", message, axis.span, "define one here, or `import` its file"
+        )
 
     def bind(self, draft: Draft) -> Binding:
         """A design's own and inherited settings, with the designs that they name built."""

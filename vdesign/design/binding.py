@@ -18,7 +18,7 @@ from vdesign.syntax.designs import Draft, Line
 from vdesign.syntax.values import may_be_open, parse_text
 
 if TYPE_CHECKING:
-    from vdesign.searching.axes import Axis
+    from vdesign.design.axes import Axis
 
 LIKE = "like"
 LIKE_HINT = '`like` goes before the brace, as in: gun "Copy" like "Model" {'
@@ -210,7 +210,7 @@ def run_on_inputs(kind: Kind, value: Span) -> list[Input]:
 
 
 def _read_axis(input_: Input, value: Span) -> Axis | None:
-    from vdesign.searching.axes import read_axis
+    from vdesign.design.axes import read_axis
 
     return read_axis(input_, value)
 

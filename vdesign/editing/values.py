@@ -12,12 +12,12 @@ from functools import partial
 from vdesign.base.diagnostics import DiagnosticError
 from vdesign.base.names import key
 from vdesign.base.source import Source, Span
+from vdesign.design.axes import read_axis
 from vdesign.design.clauses import OBJECTIVES, keyword
 from vdesign.design.conditions import find_subject, read_condition
 from vdesign.design.reading import read_flag, read_input, read_row, written_amount
 from vdesign.design.settings import Setting
 from vdesign.runtime.program import Choice, Form, Input, Program
-from vdesign.searching.axes import read_axis
 from vdesign.syntax.designs import Line
 from vdesign.syntax.parsers import parser, quote
 from vdesign.syntax.values import (

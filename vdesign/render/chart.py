@@ -8,7 +8,7 @@ from typing import NamedTuple
 from vdesign.base.figures import precise, with_unit
 from vdesign.design.reading import is_numeric
 from vdesign.render.plain import one_line
-from vdesign.searching.api import Ranking
+from vdesign.searching.search import Ranking
 
 _TICKS = 5
 _WIDE = 100  # Figures that differ by this factor are drawn on a logarithmic scale.

@@ -12,7 +12,7 @@ from vdesign.design.results import Weapon
 from vdesign.render.plain import one_line
 from vdesign.render.terminal import WIDTH, printable, width
 from vdesign.render.text import render_text
-from vdesign.searching.api import Ranking
+from vdesign.searching.search import Ranking
 from vdesign.sheet.sheet import Column
 
 

@@ -1,1 +1,1 @@
-"""Designs with open inputs: families, and the search for their best members."""
+"""Families, the search for their best members, and the recovery of a design from its figures."""

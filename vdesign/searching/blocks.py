@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 from attrs import frozen
 
+from vdesign.design.axes import Axis
+from vdesign.design.ranges import Steps
 from vdesign.design.reading import is_numeric
 from vdesign.searching import columns
-from vdesign.searching.axes import Axis
 from vdesign.searching.columns import Array, Column, Numbers
-from vdesign.searching.ranges import Steps
 from vdesign.searching.space import Space
 
 CANDIDATES = 2**19  # in one block

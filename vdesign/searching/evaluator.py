@@ -12,7 +12,17 @@ from vdesign.compiler import graph
 from vdesign.compiler.rulebook import Rulebook
 from vdesign.runtime import ir
 from vdesign.searching import columns, operations
-from vdesign.searching.columns import ALWAYS, NEVER, Array, Coded, Column, both, constant, either, settled
+from vdesign.searching.columns import (
+    ALWAYS,
+    NEVER,
+    Array,
+    Coded,
+    Column,
+    both,
+    constant,
+    either,
+    settled,
+)
 
 Locals = Mapping[str, Column]
 _Arm = tuple[ir.Node, int, ir.Node]  # a test, the line on which it is made, and a value

@@ -12,7 +12,13 @@ from vdesign.base.figures import NOISE
 from vdesign.base.source import Span
 from vdesign.design.binding import Binding
 from vdesign.design.clauses import OBJECTIVES, clauses, keyword
-from vdesign.design.conditions import Condition, find_subject, read_condition, unordered
+from vdesign.design.conditions import (
+    Condition,
+    check_clauses,
+    find_subject,
+    read_condition,
+    unordered,
+)
 from vdesign.design.reading import is_numeric
 from vdesign.runtime.program import Input, Program, Stat
 from vdesign.syntax.designs import Line
@@ -61,7 +67,7 @@ def shortfall(condition: Condition, value: Any) -> Any:
 
 
 def read_query(binding: Binding) -> Query:
-    """Mistakes are added to the binding's problems."""
+    """Raises every mistake in the design, but for those that depend on the values it is given."""
     conditions: list[Condition] = []
     objectives: list[Objective] = []
     for clause in clauses(binding.draft, "where", *OBJECTIVES):
@@ -72,6 +78,9 @@ def read_query(binding: Binding) -> Query:
                 objectives.append(_objective(binding.program, clause, objectives))
         except DiagnosticError as error:
             binding.problems += error.diagnostics
+    binding.problems += check_clauses(binding, legal=False)
+    if binding.problems or binding.spoiled:
+        raise DiagnosticError(*binding.problems)
     return Query(tuple(conditions), tuple(objectives))
 
 

@@ -6,7 +6,7 @@ judged as any other. They are numbered as an odometer counts: the last open inpu
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from functools import cached_property
 from math import prod
 from typing import NamedTuple
@@ -15,8 +15,8 @@ from attrs import Factory, define, evolve
 
 from vdesign.base import limits
 from vdesign.base.diagnostics import error_at
-from vdesign.base.names import key, listing
-from vdesign.catalog.catalog import Catalog
+from vdesign.compiler.rulebook import Rulebook
+from vdesign.design.axes import Axis
 from vdesign.design.binding import Binding
 from vdesign.design.clauses import Pick
 from vdesign.design.kinds import evaluate
@@ -24,8 +24,6 @@ from vdesign.design.reading import read_input
 from vdesign.design.results import Facts
 from vdesign.design.settings import Setting
 from vdesign.runtime.program import Outcome
-from vdesign.searching.axes import ANY_DESIGN, Axis, text_option
-from vdesign.searching.ranges import Option
 from vdesign.syntax.designs import Line
 
 
@@ -44,10 +42,21 @@ class _Picked(NamedTuple):
 
 @define(slots=False)
 class Space:
-    catalog: Catalog
+    rules: Rulebook
     binding: Binding
-    axes: list[Axis]
+    axes: list[Axis]  # with the designs that they name built
+    progress: Callable[[str, int, int], None] | None = None
     _picks: dict[tuple[str, int], _Picked] = Factory(dict)
+
+    def __attrs_post_init__(self) -> None:
+        if self.size > limits.SEARCH_CANDIDATES:
+            longest = max(self.axes, key=len)
+            message = (
+                f"this design has {self.size:,} candidates, "
+                f"and a search may have {limits.SEARCH_CANDIDATES:,}"
+            )
+            hint = f"`{longest.input.name}` has {len(longest):,} values: try fewer, or larger steps"
+            raise error_at("limit", message, self.binding.draft.title, hint)
 
     @cached_property
     def shape(self) -> list[int]:
@@ -70,8 +79,8 @@ class Space:
         return f"{self.binding.draft.name} ({values})" if values else self.binding.draft.name
 
     def announce(self, tried: int) -> None:
-        if self.catalog.progress:
-            self.catalog.progress(self.binding.draft.name, tried, self.size)
+        if self.progress:
+            self.progress(self.binding.draft.name, tried, self.size)
 
     def member(self, number: int) -> Member:
         whole = self.binding
@@ -103,46 +112,3 @@ class Space:
             setting = Setting(input_.name, input_, value)
             self._picks[input_.name, position] = _Picked(option.label, setting, line)
         return self._picks[input_.name, position]
-
-
-def space_of(catalog: Catalog, binding: Binding) -> Space:
-    axes = [
-        evolve(axis, runs=[list(_designs(catalog, axis))]) if axis.input.form.kinds else axis
-        for axis in binding.axes.values()
-    ]
-    space = Space(catalog, binding, axes)
-    if space.size > limits.SEARCH_CANDIDATES:
-        longest = max(axes, key=len)
-        message = (
-            f"this design has {space.size:,} candidates, "
-            f"and a search may have {limits.SEARCH_CANDIDATES:,}"
-        )
-        hint = f"`{longest.input.name}` has {len(longest):,} values: try fewer, or larger steps"
-        raise error_at("limit", message, binding.draft.title, hint)
-    return space
-
-
-def _designs(catalog: Catalog, axis: Axis) -> Iterator[Option]:
-    """The options of an input such as `missile`, with the designs that they name built."""
-    options: dict[object, Option] = {}
-    for written in axis.runs[0]:
-        for option in _visible(catalog, axis) if written is ANY_DESIGN else [written]:
-            options.setdefault(option.value, option)
-    for option in options.values():
-        if option.value is None:
-            yield option
-        else:
-            design = catalog.referenced(option.value, axis.span, axis.input.form.kinds)
-            yield option._replace(label=design.name, value=Facts(design))
-
-
-def _visible(catalog: Catalog, axis: Axis) -> list[Option]:
-    """Each single, legal design that the input could name."""
-    kinds, modules = axis.input.form.kinds, catalog.loader.modules[axis.span.source].visible
-    drafts = (draft for module in modules for draft in module.file.drafts)
-    fitting = (draft for draft in drafts if key(draft.kind) in map(key, kinds))
-    designs = filter(None, map(catalog.design, filter(catalog.is_idle, fitting)))
-    if options := [text_option(design.name) for design in designs if not design.membership]:
-        return options
-    message = f"there is no {listing(kinds, 'or')} for `any` to choose"
-    raise error_at("unknown-design", message, axis.span, "define one here, or `import` its file")

@@ -35,7 +35,7 @@ class Sweep:
         self._space, self._query = space, query
         binding = space.binding
         program = self._program = binding.program
-        self._rules = rules_of(space.catalog.rules(binding.draft), program.kind)
+        self._rules = rules_of(space.rules, program.kind)
         self._evaluator = Evaluator(self._rules, program.lines and program.lines.name)
         self._given: dict[str, list[Column]] = {
             name: fixed_columns(setting.value)

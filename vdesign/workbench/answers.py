@@ -93,11 +93,9 @@ def _long_search(document: Document) -> Json | None:
     draft, catalog = document.draft, document.catalog
     if not (draft and document.rulebook and catalog.is_passed_over(draft)):
         return None
-    from vdesign.searching.space import space_of
-
     candidates = None
     with suppress(PassedOver):  # The search is that of a design that this one rests on.
-        candidates = f"{space_of(catalog, catalog.bind(draft)).size:,}"
+        candidates = f"{catalog.space(catalog.bind(draft)).size:,}"
     return {"candidates": candidates, "digest": _digest(document)}
 
 

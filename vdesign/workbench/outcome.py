@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from attrs import evolve
 
-from vdesign.base.diagnostics import Diagnostic, DiagnosticError
+from vdesign.base.diagnostics import Diagnostic
 from vdesign.design.clauses import is_search
 from vdesign.design.results import Design
 from vdesign.render.html import render_fragment
@@ -40,13 +40,10 @@ def _designs(document: Document) -> tuple[Sequence[Design], Json | None]:
         return [], None
     if not (document.rulebook and is_search(draft)):
         return catalog.designs(draft), None
+    from vdesign.api.searching import ranking_of
     from vdesign.render.rankings import rankings_html
-    from vdesign.searching.api import ranking_of
 
-    try:
-        ranking = ranking_of(catalog, catalog.bind(draft), None)
-    except DiagnosticError as error:
-        catalog.report(error.diagnostics, draft.name)
+    if not (ranking := ranking_of(catalog, draft)):
         return [], None
     ranked = [entry.design for entry in ranking.entries]
     members = [{"name": each.name, "picks": each.picks} for each in ranked]

@@ -1,0 +1,164 @@
+"""Turn a design with open inputs into the designs that it stands for, or a ranking of them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from attrs import evolve, frozen
+
+from vdesign.base import limits
+from vdesign.base.diagnostics import Diagnostic, DiagnosticError, error_at
+from vdesign.base.figures import figure, with_unit
+from vdesign.base.host import is_wpn
+from vdesign.design.binding import Binding
+from vdesign.design.conditions import Condition, check_clauses, concerned, describe
+from vdesign.design.evaluation import scopes
+from vdesign.design.reading import is_numeric
+from vdesign.design.results import Design, Family, Membership, Weapon
+from vdesign.runtime.program import Form
+from vdesign.searching.conflicts import why_empty
+from vdesign.searching.goals import Objective, Query
+from vdesign.searching.solving import solve
+from vdesign.searching.space import Member, Space
+from vdesign.syntax.designs import Draft
+
+Bind = Callable[[Draft], Binding]
+TOP = 10
+
+
+class Entry(NamedTuple):
+    design: Weapon
+    lines: list[str]  # the `input: value` lines of the same design, written plainly
+    figures: tuple[float, ...]  # for each objective, the number by which it is ranked
+    texts: dict[str, str]  # by name, the value of each stat that the search is about
+    parts: dict[Weapon, list[str]]  # the lines of each that it names and no import can reach
+
+
+@frozen
+class Ranking:
+    """The answer to one search."""
+
+    name: str
+    candidates: int
+    open_inputs: tuple[str, ...]
+    conditions: tuple[Condition, ...]
+    objectives: tuple[Objective, ...]
+    entries: list[Entry]  # best first; with two objectives, the frontier, best on the first
+
+
+@frozen
+class Search:
+    """Its errors are raised, and its warnings added to the problems of the space's binding."""
+
+    space: Space
+    query: Query
+
+    def designs(self) -> tuple[list[Design], Binding | None]:
+        """A family's members; or a search's best, under the search's own name, and its binding."""
+        space, query = self.space, self.query
+        if query.objectives or not space.axes:
+            (best,) = self._members(query)
+            return [self._weapon(best, space.binding.draft.name)], best.binding
+        members = self._members(query._replace(most=limits.FAMILY_ROWS + 1, any_will_do=True))
+        return list(self._table(members, space.size - len(members))), None
+
+    def ranking(self, top: int | None, bind: Bind) -> Ranking:
+        space, query = self.space, self.query
+        frontier = len(query.objectives) > 1
+        most = top or (limits.FAMILY_ROWS + 1 if frontier else TOP)
+        members = self._members(query._replace(most=most, frontier=frontier))
+        entries = [
+            _entry(weapon, member.binding, query, bind)
+            for weapon, member in zip(self._table(members), members, strict=True)
+        ]
+        name = space.binding.draft.name
+        return Ranking(name, space.size, space.names, query.conditions, query.objectives, entries)
+
+    def _members(self, query: Query) -> list[Member]:
+        """At least one, with its `expect` lines checked."""
+        draft = self.space.binding.draft
+        members = solve(self.space, query)
+        if not members:
+            raise DiagnosticError(*why_empty(self.space, query))
+        if len(members) > limits.FAMILY_ROWS:
+            subject = "this frontier" if query.frontier else "this family"
+            advice = "ask for fewer with --top" if query.frontier else "add `minimize` to search it"
+            message = f"{subject} has more than {limits.FAMILY_ROWS:,} rows"
+            hint = f"take larger steps, narrow it with `where`, or {advice}"
+            raise error_at("limit", message, draft.title, hint)
+        problems = self._first_of_each_problem(members)
+        if any(problem.severity == "error" for problem in problems):
+            raise DiagnosticError(*problems)
+        self.space.binding.problems += problems
+        return members
+
+    def _table(self, members: list[Member], left_out: int = 0) -> Iterator[Weapon]:
+        space = self.space
+        conditions = tuple(each.span.text for each in self.query.conditions)
+        family = Family(space.binding.draft.name, space.names, left_out, conditions)
+        for member in members:
+            weapon = self._weapon(member, space.title(member))
+            weapon.membership = Membership(family, member.labels) if space.axes else None
+            yield weapon
+
+    def _weapon(self, member: Member, name: str) -> Weapon:
+        assert member.outcomes
+        draft, program = self.space.binding.draft, self.space.binding.program
+        rules = self.space.rules
+        weapon = Weapon(name, draft, member.binding.settings, rules, program, member.outcomes)
+        lines = member.binding.lines
+        weapon.picks = {each: lines[each].value.text for each in self.space.names if each in lines}
+        return weapon
+
+    def _first_of_each_problem(self, members: list[Member]) -> list[Diagnostic]:
+        """One mistake gives one message, however many members it touches."""
+        found: dict[object, Diagnostic] = {}
+        for member in members:
+            for problem in member.binding.problems:
+                found.setdefault(problem.code, self._about(member, problem))
+            if member is members[0] or not self.query.objectives:
+                for problem in check_clauses(member.binding, legal=True):
+                    found.setdefault(problem.span, self._about(member, problem))
+        return list(found.values())
+
+    def _about(self, member: Member, problem: Diagnostic) -> Diagnostic:
+        if not self.space.axes:
+            return problem
+        return evolve(problem, message=f"{problem.message}, in {self.space.title(member)}")
+
+
+def _entry(weapon: Weapon, binding: Binding, query: Query, bind: Bind) -> Entry:
+    program = binding.program
+    lines = scopes(program, binding.settings)
+    readings = [(each.subject, lines[:1]) for each in query.objectives]
+    readings += ((each.subject, concerned(program, lines, each)) for each in query.conditions)
+    texts: dict[str, str] = {}
+    for subject, relevant in readings:
+        values = dict.fromkeys(program.evaluate(subject.value, scope) for scope in relevant)
+        texts.setdefault(subject.name, " / ".join(_as_printed(subject.form, v) for v in values))
+    return Entry(
+        weapon,
+        _plain_lines(weapon, binding),
+        tuple(float(program.evaluate(each.definition, lines[0])) for each in query.objectives),
+        texts,
+        {part: _plain_lines(part, bind(part.draft)) for part in _unsaved_parts(weapon)},
+    )
+
+
+def _as_printed(form: Form, value: Any) -> str:
+    is_figure = value is not None and is_numeric(form)
+    return with_unit(figure(value), form.unit) if is_figure else describe(form, value)
+
+
+def _plain_lines(weapon: Weapon, binding: Binding) -> list[str]:
+    written = {name: line.value.text for name, line in binding.lines.items()}
+    written |= weapon.picks or {}
+    return [f"{name}: {text}" for name, text in written.items() if name in weapon.settings]
+
+
+def _unsaved_parts(weapon: Weapon) -> Iterator[Weapon]:
+    for part in weapon.references.values():
+        if isinstance(part, Weapon) and not is_wpn(part.file):
+            yield from _unsaved_parts(part)
+            yield part
