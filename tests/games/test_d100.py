@@ -257,3 +257,30 @@ def test_the_largest_roll_is_exact_and_never_printed_as_certain():
     assert odds["2"] == str(1 - Fraction(1, 100**20))
     assert ">99.9%" in card("d100", damage="20d100-18 X")
     assert "<0.1%" in card("d100", damage="10d10-97 X")
+
+
+@pytest.mark.parametrize(
+    ("typed", "actions"),
+    [
+        ("Full Action", 1),
+        ("a Full Action", 1),
+        ("1 Full Round", 1),
+        ("3 Full Actions", 3),
+        ("2 Full Rounds", 2),
+        ("4 Rounds", 4),
+        ("Half Action", 0.5),
+        ("half-action", 0.5),
+        ("1 Half Action", 0.5),
+        ("½", 0.5),
+        ("1/2 Action", 0.5),
+        ("N/A", None),
+    ],
+)
+def test_reload_as_fan_tables_have_it(typed, actions):
+    assert line("d100", reload=typed)["reload"] == actions
+
+
+def test_the_damage_type_may_have_a_column_of_its_own():
+    assert line("d100", damage="1d10+3", type="Energy") == line("d100")
+    assert "1d10+3 E" in card("d100", damage="1d10+3", type="Energy")
+    refused("d100", "damage_type", type="Rending")

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 
 import pytest
 from hypothesis import given, settings
@@ -11,7 +12,9 @@ from support import SPECS, design, gun, problem
 
 import vdesign
 from vdesign.base.diagnostics import UsageError
-from vdesign.games.games import GAMES
+from vdesign.base.names import key
+from vdesign.catalog.catalog import Catalog
+from vdesign.games import GAMES
 from vdesign.render import reference
 from vdesign.render.json import render_json
 from vdesign.render.pages import as_text
@@ -292,3 +295,56 @@ def test_gurps_files_never_load_the_other_games(run, write):
     done = run("build", write("gun.wpn", gun()), env={"PYTHONPROFILEIMPORTTIME": "1"})
     assert "vdesign.design" in done.stderr
     assert "vdesign.games" not in done.stderr
+
+
+SHIPPED = vdesign.build(SPECS / "other-games").designs
+AWKWARD = [
+    design(source("d100", class_="thrown", range="SBx3", sb=3, rof=None, reload="3Full")),
+    design(source("sixth-world", ammo="20(c)/60(d)", ar="9/6/-/-/-", cost="2,100¥", pool=1)),
+    design(source("sixth-world", damage="1P + special", modes="BF(short)")),
+    design(source("altwar", charges=1000, ap="+2")),
+]
+PROFILES = [each for each in SHIPPED + AWKWARD if each.card]
+
+
+@pytest.mark.parametrize("profile", PROFILES, ids=lambda each: each.name)
+def test_all_that_a_card_prints_reads_back(profile):
+    """Under its own heading, each figure is an input, or a stat that is worked out again."""
+    game, figures = GAMES[profile.rulebook], [*profile.card.columns, *profile.card.details]
+    named = ((game.input_named.get(key(each.label)), each) for each in figures)
+    typed = [(input_.name, f"{each.label}: {each.cells[0]}") for input_, each in named if input_]
+    printed = {(each.label, str(each.cells[0]).rstrip("*")) for each in figures}
+    # The sample target is not a figure of the weapon.
+    rest = [f"{n}: {profile.inputs[n]}" for n in ("soak", "willpower") if n in profile.inputs]
+
+    for lines in dict(typed).values(), dict(reversed(typed)).values():
+        body = "\n".join([*lines, *rest])
+        again = design(f'rulebook {profile.rulebook}\nprofile "Again" {{\n{body}\n}}').card
+        assert {(c.label, str(c.cells[0])) for c in (*again.columns, *again.details)} == printed
+
+
+def test_no_card_speaks_to_the_author():
+    crafted = design(source("d100", craftsmanship="good"))
+    for profile in (*PROFILES, crafted):
+        assert not re.search(r"`|\([ADS]\d+\)", render_text([profile])), profile.name
+
+
+def test_a_chain_with_a_missing_root_is_followed_once(monkeypatch):
+    followed = []
+    model = Catalog.model
+    monkeypatch.setattr(Catalog, "model", lambda *a: followed.append(a) or model(*a))
+
+    result = vdesign.build("".join(f'gun "{n}" like "{n - 1}" {{}}\n' for n in range(1, 301)))
+
+    assert ([each.code for each in result.diagnostics], result.designs) == (["unknown-design"], [])
+    assert len(followed) <= 2 * 300
+
+
+def test_an_input_called_name_does_not_displace_the_designs_name():
+    rules = """
+        with tag
+        patch tag "names" { add gun { input name: design of bomb "its namesake" = none } }
+    """
+    result = vdesign.build(rules + BOMB.replace("Test", "B") + "\n" + gun('name: "B"'))
+    data = json.loads(render_json(result))["designs"][1]
+    assert (data["name"], data["name_design"]["name"]) == ("Test", "B")

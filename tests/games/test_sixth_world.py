@@ -136,3 +136,59 @@ def test_letter_and_tag_are_only_printed():
 )
 def test_refusals(field, inputs):
     refused("sixth-world", field, **inputs)
+
+
+@pytest.mark.parametrize(("typed", "first"), [("50(c) or 100(belt)", 50), ("20(c)/60(d)", 20)])
+def test_other_loads_are_kept_and_attacks_count_the_first(typed, first):
+    figures = sixth(ammo=typed)
+    assert (figures["shots"], figures["fire_modes"][0]["attacks"]) == (first, first)
+    assert typed in card("sixth-world", shots=typed)
+
+
+def test_any_load_that_is_large_enough_allows_a_mode():
+    assert sixth(modes="FA", shots="6(m) or 100(belt)")["fire_modes"][-1]["mode"] == "suppressive"
+
+
+@pytest.mark.parametrize(
+    ("typed", "dvs"),
+    [
+        ("1P + special", [1, 2]),
+        ("2S(e) + toxin", [2, 3]),
+        ("Special", [None, None]),
+        ("As missile", [None, None]),
+        ("(STR/2)P", [None, None]),
+    ],
+)
+def test_damage_in_words_is_kept_and_not_worked_out(typed, dvs):
+    assert column(sixth(damage=typed, modes="SA")["fire_modes"], "dv") == dvs
+    assert typed in card("sixth-world", damage=typed)
+
+
+def test_a_blast_in_words_has_no_zones():
+    assert sixth(attack="blast", damage="As grenade")["blast"] is None
+
+
+def test_a_mode_keeps_its_tag():
+    assert sixth(modes="SA/BF(short)")["modes"] == ["SS", "SA", "BF"]
+    assert "SS/SA/BF(short)" in card("sixth-world", modes="SA/BF(short)")
+
+
+@pytest.mark.parametrize(
+    ("ratings", "bands", "reach"),
+    [
+        ("10/6/—/—/—", ["close", "near"], 50),
+        ("—/8/11/14/12", ["near", "medium", "far", "extreme"], None),
+    ],
+)
+def test_a_band_with_no_attack_rating_is_out_of_reach(ratings, bands, reach):
+    figures = sixth(**{"attack ratings": ratings})
+    assert (list(figures["range_bands"]), figures["max_range"]) == (bands, reach)
+
+
+def test_the_ordinary_columns_of_a_table():
+    row = {"ammo": "4(m)", "availability": "1", "cost": "1,340¥", "ar": "10/6/—/—/—"}
+    figures = sixth(**row)
+    assert [figures[name] for name in ("shots", "availability", "cost")] == [4, "1", 1340]
+    assert "10/6/–/–/–" in card("sixth-world", **row)
+    refused("sixth-world", "attack_ratings", ar="10/6")
+    refused("sixth-world", "max_range", ar="–/–/8/6/–", max_range="near")

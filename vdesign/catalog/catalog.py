@@ -340,6 +340,6 @@ def _named_by_input(module: Module, name: str, span: Span) -> Draft:
 
 def _game(name: str) -> Game:
     """Imported late, so that a GURPS file pays nothing for the other games."""
-    from vdesign.games.games import GAMES
+    from vdesign.games import GAMES
 
     return GAMES[name]

@@ -10,7 +10,7 @@ from vdesign.base.names import key
 from vdesign.base.source import Source
 from vdesign.catalog.modules import Overrides
 from vdesign.cli.common import complain, load, rule_options
-from vdesign.games.games import GAMES
+from vdesign.games import GAMES
 from vdesign.render import pages, reference
 
 

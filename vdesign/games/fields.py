@@ -115,8 +115,16 @@ def choice_field(name: str, about: str, choices: tuple[str, ...], **more: Any) -
     return Field(name, about, choices, partial(notation.choice, names=choices), closed=True, **more)
 
 
-def count_field(name: str, about: str, example: int, least: int, most: int, **more: Any) -> Field:
-    reader = partial(notation.count, least=least, most=most)
+def count_field(
+    name: str,
+    about: str,
+    example: int,
+    least: int,
+    most: int,
+    units: tuple[str, ...] = (),
+    **more: Any,
+) -> Field:
+    reader = partial(notation.count, least=least, most=most, units=units)
     return Field(name, f"{about}, {least} to {most:,}", (str(example),), reader, **more)
 
 
@@ -132,4 +140,10 @@ DESIGN = Field(
     ('"M2 Browning"',),
     kinds=(),
 )
-SHOTS = Field("shots", "how many rounds it holds", ("30", "30(c)"), notation.shots)
+SHOTS = Field(
+    "shots",
+    "how many rounds it holds",
+    ("30", "30(c)", "50(c) or 100(belt)"),
+    notation.shots,
+    ("ammo",),
+)

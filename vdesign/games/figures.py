@@ -20,7 +20,7 @@ from vdesign.design.conditions import compare
 from vdesign.design.reading import read_flag
 from vdesign.design.results import Derivation, Design
 from vdesign.games.fields import KILOGRAMS, Values
-from vdesign.games.notation import METRES, Rating, is_dash, plain, tidy
+from vdesign.games.notation import METRES, FireMode, Rating, is_dash, plain, tidy
 from vdesign.games.odds import percent
 from vdesign.syntax.designs import Line
 from vdesign.syntax.values import Condition, parse_amount, parse_condition, parse_text
@@ -39,6 +39,8 @@ def public(value: object) -> object:
         return plain(value)
     if isinstance(value, Rating) and not (value.letter or value.tag):
         return value.value
+    if isinstance(value, FireMode):
+        return value.printed
     if type(value) is tuple:
         return list(map(public, value))
     return value if isinstance(value, int) else str(value)

@@ -9,22 +9,21 @@ from typing import Any, NamedTuple
 
 from lark import Tree, UnexpectedInput
 
-from vdesign.base import limits
+from vdesign.base.diagnostics import DiagnosticError
 from vdesign.base.names import closest, key
+from vdesign.base.source import Source, Span
 from vdesign.base.tables import Cell
 from vdesign.syntax.parsers import parser
+from vdesign.syntax.values import parse_amount
 
 METRES = ("m", "metre", "metres", "meter", "meters")
 FARTHEST = MOST_SHOTS = 100_000
 
-_STARTS = (
-    "amount", "distances", "throw", "classes", "modes", "rof", "damage", "qualities", "ratings",
-    "modifiers",
-)  # fmt: skip
+_STARTS = ("classes", "modes", "rof", "damage", "qualities", "ratings")
 _TIMES = re.compile(r"(?<=sb)\s*\*(?=\s*[0-9])", re.IGNORECASE)
 _PLAIN = str.maketrans("\u2010\u2011\u2012\u2013\u2014\u2015\u2212", "-" * 7, "†‡*@")
-_NUMBER = re.compile(r"([1-9][0-9]*(?:,[0-9]{3})+|[0-9]*)(?:[.,]([0-9]+))?")
-_MOST_DIGITS = 30
+_OR = re.compile(r"(?<![a-z])or(?![a-z])(?![^(]*\))", re.IGNORECASE)
+_NOTHING = ("n/a", "none")
 
 
 class Misread(Exception):
@@ -41,9 +40,21 @@ class Rating(NamedTuple):
     value: int
     letter: str = ""
     tag: str = ""
+    largest: int = 0  # of the other loads, which the tag names
 
     def __str__(self) -> str:
         return f"{self.value}{self.letter}{self.tag}"
+
+
+class FireMode(str):
+    """A mode's name, with a tag that is only printed: `BF(short)`."""
+
+    printed: str
+
+    def __new__(cls, name: str, tag: str = "") -> FireMode:
+        mode = super().__new__(cls, name)
+        mode.printed = name + tag
+        return mode
 
 
 def tidy(text: str) -> str:
@@ -52,7 +63,7 @@ def tidy(text: str) -> str:
 
 
 def is_dash(text: str) -> bool:
-    return not text.strip("- ")
+    return not text.strip("- ") or text.lower() in _NOTHING
 
 
 def parse(text: str, start: str, *, keep_case: bool = False) -> list[Any]:
@@ -68,14 +79,15 @@ def _parts(tree: Tree[Any]) -> list[Any]:
     return [_parts(child) if isinstance(child, Tree) else child for child in tree.children]
 
 
-def number(numeral: str) -> Fraction:
-    """`5,000` has a thousands separator, and `1,5` a decimal comma."""
-    if len(numeral) > _MOST_DIGITS:
-        raise Misread("that is too many digits")
-    if not (match := _NUMBER.fullmatch(numeral)):
-        raise Misread("that is not a clear number")
-    whole, decimals = match[1].replace(",", ""), match[2] or ""
-    return Fraction(int(whole + decimals), 10 ** len(decimals))
+def number(text: str, units: Collection[str] = ()) -> Fraction:
+    """A number, read as in any design. It is bare, or has one of some spellings of its unit."""
+    try:
+        amount = parse_amount(Span(Source("", text), 0, len(text)), "a number")
+    except DiagnosticError as error:
+        raise Misread(error.diagnostics[0].message) from None
+    if amount.unit and key(amount.unit) not in map(key, units):
+        raise Misread(f"its unit is {next(iter(units))}" if units else "it takes no unit")
+    return Fraction(repr(amount.number))
 
 
 def within(value: Fraction, least: int, most: float, what: str = "it") -> Fraction:
@@ -90,27 +102,14 @@ def whole(value: Fraction, least: int, most: int, what: str = "it") -> int:
     return int(within(value, least, most, what))
 
 
-def signed(sign: str | None, numeral: str) -> Fraction:
-    return -number(numeral) if sign == "-" else number(numeral)
-
-
-def measured(parts: list[Any], units: Collection[str] = ()) -> Fraction:
-    """The number in an `amount`, which is bare or has one of some spellings of its unit."""
-    sign, numeral, unit = parts
-    if unit and unit not in units:
-        raise Misread(f"its unit is {next(iter(units))}" if units else "it takes no unit")
-    return signed(sign, numeral)
-
-
 def count(text: str, least: int, most: int, units: Collection[str] = ()) -> int:
-    return whole(measured(parse(text, "amount"), units), least, most)
+    return whole(number(text, units), least, most)
 
 
 def quantity(text: str, units: Collection[str]) -> Fraction:
-    value = measured(parse(text, "amount"), units)
-    if value < 0:
+    if (value := number(text, units)) < 0:
         raise Misread("it must not be negative")
-    return within(value, 0, limits.MAGNITUDE)
+    return value
 
 
 def choice(text: str, names: Collection[str]) -> str:
@@ -121,24 +120,31 @@ def choice(text: str, names: Collection[str]) -> str:
     raise Misread(meant=closest(text, names))
 
 
-def modes(text: str, known: Collection[str]) -> tuple[str, ...]:
+def modes(text: str, known: Collection[str]) -> tuple[FireMode, ...]:
     """The fire modes listed, in the game's own order."""
-    listed = {choice(word, known) for word in parse(text, "modes")}
-    return tuple(mode for mode in known if mode in listed)
+    listed = {choice(word, known): str(tag or "") for word, tag in parse(text, "modes")}
+    return tuple(FireMode(mode, listed[mode]) for mode in known if mode in listed)
 
 
 def ratings(text: str, least: int, most: int) -> tuple[Rating, ...]:
     return tuple(
-        Rating(whole(number(numeral), least, most), (letter or "").upper(), str(tag or ""))
+        Rating(count(numeral, least, most), (letter or "").upper(), str(tag or ""))
         for numeral, letter, tag in parse(text, "ratings")
     )
 
 
 def shots(text: str) -> Rating:
-    first, *others = ratings(text, 1, MOST_SHOTS)
-    if others or first.letter:
+    """The first load of `50(c) or 100(belt)`, with the others in its tag."""
+    first, *others = ratings(_OR.sub("/", text), 1, MOST_SHOTS)
+    if any(each.letter for each in (first, *others)):
         raise Misread
-    return first
+    joint = "/" if "/" in text else " or "
+    largest = max((each.value for each in others), default=0)
+    return first._replace(tag=joint.join([first.tag, *map(str, others)]), largest=largest)
+
+
+def modes_text(modes: Iterable[str]) -> str:
+    return slashed(mode.printed if isinstance(mode, FireMode) else mode for mode in modes)
 
 
 def slashed(values: Iterable[object]) -> str:

@@ -15,7 +15,7 @@ from vdesign.base.names import key
 from vdesign.compiler.functions import FUNCTIONS
 from vdesign.design.settings import COMMON
 from vdesign.editing.choices import nameable
-from vdesign.games.games import GAMES
+from vdesign.games import GAMES
 from vdesign.lsp import scope
 from vdesign.lsp.cursor import draft_at, item_at, line_at
 from vdesign.lsp.descriptions import about

@@ -5,11 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from vdesign.base.tables import Cell, Table
-from vdesign.games.altwar import tables
-from vdesign.games.altwar.weapon import AltWarWeapon
+from vdesign.games.altwar.weapon import (
+    BANDS,
+    BLAST_DICE,
+    DOT_IN_FULL,
+    FASTEST_INTERVAL,
+    AltWarWeapon,
+)
 from vdesign.games.figures import Figures
 from vdesign.games.game import Layout
-from vdesign.games.notation import modifier, slashed, stretch
+from vdesign.games.notation import modes_text, modifier, slashed, stretch
 from vdesign.games.odds import ABOUT_HITS, percent
 
 _AIRS = {"clear": "Clear", "light": "Light fog", "heavy": "Heavy fog"}
@@ -22,6 +27,7 @@ def card(weapon: AltWarWeapon, figures: Figures) -> Layout:
     if not_paralysed:
         target = f"soak {weapon.soak} and Willpower {weapon.willpower}"
         not_paralysed = f"{percent(not_paralysed)} with {target}"
+    stacked = weapon.charges > 1
     remarks = {
         _ABOUT_FOG: figures["fog"],
         _ABOUT_SOAK: figures["blast"],
@@ -29,10 +35,10 @@ def card(weapon: AltWarWeapon, figures: Figures) -> Layout:
     }
     return Layout(
         columns=[
-            ("attack", "Attack", weapon.attack.capitalize().replace("Dot", "Damage over time")),
+            ("attack", "Attack", weapon.attack.capitalize().replace("Dot", DOT_IN_FULL)),
             ("damage", "Damage", slashed(weapon.damage)),
             ("ap", "AP", slashed(map(modifier, figures["ap"] or ()))),
-            ("modes", "Modes", slashed(weapon.modes)),
+            ("modes", "Modes", modes_text(weapon.modes)),
             ("shots", "Shots", weapon.shots),
             ("strength", "Strength", weapon.strength),
             ("max_range", "Max range", Cell(weapon.max_range, "m")),
@@ -41,7 +47,8 @@ def card(weapon: AltWarWeapon, figures: Figures) -> Layout:
         details=[
             ("second_soak", "Second soak against", figures["second_soak"]),
             ("not_paralysed", "Not paralysed", not_paralysed),
-            ("stack_bonus", "Charges", _charges(weapon, figures)),
+            ("charges", "Charges", weapon.charges if stacked else None),
+            ("stack_bonus", "Stack bonus", modifier(figures["stack_bonus"]) if stacked else None),
             ("direct_damage", "Direct damage", direct and f"{direct} + net hits"),
             ("blast_base", "Blast damage", figures["blast_base"]),
             ("blast_radius", "Blast radius", Cell(figures["blast_radius"], "m")),
@@ -51,10 +58,6 @@ def card(weapon: AltWarWeapon, figures: Figures) -> Layout:
         tables=list(_tables(weapon, figures)),
         remarks=[remark for remark, applies in remarks.items() if applies],
     )
-
-
-def _charges(weapon: AltWarWeapon, figures: Figures) -> str | None:
-    return f"{weapon.charges:,} (+{figures['stack_bonus']} damage)" if weapon.charges > 1 else None
 
 
 def _tables(weapon: AltWarWeapon, figures: Figures) -> Iterator[Table]:
@@ -73,7 +76,7 @@ def _tables(weapon: AltWarWeapon, figures: Figures) -> Iterator[Table]:
 def _fog(fog: Figures, bands: Figures | None) -> Table:
     *header, extreme = (
         f"{name.capitalize()} {stretch(*bands[name])} m" if bands else name.capitalize()
-        for name in tables.BANDS
+        for name in BANDS
     )
     rows = [
         [_AIRS[air], *(str(damage or "ineffective") for damage in damages)]
@@ -99,7 +102,7 @@ def _falloff(rings: list[Figures], soak: int | None) -> Table:
 
 
 def _staging(staging: Figures) -> Table:
-    added = range(tables.BLAST_DICE + 1)
+    added = range(BLAST_DICE + 1)
     rows = [
         [cover, str(len(odds) - 1), *map(percent, odds), *[None] * (len(added) - len(odds))]
         for cover, odds in staging.items()
@@ -112,7 +115,7 @@ def _staging(staging: Figures) -> Table:
 def _dot(figures: list[Figures]) -> Table:
     rows = [list(map(str, row.values())) for row in figures]
     if figures[0]["delay"] == 0:
-        rows[0][-1] += f" ({tables.FASTEST_INTERVAL})"
+        rows[0][-1] += f" ({FASTEST_INTERVAL})"
     return Table.of_rows(
         ["Hits to resist", "Delay", "One box fills every"], rows, "Damage over time", leads=1
     )

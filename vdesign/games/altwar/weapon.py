@@ -1,18 +1,120 @@
-"""What the alt.War rules derive from a profile."""
+"""The numbers and notes of the alt.War rules, and what they derive from a profile."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from fractions import Fraction
-from itertools import pairwise
+from functools import lru_cache
+from itertools import count, pairwise
+from typing import NamedTuple
 
 from attrs import field, frozen
 
-from vdesign.games.altwar import blasts, tables
 from vdesign.games.figures import Figures
 from vdesign.games.game import Conflict, Evaluator
 from vdesign.games.notation import Rating, plain
-from vdesign.games.odds import hits_at_least
+from vdesign.games.odds import hits_at_least, hits_exactly
+
+SHAPED = "shaped charge"
+BLASTS = ("explosive", SHAPED)
+ATTACKS = ("laser", "flame", "electrical", *BLASTS, "dot")
+MODES = ("SS", "SA", "BF", "FA", "HV")
+DOT_IN_FULL = "Damage over time"
+FLAME_MODES = ("FA",)
+
+BANDS = ("short", "medium", "long", "extreme")  # A1
+FOG = {"clear": 0, "light": 1, "heavy": 2}  # damage lost in each band past short
+
+SECOND_SOAK = 2
+
+STACK = 3  # so many times the charges add 1 to the damage
+SAMPLE_CHARGES = (1, 3, 9, 27)
+BLAST_DICE = 4
+
+SAMPLE_HITS = range(7)
+# By delay number. Each later one is twice as many hours.
+INTERVALS = (
+    "1 second", "1 round", "2 rounds", "5 rounds", "1 minute",
+    "2 minutes", "5 minutes", "15 minutes", "30 minutes", "1 hour",
+)  # fmt: skip
+FASTEST_INTERVAL = "initiative passes 2, 3 and 4"
+
+REMINDERS = {
+    "laser-recoil": "No recoil: automatic fire does not raise the Strength requirement.",
+    "laser-sweep": "These modes sweep the beam onto and across targets.",
+    "laser-immunity": "Not a normal weapon: Immunity to Normal Weapons does not help.",
+    "laser-flight": "No time of flight, except over distances in space.",
+    "laser-range": "Uses sniper rifle ranges; extreme range runs to line of sight.",
+    "flame-nozzle": "The nozzle (cone or stream) sets the Full Auto option. Switching, as from "
+    "walking fire to a wide burst, takes a change firing mode action.",
+    "flame-cover": "Ignores cover.",
+    "flame-visibility": "The target need not be seen; visibility penalties are halved, "
+    "rounding toward zero.",
+    "flame-ignites": "The fuel sticks: anyone hit catches fire. Expect the scenery around user and "
+    "target to burn as well.",
+    "shock-targets": "The second soak affects most machines and creatures with a nervous system "
+    "(metahumans, drones); not spirits or trees.",
+    "shock-normal": "The first soak is against Normal damage, which does little to non-living "
+    "targets.",
+    "shock-paralysis": "The second soak adds Willpower (drones have none), ignores net hits and "
+    "does no damage. It paralyses for one round for each wound box that it would have filled.",
+    "shaped": "The first damage (and AP) is for what it hit or was fixed to, plus net hits from "
+    "the attack or Demolitions test, without the blast's dice. The second is for everything "
+    "around.",
+    "blast-roll": "The user's skill adds nothing to the blast. It rolls 4 dice against everything "
+    "in its radius, and each hit adds 1 to the damage before soak. It never misses and allows no "
+    "defense roll.",
+    "blast-cover": "The cover modifier comes off the blast's dice and is added to the soak dice. "
+    "An aware target in heavy cover may make a Defense Roll and add its hits to the soak.",
+    "blast-armor": "Add the armor's Coverage to its rating, at most doubling it. On Hardened armor "
+    "the addition is Hardened too.",
+    "dot": "Resist as against immediate damage of that kind; hits lengthen the delay and do not "
+    "reduce the damage. Boxes keep filling until the source is removed or the dose runs out (an "
+    "antidote may shorten that).",
+}
+
+
+class Ring(NamedTuple):
+    start: int  # in metres; the ring includes its end (A5)
+    end: int
+    damage: int
+
+
+def stack_bonus(charges: int) -> int:
+    """Only whole triplings count (A6)."""
+    return next(bonus for bonus in count() if STACK ** (bonus + 1) > charges)
+
+
+@lru_cache(maxsize=64)
+def rings(base: int) -> tuple[Ring, ...]:
+    return tuple(_falloff(base))
+
+
+def _falloff(base: int) -> Iterator[Ring]:
+    """Each doubling of the distance past 2 m costs 1.5, and the total is rounded down (A5)."""
+    step = 0
+    while (damage := base - 3 * step // 2) > 0:
+        yield Ring(2**step if step else 0, 2 ** (step + 1), damage)
+        step += 1
+
+
+def radius(base: int) -> int:
+    return rings(base)[-1].end
+
+
+def staging(cover: int) -> list[Fraction]:
+    """The chance that the blast adds 0, 1, 2 and so on."""
+    dice = max(0, BLAST_DICE - cover)
+    return [hits_exactly(dice, hits) for hits in range(dice + 1)]
+
+
+@lru_cache(maxsize=4096)
+def chance_unhurt(damage: int, soak: int) -> Fraction:
+    """The chance of soaking it all, without cover."""
+    outcomes = enumerate(staging(cover=0))
+    chances = (chance * hits_at_least(soak, damage + added) for added, chance in outcomes)
+    return sum(chances, Fraction(0))
+
 
 STATS = {
     "attack": "as given",
@@ -56,11 +158,11 @@ class AltWarWeapon(Evaluator):
 
     @modes.default
     def _natural_modes(self) -> tuple[str, ...]:
-        return tables.FLAME_MODES if self.attack == "flame" else ()
+        return FLAME_MODES if self.attack == "flame" else ()
 
     @property
     def is_shaped(self) -> bool:
-        return self.attack == tables.SHAPED
+        return self.attack == SHAPED
 
     @property
     def base(self) -> int:
@@ -93,12 +195,12 @@ class AltWarWeapon(Evaluator):
             "flame": self.attack == "flame",
             "shock": self.attack == "electrical",
             "shaped": self.is_shaped,
-            "blast": self.attack in tables.BLASTS,
+            "blast": self.attack in BLASTS,
             "dot": self.delay is not None,
         }
-        applies = {name: topics[name.partition("-")[0]] for name in tables.NOTES}
+        applies = {name: topics[name.partition("-")[0]] for name in REMINDERS}
         applies["laser-sweep"] = laser and ("FA" in self.modes or "HV" in self.modes)
-        return {name: text for name, text in tables.NOTES.items() if applies[name]}
+        return {name: text for name, text in REMINDERS.items() if applies[name]}
 
     def figures(self) -> Figures:
         figures: Figures = dict.fromkeys(STATS) | {
@@ -115,25 +217,25 @@ class AltWarWeapon(Evaluator):
             figures |= self._laser()
         elif self.attack == "electrical":
             figures |= self._shock()
-        elif self.attack in tables.BLASTS:
+        elif self.attack in BLASTS:
             figures |= self._blast()
         if self.delay is not None:
-            figures["dot"] = [_dot_row(self.delay, hits) for hits in tables.SAMPLE_HITS]
+            figures["dot"] = [_dot_row(self.delay, hits) for hits in SAMPLE_HITS]
         return figures
 
     def _laser(self) -> Figures:
         bands = None
         if self.ranges:
             edges = pairwise([0, *map(plain, self.ranges), None])
-            bands = dict(zip(tables.BANDS, map(list, edges), strict=True))
+            bands = dict(zip(BANDS, map(list, edges), strict=True))
         fog = {
-            air: [max(0, self.base - loss * band) for band in range(len(tables.BANDS))]
-            for air, loss in tables.FOG.items()
+            air: [max(0, self.base - loss * band) for band in range(len(BANDS))]
+            for air, loss in FOG.items()
         }
         return {"range_bands": bands, "fog": fog}
 
     def _shock(self) -> Figures:
-        second_soak, chance = self.base + tables.SECOND_SOAK, None
+        second_soak, chance = self.base + SECOND_SOAK, None
         if self.soak is not None:
             chance = str(hits_at_least(self.soak + self.willpower, second_soak))
         return {"second_soak": second_soak, "not_paralysed": chance}
@@ -145,30 +247,29 @@ class AltWarWeapon(Evaluator):
             "blast_base": stack["base"],
             "blast_radius": stack["radius"],
             "direct_damage": stack["direct"],
-            "blast": list(map(self._ring, blasts.rings(stack["base"]))),
-            "stacking": list(map(self._stack, tables.SAMPLE_CHARGES)),
+            "blast": list(map(self._ring, rings(stack["base"]))),
+            "stacking": list(map(self._stack, SAMPLE_CHARGES)),
             "staging": {
-                str(cover): list(map(str, blasts.staging(cover)))
-                for cover in range(tables.BLAST_DICE + 1)
+                str(cover): list(map(str, staging(cover))) for cover in range(BLAST_DICE + 1)
             },
         }
 
     def _stack(self, charges: int) -> Figures:
-        bonus = blasts.stack_bonus(charges)
+        bonus = stack_bonus(charges)
         return {
             "charges": charges,
             "base": self.base + bonus,
-            "radius": blasts.radius(self.base + bonus),
+            "radius": radius(self.base + bonus),
             "direct": self.damage[0].value + bonus if self.is_shaped else None,  # A8
         }
 
-    def _ring(self, ring: blasts.Ring) -> Figures:
-        unhurt = None if self.soak is None else str(blasts.unhurt(ring.damage, self.soak))
+    def _ring(self, ring: Ring) -> Figures:
+        unhurt = None if self.soak is None else str(chance_unhurt(ring.damage, self.soak))
         return {"from": ring.start, "to": ring.end, "damage": ring.damage, "unhurt": unhurt}
 
 
 def _dot_row(delay: int, hits: int) -> Figures:
     final = delay + hits
-    doublings = final - (len(tables.INTERVALS) - 1)
-    interval = f"{2**doublings:,} hours" if doublings > 0 else tables.INTERVALS[final]
+    doublings = final - (len(INTERVALS) - 1)
+    interval = f"{2**doublings:,} hours" if doublings > 0 else INTERVALS[final]
     return {"hits": hits, "delay": final, "interval": interval}

@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from vdesign.base.tables import Cell, Table
-from vdesign.games.d100 import tables
 from vdesign.games.d100.notations import DAMAGE_TYPES, HALF_ACTION, SPECIAL, Throw
-from vdesign.games.d100.weapon import D100Weapon
+from vdesign.games.d100.weapon import ESTIMATED_BRACING, POINT_BLANK_BONUS, TRAVERSE, D100Weapon
 from vdesign.games.figures import Figures
 from vdesign.games.game import Layout
 from vdesign.games.notation import exactly, modifier, stretch
@@ -22,13 +21,17 @@ def card(weapon: D100Weapon, figures: Figures) -> Layout:
     if isinstance(weapon.range, Throw):
         metres = Cell(f"{weapon.range} ({metres})" if metres.value else weapon.range)
     reload, reload_time = _reload(figures["reload"])
-    types = (DAMAGE_TYPES[letter] for letter in weapon.damage.types)
+    types = (DAMAGE_TYPES[letter] for letter in weapon.types)
     return Layout(
         columns=[
             ("class", "Class", " or ".join(weapon.class_).capitalize()),
             ("range", "Range", metres),
             ("rof", "RoF", figures["rof"] and figures["rof"].replace("-", "–")),
-            ("damage", "Dam", figures["damage"] and _cell(weapon.damage)),
+            (
+                "damage",
+                "Dam",
+                figures["damage"] and _cell(weapon.damage._replace(types=weapon.types)),
+            ),
             ("pen", "Pen", weapon.pen if isinstance(weapon.pen, int) else _cell(weapon.pen)),
             ("clip", "Clip", weapon.clip),
             ("reload", "Rld", reload),
@@ -76,7 +79,7 @@ def _tables(weapon: D100Weapon, figures: Figures) -> Iterator[Table]:
     if figures["armour_left"]:
         yield _armour(figures["armour_left"], figures["damage_rolls"] or {})
     if weapon.heavy and not weapon.bracing:
-        rests = tables.TRAVERSE
+        rests = TRAVERSE
         yield Table.of_rows(
             map(str.capitalize, rests), [map(_arc, rests)], "Traverse when braced", play=False
         )
@@ -84,7 +87,7 @@ def _tables(weapon: D100Weapon, figures: Figures) -> Iterator[Table]:
 
 def _ranges(by_sb: Figures) -> Table:
     header = ["SB", *map(str.capitalize, _BANDS), "Out of range"]
-    header[1] += f" ({modifier(tables.POINT_BLANK_BONUS)})"
+    header[1] += f" ({modifier(POINT_BLANK_BONUS)})"
     rows = [
         [
             sb,
@@ -145,7 +148,7 @@ def _armour(left: Figures, rolls: Figures) -> Table:
 
 
 def _arc(rest: str) -> str:
-    degrees = tables.TRAVERSE[rest]
+    degrees = TRAVERSE[rest]
     if degrees is None:
         return "none given"
-    return f"{degrees}° (estimate)" if rest == tables.ESTIMATED_BRACING else f"{degrees}°"
+    return f"{degrees}° (estimate)" if rest == ESTIMATED_BRACING else f"{degrees}°"

@@ -14,12 +14,16 @@ from vdesign.games.notation import METRES, Misread, number, parse, plain, whole
 CLASSES = ("melee", "thrown", "pistol", "basic", "heavy")
 DAMAGE_TYPES = {"E": "Energy", "X": "Explosive", "R": "Rending", "I": "Impact"}
 SPECIAL = "special"
+THRONES = ("thrones", "throne", "gelt", "throne gelt")
 HALF_ACTION = Fraction(1, 2)
 
 _TYPE_LETTERS = {
     spelling.lower(): letter for letter, name in DAMAGE_TYPES.items() for spelling in (letter, name)
 }
 _SPECIAL = re.compile(r"special|varies|by .+", re.IGNORECASE)
+# A card adds the distance for the wielder's SB: `SB×3 m (9 m)`.
+_THROW = re.compile(r"sb ?[x×] ?([^(]+?)(?: ?\(.*\))?", re.IGNORECASE)
+_RELOAD = re.compile(r"^(?:an? )?([\d/½]*) ?(.*?)(?:[ -]?(action|round)s?)?$")
 _DICE = re.compile(r"d ?[0-9]", re.IGNORECASE)
 
 
@@ -81,10 +85,9 @@ def read_class(text: str) -> tuple[str, ...]:
 
 
 def read_range(text: str) -> Fraction | Throw:
-    if text.lower().startswith("sb"):
-        (factor,) = parse(text, "throw")
-        return Throw(notation.within(notation.measured(factor, METRES), 2, 100, "the factor"))
-    return notation.within(notation.measured(parse(text, "amount"), METRES), 2, notation.FARTHEST)
+    if throw := _THROW.fullmatch(text):
+        return Throw(notation.within(number(throw[1], METRES), 2, 100, "the factor"))
+    return notation.within(number(text, METRES), 2, notation.FARTHEST)
 
 
 def read_rof(text: str) -> RateOfFire | None:
@@ -130,7 +133,7 @@ def _roll(written: str | list[Any]) -> Roll:
     return Roll(
         whole(number(dice or "1"), 1, 20, "the number of dice"),
         whole(number(sides), 2, 100, "the sides of a die"),
-        whole(notation.signed(sign, adds or "0"), -100, 100, "the adds"),
+        whole(number(f"{sign or ''}{adds or 0}"), -100, 100, "the adds"),
     )
 
 
@@ -140,13 +143,21 @@ def read_clip(text: str) -> int | None:
 
 def read_reload(text: str) -> Fraction | str:
     """Full Actions."""
-    words: dict[str, Fraction | str] = {"half": HALF_ACTION, "full": Fraction(1), SPECIAL: SPECIAL}
-    if text.isalpha():
-        return words[notation.choice(text, words)]
-    sign, numeral, unit = parse(text, "amount")
-    if sign or unit != "full":
+    if _SPECIAL.fullmatch(text):
+        return SPECIAL
+    count, length, unit = _RELOAD.findall(text.lower())[0]
+    if count and (length == "full" or (unit and not length)):
+        actions = number(count.replace("½", "1/2"))
+        return actions if actions == HALF_ACTION else Fraction(whole(actions, 1, 100, "the count"))
+    if count in ("½", "1/2") and not length:
+        return HALF_ACTION
+    if count not in ("", "1"):
         raise Misread
-    return Fraction(whole(number(numeral), 1, 100, "the number of Rounds"))
+    return HALF_ACTION if notation.choice(length, ("Half", "Full")) == "Half" else Fraction(1)
+
+
+def read_types(text: str) -> tuple[str, ...]:
+    return read_damage(f"0 {text}").types
 
 
 def read_qualities(text: str) -> tuple[Quality, ...]:
@@ -158,7 +169,7 @@ def read_qualities(text: str) -> tuple[Quality, ...]:
 
 
 def read_cost(text: str) -> Fraction:
-    return notation.quantity(text, ("thrones", "throne"))
+    return notation.quantity(text, THRONES)
 
 
 def read_flag(text: str) -> bool:

@@ -1,4 +1,4 @@
-"""What the d100 rules derive from a profile."""
+"""The numbers and notes of the d100 rules, and what they derive from a profile."""
 
 from __future__ import annotations
 
@@ -8,11 +8,61 @@ from fractions import Fraction
 from attrs import field, frozen
 
 from vdesign.games import odds
-from vdesign.games.d100 import tables
 from vdesign.games.d100.notations import Damage, Quality, RateOfFire, Roll, Throw
 from vdesign.games.figures import Figures
 from vdesign.games.game import Conflict, Evaluator
 from vdesign.games.notation import plain
+
+POINT_BLANK = 3  # metres
+POINT_BLANK_BONUS = 30
+UNTRAINED = -20
+SAMPLE_ARMOUR = (2, 4, 6, 8, 10)
+SAMPLE_SB = (2, 3, 4, 5, 6)
+
+MELEE_CRAFTSMANSHIP = {"poor": -10, "common": 0, "good": 5, "best": 10}
+BEST_MELEE_DAMAGE = 1
+
+# Each ranged class's uses, with a trained user's modifier.
+TO_HIT = {
+    "thrown": {"thrown": 0},
+    "pistol": {"one hand": 0, "close combat": 0},
+    "basic": {"two hands": 0, "one hand": -20},
+    "heavy": {"braced": 0, "unbraced": -30},
+}
+
+# Craftsmanship, then lack of training, each move a weapon a step along this ladder (D3).
+RELIABILITY = ("jams on any miss", "unreliable", "normal", "reliable")
+NEVER_JAMS = "never jams"
+
+# In degrees. The document names the sandbag beside the sill, and gives it no figure.
+TRAVERSE = {
+    "ground": 45,
+    "sill": 45,
+    "rubble": 45,
+    "sandbag": 45,
+    "bipod": 90,
+    "tripod": 180,
+    "pintle": 360,
+    "shoulder": None,
+}
+ESTIMATED_BRACING = "sandbag"
+
+REMINDERS = {
+    "improvised": "Not for close combat; if used there, it counts as an improvised weapon.",
+    "pistol-close-combat": "Fired one-handed. Usable in close combat, where range and targeting "
+    "gear give neither bonus nor penalty.",
+    "pistol-scatter": "In close combat it counts as point blank, without the +30.",
+    "heavy": "Always two hands. Unbraced: −30, and no semi-auto or full auto.",
+    "bracing": "Bracing takes a Half Action; moving loses it; turning within the traverse does "
+    "not.",
+    "choose-mode": "Choose the mode before attacking.",
+    "pen": "Pen reduces armour and cover, never fields.",
+    "flame-untrained": "If the user is untrained, targets get +30 on the Agility Test to avoid "
+    "the hit.",
+    "best-ranged": "A jam or overheat result is just a miss.",
+    "own-craftsmanship": "A weapon's own description may add craftsmanship rules.",
+}
+
 
 STATS = {
     "class": "as given",
@@ -47,6 +97,7 @@ _ONE_THROW = RateOfFire(1, 0, 0)
 class D100Weapon(Evaluator):
     class_: tuple[str, ...]
     damage: Damage
+    damage_type: tuple[str, ...] | None = None
     range: Fraction | Throw | None = None
     rof: RateOfFire | None = field()
     pen: int | Roll | str = 0
@@ -66,7 +117,11 @@ class D100Weapon(Evaluator):
 
     @explosive.default
     def _is_like_a_grenade(self) -> bool:
-        return "X" in self.damage.types or self.has("blast")  # D5
+        return "X" in self.types or self.has("blast")  # D5
+
+    @property
+    def types(self) -> tuple[str, ...]:
+        return self.damage.types or self.damage_type or ()
 
     @property
     def ranged(self) -> bool:
@@ -80,12 +135,17 @@ class D100Weapon(Evaluator):
         return any(each.name.lower() == quality for each in self.special)
 
     def errors(self) -> Iterator[Conflict]:
+        if self.damage_type and set(self.damage_type) != set(self.types):
+            message = (
+                f"`damage_type` is not the type that `damage` gives, {' or '.join(self.types)}"
+            )
+            yield Conflict("bad-value", "damage_type", message, "leave out one of them")
         if self.rof and self.clip and max(self.rof) > self.clip:
             message = f"`rof` fires {max(self.rof)} rounds, but `clip` holds only {self.clip}"
             yield Conflict("rof-above-clip", "rof", message, "lower the burst, or raise the clip")
 
     def warnings(self) -> Iterator[Conflict]:
-        if isinstance(self.damage.roll, Roll) and not self.damage.types:
+        if isinstance(self.damage.roll, Roll) and not self.types:
             hint = f"add E, X, R or I, as in `{self.damage.roll} I`"
             yield Conflict("no-damage-type", "damage", "`damage` has no type", hint)
         if self.ranged and self.range is None:
@@ -112,7 +172,7 @@ class D100Weapon(Evaluator):
             "best-ranged": self.ranged and self.craftsmanship == "best",
             "own-craftsmanship": self.craftsmanship != "common",
         }
-        return {name: text for name, text in tables.NOTES.items() if applies[name]}
+        return {name: text for name, text in REMINDERS.items() if applies[name]}
 
     def figures(self) -> Figures:
         roll, reload = self.damage.roll, self.reload
@@ -122,7 +182,7 @@ class D100Weapon(Evaluator):
             "rof": str(self.rof) if self.rof else None,
             "fire_modes": self._fire_modes(),
             "damage": str(roll) if roll else None,
-            "damage_types": list(self.damage.types),
+            "damage_types": list(self.types),
             "pen": self.pen if isinstance(self.pen, int) else str(self.pen),
             "clip": self.clip,
             "reload": plain(reload) if isinstance(reload, Fraction) else reload,
@@ -130,7 +190,7 @@ class D100Weapon(Evaluator):
             "cost": None if self.cost is None else plain(self.cost),
             "availability": self.availability,
             "craftsmanship": self.craftsmanship,
-            "traverse": tables.TRAVERSE[self.bracing] if self.bracing else None,
+            "traverse": TRAVERSE[self.bracing] if self.bracing else None,
             "to_hit": self._to_hit(),
             "reliability": self._reliability() if self.ranged else None,
             "armour_left": self._armour_left(),
@@ -144,7 +204,7 @@ class D100Weapon(Evaluator):
             factor, metres = None, self.range
         by_sb = None
         if factor and not metres:
-            by_sb = {str(sb): _range_bands(factor * sb) for sb in tables.SAMPLE_SB}
+            by_sb = {str(sb): _range_bands(factor * sb) for sb in SAMPLE_SB}
         return {
             "range": plain(metres) if metres else None,
             "range_per_sb": plain(factor) if factor else None,
@@ -168,20 +228,20 @@ class D100Weapon(Evaluator):
     def _to_hit(self) -> Figures:
         trained = {}
         if "melee" in self.class_:
-            trained["melee"] = tables.MELEE_CRAFTSMANSHIP[self.craftsmanship]
+            trained["melee"] = MELEE_CRAFTSMANSHIP[self.craftsmanship]
         if self.rof:
-            trained |= tables.TO_HIT[self.class_[-1]]
+            trained |= TO_HIT[self.class_[-1]]
             if not self.rof.single:
                 trained.pop("unbraced", None)  # D8
         return {
-            use: {"trained": bonus, "untrained": bonus + tables.UNTRAINED}
+            use: {"trained": bonus, "untrained": bonus + UNTRAINED}
             for use, bonus in trained.items()
         }
 
     def _reliability(self) -> Figures:
         if self.craftsmanship == "best":
-            return {"trained": tables.NEVER_JAMS, "untrained": tables.NEVER_JAMS}
-        ladder = tables.RELIABILITY
+            return {"trained": NEVER_JAMS, "untrained": NEVER_JAMS}
+        ladder = RELIABILITY
         step = ladder.index("normal") + self.has("reliable") - self.has("unreliable")
         step += (self.craftsmanship == "good") - (self.craftsmanship == "poor")
         trained = min(step, len(ladder) - 1)
@@ -192,12 +252,12 @@ class D100Weapon(Evaluator):
     def _armour_left(self) -> dict[str, int] | None:
         if not isinstance(self.pen, int):
             return None
-        return {str(points): max(0, points - self.pen) for points in tables.SAMPLE_ARMOUR}
+        return {str(points): max(0, points - self.pen) for points in SAMPLE_ARMOUR}
 
     def _damage_rolls(self, roll: Roll) -> Figures:
         rolls = {}
         if "melee" in self.class_:
-            bonus = tables.BEST_MELEE_DAMAGE * (self.craftsmanship == "best")
+            bonus = BEST_MELEE_DAMAGE * (self.craftsmanship == "best")
             rolls["melee"] = self._damage_roll(roll._replace(adds=roll.adds + bonus), with_sb=True)
         if "thrown" in self.class_:
             rolls["thrown"] = self._damage_roll(roll, with_sb=not self.explosive)
@@ -224,7 +284,7 @@ class D100Weapon(Evaluator):
 def _range_bands(metres: Fraction) -> dict[str, list[float]]:
     """Each band starts where the last ended. Point blank may swallow short."""
     ends = {
-        "point blank": tables.POINT_BLANK,
+        "point blank": POINT_BLANK,
         "short": plain(metres / 2),
         "medium": plain(metres * 2),
         "long": plain(metres * 3),

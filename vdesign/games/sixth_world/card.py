@@ -10,25 +10,31 @@ from vdesign.base.figures import fixed
 from vdesign.base.tables import Cell, Table
 from vdesign.games.figures import Figures
 from vdesign.games.game import Layout
-from vdesign.games.notation import modifier, slashed, stretch
+from vdesign.games.notation import modes_text, modifier, slashed, stretch
 from vdesign.games.odds import ABOUT_HITS, percent
-from vdesign.games.sixth_world import tables
-from vdesign.games.sixth_world.weapon import SixthWorldWeapon
+from vdesign.games.sixth_world.weapon import RANGE_BANDS, SUPPRESSIVE, SixthWorldWeapon
 
 
 def card(weapon: SixthWorldWeapon, figures: Figures) -> Layout:
     return Layout(
         columns=[
             ("attack", "Attack", weapon.attack.capitalize()),
-            ("damage", "DV", slashed(weapon.damage)),
-            ("modes", "Modes", slashed(weapon.modes)),
+            ("damage", "DV", slashed(weapon.values) or weapon.damage),
+            ("modes", "Modes", modes_text(weapon.modes)),
+            (
+                "attack_ratings",
+                "Attack Ratings",
+                str(weapon.attack_ratings or "").replace("-", "–"),
+            ),
             ("shots", "Shots", weapon.shots),
             (
                 "max_range",
                 "Max range",
-                Cell(weapon.max_range, "m") if weapon.max_range else "extreme",
+                Cell(weapon.reach, "m") if weapon.reach else "extreme",
             ),
             ("weight", "Wt", Cell(weapon.weight, "kg")),
+            ("availability", "Availability", weapon.availability),
+            ("cost", "Cost", Cell(weapon.cost, "¥")),
         ],
         details=[
             ("blast_radius", "Blast radius", Cell(figures["blast_radius"], "m")),
@@ -60,10 +66,10 @@ def _tables(weapon: SixthWorldWeapon, figures: Figures) -> Iterator[Table]:
 def _fire_modes(weapon: SixthWorldWeapon, figures: list[Figures]) -> Table:
     rows = []
     for mode, row in zip(weapon.fire_modes(), figures, strict=True):
-        dv = None if row["dv"] is None else str(weapon.damage[0]._replace(value=row["dv"]))
+        dv = None if row["dv"] is None else str(weapon.values[0]._replace(value=row["dv"]))
         remark = mode.remark
-        if mode is tables.SUPPRESSIVE:
-            remark += f", to {Cell(weapon.max_range, 'm') if weapon.max_range else 'extreme range'}"
+        if mode is SUPPRESSIVE:
+            remark += f", to {Cell(weapon.reach, 'm') if weapon.reach else 'extreme range'}"
         dice = modifier(mode.dice), modifier(mode.defence)
         rows.append([mode.name, mode.rounds, *dice, dv, row["attacks"], remark or None])
     header = ["Mode", "Rounds", "Dice", "Defender", "DV", "Attacks", "Also"]
@@ -87,5 +93,5 @@ def _decimal(fraction: str) -> str:
 
 
 def _zone(zone: Figures) -> list[str]:
-    name = zone["zone"].capitalize() + " (blast)" * (zone["zone"] in tables.RANGE_BANDS)
+    name = zone["zone"].capitalize() + " (blast)" * (zone["zone"] in RANGE_BANDS)
     return [name, stretch(zone["from"], zone["to"]), str(zone["dv"]), str(zone["hit_the_dirt"])]
