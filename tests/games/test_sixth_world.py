@@ -53,7 +53,18 @@ def test_a_bare_profile_has_every_key():
             "extreme": [501, None],
         },
         "fire_modes": [{"mode": "SS", "rounds": 1, "dice": 0, "defence": 0, "dv": 4} | unknown],
-        **dict.fromkeys(("shots", "max_range", "blast_radius", "suppression_odds", "blast")),
+        **dict.fromkeys(
+            (
+                "shots",
+                "max_range",
+                "blast_radius",
+                "suppression_odds",
+                "blast",
+                "attack_ratings",
+                "availability",
+                "cost",
+            )
+        ),
         "weight": None,
         **{name: [] for name in ("note_ids", "warning_ids", "from_design")},
     }
