@@ -91,7 +91,6 @@ def test_a_rule_with_parameters_converts_its_arguments():
         ("rule r = hue.tint", "unknown-column"),
         ("rule r = min(1)", "wrong-arguments"),
         ("rule r = cases size { up to 1 mm: 1 }", "missing-else"),
-        ("rule r = 1 { a: x 2; b: + 1 }", "mixed-modifiers"),
         ("rule r = 1; rule R = 2", "repeated-name"),
         ("rule extras = 1", "repeated-name"),
         ("rule a = b; rule b = a", "cycle"),

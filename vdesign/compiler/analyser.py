@@ -5,31 +5,48 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
-from vdesign.base.diagnostics import Diagnostic, DiagnosticError
+from attrs import evolve
+
+from vdesign.base.diagnostics import Diagnostic, DiagnosticError, error_at
 from vdesign.base.names import key
 from vdesign.compiler import graph, lower_checks, lower_inputs, lower_rules, notation
 from vdesign.compiler.analysis import Analysis
+from vdesign.compiler.functions import FUNCTIONS
 from vdesign.compiler.library import Layers, Library, find
 from vdesign.compiler.lowering import Lowering
 from vdesign.compiler.members import Members
-from vdesign.compiler.patching import kinds_of, patched
+from vdesign.compiler.patching import Kinds
 from vdesign.compiler.signatures import Signatures
+from vdesign.compiler.types import Typed
+from vdesign.runtime import ir
 from vdesign.syntax import definitions as d
-from vdesign.syntax.expressions import Name
 
 T = TypeVar("T")
 
 
 def analyse(library: Library, layers: Layers, kind: str) -> Analysis:
-    peer = _peers(library, layers)
-    members = patched(library, layers, kinds_of(library, layers)[key(kind)])
-    analysis = Analysis(Lowering(Signatures(members, peer)))
+    kinds = Kinds(library, layers)
+    return _analysed(kinds.members(kind), kinds)
+
+
+def _analysed(members: Members, kinds: Kinds) -> Analysis:
+    analysis = Analysis(Lowering(Signatures(members, kinds), FUNCTIONS))
+    # What a part lacks would be missed by every rule that reads it.
+    if unmet := list(members.unmet_needs()):
+        raise DiagnosticError(*members.problems, *unmet)
+    known = len(members.problems)
+    _each(analysis, (need for need, _ in members.needs), _check_need)
+    if members.problems[known:]:
+        raise DiagnosticError(*dict.fromkeys(members.problems))
+    _each(analysis, members.entries.values(), _add_entry)
+    _each(analysis, filter(None, [members.subtotals]), _add_subtotals)
     _each(analysis, members.inputs.values(), lower_inputs.lower_input)
+    lower_inputs.note_ignored(analysis)
     _each(analysis, members.rules.values(), lower_rules.lower_rule)
     _each(analysis, members.tables.values(), lower_rules.lower_table)
     _each(analysis, members.checks.values(), lower_checks.lower_check)
     _each(analysis, members.redeclared, _check_redeclaration)
-    _each(analysis, members.columns.headings if members.columns else (), _check_heading)
+    _each(analysis, members.layout, _check_layout)
     if members.problems:
         raise DiagnosticError(*dict.fromkeys(members.problems))
     for stat in analysis.stats:
@@ -50,20 +67,6 @@ def _each(analysis: Analysis, members: Iterable[T], lower: Callable[[Analysis, T
             lower(analysis, member)
 
 
-def _peers(library: Library, layers: Layers) -> Callable[[Name], Members]:
-    # A removed kind still has a shape, for the kinds that could refer to it.
-    kinds = kinds_of(library, ()) | kinds_of(library, layers)
-    found: dict[str, Members] = {}
-
-    def peer(name: Name) -> Members:
-        kind = find(kinds, "kind", name.text, name.span)
-        if kind.name.text not in found:
-            found[kind.name.text] = patched(library, layers, kind)
-        return found[kind.name.text]
-
-    return peer
-
-
 def _check_redeclaration(
     analysis: Analysis, pair: tuple[d.Rule | d.Input, d.Rule | d.Input]
 ) -> None:
@@ -75,5 +78,38 @@ def _check_redeclaration(
         raise DiagnosticError(Diagnostic("changed-unit", message, name.span, related=first))
 
 
-def _check_heading(analysis: Analysis, heading: tuple[Name, bool]) -> None:
-    analysis.members.stat(heading[0])
+def _check_need(analysis: Analysis, need: d.Need) -> None:
+    members, resolve = analysis.members, analysis.lowering.signatures.resolve
+    own = members.rules.get(key(need.name.text)) or members.inputs[key(need.name.text)]
+    try:
+        analysis.lowering.convert(Typed(ir.NONE, resolve(own.type)), resolve(need.type), own.name)
+    except DiagnosticError as error:
+        needed = ((need.name.span, "needed here"),)
+        raise DiagnosticError(*(evolve(e, related=needed) for e in error.diagnostics)) from None
+
+
+def _check_layout(analysis: Analysis, line: d.Columns) -> None:
+    for name in filter(None, (*(name for name, _ in line.headings), line.neighbour)):
+        with analysis.collecting():
+            analysis.members.stat(name)
+
+
+def _add_entry(analysis: Analysis, members: Members) -> None:
+    entry = analysis.entries[key(members.kind.name.text)] = _analysed(
+        members, analysis.lowering.signatures.kinds
+    )
+    if not entry.inputs or entry.inputs[0].form.sort not in ("design", "text"):
+        message = "an entry's first input is its title, so it must be text or a design"
+        raise error_at("wrong-type", message, members.kind.name.span)
+    if lines := next((each for each in entry.inputs if each.form.sort == "lines"), None):
+        raise error_at(
+            "wrong-type",
+            f"an entry has one line, so `{lines.name}` cannot be `lines`",
+            members.kind.name.span,
+        )
+
+
+def _add_subtotals(analysis: Analysis, subtotals: d.Subtotals) -> None:
+    entries, name = analysis.members.entries.values(), subtotals.name
+    inputs = {spelling: each for entry in entries for spelling, each in entry.inputs.items()}
+    analysis.subtotals = find(inputs, "input of an entry", name.text, name.span).name.text

@@ -38,6 +38,9 @@ class Analysis:
     estimates: list[str] = Factory(list)
     hidden_estimates: list[str] = Factory(list)
     notes: dict[str, str] = Factory(dict)
+    readable: dict[str, str] = Factory(dict)  # the rules that other designs may read, by name
+    entries: dict[str, Analysis] = Factory(dict)
+    subtotals: str | None = None
 
     @property
     def members(self) -> Members:
@@ -73,6 +76,10 @@ class Analysis:
                 )
             case types.Reference(kinds):
                 return program.Form("design", kinds=kinds)
+            case types.Many(item) if name and word == "counts":
+                return program.Form("counts", kinds=(self.lowering.input(name.of[0]).name.text,))
+            case types.Many(item):
+                return program.Form("entries", kinds=(item.kinds[0].partition(".")[2],))
             case types.Number(unit) if type_ != types.PLAIN:
                 return program.Form("number", units.measure(unit))
         if type_ in _WORDED:
@@ -92,4 +99,5 @@ class Analysis:
             for column, cell in row.cells
             if key(column.text) == "about"
         }
-        return program.Choice(tuple(names), row_indexes(table), off, patched, described)
+        by_name = frozenset(i for i, row in enumerate(table.rows.values()) if row.only_by_name)
+        return program.Choice(tuple(names), row_indexes(table), off, patched, described, by_name)

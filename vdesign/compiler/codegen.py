@@ -14,12 +14,11 @@ from collections.abc import Iterable
 from math import isfinite
 from typing import Any
 
-from vdesign.base.names import key
 from vdesign.compiler import graph
 from vdesign.compiler.analysis import Analysis
 from vdesign.runtime import ir
 from vdesign.runtime.primitives import INFIX
-from vdesign.runtime.program import FILENAME, Note, Program, Scope
+from vdesign.runtime.program import CONTEXT, FILENAME, Note, Program, Scope
 
 
 def generate(analysis: Analysis) -> Program:
@@ -31,8 +30,7 @@ def generate(analysis: Analysis) -> Program:
     emitter.run()
     read = graph.inputs_read(analysis.definitions)
     lines = {each.name for each in analysis.inputs if each.form.sort == "lines"}
-    headings = members.columns.headings if members.columns else ()
-    columns = [(members.rules[key(name.text)].name.text, optional) for name, optional in headings]
+    columns = [(stat.name.text, optional) for stat, optional in members.columns]
     hidden = {stat.name for stat in analysis.stats if stat.hidden}
     return Program(
         kind=members.kind.name.text,
@@ -52,6 +50,11 @@ def generate(analysis: Analysis) -> Program:
         slots=emitter.slots,
         sources=emitter.sources,
         constants=emitter.constants,
+        path=members.path,
+        model=members.model,
+        rules=analysis.readable,
+        entries=tuple(map(generate, analysis.entries.values())),
+        subtotals=analysis.subtotals,
     )
 
 
@@ -85,8 +88,9 @@ class Emitter:
         self._analysis, self._definitions, self._prefix = analysis, analysis.definitions, prefix
         self._given = {each.name: each.slot for each in analysis.inputs}
         self._lines_slot = len(analysis.inputs)
+        self._given[CONTEXT] = self._lines_slot + 1
         remembered = (name for name, each in self._definitions.items() if each.remembered)
-        self.slots = {name: slot for slot, name in enumerate(remembered, self._lines_slot + 1)}
+        self.slots = {name: slot for slot, name in enumerate(remembered, self._lines_slot + 2)}
         self.functions = {name: f"f{number}" for number, name in enumerate(self._definitions)}
         self.constants: dict[str, object] = {}
         self.sources: dict[str, str] = {}
@@ -151,6 +155,8 @@ class Emitter:
                 return f"({chain}{emit(otherwise)})"
             case ir.Select(row, cells):
                 return self._select(row, cells)
+            case ir.Each(items, name, body):
+                return f"map(lambda {self._local(name)}: {emit(body)}, {emit(items)} or ())"
             case ir.AnyLine(test):
                 return f"any(map({self._detached(test)}, s[{self._lines_slot}]))"
 

@@ -2,48 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial, reduce
-from typing import TYPE_CHECKING, NamedTuple
 
 from vdesign.base import limits
-from vdesign.base.diagnostics import error_at, respelling
-from vdesign.base.names import key
+from vdesign.base.diagnostics import error_at
 from vdesign.compiler import arithmetic, notation, types
+from vdesign.compiler.lowering import Arguments, Function, Lowering
 from vdesign.compiler.types import DAMAGE, DIVISOR, FLAG, PLAIN, ROF, TEXT, Number, Type, Typed
 from vdesign.runtime import ir
-from vdesign.syntax import expressions as x
-
-if TYPE_CHECKING:
-    from vdesign.compiler.lowering import Lowering
-
-Arguments = Sequence[x.Expression]
-
-
-class Function(NamedTuple):
-    least: int
-    most: int
-    lower: Callable[[Lowering, Arguments, Type | None], Typed]
-
-
-def lower_call(lowering: Lowering, call: x.Call, hint: Type | None) -> Typed:
-    name = call.function
-    if not (function := FUNCTIONS.get(key(name.text))):
-        rules = lowering.signatures.members.rules.values()
-        known = [*FUNCTIONS, *(rule.name.text for rule in rules if rule.parameters)]
-        message = f"there is no function `{name.text}`"
-        raise error_at("unknown-name", message, name.span, respelling(name.span, known))
-    count_arguments(name, call.arguments, function.least, function.most)
-    return function.lower(lowering, call.arguments, hint)
-
-
-def count_arguments(name: x.Name, arguments: Arguments, least: int, most: int) -> None:
-    if not least <= len(arguments) <= most:
-        wanted = (
-            f"{least} value{'s' * (least != 1)}" if least == most else f"{least} to {most} values"
-        )
-        message = f"`{name.text}` takes {wanted}, not {len(arguments)}"
-        raise error_at("wrong-arguments", message, name.span)
 
 
 def _plain(primitive: str, lowering: Lowering, arguments: Arguments, _: Type | None) -> Typed:

@@ -11,6 +11,8 @@ from vdesign.runtime import ir
 
 Definitions = Mapping[str, ir.Definition]
 
+_MANY = 500  # what a sum over entries counts for, so that one cannot hold another
+
 
 def walk(node: ir.Node) -> Iterator[ir.Node]:
     pending = [node]
@@ -54,6 +56,8 @@ def _steps(node: ir.Node, steps: Mapping[str, int]) -> int:
             return costs[0] + max(costs[1:], default=0)
         case ir.AnyLine():
             return limits.NESTING * costs[0]
+        case ir.Each():
+            return costs[0] + _MANY * costs[1]
     return 1 + sum(costs)
 
 
@@ -82,8 +86,8 @@ def always_needed(node: ir.Node) -> Iterator[str]:
     match node:
         case ir.Cases(arms):
             sure: tuple[ir.Node, ...] = (arms[0][0],)
-        case ir.Select(row):
-            sure = (row,)
+        case ir.Select(first) | ir.Each(first):
+            sure = (first,)
         case ir.AnyLine():
             sure = ()
         case _:

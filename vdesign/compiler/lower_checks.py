@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from attrs import evolve
+
 from vdesign.base.diagnostics import error_at
 from vdesign.base.names import key
 from vdesign.compiler import arithmetic, notation, types
 from vdesign.compiler.analysis import Analysis
-from vdesign.compiler.lowering import Lowering
+from vdesign.compiler.library import find
+from vdesign.compiler.lowering import Lowering, count_arguments
 from vdesign.runtime import ir, program
 from vdesign.syntax import definitions as d
 from vdesign.syntax import expressions as x
@@ -14,7 +17,11 @@ from vdesign.syntax import expressions as x
 
 def lower_check(analysis: Analysis, check: d.Check) -> None:
     lowering, name = analysis.lowering, check.name.text
-    if check.sort == "note":
+    if check.parameters:
+        return  # A pattern is checked where it is used.
+    if check.like:
+        _add_like(analysis, check, check.like)
+    elif check.sort == "note":
         text = ir.branch(lowering.test(check.when), _sentence(lowering, check.message))
         analysis.notes[name] = analysis.define(f"note {name}", check, text)
     elif check.each is None:
@@ -29,6 +36,20 @@ def lower_check(analysis: Analysis, check: d.Check) -> None:
         for row in range(len(lowering.signatures.row_names(type_.choice))):
             bound = {key(check.each.text): types.Typed(ir.Const(row), types.Row(type_.choice))}
             _add(analysis, lowering.binding(bound), check, input_, row)
+
+
+def _add_like(analysis: Analysis, check: d.Check, call: x.Call) -> None:
+    """It blames the first of its arguments that is an input, unless it says `at`."""
+    lowering, members = analysis.lowering, analysis.members
+    patterns = {name: each for name, each in members.checks.items() if each.parameters}
+    pattern = find(patterns, "requirement with parameters", call.function.text, call.function.span)
+    count_arguments(call.function, call.arguments, len(pattern.parameters), len(pattern.parameters))
+    names = (key(parameter.text) for parameter in pattern.parameters)
+    bound = dict(zip(names, map(lowering.lower, call.arguments), strict=True))
+    inputs = (members.inputs.get(key(argument.span.text)) for argument in call.arguments)
+    at = lowering.input(check.at) if check.at else next(filter(None, inputs), None)
+    copy = evolve(pattern, name=check.name, origin=check.origin, hint=check.hint or pattern.hint)
+    _add(analysis, lowering.binding(bound), copy, at)
 
 
 def _add(

@@ -69,6 +69,15 @@ def lower_input(analysis: Analysis, input_: d.Input) -> None:
     )
 
 
+def note_ignored(analysis: Analysis) -> None:
+    """A sheet says which of a design's inputs its rules pass over."""
+    if ignored := [each for each in analysis.members.inputs.values() if each.ignored]:
+        names = (ir.branch(_is_given(each), ir.Const(each.name.text)) for each in ignored)
+        listed = ir.apply("join", ir.Const(", "), *names)
+        text = notation.sentence(["Given, but not used by these rules: ", listed, "."])
+        analysis.notes["unused-inputs"] = analysis.define("note unused-inputs", ignored[0], text)
+
+
 def _default(input_: d.Input) -> str:
     expression = input_.default.expression if input_.default else None
     if isinstance(expression, x.Cases | x.Call | x.Binary):

@@ -15,16 +15,8 @@ from vdesign.compiler.signatures import column_id, rule_id
 from vdesign.compiler.types import Type, Typed
 from vdesign.runtime import ir, program
 from vdesign.syntax import definitions as d
+from vdesign.syntax.expressions import Name
 
-# Modifiers of one family commute, which is why patches can add them in any order.
-_FAMILIES = {
-    "*": "multiply",
-    "/": "multiply",
-    "+": "add",
-    "-": "add",
-    "at least": "set a minimum",
-    "at most": "set a maximum",
-}
 _LIMITS = {"at least": arithmetic.greater, "at most": arithmetic.lesser}
 # Each modifier nests the generated code deeper, so a long run of them is cut into stages.
 _MOST_INLINE = 25
@@ -47,11 +39,13 @@ def lower_rule(analysis: Analysis, rule: d.Rule) -> None:
     )
     if rule.display:
         _lower_stat(analysis, rule, rule.display, type_)
+    elif not bound and not isinstance(type_, types.Row | types.Rows):
+        analysis.readable[rule.name.text] = rule_id(rule)
 
 
 def _modified(analysis: Analysis, lowering: Lowering, rule: d.Rule, base: ir.Node) -> ir.Node:
     """Apply the modifiers in turn. A stat that does not apply stays none."""
-    type_, family = lowering.signatures.resolve(rule.type), _FAMILIES[rule.modifiers[0].operator]
+    type_ = lowering.signatures.resolve(rule.type)
     if not isinstance(type_, types.Number):
         message = f"only a number can have modifiers, and `{rule.name.text}` is {type_}"
         raise error_at("wrong-type", message, rule.modifiers[0].name.span)
@@ -60,11 +54,7 @@ def _modified(analysis: Analysis, lowering: Lowering, rule: d.Rule, base: ir.Nod
     for modifier in rule.modifiers:
         analysis.members.problems += declare(named, modifier)
         with analysis.collecting():
-            if _FAMILIES[modifier.operator] != family:
-                message = f"the modifiers of `{rule.name.text}` {family}, so this one must too"
-                hint = "replace the rule's formula, or modify the rule that it reads"
-                raise error_at("mixed-modifiers", message, modifier.name.span, hint)
-            wanted = types.PLAIN if family == "multiply" else type_
+            wanted = types.PLAIN if modifier.operator in ("*", "/") else type_
             amount = lowering.expect(modifier.amount, wanted)
             steps.append((modifier.operator, amount, lowering.test(modifier.when)))
 
@@ -90,7 +80,7 @@ def _modified(analysis: Analysis, lowering: Lowering, rule: d.Rule, base: ir.Nod
 
 def _lower_stat(analysis: Analysis, rule: d.Rule, display: d.Display, type_: Type) -> None:
     lowering, name, value = analysis.lowering, rule.name.text, ir.Call(rule_id(rule))
-    if isinstance(type_, types.Rows | types.Reference):
+    if isinstance(type_, types.Rows | types.Reference | types.Many):
         raise error_at("wrong-type", f"a stat cannot be {type_}", rule.name.span)
     order = None
     if display.ordered_by:
@@ -137,14 +127,24 @@ def _cell(analysis: Analysis, formula: d.Formula | None, type_: Type) -> ir.Node
     return ir.NONE
 
 
+def _column_for(analysis: Analysis, table: Table, name: Name, cell: d.Formula) -> d.Column:
+    """The column of this name or, for a figure, one that takes its figures."""
+    column, lowering = find(table.columns, "column", name.text, name.span), analysis.lowering
+    for other in table.columns.values():
+        if other.shares and key(other.shares.text) == key(name.text):
+            value = lowering.lower(cell.expression, lowering.signatures.resolve(column.type))
+            return other if isinstance(value.type, types.Number) else column
+    return column
+
+
 def _cells(analysis: Analysis, table: Table, row: d.Row) -> dict[str, d.Formula]:
     cells: dict[str, d.Formula] = {}
     problems = analysis.members.problems
     known = len(problems)
     for name, formula in row.cells:
         with analysis.collecting():
-            find(table.columns, "column", name.text, name.span)
-            if cells.setdefault(key(name.text), formula) is not formula:
+            column = _column_for(analysis, table, name, formula)
+            if cells.setdefault(key(column.name.text), formula) is not formula:
                 message = f"`{row.name.text}` already has a `{name.text}`"
                 raise error_at("repeated-name", message, formula.expression.span)
     missing = [c.name.text for n, c in table.columns.items() if not c.default and n not in cells]

@@ -6,28 +6,40 @@ run what it returns.
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
 
 from attrs import Factory, evolve, frozen
 
 from vdesign.base.diagnostics import DiagnosticError, error_at, respelling
 from vdesign.base.figures import with_unit
 from vdesign.base.names import excerpt, key
-from vdesign.compiler import arithmetic, functions, notation, types, units
+from vdesign.compiler import arithmetic, notation, types, units
 from vdesign.compiler.library import find
 from vdesign.compiler.signatures import Signatures, column_id, rule_id
 from vdesign.compiler.types import DAMAGE, DIVISOR, FLAG, NOTHING, PLAIN, TEXT, Number, Type, Typed
-from vdesign.runtime import ir
+from vdesign.runtime import ir, program
 from vdesign.syntax import definitions as d
 from vdesign.syntax import expressions as x
 
 _ZERO = Typed(ir.Const(0.0), PLAIN)
 _HIGHEST_POWER = 10
 
+Arguments = Sequence[x.Expression]
+
+
+class Function(NamedTuple):
+    """A built-in function: how many arguments it takes, and how to lower a call."""
+
+    least: int
+    most: int
+    lower: Callable[[Lowering, Arguments, Type | None], Typed]
+
 
 @frozen
 class Lowering:
     signatures: Signatures
+    functions: Mapping[str, Function]
     bound: Mapping[str, Typed] = Factory(dict)  # parameters, by key
 
     def binding(self, bound: Mapping[str, Typed]) -> Lowering:
@@ -103,7 +115,10 @@ class Lowering:
                 )
                 return ir.branch(node, ir.apply("join", ir.Const(", "), *listed))
             case types.Reference():
-                return ir.apply("field", node, ir.Const("#name"))
+                return ir.apply("field", node, ir.Const(program.NAME))
+            case types.Many(item):
+                name = self.spell(Typed(ir.Local("#item"), item))
+                return ir.apply("listed", ir.Each(node, "#item", name))
         return ir.branch(node, ir.Const("yes"), ir.Const("no")) if type_ == FLAG else node
 
     def lower(self, expression: x.Expression, hint: Type | None = None) -> Typed:
@@ -111,6 +126,10 @@ class Lowering:
         match expression:
             case x.Quantity(_, number, "d"):
                 return Typed(ir.apply("roll", ir.Const(number)), DAMAGE)
+            case x.Quantity(span, _, "") if isinstance(hint, types.Row) and (
+                row := self.signatures.row(hint.choice, span.text)
+            ):
+                return row
             case x.Quantity(span, number, unit):
                 return Typed(ir.Const(number), Number(self.signatures.unit(unit, span)))
             case x.Constant(_, value):
@@ -145,12 +164,8 @@ class Lowering:
             case x.Membership(_, subject, negated, candidates):
                 test = self._membership(subject, candidates)
                 return Typed(ir.negation(test) if negated else test, FLAG)
-            case x.Quantifier(_, over, condition):
-                if key(over.text) != "line" and key(self.input(over).type.span.text) != "lines":
-                    raise error_at(
-                        "wrong-type", "`any` goes over lines, as in `any ammo:`", over.span
-                    )
-                return Typed(ir.AnyLine(self.test(condition)), FLAG)
+            case x.Quantifier():
+                return self._quantified(expression)
             case x.Cases(_, arms, otherwise):
                 tests = [self.test(test) for test, _ in arms]
                 values, type_ = self.alike([*(value for _, value in arms), otherwise], hint)
@@ -159,6 +174,45 @@ class Lowering:
 
     def input(self, name: x.Name) -> d.Input:
         return find(self.signatures.members.inputs, "input", name.text, name.span)
+
+    def items(self, over: x.Name) -> tuple[ir.Node, Type]:
+        """What `sum over NAME:` goes through, and the type that the name then has."""
+        node, type_ = self._name(over, None)
+        match type_:
+            case types.Many(item):
+                return node, item
+            case types.Rows(choice):
+                return ir.apply("rows", node), types.Row(choice)
+            case types.Reference(_, "all"):
+                return ir.apply("field", node, ir.Const(program.LINES)), type_
+        raise mismatch(over, type_, "entries, a list or a design's lines")
+
+    def _quantified(self, quantifier: x.Quantifier) -> Typed:
+        members, over, body = self.signatures.members, quantifier.over, quantifier.body
+        input_ = members.inputs.get(key(over.text))
+        is_lines = key(over.text) == "line" or (input_ and key(input_.type.span.text) == "lines")
+        if is_lines and quantifier.reducer == "any":
+            return Typed(ir.AnyLine(self.test(body)), FLAG)
+        if not (members.entries or members.parent):
+            message = "in a kind with no entries, only `any` may be used, as in `any ammo:`"
+            raise error_at("wrong-type", message, over.span)
+        (items, item), local = self.items(over), f"#each {key(over.text)}"
+        inner = self.binding({**self.bound, key(over.text): Typed(ir.Local(local), item)})
+        value = inner.lower(body, FLAG if quantifier.reducer == "any" else None)
+        match quantifier.reducer:
+            case "any":
+                primitive, value = "any", Typed(inner.convert(value, FLAG, body), FLAG)
+            case "distinct":
+                primitive, value = "distinct", Typed(inner.spell(value), PLAIN)
+            case "sum" if value.type == TEXT:
+                primitive = "paragraph"
+            case reducer:
+                node, unit = inner.number(body, value)
+                primitive, value = (
+                    "total" if reducer == "sum" else "maximum",
+                    Typed(node, Number(unit)),
+                )
+        return Typed(ir.apply(primitive, ir.Each(items, local, value.node)), value.type)
 
     def _name(self, name: x.Name, hint: Type | None) -> Typed:
         signatures, members, wanted = self.signatures, self.signatures.members, key(name.text)
@@ -171,8 +225,9 @@ class Lowering:
         if input_ := members.inputs.get(wanted):
             return signatures.value_of(input_)
         if wanted == "kind":
-            return Typed(ir.Const(members.kind.name.text), TEXT)
-        return signatures.option(name.text) or self._unknown(name, name.text, hint)
+            return Typed(ir.Const((members.parent or members).kind.name.text), TEXT)
+        found = signatures.context(name.text) or signatures.option(name.text)
+        return found or self._unknown(name, name.text, hint)
 
     def _unknown(self, expression: x.Expression, name: str, hint: Type | None) -> Typed:
         known = [*self.bound, *self.signatures.names()]
@@ -186,18 +241,27 @@ class Lowering:
         raise error_at("unknown-name", message, expression.span, advice)
 
     def _use(self, rule: d.Rule, name: x.Name, arguments: Sequence[x.Expression]) -> Typed:
-        functions.count_arguments(name, arguments, len(rule.parameters), len(rule.parameters))
+        count_arguments(name, arguments, len(rule.parameters), len(rule.parameters))
         wanted = (self.signatures.resolve(type_) for _, type_ in rule.parameters)
         nodes = tuple(map(self.expect, arguments, wanted))
         return Typed(ir.Call(rule_id(rule), nodes), self.signatures.resolve(rule.type))
 
     def _call(self, call: x.Call, hint: Type | None) -> Typed:
-        rule = self.signatures.members.rules.get(key(call.function.text))
+        rules, name = self.signatures.members.rules, call.function
+        rule, function = rules.get(key(name.text)), self.functions.get(key(name.text))
         # A house rule may take the name of a function, but not from the shipped rules.
         shadows = rule and rule.parameters and d.Origin(call.span).is_house_rule
-        if rule and (shadows or key(call.function.text) not in functions.FUNCTIONS):
-            return self._use(rule, call.function, call.arguments)
-        return functions.lower_call(self, call, hint)
+        if rule and (shadows or not function):
+            return self._use(rule, name, call.arguments)
+        if not function:
+            known = [
+                *self.functions,
+                *(each.name.text for each in rules.values() if each.parameters),
+            ]
+            message = f"there is no function `{name.text}`"
+            raise error_at("unknown-name", message, name.span, respelling(name.span, known))
+        count_arguments(name, call.arguments, function.least, function.most)
+        return function.lower(self, call.arguments, hint)
 
     def _lookup(self, owner: x.Expression, name: x.Name) -> Typed:
         node, type_ = self.lower(owner)
@@ -274,6 +338,15 @@ class Lowering:
         return arithmetic.reuse(value, lambda v: ir.some(equal(v, each, type_) for each in others))
 
 
+def count_arguments(name: x.Name, arguments: Arguments, least: int, most: int) -> None:
+    if not least <= len(arguments) <= most:
+        wanted = (
+            f"{least} value{'s' * (least != 1)}" if least == most else f"{least} to {most} values"
+        )
+        message = f"`{name.text}` takes {wanted}, not {len(arguments)}"
+        raise error_at("wrong-arguments", message, name.span)
+
+
 def equal(left: ir.Node, right: ir.Node, type_: Type) -> ir.Node:
     if right == ir.NONE:
         return ir.is_none(left)
@@ -293,8 +366,8 @@ def mismatch(expression: x.Expression, found: Type, wanted: Type | str) -> Diagn
     if found == PLAIN:
         hint = f"give it a unit, or multiply it by {with_unit('1', units.symbol(wanted.unit))}"
     elif wanted == PLAIN:
-        one = with_unit("1", units.symbol(found.unit))
-        hint = f"say which unit the formula reads: divide by {one}; or give the rule a unit"
+        unit = "$" if found.unit.notation == "dollar" else found.unit.notation
+        hint = f"say which unit the formula reads, as in `(...) in {unit}`; or give the rule a unit"
     else:
         hint = None
     return error_at("wrong-unit", message, expression.span, hint)

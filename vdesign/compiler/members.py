@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import takewhile
 from typing import TypeVar
 
-from attrs import Factory, define, evolve
+from attrs import Factory, define, evolve, field
 
 from vdesign.base import limits
 from vdesign.base.diagnostics import Diagnostic, DiagnosticError, error_at
@@ -20,6 +20,8 @@ T = TypeVar("T")
 # Each mistake's hint is a search of all the names, so thousands would take minutes.
 _MOST_PROBLEMS = 100
 _MOST_MODIFIERS = 500
+# The order in which modifiers apply. Those of one stage commute, so patches add them in any order.
+_STAGES = {"*": 0, "/": 0, "+": 1, "-": 1, "at least": 2, "at most": 3}
 
 
 @define
@@ -52,33 +54,76 @@ class Table:
             self.removed.discard(name)
         elif earlier and earlier.origin.patch == row.origin.patch:
             synonyms, cells = earlier.synonyms + row.synonyms, earlier.cells + row.cells
-            self.rows[name] = evolve(earlier, synonyms=synonyms, cells=cells)
+            by_name = earlier.only_by_name or row.only_by_name
+            self.rows[name] = evolve(earlier, synonyms=synonyms, cells=cells, only_by_name=by_name)
         else:
             return declare(self.rows, row)
         return []
 
 
-@define
+@define(eq=False)
 class Members:
     library: Library
     kind: d.Kind
+    model: str  # the name of the kind that it is `like`, at the end of any chain, or else its own
     parts: set[str] = Factory(set)
     inputs: dict[str, d.Input] = Factory(dict)
     rules: dict[str, d.Rule] = Factory(dict)
     checks: dict[str, d.Check] = Factory(dict)
     tables: dict[str, Table] = Factory(dict)
-    columns: d.Columns | None = None
+    entries: dict[str, Members] = Factory(dict)
+    parent: Members | None = field(default=None, repr=False)  # the kind that this is an entry of
+    layout: list[d.Columns] = Factory(list)
+    subtotals: d.Subtotals | None = None
+    needs: list[tuple[d.Need, d.Use | None]] = Factory(list)  # each with the `use` that brings it
+    # What a later member of the same name replaces: a need's default, or what `like` brings.
+    provisional: set[str] = Factory(set)
     off_inputs: dict[str, str] = Factory(dict)  # input -> why it may not be given
     # What was replaced whole, with what: the two must agree in type.
     redeclared: list[tuple[d.Rule | d.Input, d.Rule | d.Input]] = Factory(list)
     problems: list[Diagnostic] = Factory(list)
 
-    def add(self, body: Iterable[d.Member], depth: int = 0) -> None:
+    def add(self, body: Iterable[d.Member], uses: tuple[d.Use, ...] = ()) -> None:
         for member in self.while_hopeful(body):
             try:
-                self.problems += self._add(member, depth)
+                self.problems += self._add(member, uses)
             except DiagnosticError as error:
                 self.problems += error.diagnostics
+
+    @property
+    def path(self) -> str:
+        return f"{self.parent.path}.{self.kind.name.text}" if self.parent else self.kind.name.text
+
+    @property
+    def columns(self) -> list[tuple[d.Rule, bool]]:
+        """The stats of the table in order, and whether each is left out when empty."""
+        placed: list[tuple[d.Rule, bool]] = []
+        for line in sorted(self.layout, key=lambda line: line.neighbour is not None):
+            new = [(self.stat(name), optional) for name, optional in line.headings]
+            placed = [each for each in placed if all(each[0] is not stat for stat, _ in new)]
+            place = len(placed)
+            if line.neighbour:
+                # By label, as another edition's column for the same figure has another name.
+                labels = [_label(stat) for stat, _ in placed]
+                if (label := _label(self.stat(line.neighbour))) in labels:
+                    place = labels.index(label) + line.after
+            placed[place:place] = new
+        return placed
+
+    def unmet_needs(self) -> Iterator[Diagnostic]:
+        missing = {
+            key(need.name.text): (need, use)
+            for need, use in self.needs
+            if key(need.name.text) not in self.rules and key(need.name.text) not in self.inputs
+        }
+        for need, use in missing.values():
+            name, written = need.name.text, need.type or "number"
+            message = f"a {self.kind.name.text} needs `{name}`"
+            if use:
+                message += f", as it uses {use.name.text}"
+            hint = f"add `input {name}: {written}`" + (f", {need.about}" if need.about else "")
+            related = ((need.name.span, "needed here"),) if use else ()
+            yield Diagnostic("unmet-need", message, (use or need).name.span, hint, related=related)
 
     def while_hopeful(self, work: Iterable[T]) -> Iterator[T]:
         """The items, until there are more mistakes than anyone would read."""
@@ -89,7 +134,8 @@ class Members:
             message = f"`{rule.name.text}` has more than {_MOST_MODIFIERS} modifiers"
             hint = "let one modifier read a table, or a `cases`"
             raise error_at("limit", message, modifiers[_MOST_MODIFIERS - 1].name.span, hint)
-        self.rules[key(rule.name.text)] = evolve(rule, modifiers=modifiers)
+        ordered = sorted(modifiers, key=lambda modifier: _STAGES[modifier.operator])
+        self.rules[key(rule.name.text)] = evolve(rule, modifiers=tuple(ordered))
 
     def table(self, name: str) -> Table | None:
         """A choice, by its own name or by that of an input that picks from it."""
@@ -103,17 +149,38 @@ class Members:
         stats = {each: rule for each, rule in self.rules.items() if rule.display}
         return find(stats, "stat", name.text, name.span)
 
-    def _add(self, member: d.Member, depth: int) -> list[Diagnostic]:
+    def _add(self, member: d.Member, uses: tuple[d.Use, ...]) -> list[Diagnostic]:
+        name = key(member.name.text)
         match member:
             case d.Use():
-                self._use(member, depth)
+                self._use((*uses, member))
+                return []
+            case d.Need():
+                self.needs.append((member, uses[0] if uses else None))
+                if member.default and name not in self.rules and name not in self.inputs:
+                    self.rules[name] = member.default
+                    self.provisional.add(f"rule {name}")
                 return []
             case d.Input():
-                for name in (member.name.text, *member.synonyms):
-                    self.off_inputs.pop(key(name), None)
+                for spelling in (member.name.text, *member.synonyms):
+                    self.off_inputs.pop(key(spelling), None)
+                if self._displace(f"input {name}"):
+                    del self.inputs[name]
+                elif self._displace(f"rule {name}"):
+                    del self.rules[name]
                 return declare(self.inputs, member)
             case d.Rule():
-                return declare(self.rules, member)
+                if self._displace(f"rule {name}"):
+                    self.rules[name] = member
+                problems = declare(self.rules, member)
+                if member.modifiers and not problems:
+                    self.set_modifiers(member, member.modifiers)
+                return problems
+            case d.Entry():
+                return self._add_entry(member)
+            case d.Subtotals():
+                self.subtotals = member
+                return []
             case d.Extension():
                 rule = find(self.rules, "rule", member.name.text, member.name.span)
                 self.set_modifiers(rule, (*rule.modifiers, member.modifier))
@@ -124,22 +191,53 @@ class Members:
                 self.rules[key(stat.name.text)] = evolve(stat, display=hidden)
                 return []
             case d.Check():
+                if self._displace(f"check {name}"):
+                    del self.checks[name]
                 return declare(self.checks, member)
             case d.Choice():
-                return self.tables.setdefault(key(member.name.text), Table(member)).add(member.body)
+                return self.tables.setdefault(name, Table(member)).add(member.body)
             case d.Columns():
-                earlier = self.columns.headings if self.columns else ()
-                self.columns = evolve(member, headings=earlier + member.headings)
+                if not member.neighbour and self._displace("columns"):
+                    self.layout.clear()
+                self.layout.append(member)
                 return []
         return [misplaced(member, "columns and rows go in a choice, as in `add gun.ammo {`")]
 
-    def _use(self, use: d.Use, depth: int) -> None:
+    def become(self, kind: d.Kind) -> None:
+        """Turn into a kind that is `like` this one, whose own members replace those here."""
+        self.kind = kind
+        self.parts.add(key(kind.name.text))
+        sorts = {"input": [*self.inputs], "rule": [*self.rules], "check": [*self.checks]}
+        self.provisional |= {f"{sort} {name}" for sort, names in sorts.items() for name in names}
+        self.provisional.add("columns")
+
+    def _displace(self, name: str) -> bool:
+        found = name in self.provisional
+        self.provisional.discard(name)
+        return found
+
+    def _add_entry(self, entry: d.Entry) -> list[Diagnostic]:
+        if self.parent:
+            return [misplaced(entry, "an entry cannot have entries of its own")]
+        kinds = {name: each.kind for name, each in self.entries.items()}
+        if not (problems := declare(kinds, entry)):
+            members = Members(self.library, entry, entry.name.text, parent=self)
+            self.entries[key(entry.name.text)] = members
+            members.add(entry.body)
+        return problems
+
+    def _use(self, uses: tuple[d.Use, ...]) -> None:
+        use = uses[-1]
         part = find(self.library.parts, "part", use.name.text, use.name.span)
-        if depth > limits.NESTING:
+        if len(uses) > limits.NESTING:
             raise error_at("limit", f"parts nest more than {limits.NESTING} deep", use.name.span)
         if key(use.name.text) not in self.parts:
             self.parts.add(key(use.name.text))
-            self.add(part.body, depth + 1)
+            self.add(part.body, uses)
+
+
+def _label(stat: d.Rule) -> str | None:
+    return stat.display.label if stat.display else None
 
 
 def misplaced(member: d.Member, hint: str) -> Diagnostic:

@@ -7,7 +7,7 @@ and cycles are checked afterwards, since a patch may use a rule that a later one
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NoReturn
 
 from attrs import evolve
@@ -62,9 +62,28 @@ def kinds_of(library: Library, layers: Layers) -> dict[str, d.Kind]:
     return kinds
 
 
+def lineage(kinds: Mapping[str, d.Kind], kind: d.Kind) -> list[d.Kind]:
+    """A kind, the one that it is `like`, and so on."""
+    found = [kind]
+    while like := found[-1].like:
+        model = find(kinds, "kind", like.text, like.span)
+        if any(model is each for each in found):
+            raise error_at("cycle", f"the kind {like.text} is like itself", like.span)
+        found.append(model)
+    return found
+
+
 def patched(library: Library, layers: Layers, kind: d.Kind) -> Members:
-    name = key(kind.name.text)
-    members = _spread(library, kind)
+    """A kind that is `like` another starts as that one ends, with its patches applied."""
+    name, inherited = key(kind.name.text), set[str]()
+    if kind.like:
+        model = lineage(kinds_of(library, ()) | kinds_of(library, layers), kind)[1]
+        members = patched(library, layers, model)
+        inherited = parts_of(members)
+        members.become(kind)
+        members.add(kind.body)
+    else:
+        members = _spread(library, kind)
     changes = list(_in_force(library, layers))
     original = library.parts.get(name)
     if isinstance(original, d.Kind) and original is not kind:
@@ -78,12 +97,52 @@ def patched(library: Library, layers: Layers, kind: d.Kind) -> Members:
     for patch in library.patches.values():
         if patch.name.text not in on:
             _declare_off(members, patch)
-    patcher = _Patcher(members)
+    patchers: dict[Members, _Patcher] = {}
     for layer, patch, change in members.while_hopeful(changes):
-        if key(change.path[0].text) in members.parts and not isinstance(change.content, d.Kind):
-            patcher.apply(layer, patch, change)
-    _check_cells(members)
+        if key(change.path[0].text) not in inherited and not isinstance(change.content, d.Kind):
+            for target, path in _reached(members, change):
+                patchers.setdefault(target, _Patcher(target)).apply(layer, patch, change, path)
+    for each in (members, *members.entries.values()):
+        _check_cells(each)
     return members
+
+
+class Kinds:
+    """The kinds of one rulebook, each patched when it is first wanted."""
+
+    def __init__(self, library: Library, layers: Layers) -> None:
+        self._library, self._layers = library, layers
+        # A removed kind still has a shape, for the kinds that could refer to it.
+        self._kinds = kinds_of(library, ()) | kinds_of(library, layers)
+        self._patched: dict[str, Members] = {}
+
+    def members(self, path: str) -> Members:
+        name, _, entry = map(key, path.partition("."))
+        if name not in self._patched:
+            self._patched[name] = patched(self._library, self._layers, self._kinds[name])
+        return self._patched[name].entries[entry] if entry else self._patched[name]
+
+    def akin(self, name: Name) -> list[str]:
+        """The kind of some name, and those that are `like` it."""
+        kind = find(self._kinds, "kind", name.text, name.span)
+        others = (each for each in self._kinds.values() if each.like)
+        copies = (each for each in others if kind in lineage(self._kinds, each)[1:])
+        return [each.name.text for each in (kind, *copies)]
+
+
+def parts_of(members: Members) -> set[str]:
+    """The names by which a patch can reach a kind or its entries."""
+    return members.parts.union(*(entry.parts for entry in members.entries.values()))
+
+
+def _reached(members: Members, change: d.Change) -> Iterator[tuple[Members, list[Name]]]:
+    """The kind or entries that a change is to, each with the rest of the path."""
+    head, *rest = change.path
+    if key(head.text) in members.parts:
+        entry = members.entries.get(key(rest[0].text)) if rest else None
+        is_inside = entry and (rest[1:] or change.verb != "remove")
+        yield (entry, rest[1:]) if entry and is_inside else (members, rest)
+    yield from ((each, rest) for each in members.entries.values() if key(head.text) in each.parts)
 
 
 def _check_cells(members: Members) -> None:
@@ -97,7 +156,7 @@ def _check_cells(members: Members) -> None:
 
 
 def _spread(library: Library, kind: d.Kind) -> Members:
-    members = Members(library, kind, {key(kind.name.text)})
+    members = Members(library, kind, kind.name.text, {key(kind.name.text)})
     members.add(kind.body)
     return members
 
@@ -113,18 +172,14 @@ def _declare_off(members: Members, patch: d.Patch) -> None:
                 table.off[key(row.name.text)] = why
 
     for change in patch.changes:
-        if key(change.path[0].text) not in members.parts:
-            continue
-        body = change.content.body if isinstance(change.content, d.Kind) else change.content
-        if not isinstance(body, tuple):
-            continue
-        if len(change.path) == 2:
-            declare_rows(members.table(change.path[1].text), body)
-        for member in body:
-            if isinstance(member, d.Choice):
-                declare_rows(members.tables.get(key(member.name.text)), member.body)
-            elif isinstance(member, d.Input) and key(member.name.text) not in members.inputs:
-                members.off_inputs |= {key(n): why for n in (member.name.text, *member.synonyms)}
+        for target, path in _reached(members, change):
+            if len(path) == 1:
+                declare_rows(target.table(path[0].text), change.members)
+            for member in change.members:
+                if isinstance(member, d.Choice):
+                    declare_rows(target.tables.get(key(member.name.text)), member.body)
+                elif isinstance(member, d.Input) and key(member.name.text) not in target.inputs:
+                    target.off_inputs |= {key(n): why for n in (member.name.text, *member.synonyms)}
 
 
 class _Patcher:
@@ -132,10 +187,10 @@ class _Patcher:
         self._members = members
         self._claims: dict[tuple[str, ...], tuple[int, d.Patch, Name]] = {}
 
-    def apply(self, layer: int, patch: d.Patch, change: d.Change) -> None:
+    def apply(self, layer: int, patch: d.Patch, change: d.Change, path: list[Name]) -> None:
         self._layer, self._patch, self._path = layer, patch, change.path
         try:
-            self._apply(change.verb, list(change.path[1:]), change.content)
+            self._apply(change.verb, path, change.content)
         except DiagnosticError as error:
             self._members.problems += error.diagnostics
 
@@ -200,7 +255,8 @@ class _Patcher:
         match member:
             case d.Rule():
                 rule = self._find(members.rules, "rule", member.name)
-                members.rules[name] = evolve(member, formula=_over(rule.formula, member.formula))
+                replacement = evolve(member, formula=_over(rule.formula, member.formula))
+                members.set_modifiers(replacement, member.modifiers)
                 members.redeclared.append((rule, member))
             case d.Input():
                 members.redeclared.append(
@@ -211,7 +267,9 @@ class _Patcher:
                 self._find(members.checks, "requirement or note", member.name)
                 members.checks[name] = member
             case d.Columns():
-                members.columns = member
+                # A shipped patch lays out only the book's columns, and leaves the house's be.
+                house = [line for line in members.layout if line.origin.is_house_rule]
+                members.layout = [member, *(() if member.origin.is_house_rule else house)]
             case _:
                 hint = "for rows, name the choice: `replace gun.ammo {`"
                 raise error_at("misplaced", "this cannot be replaced here", member.name.span, hint)
@@ -279,7 +337,7 @@ class _Patcher:
         elif input_ := members.inputs.get(target):
             spellings = (input_.name.text, *input_.synonyms)
             members.off_inputs |= dict.fromkeys(map(key, spellings), self._removed())
-        elif members.rules.pop(target, None):
+        elif members.rules.pop(target, None) or members.entries.pop(target, None):
             self._claim(name, "Rule", target)
         else:
             namespaces = members.checks.values(), members.inputs.values(), members.rules.values()

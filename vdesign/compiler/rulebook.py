@@ -167,6 +167,8 @@ class Rulebook:
         for kind in self.kinds:
             self.program(kind)
 
-    def analysis(self, kind: str) -> Analysis:
+    def analysis(self, path: str) -> Analysis:
         """The checked rules themselves, for those who explain or search rather than build."""
-        return self.shelf.analysis(self.layers, kind)
+        name, _, entry = path.partition(".")
+        analysis = self.shelf.analysis(self.layers, name)
+        return analysis.entries[key(entry)] if entry else analysis

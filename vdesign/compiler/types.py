@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from attrs import frozen
 
@@ -37,10 +37,22 @@ class Rows:
 
 @frozen
 class Reference:
+    """Another design or an entry, of one of some kinds."""
+
     kinds: tuple[str, ...]
+    # What may be read of it. An entry is built before its design, and before later kinds of entry.
+    shows: Literal["all", "all and a count", "inputs", "nothing"] = "all"
 
     def __str__(self) -> str:
         return "a design"
+
+
+@frozen
+class Many:
+    item: Reference
+
+    def __str__(self) -> str:
+        return "a list, which `sum over` or `any` can go through"
 
 
 @frozen
@@ -51,7 +63,7 @@ class Simple:
         return self.description
 
 
-Type = Number | Row | Rows | Reference | Simple
+Type = Number | Row | Rows | Reference | Many | Simple
 
 PLAIN = Number(units.ONE)
 TEXT = Simple("text")

@@ -11,7 +11,7 @@ from vdesign.base.diagnostics import Diagnostic, DiagnosticError, error_at
 from vdesign.base.names import key, listing
 from vdesign.base.source import Span
 from vdesign.compiler.library import Layers, Library
-from vdesign.compiler.patching import kinds_of, patched
+from vdesign.compiler.patching import kinds_of, parts_of, patched
 from vdesign.syntax import definitions as d
 from vdesign.syntax.files import File, Switch
 
@@ -35,14 +35,14 @@ def verify(
     problems: list[Diagnostic] = []
 
     @contextmanager
-    def collecting(trial: Span | None) -> Iterator[None]:
+    def collecting(trial: Span | None, kind: d.Kind | None = None) -> Iterator[None]:
         try:
             yield
         except DiagnosticError as error:
             explained = (_with_owner(library, each) for each in error.diagnostics)
-            problems.extend(_at_home(library, file, trial, each) for each in explained)
+            problems.extend(_at_home(library, file, trial, kind, each) for each in explained)
 
-    work: list[tuple[Span | None, Layers, str]] = []
+    work: list[tuple[Span | None, Layers, d.Kind]] = []
     for name, span, switches in trials:
         with collecting(span):
             layers = library.layers(name, span, switches)
@@ -50,8 +50,8 @@ def verify(
         if len(work) > _MOST_ANALYSES:
             raise too_many(f"rulebooks and optional patches that reach over {_MOST_ANALYSES} kinds")
     for span, layers, kind in work:
-        with collecting(span):
-            check(layers, kind)
+        with collecting(span, kind):
+            check(layers, kind.name.text)
     if problems:
         # A mistake in a part is met once for each kind that uses it.
         raise DiagnosticError(
@@ -59,14 +59,17 @@ def verify(
         )
 
 
-def _at_home(library: Library, file: File, trial: Span | None, problem: Diagnostic) -> Diagnostic:
-    """A shipped rule that a house rule breaks is the house rule's mistake."""
+def _at_home(
+    library: Library, file: File, trial: Span | None, kind: d.Kind | None, problem: Diagnostic
+) -> Diagnostic:
+    """A shipped rule that a house rule breaks is the mistake of the new kind, or of the change."""
     if not (problem.span and problem.span.source.path.startswith(d.SHIPPED)):
         return problem
-    targets = (change.path[-1] for patch in library.patches.values() for change in patch.changes)
-    own = [name for name in targets if name.span.source is file.source]
-    named = (name.span for name in own if key(name.text) == key(problem.span.text))
-    span = next(named, trial if trial and trial.source is file.source else Span(file.source, 0, 0))
+    changes = (change for patch in library.patches.values() for change in patch.changes)
+    targets = (change.path[-1] for change in changes if change.verb != "add")
+    named = [name.span for name in targets if key(name.text) == key(problem.span.text)]
+    suspects = filter(None, [kind.name.span if kind else None, *named, trial])
+    span = next((each for each in suspects if each.source is file.source), Span(file.source, 0, 0))
     return evolve(problem, span=span, related=((problem.span, "it breaks this"), *problem.related))
 
 
@@ -110,15 +113,15 @@ def _trials(
             yield name, base, switches
 
 
-def _touched(library: Library, layers: Layers, switches: list[Switch]) -> list[str]:
+def _touched(library: Library, layers: Layers, switches: list[Switch]) -> list[d.Kind]:
     """The kinds that some switches have a hand in or, if there are none, that house rules have."""
     names = [switch.patch for switch in switches] or [name for layer in layers for name in layer]
     patches = (library.patches[key(name)] for name in names)
     house = [patch for patch in patches if patch.origin.is_house_rule]
     targets = {key(change.path[0].text) for patch in house for change in patch.changes}
     return [
-        kind.name.text
+        kind
         for kind in kinds_of(library, layers).values()
         if (kind.origin.is_house_rule and not switches)
-        or targets & patched(library, layers, kind).parts
+        or targets & parts_of(patched(library, layers, kind))
     ]

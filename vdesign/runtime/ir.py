@@ -76,7 +76,16 @@ class AnyLine:
     test: Node
 
 
-Node = Const | Given | Local | Let | Call | Apply | Cases | Select | AnyLine
+@frozen
+class Each:
+    """The body's value for each of some items, such as a design's entries. None has no items."""
+
+    items: Node
+    name: str
+    body: Node
+
+
+Node = Const | Given | Local | Let | Call | Apply | Cases | Select | AnyLine | Each
 
 NONE, YES, NO = Const(None), Const(True), Const(False)
 ZERO, ONE = Const(0.0), Const(1.0)
@@ -98,7 +107,7 @@ def children(node: Node) -> tuple[Node, ...]:
             return arguments
         case Cases(arms, otherwise):
             return (*(part for arm in arms for part in arm), otherwise)
-        case Let(_, value, body):
+        case Let(_, value, body) | Each(value, _, body):
             return value, body
         case Select(row, cells):
             return row, *{id(cell): cell for cell in cells}.values()  # Rows share a default.

@@ -8,12 +8,12 @@ from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
 from typing import Any
 
 from vdesign.base import figures, limits
-from vdesign.base.names import key
+from vdesign.base.names import key, listing
 from vdesign.runtime.values import Damage, Dice, Divisor, Prose, Quantity, Rate, Words, attack_text
 
 # What a formula raises when a design drives it somewhere senseless, and how to say so.
@@ -180,7 +180,33 @@ def _possible(rate: Rate) -> Rate:
 
 
 def field(design: Mapping[str, object] | None, name: str) -> object:
-    return None if design is None else design.get(name)
+    return None if design is None else design[name]
+
+
+def rows(bits: int) -> list[int]:
+    return [row for row in range(bits.bit_length()) if bits >> row & 1] if bits else []
+
+
+def total(values: Iterable[float | None]) -> float:
+    return sum(filter(None, values), 0.0)
+
+
+def maximum(values: Iterable[float | None]) -> float:
+    return max((value for value in values if value is not None), default=0.0)
+
+
+def distinct(values: Iterable[Words | None]) -> float:
+    return float(len({key(str(value)) for value in values if value is not None}))
+
+
+def paragraph(sentences: Iterable[Words | None]) -> Words | None:
+    present = tuple(filter(None, sentences))
+    return Prose.of(present, " ") if present else None
+
+
+def listed(names: Iterable[str]) -> str | None:
+    once = list(dict.fromkeys(names))
+    return listing(once) if once else None
 
 
 def step(row: int, steps: float, rows: int) -> int:
@@ -209,6 +235,13 @@ NAMED: dict[str, Callable[..., Any]] = {
     "abs": abs,
     "step": step,
     "field": field,
+    "rows": rows,
+    "any": any,
+    "total": total,
+    "maximum": maximum,
+    "distinct": distinct,
+    "paragraph": paragraph,
+    "listed": listed,
     "same_text": same_text,
     "concatenate": concatenate,
     "join": join,

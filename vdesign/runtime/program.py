@@ -19,15 +19,21 @@ from vdesign.base.names import key
 from vdesign.runtime.primitives import NAMED
 from vdesign.runtime.values import Words
 
-# One line of one design while it is worked out: the inputs given, the design's other lines, then a
-# place for each rule's value.
+# One line of one design while it is worked out: the inputs given, the design's other lines, its
+# context, then a place for each rule's value.
 Scope = list[Any]
 PENDING = ...
 FILENAME = "<rules>"
+# By name, what rules read besides inputs: a design's entries, or what surrounds an entry.
+CONTEXT = "#context"
+EVERY_ENTRY = "entry"  # in the context, beside the entries of each kind
+# What rules read of another design besides its inputs, stats and rules.
+NAME, LINES, KIND, COUNT = "#name", "#lines", "kind", "count"
 
 Sort = Literal[
-    "number", "whole", "rate", "text", "damage", "rof", "flag", "choice", "lines", "list", "design"
-]
+    "number", "whole", "rate", "text", "damage", "rof", "flag", "choice", "lines", "list", "design",
+    "counts", "entries",
+]  # fmt: skip
 WORDED = ("text", "damage", "rof")  # the sorts whose values are Words
 
 
@@ -44,6 +50,7 @@ class Choice(NamedTuple):
     off: Mapping[int, str]  # rows that may not be chosen, and why
     patched: Mapping[int, str]  # rows that a patch adds, and their origin
     described: Mapping[str, int]  # by the key of a row's `about`, for hints
+    only_by_name: frozenset[int] = frozenset()  # rows that `any` does not pick
 
     @property
     def available(self) -> list[str]:
@@ -56,7 +63,7 @@ class Form(NamedTuple):
     sort: Sort
     measure: Measure | None = None
     choice: Choice | None = None
-    kinds: tuple[str, ...] = ()
+    kinds: tuple[str, ...] = ()  # of designs or entries; for counts, the input naming the design
 
     @property
     def unit(self) -> str:
@@ -134,6 +141,11 @@ class Program:
     slots: Mapping[str, int]  # where a scope holds each remembered definition
     sources: Mapping[str, str]  # the Python text of each generated function, and of `run`
     constants: Mapping[str, object]
+    path: str  # the kind's name or, for an entry's, `loadout.weapon`
+    model: str  # the kind that it is `like`, at the end of any chain, or else itself
+    rules: Mapping[str, str]  # the definitions of the rules that other designs may read
+    entries: tuple[Program, ...]
+    subtotals: str | None  # the input by which entries are grouped
 
     @cached_property
     def namespace(self) -> dict[str, Any]:
@@ -163,7 +175,15 @@ class Program:
 
     @cached_property
     def blank(self) -> Scope:
-        return [None] * (len(self.inputs) + 1) + [PENDING] * len(self.slots)
+        return [None] * (len(self.inputs) + 2) + [PENDING] * len(self.slots)
+
+    @cached_property
+    def context(self) -> Input:
+        """Where a scope holds the context, as an input that no design can give."""
+        slot, unbounded = len(self.inputs) + 1, (None, None)
+        return Input(
+            CONTEXT, (), Form("entries"), slot, "", None, "", "", True, unbounded, True, ""
+        )
 
     @cached_property
     def input_named(self) -> dict[str, Input]:

@@ -105,6 +105,8 @@ class Evaluator:
             case ir.AnyLine():
                 arms = ((node.test, each, ir.YES) for each in self.lines)
                 return self._first(arms, ir.NO, line, bound)
+            case ir.Each():
+                raise AssertionError("a kind with entries is never searched")
 
     def input(self, name: str, line: int) -> Column:
         return self.given(name)[line]

@@ -51,6 +51,9 @@ class TypeName:
     span: Span
     of: tuple[Name, ...] = ()
 
+    def __str__(self) -> str:
+        return " of ".join(filter(None, [self.span.text, ", ".join(n.text for n in self.of)]))
+
 
 @frozen
 class Member:
@@ -198,6 +201,13 @@ class Change:
     verb: str  # add, replace or remove
     path: tuple[Name, ...]
     content: tuple[Member, ...] | Modifier | Formula | Kind | None
+
+    @property
+    def members(self) -> tuple[Member, ...]:
+        """Those of its block or its kind."""
+        if isinstance(self.content, Kind):
+            return self.content.body
+        return self.content if isinstance(self.content, tuple) else ()
 
 
 @frozen
