@@ -12,7 +12,7 @@ from pathlib import PurePath
 
 from vdesign.base.host import Host
 from vdesign.base.source import Source
-from vdesign.catalog.catalog import Catalog, Progress
+from vdesign.catalog.catalog import Audience, Catalog, Progress
 from vdesign.catalog.modules import Loader, Module, oversights
 from vdesign.catalog.modules import Overrides as Overrides
 from vdesign.design.results import Result
@@ -29,13 +29,19 @@ def build(
     rulebook: str | None = None,
     with_patches: Iterable[str] = (),
     without_patches: Iterable[str] = (),
+    gm: bool = False,
 ) -> Result:
     """Compile designs. Mistakes in them come back as diagnostics, and are never raised.
 
     The rulebook and patches named here override the files' own choice; an unknown one raises
-    `UsageError`.
+    `UsageError`. Without `gm`, the result has no `gm_only` designs and no `gm_notes`.
     """
-    return load(inputs, overrides(rulebook, with_patches, without_patches)).build()
+    chosen = overrides(rulebook, with_patches, without_patches)
+    return load(inputs, chosen, audience=audience_for(gm)).build()
+
+
+def audience_for(gm: bool) -> Audience:
+    return "gm" if gm else "players"
 
 
 def overrides(
@@ -52,6 +58,7 @@ def load(
     chosen: Overrides,
     host: Host | None = None,
     progress: Progress | None = None,
+    audience: Audience = "players",
 ) -> Catalog:
     """Parse some inputs and their imports, ready to build."""
     loader = Loader(host or Host(), chosen)
@@ -63,4 +70,4 @@ def load(
             roots += loader.open_all(str(PurePath(each)))
     roots = list(dict.fromkeys(roots))
     loader.diagnostics += oversights(roots)
-    return Catalog(loader, roots, progress)
+    return Catalog(loader, roots, progress, audience=audience)

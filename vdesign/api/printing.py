@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from attrs import evolve
 
-from vdesign.api import Input, Overrides, load, overrides
+from vdesign.api import Input, Overrides, audience_for, load, overrides
 from vdesign.base.diagnostics import DiagnosticError, UsageError
 from vdesign.base.names import did_you_mean, title_key
 from vdesign.catalog.catalog import Catalog
@@ -28,6 +28,8 @@ def export(
     format: str = "text",
     only: Sequence[str] = (),
     tags: Sequence[str] = (),
+    without_tags: Sequence[str] = (),
+    gm: bool = False,
     edition: int | None = None,
     rulebook: str | None = None,
     with_patches: Iterable[str] = (),
@@ -41,7 +43,8 @@ def export(
     """
     chosen = options_for(format, options)
     rules = rules_for(format, edition, overrides(rulebook, with_patches, without_patches))
-    return export_catalog(load(inputs, rules), format, chosen, only, tags)
+    catalog = load(inputs, rules, audience=audience_for(gm))
+    return export_catalog(catalog, format, chosen, only, tags, without_tags)
 
 
 def options_for(format_: str, chosen: Mapping[str, Any], defaults: Options = PLAIN) -> Options:
@@ -65,9 +68,10 @@ def export_catalog(
     options: Options = PLAIN,
     only: Sequence[str] = (),
     tags: Sequence[str] = (),
+    without_tags: Sequence[str] = (),
 ) -> Export:
     """The catalog must have been loaded with the `rules_for` this format."""
-    return export_result(select(catalog.build(), only, tags), format_, options)
+    return export_result(select(catalog.build(), only, tags, without_tags), format_, options)
 
 
 def export_result(result: Result, format_: str, options: Options = PLAIN) -> Export:
@@ -83,14 +87,23 @@ def report(name: str, format_: str, subject: object, options: Options = PLAIN) -
     return render(name, format_, subject, options).data
 
 
-def select(result: Result, names: Sequence[str], tags: Sequence[str]) -> Result:
-    """Keep each design that has any of the names or any of the tags."""
-    if not (names or tags):
-        return result
-    chosen = _having(result, names, _names, "is named") | _having(
-        result, tags, lambda design: design.tags, "has the tag"
-    )
-    return evolve(result, designs=[design for design in result.designs if design in chosen])
+def select(
+    result: Result, names: Sequence[str], tags: Sequence[str], without_tags: Sequence[str] = ()
+) -> Result:
+    """Keep each design that has any of the names or tags, unless it has one of `without_tags`."""
+    designs = result.designs
+    if names or tags:
+        chosen = _having(result, names, _names, "is named")
+        chosen |= _having(result, tags, lambda design: design.tags, "has the tag")
+        designs = [design for design in designs if design in chosen]
+    # A mistyped tag is refused, as it would print what it was meant to hide.
+    unwanted = _having(result, without_tags, _all_tags, "has the tag", result.withheld_tags)
+    return evolve(result, designs=[design for design in designs if design not in unwanted])
+
+
+def _all_tags(design: Design) -> list[str]:
+    """A sheet prints the designs that it names, so their tags count too."""
+    return [*design.tags, *(tag for part in design.references.values() for tag in _all_tags(part))]
 
 
 def _names(design: Design) -> list[str]:
@@ -98,7 +111,11 @@ def _names(design: Design) -> list[str]:
 
 
 def _having(
-    result: Result, wanted: Sequence[str], words: Callable[[Design], Iterable[str]], verb: str
+    result: Result,
+    wanted: Sequence[str],
+    words: Callable[[Design], Iterable[str]],
+    verb: str,
+    also_known: Iterable[str] = (),
 ) -> set[Design]:
     owners: dict[str, list[Design]] = {title_key(word): [] for word in wanted}
     for design in result.designs if wanted else ():
@@ -106,7 +123,12 @@ def _having(
             owners.get(title_key(word), []).append(design)
     for word in wanted:
         # After an error the design may well exist, and the error is the thing to report.
-        if result.ok and not owners[title_key(word)]:
+        if (
+            result.ok
+            and not owners[title_key(word)]
+            and title_key(word) not in map(title_key, also_known)
+        ):
             hint = did_you_mean(word, (each for design in result.designs for each in words(design)))
-            raise UsageError(f'no design {verb} "{word}"' + (f"; {hint}" if hint else ""))
+            advice = "".join(f"; {each}" for each in (hint, result.withheld_note) if each)
+            raise UsageError(f'no design {verb} "{word}"{advice}')
     return {design for designs in owners.values() for design in designs}

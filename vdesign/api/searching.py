@@ -30,16 +30,15 @@ def search(
     rulebook: str | None = None,
     with_patches: Iterable[str] = (),
     without_patches: Iterable[str] = (),
+    gm: bool = False,
 ) -> Findings:
     """The best `top` members of each open design: by default ten, or a whole frontier.
 
     `progress(name, tried, total)` is called many times a second; what it raises ends the search
     and reaches the caller. The other arguments are those of `vdesign.build`.
     """
-    catalog = api.load(
-        inputs, api.overrides(rulebook, with_patches, without_patches), None, progress
-    )
-    return search_catalog(catalog, top)
+    chosen = api.overrides(rulebook, with_patches, without_patches)
+    return search_catalog(api.load(inputs, chosen, None, progress, api.audience_for(gm)), top)
 
 
 def search_catalog(catalog: Catalog, top: int | None = None) -> Findings:
@@ -53,7 +52,9 @@ def search_catalog(catalog: Catalog, top: int | None = None) -> Findings:
         start = Span(catalog.roots[0].file.source, 0, 0)
         catalog.report([Diagnostic("no-search", "there is nothing to search for", start, hint)])
     designs = [entry.design for ranking in rankings for entry in ranking.entries]
-    return Findings(rankings, catalog.result([*designs]))
+    result = catalog.result([*designs])
+    shown = set(result.designs)
+    return Findings([each for each in rankings if each.entries[0].design in shown], result)
 
 
 def ranking_of(catalog: Catalog, draft: Draft, top: int | None = None) -> Ranking | None:

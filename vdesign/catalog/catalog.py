@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from attrs import Factory, define, evolve
 
 from vdesign.base import limits
 from vdesign.base.diagnostics import Diagnostic, DiagnosticError, error_at, respelling
-from vdesign.base.names import excerpt, key, listing, title_key
+from vdesign.base.names import excerpt, key, listing
 from vdesign.base.source import Span
 from vdesign.catalog.drafting import drafting_problems
 from vdesign.catalog.modules import GAMES, Loader, Module
@@ -19,6 +19,7 @@ from vdesign.design.binding import Binder, Binders, Binding, Kind
 from vdesign.design.clauses import PassedOver, is_open, is_search, relocated, written_at
 from vdesign.design.kinds import RuleKind
 from vdesign.design.results import Design, Facts, Result
+from vdesign.design.settings import GM_NOTES, GM_ONLY, IMAGE
 from vdesign.runtime.program import Input
 from vdesign.syntax.designs import Draft
 from vdesign.syntax.parsers import unquote
@@ -32,6 +33,8 @@ if TYPE_CHECKING:
 
 # Told a design's name, how many candidates have been tried, and of how many. It may raise, to stop.
 Progress = Callable[[str, int, int], None]
+# Who a catalog is built for. Checks see every design, and only the game master sees `gm_notes`.
+Audience = Literal["players", "checks", "gm"]
 
 
 @define(eq=False)
@@ -41,6 +44,7 @@ class Catalog:
     progress: Progress | None = None
     max_candidates: int | None = None  # A design with more is read, and then passed over.
     kept: Binders = Factory(Binders)  # Catalogs that build the same text over again share one.
+    audience: Audience = "players"
     _diagnostics: list[Diagnostic] = Factory(list)
     _rulebooks: dict[Module, Rulebook | None] = Factory(dict)
     _binders: dict[tuple[object, str], Binder] = Factory(dict)
@@ -63,13 +67,30 @@ class Catalog:
         return [design for draft in drafts for design in self.designs(draft)]
 
     def result(self, designs: list[Design]) -> Result:
-        files = [source.path for source in self.loader.modules]
-        return Result(designs, self.diagnostics, files)
+        """What the audience may see of some designs, and of the problems met so far.
+
+        Every document is printed from a Result, so this is where secret designs are stopped. One
+        secret member makes its whole family secret, since the family's lines would name it.
+        """
+        files, problems = [source.path for source in self.loader.modules], self.diagnostics
+        if self.audience != "players":
+            return Result(designs, problems, files)
+        if problems:
+            from vdesign.catalog.secrets import for_players
+
+            problems = for_players(problems, self.loader)
+        secret = {design.draft: design.tags for design in designs if design.gm_only}
+        shown = [design for design in designs if design.draft not in secret]
+        return Result(shown, problems, files, len(secret), frozenset().union(*secret.values()))
 
     @property
     def diagnostics(self) -> list[Diagnostic]:
         """Each problem met so far, once, in the order of the files and their lines."""
-        found = dict.fromkeys([*self.loader.diagnostics, *self._diagnostics])
+        found: Iterable[Diagnostic] = dict.fromkeys([*self.loader.diagnostics, *self._diagnostics])
+        if found and self.audience != "gm":
+            from vdesign.catalog.secrets import unquoting
+
+            found = map(unquoting, found)
         return sorted(
             found, key=lambda d: (d.span.source.path, d.span.start) if d.span else ("", 0)
         )
@@ -163,31 +184,33 @@ class Catalog:
         from vdesign.searching.space import Space
 
         axes = [
-            evolve(axis, runs=[self._designs_of(axis)]) if axis.input.form.kinds else axis
+            evolve(axis, runs=[self._designs_of(axis, binding)]) if axis.input.form.kinds else axis
             for axis in binding.axes.values()
         ]
         return Space(self.rules(binding.draft), binding, axes, self.progress)
 
-    def _designs_of(self, axis: Axis) -> list[Option]:
+    def _designs_of(self, axis: Axis, asking: Binding) -> list[Option]:
         """The options of an input such as `missile`, with the designs that they name built."""
         from vdesign.design.axes import ANY_DESIGN, text_option
 
         options: dict[object, Option] = {}
         for written in axis.runs[0]:
             is_any = written is ANY_DESIGN
-            for option in map(text_option, self._visible(axis)) if is_any else [written]:
+            for option in map(text_option, self._visible(axis, asking)) if is_any else [written]:
                 options.setdefault(option.value, option)
         for name in filter(None, options):
             design = self.referenced(str(name), axis.span, axis.input.form.kinds)
             options[name] = options[name]._replace(label=design.name, value=Facts(design))
         return list(options.values())
 
-    def _visible(self, axis: Axis) -> list[str]:
-        """Each single, legal design that an open input could name."""
+    def _visible(self, axis: Axis, asking: Binding) -> list[str]:
+        """Each single, legal design that an input could name; for a public one, no secret."""
+        in_on_secrets = GM_ONLY in asking.settings and asking.settings[GM_ONLY].value
         kinds, modules = axis.input.form.kinds, self.loader.modules[axis.span.source].visible
         drafts = (draft for module in modules for draft in module.file.drafts)
         fitting = (d for d in drafts if key(d.kind) in map(key, kinds) and d not in self._building)
-        if names := [d.name for d in map(self.design, fitting) if d and not d.membership]:
+        single = (d for d in map(self.design, fitting) if d and not d.membership)
+        if names := [d.name for d in single if in_on_secrets or not d.gm_only]:
             return names
         message = f"there is no {listing(kinds, 'or')} for `any` to choose"
         raise error_at(
@@ -206,11 +229,26 @@ class Catalog:
         for input_ in binding.kind.references:
             if (setting := binding.settings.get(input_.name)) and setting.value:
                 self._refer(binding, input_)
+        if GM_NOTES in binding.lines and self.audience != "gm":
+            del binding.settings[GM_NOTES], binding.lines[GM_NOTES]  # So nothing can print it.
+        if IMAGE in binding.lines:
+            self._load_picture(binding)
         return binding
+
+    def _load_picture(self, binding: Binding) -> None:
+        from vdesign.design.pictures import read_picture
+
+        setting, span = binding.settings[IMAGE], binding.lines[IMAGE].value
+        if setting.value and not setting.input:  # A house kind may have an input of this name.
+            try:
+                picture = read_picture(self.loader.host, str(setting.value), span)
+                binding.settings[IMAGE] = setting._replace(value=picture)
+            except DiagnosticError as error:
+                binding.problems += error.diagnostics
 
     def referenced(self, name: str, span: Span, kinds: Iterable[str] | None = None) -> Design:
         """The legal design, of one of some kinds, that a name at some place stands for."""
-        target = _named_by_input(self.loader.modules[span.source], name, span)
+        target = self.loader.modules[span.source].find_for_input(name, span)
         quoted = f'"{excerpt(target.name)}"'
         if kinds and key(target.kind) not in map(key, kinds):
             message = f"{quoted} is a {target.kind}, not a {listing(kinds, 'or')}"
@@ -319,23 +357,6 @@ class Catalog:
             hint = "to issue one weapon in several games, tie each profile to a GURPS `design`"
             raise error_at("wrong-kind", message, draft.like, hint)
         return model
-
-
-def _named_by_input(module: Module, name: str, span: Span) -> Draft:
-    """A profile often has the name of its design, so no profile ever hides one."""
-    if not module.game:
-        return module.find(name, span)
-    owners = [each for each in module.visible if title_key(name) in each.drafts]
-    found = [each.drafts[title_key(name)] for each in owners if not each.game]
-    if len(found) > 1:
-        message = f'more than one imported design is called "{excerpt(name)}"'
-        related = tuple((each.title, "one is here") for each in found)
-        raise DiagnosticError(Diagnostic("ambiguous-design", message, span, related=related))
-    if owners and not found:
-        message = f'there is no GURPS design "{excerpt(name)}", only a profile'
-        hint = "`import` the design's file; to copy another profile, use `like`"
-        raise error_at("unknown-design", message, span, hint)
-    return found[0] if found else module.find(name, span)
 
 
 def _game(name: str) -> Game:

@@ -141,7 +141,22 @@ class Module:
 
     def find(self, name: str, span: Span) -> Draft:
         """The one design that a name stands for here."""
-        found = self.named(name)
+        return self._only(self.named(name), name, span)
+
+    def find_for_input(self, name: str, span: Span) -> Draft:
+        """A profile often has the name of its `design`, so no profile ever hides one."""
+        if not self.game:
+            return self.find(name, span)
+        wanted = title_key(name)
+        holders = list(filter(self._sees, self.holders.get(wanted, ())))
+        found = [each.drafts[wanted] for each in holders if not each.game]
+        if holders and not found:
+            message = f'there is no GURPS design "{excerpt(name)}", only a profile'
+            hint = "`import` the design's file; to copy another profile, use `like`"
+            raise error_at("unknown-design", message, span, hint)
+        return self._only(found, name, span)
+
+    def _only(self, found: list[Draft], name: str, span: Span) -> Draft:
         if len(found) == 1:
             return found[0]
         if found:

@@ -14,7 +14,7 @@ from vdesign.base.figures import exact, plain_number
 from vdesign.base.tables import Column, Table
 from vdesign.compiler.rulebook import Rulebook
 from vdesign.design.evaluation import scopes
-from vdesign.design.settings import DESCRIPTION, TAGS, Setting
+from vdesign.design.settings import DESCRIPTION, GM_NOTES, GM_ONLY, IMAGE, TAGS, Picture, Setting
 from vdesign.runtime.program import WORDED, Form, Outcome, Program
 from vdesign.syntax.designs import Draft
 
@@ -89,6 +89,23 @@ class Design(ABC):
         tags = self.settings[TAGS].value if TAGS in self.settings else ()
         assert isinstance(tags, tuple)
         return tags
+
+    @property
+    def picture(self) -> Picture | None:
+        image = self.settings.get(IMAGE)
+        return image.value if image and isinstance(image.value, Picture) else None
+
+    @property
+    def gm_notes(self) -> str:
+        """Empty unless it was built for the game master."""
+        return str(self.settings[GM_NOTES].value) if GM_NOTES in self.settings else ""
+
+    @property
+    def gm_only(self) -> bool:
+        """Whether it is marked so, or would give away a design that is."""
+        if GM_ONLY in self.settings and self.settings[GM_ONLY].value:
+            return True
+        return bool(parts := self.references) and any(each.gm_only for each in parts.values())
 
     @property
     @abstractmethod
@@ -279,7 +296,16 @@ class Result:
     designs: list[Design]  # those with no error
     diagnostics: list[Diagnostic]
     files: list[str]  # every file that was read, imports included
+    withheld: int = 0  # how many `gm_only` designs were left out
+    withheld_tags: frozenset[str] = field(default=frozenset(), repr=False)  # and their tags
 
     @property
     def ok(self) -> bool:
         return all(diagnostic.severity != "error" for diagnostic in self.diagnostics)
+
+    @property
+    def withheld_note(self) -> str:
+        if not self.withheld:
+            return ""
+        designs = "design" if self.withheld == 1 else "designs"
+        return f"left out {self.withheld:,} {GM_ONLY} {designs}, which --gm includes"

@@ -2,16 +2,32 @@
 
 from __future__ import annotations
 
+import re
+from base64 import b64encode
 from typing import NamedTuple
 
+from vdesign.base.diagnostics import error_at
 from vdesign.base.names import key
+from vdesign.base.source import Span
+from vdesign.design.reading import read_flag
 from vdesign.runtime.program import Input
 from vdesign.syntax.designs import Line
 from vdesign.syntax.values import parse_items, parse_text
 
-DESCRIPTION, TAGS = "description", "tags"
-COMMON = (DESCRIPTION, TAGS)
-INHERITED = (TAGS,)  # through `like`
+DESCRIPTION, TAGS, IMAGE, GM_NOTES, GM_ONLY = "description", "tags", "image", "gm_notes", "gm_only"
+# What each is for.
+COMMON = {
+    DESCRIPTION: "a line for its sheet",
+    TAGS: "words to find it by, with commas between them",
+    IMAGE: "a PNG, JPEG or SVG picture, in or under this file's folder",
+    GM_NOTES: "printed only for the game master",
+    GM_ONLY: "whether the whole design is kept from players",
+}
+INHERITED = (TAGS, IMAGE, GM_ONLY)  # through `like`
+
+_NAMED = {key(name): name for name in COMMON}
+_NOTHING = ("", "none", "default")
+_SECRET_INPUT = re.compile(r"\bgm[ ._-]?(?:notes?|only)\s*[:=]", re.IGNORECASE)
 
 
 class Setting(NamedTuple):
@@ -20,12 +36,34 @@ class Setting(NamedTuple):
     value: object  # None for the default
 
 
+class Picture(NamedTuple):
+    path: str  # as the design gives it
+    media_type: str
+    data: bytes
+
+    @property
+    def uri(self) -> str:
+        return f"data:{self.media_type};base64,{b64encode(self.data).decode()}"
+
+
 def read_common(line: Line) -> Setting | None:
     """The setting of a line that gives one of COMMON."""
-    name, value = key(line.name.text), line.value
-    if name == DESCRIPTION:
-        return Setting(DESCRIPTION, None, parse_text(value))
-    if name != TAGS:
+    name, value = _NAMED.get(key(line.name.text)), line.value
+    if not name:
         return None
-    items = [] if key(value.text) in ("", "none", "default") else parse_items(value, "tags")
-    return Setting(TAGS, None, tuple(dict.fromkeys(item.text for item in items)))
+    if name == GM_ONLY:
+        return Setting(name, None, read_flag(name, value))
+    if name == TAGS:
+        items = [] if key(value.text) in _NOTHING else parse_items(value, "tags")
+        return Setting(name, None, tuple(dict.fromkeys(item.text for item in items)))
+    if name == IMAGE and key(value.text) in _NOTHING:
+        return Setting(name, None, None)
+    return Setting(name, None, parse_text(value))
+
+
+def refuse_swallowed_secret(value: Span) -> None:
+    """Free text would take in what follows it, and publish it: `description: Old, gm_only: yes`."""
+    if _SECRET_INPUT.search(value.text):
+        message = f"`{GM_NOTES}` or `{GM_ONLY}` is inside the value of another input"
+        hint = "put each input on its own line, or a `;` between them"
+        raise error_at("bad-value", message, value, hint)

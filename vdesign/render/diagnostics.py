@@ -11,6 +11,7 @@ from vdesign.base.source import Span
 from vdesign.design.results import Result
 from vdesign.render.formats import Options
 from vdesign.render.terminal import printable, width
+from vdesign.syntax.secrets import quotable
 
 _COLORS = {"error": "red", "warning": "yellow"}
 _CONTEXT = 60  # characters kept on each side of a mark in a long line
@@ -87,7 +88,7 @@ class _Report:
 
 def _split(span: Span) -> tuple[str, str, str]:
     """The span's line: before the span, within it and after it."""
-    text = span.source.text
+    text = quotable(span.source)
     earliest = max(span.start - span.column + 1, span.start - _CONTEXT)
     rest = text[span.start : span.start + 2 * _CONTEXT].partition("\n")[0]
     before = "..." * (span.column - 1 > _CONTEXT) + text[earliest : span.start]

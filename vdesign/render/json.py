@@ -47,6 +47,12 @@ def design_data(design: Design) -> dict[str, Any]:
         "estimates": design.estimates,
         "notes": [note._asdict() for note in design.notes],
     }
+    if picture := design.picture:
+        data["image"] = picture.path
+    if design.gm_only:
+        data["gm_only"] = True
+    if design.gm_notes:
+        data["gm_notes"] = design.gm_notes
     # A house rule may call an input `name` or `file`, which must not displace the design's own.
     parts = design.references.items()
     return data | {f"{n}_design" if n in data else n: design_data(part) for n, part in parts}

@@ -1,0 +1,122 @@
+"""Keep what a game master hides out of diagnostics, and out of source text that is published.
+
+A legal design knows whether it is `gm_only`. One with a mistake is never built, so this goes by how
+it is written, and errs toward secrecy.
+"""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from operator import attrgetter
+
+from attrs import evolve
+
+from vdesign.base.diagnostics import Diagnostic
+from vdesign.base.names import key, title_key
+from vdesign.catalog.modules import Loader, Module
+from vdesign.design.settings import GM_NOTES, GM_ONLY
+from vdesign.syntax.designs import Draft
+from vdesign.syntax.parsers import unquote
+from vdesign.syntax.secrets import touches_note
+from vdesign.syntax.values import parse_text
+
+_MARK = re.compile(r"\bgm[ ._-]?+o\w*+[^\S\n]*+[:=]?+[^\S\n]*+(\w*)", re.IGNORECASE)
+_COMMENT = re.compile("#.*")
+_STRING = re.compile(r"""["“”„](?:[^"“”\\\n]++|\\.)*+["“”]""")
+
+
+def unquoting(problem: Diagnostic) -> Diagnostic:
+    """A problem within a note, or just after one, without its message's quotation of the text."""
+    if not (problem.span and touches_note(problem.span)):
+        return problem
+    message = f"there is a mistake in or beside `{GM_NOTES}`, which no message quotes"
+    hint = "give the whole note a line of its own, between one pair of double quotes"
+    return evolve(problem, message=message, hint=hint, related=())
+
+
+def for_players(problems: list[Diagnostic], loader: Loader) -> list[Diagnostic]:
+    """Those that do not betray a secret design, and one error to stand for the others' errors."""
+    if not (problems and (secret := secret_drafts(loader.modules.values()))):
+        return problems
+    names = {title_key(draft.name) for draft in secret}
+
+    def is_secret(problem: Diagnostic) -> bool:
+        spans = filter(None, (problem.span, *(span for span, _ in problem.related)))
+        for source, start, _ in spans:
+            drafts = loader.modules[source].file.drafts if source in loader.modules else []
+            place = bisect_right(drafts, start, key=attrgetter("start"))
+            if place and drafts[place - 1] in secret and start < _end(drafts[place - 1]):
+                return True
+        return names_secret(problem.message) or title_key(problem.design or "") in names
+
+    def names_secret(text: str) -> bool:
+        return any(title_key(unquote(each)) in names for each in _STRING.findall(text))
+
+    shown, failures = [], 0
+    for problem in problems:
+        if is_secret(problem):
+            failures += problem.severity == "error"
+        else:
+            shown.append(
+                evolve(problem, hint=None) if names_secret(problem.hint or "") else problem
+            )
+    message, hint = f"a `{GM_ONLY}` design has an error", "`vdesign check`, or --gm, shows it"
+    return shown + [Diagnostic("gm-only-error", message, None, hint)] * bool(failures)
+
+
+def secret_drafts(modules: Iterable[Module]) -> set[Draft]:
+    """Those that are marked `gm_only`, are `like` such a design, or name one."""
+    modules = list(modules)
+    if not any(_MARK.search(module.file.source.text) for module in modules):
+        return set()
+    secret: list[Draft] = []
+    followers: dict[Draft, list[Draft]] = defaultdict(list)
+    for module in modules:
+        for draft in module.file.drafts:
+            marks = {key(mark) for mark in _MARK.findall(_text(draft))}
+            if marks - {"no", "false"}:
+                secret.append(draft)
+            for name in _names_in(draft, inherits=not marks):
+                # A profile may have the name of its design, which hides it from `named`.
+                for each in (module, *module.imports) if module.game else (module,):
+                    for other in each.named(name):
+                        followers[other].append(draft)
+    for draft in secret:
+        secret += followers.pop(draft, ())
+    return set(secret)
+
+
+def players_text(module: Module, secret: set[Draft]) -> str:
+    """A file with no syntax errors, less its notes, its secret designs and its comments."""
+    from vdesign.syntax.tokens import words
+
+    source, kept, done = module.file.source, [], 0
+    cuts = {draft.start: _end(draft) for draft in module.file.drafts if draft in secret}
+    for line in (line for draft in module.file.drafts for line in draft.fields):
+        if key(line.name.text) == key(GM_NOTES):
+            cuts[line.start] = line.start + len(line.text)
+    for _, start, end in (word.span for word in words(source)):
+        if start >= done:
+            kept.append(_COMMENT.sub("", source.text[done:start]))
+            kept.append("" if start in cuts else source.text[start:end])
+            done = cuts.get(start, end)
+    return "".join(kept) + "\n"
+
+
+def _names_in(draft: Draft, inherits: bool) -> Iterator[str]:
+    if draft.like and inherits:
+        yield unquote(draft.like.text)
+    yield from (parse_text(line.value) for line in draft.fields)
+    yield from map(unquote, _STRING.findall(draft.source.text, draft.body_start, _end(draft)))
+
+
+def _text(draft: Draft) -> str:
+    return "\n".join(line.text for line in (*draft.fields, *draft.strays))
+
+
+def _end(draft: Draft) -> int:
+    lines = (*draft.fields, *draft.clauses, *draft.strays)
+    return draft.end or max([draft.body_start, *(line.span.end for line in lines)])
