@@ -13,8 +13,9 @@ from vdesign.base import limits
 from vdesign.base.diagnostics import Diagnostic, DiagnosticError, error_at
 from vdesign.base.names import key
 from vdesign.base.source import Span
+from vdesign.design.measures import is_numeric
 from vdesign.design.ranges import Option, Steps, amount_option, number_range, row_range
-from vdesign.design.reading import is_numeric, read_input
+from vdesign.design.reading import read_input
 from vdesign.runtime.program import Input
 from vdesign.syntax.parsers import quote
 from vdesign.syntax.values import Alternative, may_be_open, parse_alternatives

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Protocol
 
 from attrs import Factory, define
 
-from vdesign.base.diagnostics import Diagnostic, DiagnosticError, Hint, error_at, suggest
-from vdesign.base.names import closest, excerpt, key
+from vdesign.base.diagnostics import Diagnostic, DiagnosticError, error_at
+from vdesign.base.names import key
 from vdesign.base.source import Span
+from vdesign.design.mistakes import Vocabulary, stray, unknown_input
 from vdesign.design.results import Design
-from vdesign.design.settings import COMMON, INHERITED, Setting, read_common
+from vdesign.design.settings import INHERITED, Setting, read_common
 from vdesign.runtime.program import Input, Program, Stat
 from vdesign.syntax.designs import Draft, Line
 from vdesign.syntax.values import may_be_open, parse_text
@@ -20,30 +22,17 @@ from vdesign.syntax.values import may_be_open, parse_text
 if TYPE_CHECKING:
     from vdesign.design.axes import Axis
 
-LIKE = "like"
-LIKE_HINT = '`like` goes before the brace, as in: gun "Copy" like "Model" {'
-
 _MOST_BINDERS = 32
 _MOST_LINES = 20_000  # Every half-typed value is a line that a binder remembers.
 _LATER_NAME = re.compile(r"[,\s](\w+)\s*:")
 
 
-class Kind(Protocol):
+class Kind(Vocabulary, Protocol):
     """A sort of design: a kind of the rule language, or the profile of another game."""
 
-    name: str
     about: str
-    topic: str  # what `vdesign rules` lists its inputs under
-    inputs: tuple[Input, ...]
-    input_named: Mapping[str, Input]  # by the key of a name or synonym
-    off_inputs: Mapping[str, str]  # by key, why an input may not be given
     references: Sequence[Input]  # the inputs that name other designs
     stats: tuple[Stat, ...]
-    stat_named: Mapping[str, Stat]  # by the key of a name or label
-    program: Program | None  # Only a kind that has one takes open inputs and `where`.
-
-    def read(self, input_: Input, value: Span) -> object:
-        """The value that a line gives an input, or None for the default."""
 
     def examples(self, input_: Input) -> Sequence[str]:
         """Values to offer for an input, as they are typed."""
@@ -75,9 +64,19 @@ class Binding:
         assert self.kind.program, "only kinds of the rule language have one"
         return self.kind.program
 
+    @cached_property
+    def given(self) -> set[str]:
+        """The names that its own lines give, rightly or not."""
+        names = (key(line.name.text) for line in self.draft.fields)
+        return {each.name if (each := self.kind.input_named.get(name)) else name for name in names}
+
     @property
     def has_errors(self) -> bool:
         return any(each.severity == "error" for each in self.problems)
+
+    def add_mistake(self, problem: Diagnostic, meant: set[str]) -> None:
+        self.problems.append(problem)
+        self.spoiled |= meant
 
     def is_inherited(self, name: str) -> bool:
         return self.lines[name] not in self.draft.fields
@@ -100,8 +99,9 @@ class Binder:
                 settings[setting.name], lines[setting.name] = setting, line
         if base:
             self._inherit(binding, base)
-        for line in draft.strays:
-            self._spoil_likeliest(_stray_name(line), binding)
+        if draft.strays and draft.end is not None:
+            for line in draft.strays:
+                binding.add_mistake(*stray(line, self.kind, binding.given))
         return binding
 
     def _inherit(self, binding: Binding, base: Binding) -> None:
@@ -124,7 +124,9 @@ class Binder:
             if why := kind.off_inputs.get(key(name.text)):
                 raise error_at("unavailable", f"`{name.text}` {why}", name)
             if not input_:
-                setting = read_common(line) or self._refuse_unknown(name, binding)
+                if not (setting := read_common(line)):
+                    binding.add_mistake(*unknown_input(kind, line, binding.given))
+                    return None
             elif kind.program and may_be_open(line.text) and (axis := _read_axis(input_, value)):
                 binding.axes.setdefault(input_.name, axis)
                 return Setting(input_.name, input_, None)
@@ -137,42 +139,6 @@ class Binder:
             return None
         self.read[line.text] = setting
         return setting
-
-    def _refuse_unknown(self, name: Span, binding: Binding) -> Setting:
-        kind, written = self.kind, key(name.text)
-        hint: Hint
-        if written == "name":
-            hint = f'the name goes in the heading: {kind.name} "Name" {{'
-        elif written in kind.stat_named:
-            hint = f"that is worked out for you; to check it, write `expect {name.text} = ...`"
-        elif match := self._spoil_likeliest(name.text, binding):
-            hint = suggest(name, match)
-        elif written == LIKE:
-            hint = LIKE_HINT
-        elif owner := self._owner(name.text):
-            hint = f"that is a value, as in `{owner.name}: {name.text}`"
-        else:
-            hint = f"`vdesign rules {kind.topic}` lists its inputs"
-        message = f"a {kind.name} has no input `{excerpt(name.text)}`"
-        raise error_at("unknown-input", message, name, hint)
-
-    def _owner(self, value: str) -> Input | None:
-        """The input that has a value of this name."""
-        choices = ((each, each.form.choice) for each in self.kind.inputs)
-        return next((each for each, of in choices if of and key(value) in of.indexes), None)
-
-    def _spoil_likeliest(self, written: str, binding: Binding) -> str | None:
-        """Take a misspelled input as given wrongly rather than as missing too."""
-        if key(written) == LIKE:  # The design that it names could have given any of them.
-            binding.spoiled |= {each.name for each in self.kind.inputs}
-            return None
-        if owner := self._owner(written):
-            binding.spoiled.add(owner.name)
-        spellings = [name for each in self.kind.inputs for name in (each.name, *each.synonyms)]
-        match = closest(written, [*spellings, *COMMON])
-        if match and (input_ := self.kind.input_named.get(key(match))):
-            binding.spoiled.add(input_.name)
-        return match
 
 
 @define
@@ -213,12 +179,6 @@ def _read_axis(input_: Input, value: Span) -> Axis | None:
     from vdesign.design.axes import read_axis
 
     return read_axis(input_, value)
-
-
-def _stray_name(line: Line) -> str:
-    """The input that a line without a colon may have been meant for."""
-    words = line.text.replace("=", " ").split()
-    return words[0].rstrip("0123456789") if words else ""
 
 
 def _repeated(line: Line, first: Line) -> Diagnostic:

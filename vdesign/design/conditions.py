@@ -20,7 +20,8 @@ from vdesign.base.source import Span
 from vdesign.design.binding import Binding
 from vdesign.design.clauses import clauses
 from vdesign.design.evaluation import scopes
-from vdesign.design.reading import is_numeric, read_amount, read_flag, read_row
+from vdesign.design.measures import is_numeric, read_amount
+from vdesign.design.reading import read_flag, read_row
 from vdesign.runtime.primitives import FAULTS
 from vdesign.runtime.program import Form, Input, Program, Scope, Stat
 from vdesign.runtime.values import Damage
@@ -73,7 +74,7 @@ def _spelling(text: str) -> str:
 def read_condition(program: Program, value: Span) -> Condition:
     name, relation, operand, margin, line = parse_condition(value)
     subject = find_subject(program, name)
-    if isinstance(subject, Input) and subject.form.choice and operand.text[0].isdigit():
+    if isinstance(subject, Input) and subject.form.choice and re.search("[0-9]", operand.text):
         # A sheet's "Power 9 kW" is not the input `power`.
         subject = next((s for s in program.stats if key(s.label) == key(name.text)), subject)
     row = None
@@ -81,12 +82,21 @@ def read_condition(program: Program, value: Span) -> Condition:
         raise error_at("bad-value", f"a {program.kind} has only one line", line.span, "drop `for`")
     if line and program.lines and program.lines.form.choice:
         row = read_row(program.lines.name, program.lines.form.choice, line)
+    if is_numeric(subject.form) and re.match(r"[0-9]+d(?![a-wyz])", operand.text, re.IGNORECASE):
+        raise _not_dice(program, name, operand)
     definition, target, tolerance = _target(subject, relation, operand)
     if margin and (relation in _ORDERS or not is_numeric(subject.form)):
         raise error_at("bad-value", "a margin goes only with `=` or `!=` on a number", margin)
     if margin:
         tolerance = abs(read_amount(margin, subject.form, (subject.name,)).number)
     return Condition(value, subject, definition, relation, target, tolerance, row)
+
+
+def _not_dice(program: Program, name: Span, operand: Span) -> DiagnosticError:
+    rolled = next((each for each in program.stats if each.form.sort == "damage"), None)
+    hint = rolled and suggest(name, rolled.name, "to compare dice, name `{}`")
+    message = f"`{name.text}` is a number, and `{excerpt(operand.text)}` is a roll"
+    return error_at("wrong-unit", message, operand, hint)
 
 
 def find_subject(program: Program, name: Span) -> Stat | Input:

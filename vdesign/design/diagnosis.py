@@ -16,9 +16,9 @@ from vdesign.base.names import key
 from vdesign.base.source import Span
 from vdesign.design.binding import Binding
 from vdesign.design.evaluation import scopes
+from vdesign.design.reading import find_row, read_items
 from vdesign.runtime.primitives import FAULT_WORDS, FAULTS
 from vdesign.runtime.program import PENDING, Check, Scope
-from vdesign.syntax.values import parse_items
 
 _MOST_RELATED = 3
 
@@ -96,7 +96,7 @@ class _Diagnosis:
     def _provenance(self, name: str | None, value: Span) -> str:
         """Where the row at fault comes from, if a patch adds it."""
         choice = self._program.input_named[key(name)].form.choice if name else None
-        row = choice.indexes.get(key(value.text)) if choice else None
+        row = find_row(choice, value.text, ()) if choice else None
         if choice and row is not None and row in choice.patched:
             return f"; {choice.names[row]} is from {choice.patched[row]}"
         return ""
@@ -114,13 +114,13 @@ class _Diagnosis:
         if name not in self._binding.lines or name is None:
             return self._binding.draft.title
         value, (_, input_, given) = self._binding.lines[name].value, self._binding.settings[name]
-        if not (input_ and input_.form.choice and given):
+        if not (input_ and input_.form.sort in ("list", "lines") and input_.form.choice and given):
             return value
-        items = parse_items(value, "")
+        items = read_items(input_, value)
         if input_.form.sort == "lines":
             return items[line_number].span
-        indexes = input_.form.choice.indexes
-        return next((each.span for each in items if indexes[key(each.text)] == item), value)
+        choice, nouns = input_.form.choice, (input_.name, *input_.synonyms)
+        return next((e.span for e in items if find_row(choice, e.text, nouns) == item), value)
 
     def _faulty_output(self) -> Diagnostic | None:
         for scope in self._lines:

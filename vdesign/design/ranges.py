@@ -11,13 +11,13 @@ from typing import Any, NamedTuple
 from attrs import frozen
 
 from vdesign.base import limits
-from vdesign.base.diagnostics import DiagnosticError, error_at
+from vdesign.base.diagnostics import DiagnosticError, error_at, suggest
 from vdesign.base.figures import exact, with_unit
-from vdesign.base.names import excerpt
 from vdesign.base.source import Span
-from vdesign.design.reading import in_unit, number_for, read_row, written_amount
+from vdesign.design.measures import in_unit, spelled, written_amount
+from vdesign.design.reading import number_for, read_row
 from vdesign.runtime.program import Form, Input
-from vdesign.syntax.values import Amount, Item, parse_text
+from vdesign.syntax.values import PER_MINUTE, Amount, Item, parse_text
 
 _DIGITS = 12  # as many as `exact` writes
 _SLACK = Fraction(1, 10**11)  # what converting an end to another unit may have lost
@@ -77,7 +77,10 @@ class Steps:
 
 
 def amount_option(input_: Input, span: Span) -> Option:
-    return _option(input_, written_amount(span, input_.form))
+    amount = written_amount(span, input_.form)
+    if amount.digits:
+        return _option(input_, amount)
+    return Option(spelled(amount), spelled(amount), number_for(input_, amount))
 
 
 def _option(input_: Input, amount: Amount) -> Option:
@@ -101,8 +104,10 @@ def number_range(input_: Input, first: Span, last: Span, step: Span | None) -> S
     stride = written_amount(step, form) if step else Amount(1, 1, "", whole)
     unit = start.unit or end.unit or stride.unit
     start, end, stride = (each._replace(unit=each.unit or unit) for each in (start, end, stride))
-    for each in (start, end):
-        number_for(input_, each)
+    ends = [each._replace(number=number_for(input_, each), unit="") for each in (start, end)]
+    if unit == PER_MINUTE:  # It steps through shots a second.
+        (start, end), unit = ends, ""
+        stride = stride._replace(number=number_for(input_, stride) if step else 1, unit="")
     low, high, size = (_counted(input_, each, start) for each in (start, end, stride))
     if size <= 0 or (form.sort != "number" and size.denominator != 1):
         wanted = "more than 0" if form.sort == "number" else "a whole number, from 1"
@@ -170,8 +175,8 @@ def row_range(input_: Input, first: Span, last: Span, step: Span | None) -> list
 
 
 def _backwards(first: Span, last: Span) -> DiagnosticError:
-    hint = f"write `{excerpt(last.text)}..{excerpt(first.text)}`"
-    if first.source.text[first.end : last.start + 1] == "...":
-        hint = "a range has two dots, not three"
     span = Span(first.source, first.start, last.end)
+    hint = suggest(span, f"{last.text}..{first.text}", "write `{}`")
+    if first.source.text[first.end : last.start + 1] == "...":
+        hint = suggest(span, f"{first.text}..{last.text[1:]}", "a range has two dots: `{}`")
     return error_at("bad-range", "this range runs backwards", span, hint)

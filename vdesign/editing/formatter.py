@@ -6,6 +6,7 @@ from vdesign.base.diagnostics import Diagnostic, DiagnosticError
 from vdesign.catalog.catalog import Catalog
 from vdesign.catalog.drafting import drafting_problems
 from vdesign.catalog.modules import Module
+from vdesign.design.mistakes import stray
 from vdesign.editing.alignment import aligned
 from vdesign.editing.layout import lay_out
 from vdesign.editing.spelling import respellings
@@ -23,8 +24,10 @@ def formatted(catalog: Catalog, module: Module) -> str:
 def _syntax_errors(module: Module) -> list[Diagnostic]:
     problems = list(module.file.diagnostics)
     for draft in module.file.drafts:
-        if draft.strays or draft.end is None:
+        if draft.end is None:
             problems += drafting_problems(module, draft)
+        else:
+            problems += (stray(line)[0] for line in draft.strays)
     try:
         read_definitions(module.file)
     except DiagnosticError as error:

@@ -15,24 +15,23 @@ from vdesign.base.source import Source, Span
 from vdesign.design.axes import read_axis
 from vdesign.design.clauses import OBJECTIVES, keyword
 from vdesign.design.conditions import find_subject, read_condition
-from vdesign.design.reading import read_flag, read_input, read_row, written_amount
+from vdesign.design.measures import any_amount, spelled
+from vdesign.design.reading import read_flag, read_input, read_items, read_row
 from vdesign.design.settings import Setting
-from vdesign.runtime.program import Choice, Form, Input, Program
+from vdesign.runtime.program import WORDED, Form, Input, Program, Stat
 from vdesign.syntax.designs import Line
-from vdesign.syntax.parsers import parser, quote
+from vdesign.syntax.parsers import quote
 from vdesign.syntax.values import (
     Alternative,
     Item,
     may_be_open,
     parse_alternatives,
-    parse_amount,
     parse_condition,
     parse_items,
     parse_text,
 )
 
 _PLAIN_NAME = re.compile(r"\w[\w .()/+-]*")
-_MARKS = "\"”″'’"  # of inches and feet, which touch their number
 
 
 def spelled_input(input_: Input, value: Span) -> str | None:
@@ -96,7 +95,7 @@ def _input(input_: Input, value: Span) -> str:
         word = key(value.text.rstrip(","))
         return word if word.isalpha() else value.text
     if form.choice:
-        return ", ".join(_row(form.choice, item) for item in parse_items(value, ""))
+        return ", ".join(_row(input_, item) for item in read_items(input_, value))
     return _single(form, value)
 
 
@@ -105,11 +104,11 @@ def _condition(program: Program, value: Span) -> str:
     subject = find_subject(program, name)
     if read_condition(program, value).target is None:
         target = "none"
-    elif choice := subject.form.choice:
+    elif subject.form.choice:
         item = Item(parse_text(operand), operand)
-        target = _row(choice._replace(off={}), item)
+        target = _row(subject, item)
         target = target if item.text == operand.text else quote(parse_text(_span(target)))
-    elif subject.form.sort == "text":
+    elif subject.form.sort in WORDED:
         target = _item(Item(parse_text(operand), operand))
     else:
         target = _single(subject.form, operand)
@@ -117,7 +116,7 @@ def _condition(program: Program, value: Span) -> str:
     if margin:
         text += f" +- {_single(subject.form, margin)}"
     if line and program.lines and program.lines.form.choice:
-        text += f" for {_row(program.lines.form.choice, line)}"
+        text += f" for {_row(program.lines, line)}"
     return text
 
 
@@ -131,25 +130,14 @@ def _single(form: Form, value: Span) -> str:
 
 def _amount(form: Form, value: Span) -> str:
     """The digits are the author's: in an `expect` line, they set the tolerance."""
-    amount = written_amount(value, form)
-    sign, _, numeral, divisor, _ = parser("amount").parse(amount.span.text).children
-    number = "/".join(_numeral(str(each)) for each in (numeral, divisor) if each)
-    minus = "-" if sign and sign != "+" else ""
-    unit = " ".join(amount.unit.split()) if form.measure else ""
-    if unit == "$":
-        return f"{minus}${number}"
-    return f"{minus}{number}{'' if unit in _MARKS else ' '}{unit}"
+    amount = any_amount(value, form)
+    return amount.digits if amount.digits and not form.measure else spelled(amount)
 
 
-def _numeral(text: str) -> str:
-    """With a decimal point for a decimal comma."""
-    digits = "".join(text.split())
-    number = parse_amount(_span(text), "").number
-    return digits if float(digits.replace(",", "")) == number else digits.replace(",", ".")
-
-
-def _row(choice: Choice, item: Item) -> str:
-    name = choice.names[read_row("", choice, item)]
+def _row(subject: Input | Stat, item: Item) -> str:
+    assert subject.form.choice
+    choice = subject.form.choice._replace(off={})
+    name = choice.names[read_row(subject.name, choice, item, getattr(subject, "synonyms", ()))]
     return name if _PLAIN_NAME.fullmatch(name) and not may_be_open(name) else quote(name)
 
 

@@ -6,7 +6,7 @@ from math import ceil, floor, inf, log10
 from typing import NamedTuple
 
 from vdesign.base.figures import precise, with_unit
-from vdesign.design.reading import is_numeric
+from vdesign.design.measures import is_numeric
 from vdesign.render.plain import one_line
 from vdesign.searching.search import Ranking
 

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from typing import Any, NamedTuple
 
 from lark import Token, Tree, UnexpectedInput
 
 from vdesign.base import limits
-from vdesign.base.diagnostics import DiagnosticError, error_at
+from vdesign.base.diagnostics import DiagnosticError, Hint, error_at, suggest
 from vdesign.base.names import excerpt
 from vdesign.base.source import Span
 from vdesign.syntax.designs import start_of
@@ -16,13 +17,25 @@ from vdesign.syntax.parsers import parser, unquote
 
 _STARTS = ("amount", "items", "rate", "condition")
 _OPENERS = re.compile(r"\.\.|…|(?<![\w-])(?:or|any)(?![\w-])", re.IGNORECASE)
-_NEAR_RANGE = re.compile(r"(.*?[0-9][^-–]*?)\s*(?:-|–|\bto\b)\s*(\$?\.?[0-9].*)")
+_NEAR_RANGE = re.compile(
+    r"(\D{0,3}?([1-9][0-9,.]*+)[a-z ]*?) *(?:-|–|\bto\b) *(\D{0,3}?([1-9][0-9,.]*+)[a-z /]*)", re.I
+)
 _SHORT = 50
+_WORD = r"[a-z]+\.?"
+_FREQUENCY = re.compile(
+    rf"(?P<count>[0-9][0-9,. ]*?|one) ?(?:(?P<word>rp[ms]|spm)\.?|(?:{_WORD} ?)??"
+    rf"(?:/|(?<![a-z])(?:per|an?|every|each|in) ) ?(?P<times>[0-9][0-9.,]*)? ?(?P<time>{_WORD}))",
+    re.IGNORECASE,
+)
+_SECONDS = dict.fromkeys(("s", "sec", "secs", "second", "seconds", "turn", "turns", "rps"), 1)
+_SECONDS |= dict.fromkeys(("min", "mins", "minute", "minutes", "rpm", "spm"), 60)
+_INCH_MARKS = "\"”″'’"
+
+PER_MINUTE = "rpm"
 _THOUSANDS = re.compile(r"[1-9][0-9]*(?:,[0-9]{3})+(?:\.[0-9]+)?")
 _DECIMAL = re.compile(r"[0-9]*(?:[.,][0-9]+)?")
 _QUOTED = re.compile(r"""["“”„].*["“”]""")
 _SECOND_CONDITION = re.compile(r"\band\b[^<>=≤≥≠]{1,40}[<>=≤≥≠]")
-_CARTRIDGE = re.compile(r"([0-9.,]++) ?[x×] ?[0-9]++ ?(mm)?R?")
 _SECOND_FIELD = re.compile(r"[,\s][^\W\d]\w*\s*:")
 
 
@@ -31,6 +44,16 @@ class Amount(NamedTuple):
     last_digit: float  # the place value of the last digit written
     unit: str  # as written before or after the number, or ""
     span: Span
+    digits: str = ""  # the number as written, in the canonical notation
+
+    @property
+    def text(self) -> str:
+        """The canonical spelling, in the author's digits and unit."""
+        if self.unit == "$":
+            return f"${self.digits}".replace("$-", "-$")
+        if self.unit.upper() == "L" and self.span.text[0] in "Ll":
+            return f"L/{self.digits}"
+        return f"{self.digits}{' ' * (self.unit not in _INCH_MARKS)}{self.unit}"
 
 
 class Item(NamedTuple):
@@ -71,29 +94,44 @@ def parse_alternatives(value: Span) -> list[Alternative]:
 
 
 def parse_amount(value: Span, wanted: str) -> Amount:
-    sign, prefix, numeral, divisor, measure = _parse(value, "amount", wanted)
-    if measure and (prefix or _CARTRIDGE.fullmatch(value.text)):
+    sign, prefix, *numerals, measure = _parse(value, "amount", wanted)
+    if measure and prefix:
         raise _malformed(value, wanted)
-    assert numeral
-    number, last_digit = _number(numeral, value)
-    if divisor:
-        denominator, _ = _number(divisor, value)
-        if not denominator:
-            raise error_at("bad-value", f"`{excerpt(value.text)}` divides by zero", value)
-        number, last_digit = number / denominator, 0
-    unit = str(prefix or measure or "").strip("-/")
-    return Amount(-number if sign and sign != "+" else number, last_digit, unit, value)
+    number, last_digit, digits = _fraction([each for each in numerals if each], value)
+    unit = " ".join(str(prefix or measure or "").strip("-/").split())
+    if sign and sign != "+":
+        number, digits = -number, f"-{digits}"
+    return Amount(number, last_digit, unit, value, digits)
+
+
+def parse_frequency(value: Span) -> Amount | None:
+    """`550 rpm`, `1200/min` or `1 shot per 2 seconds`, as so many a minute."""
+    found = len(value.text) < _SHORT and _FREQUENCY.fullmatch(" ".join(value.text.split()))
+    unit = (found["word"] or found["time"]).lower().strip(".") if found else ""
+    if not (found and (seconds := _SECONDS.get(unit))):
+        return None
+    count = _number("1" if found["count"].isalpha() else found["count"], value)[0]
+    time = _divisor(_number(found["times"] or "1", value)[0], value)
+    return Amount(60 * count / (time * seconds), 0, PER_MINUTE, value)
+
+
+def nearest_rate(per_minute: float) -> float:
+    """Shots a second: a whole number, or 1/n."""
+    rate = per_minute / 60
+    if rate >= 1 or not rate:
+        return float(int(rate + 0.5))
+    return 1 / int(1 / rate + 0.5)
 
 
 def parse_rate(value: Span) -> float:
     """Shots per second, from RoF as a sheet prints it."""
     if _QUOTED.fullmatch(value.text):
         value = value.within(1, len(value.text) - 1)
+    if frequency := parse_frequency(value):
+        return nearest_rate(frequency.number)
     count, sign, time, mark = _parse(value, "rate", "a rate of fire, such as `8`, `3~` or `1/6`")
     shots = 1 if sign == ":" else _number(count or "", value)[0]
-    seconds = _number(time, value)[0] if time else 1
-    if not seconds:
-        raise error_at("bad-value", f"`{excerpt(value.text)}` divides by zero", value)
+    seconds = _divisor(_number(time, value)[0], value) if time else 1
     return 1 if mark and mark != "~" else shots / seconds
 
 
@@ -144,35 +182,58 @@ def _tree(value: Span, start: str, wanted: str, starts: tuple[str, ...]) -> Tree
 
 
 def _malformed(value: Span, wanted: str) -> DiagnosticError:
-    hint = None
+    hint: Hint = None
     if _SECOND_FIELD.search(value.text):
         hint = "put each input on its own line, or a `;` between them"
     elif _SECOND_CONDITION.search(value.text):
         hint = "write a line for each condition"
     elif re.search(r"\sstep\s", value.text, re.IGNORECASE):
         hint = "a range's step is written with `by`"
-    elif cartridge := _CARTRIDGE.fullmatch(value.text):
-        hint = f"leave out the length of the case: `{excerpt(cartridge[1])} {cartridge[2] or 'mm'}`"
     elif len(value.text) < _SHORT and (near := _NEAR_RANGE.fullmatch(value.text)):
-        hint = f"an input's range is written `{near[1]}..{near[2]}`"
+        low, high = (digits.split(".")[0].replace(",", "") for digits in near.group(2, 4))
+        if int(low) < int(high):
+            hint = suggest(value, f"{near[1]}..{near[3]}", "a range is written `{}`")
     found = f"`{excerpt(value.text)}`" if value.text else "nothing"
     return error_at("bad-value", f"expected {wanted}, but found {found}", value, hint)
 
 
-def _number(numeral: str, value: Span) -> tuple[float, float]:
-    """A numeral's value, and the place value of its last digit."""
-    digits, _, exponent = "".join(numeral.lower().split()).partition("e")
+def _fraction(numerals: list[Token], value: Span) -> tuple[float, float, str]:
+    """As `_number`, for a numeral, a fraction, or a whole number with a fraction."""
+    first, *others = numerals
+    if first.type == "MIXED":
+        spaced = re.sub(r"[¼-¾⅐-⅞]", r" \g<0>", first)
+        *whole, top, bottom = re.findall("[0-9]+", unicodedata.normalize("NFKD", spaced))
+        number = sum(map(int, whole)) + int(top) / _divisor(int(bottom), value)
+        return number, 0, "-".join([*whole, f"{top}/{bottom}"])
+    if not others:
+        return _number(first, value)
+    (over, _, above), (under, _, below) = _number(first, value), _number(others[0], value)
+    return over / _divisor(under, value), 0, f"{above}/{below}"
+
+
+def _divisor(number: float, value: Span) -> float:
+    if not number:
+        raise error_at("bad-value", f"`{excerpt(value.text)}` divides by zero", value)
+    return number
+
+
+def _number(numeral: str, value: Span) -> tuple[float, float, str]:
+    """A numeral's value, the place value of its last digit, and its canonical spelling."""
+    spelled = "".join(numeral.split())
+    digits, _, exponent = spelled.lower().partition("e")
     if _THOUSANDS.fullmatch(digits):
         digits = digits.replace(",", "")
-    elif not _DECIMAL.fullmatch(digits):
+    elif _DECIMAL.fullmatch(digits):
+        digits, spelled = digits.replace(",", "."), spelled.replace(",", ".")
+    else:
         hint = "write it like 1,234.5"
         raise error_at("bad-value", f"`{excerpt(numeral)}` is not a clear number", value, hint)
-    whole, _, decimals = digits.replace(",", ".").partition(".")
+    whole, _, decimals = digits.partition(".")
     number = float(f"{whole}.{decimals}e{exponent or 0}")
-    if number > limits.MAGNITUDE or (number < 1 / limits.MAGNITUDE and digits.strip("0.,")):
+    if number > limits.MAGNITUDE or (number < 1 / limits.MAGNITUDE and digits.strip("0.")):
         message = f"`{excerpt(numeral)}` is too {'large' if number > 1 else 'small'}"
         raise error_at("limit", message, value, "numbers run from a trillionth to a trillion")
-    return number, float(f"1e{exponent or 0}") * 0.1 ** len(decimals)
+    return number, float(f"1e{exponent or 0}") * 0.1 ** len(decimals), spelled
 
 
 def _span(token: Token, value: Span) -> Span:
