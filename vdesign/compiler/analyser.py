@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from attrs import evolve
 
-from vdesign.base.diagnostics import Diagnostic, DiagnosticError, error_at
+from vdesign.base.diagnostics import Diagnostic, DiagnosticError, error_at, respelling
 from vdesign.base.names import key
 from vdesign.compiler import graph, lower_checks, lower_inputs, lower_rules, notation
 from vdesign.compiler.analysis import Analysis
@@ -19,6 +19,7 @@ from vdesign.compiler.patching import Kinds
 from vdesign.compiler.signatures import Signatures
 from vdesign.compiler.types import Typed
 from vdesign.runtime import ir
+from vdesign.runtime.program import PURPOSES, Purpose
 from vdesign.syntax import definitions as d
 
 T = TypeVar("T")
@@ -47,6 +48,7 @@ def _analysed(members: Members, kinds: Kinds) -> Analysis:
     _each(analysis, members.checks.values(), lower_checks.lower_check)
     _each(analysis, members.redeclared, _check_redeclaration)
     _each(analysis, members.layout, _check_layout)
+    _each(analysis, members.purposes, _add_purpose)
     if members.problems:
         raise DiagnosticError(*dict.fromkeys(members.problems))
     for stat in analysis.stats:
@@ -92,6 +94,28 @@ def _check_layout(analysis: Analysis, line: d.Columns) -> None:
     for name in filter(None, (*(name for name, _ in line.headings), line.neighbour)):
         with analysis.collecting():
             analysis.members.stat(name)
+
+
+def _add_purpose(analysis: Analysis, line: d.Purpose) -> None:
+    """A shipped line serves every kind, so it may name what this one lacks."""
+    members, name = analysis.members, line.name
+    if not (purpose := next((each for each in PURPOSES if key(each) == key(name.text)), None)):
+        hint = respelling(name.span, PURPOSES, f"write one of {', '.join(PURPOSES)}")
+        raise error_at("unknown-purpose", f"there is no purpose `{name.text}`", name.span, hint)
+    stats = {each: rule for each, rule in members.rules.items() if rule.display}
+    notes = {each: check for each, check in members.checks.items() if check.sort == "note"}
+    known: dict[str, d.Member] = {**members.inputs, **notes, **stats}
+    names = tuple(
+        find(known, "stat or note", each.text, each.span).name.text
+        for each in line.names
+        if line.origin.is_house_rule or key(each.text) in known
+    )
+    when = None
+    if line.when:
+        test = analysis.lowering.test(line.when)
+        when = analysis.define(f"purpose {len(analysis.purposes)}", line, test)
+    if names:
+        analysis.purposes.append(Purpose(purpose, names, when))
 
 
 def _add_entry(analysis: Analysis, members: Members) -> None:

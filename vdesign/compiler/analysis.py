@@ -40,6 +40,7 @@ class Analysis:
     notes: dict[str, str] = Factory(dict)
     readable: dict[str, str] = Factory(dict)  # the rules that other designs may read, by name
     entries: dict[str, Analysis] = Factory(dict)
+    purposes: list[program.Purpose] = Factory(list)
     subtotals: str | None = None
 
     @property

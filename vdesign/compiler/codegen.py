@@ -54,6 +54,7 @@ def generate(analysis: Analysis) -> Program:
         model=members.model,
         rules=analysis.readable,
         entries=tuple(map(generate, analysis.entries.values())),
+        purposes=tuple(analysis.purposes),
         subtotals=analysis.subtotals,
     )
 

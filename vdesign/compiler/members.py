@@ -74,6 +74,7 @@ class Members:
     entries: dict[str, Members] = Factory(dict)
     parent: Members | None = field(default=None, repr=False)  # the kind that this is an entry of
     layout: list[d.Columns] = Factory(list)
+    purposes: list[d.Purpose] = Factory(list)
     subtotals: d.Subtotals | None = None
     needs: list[tuple[d.Need, d.Use | None]] = Factory(list)  # each with the `use` that brings it
     # What a later member of the same name replaces: a need's default, or what `like` brings.
@@ -178,6 +179,9 @@ class Members:
                 return problems
             case d.Entry():
                 return self._add_entry(member)
+            case d.Purpose():
+                self.purposes.append(member)
+                return []
             case d.Subtotals():
                 self.subtotals = member
                 return []

@@ -35,6 +35,18 @@ Sort = Literal[
     "counts", "entries",
 ]  # fmt: skip
 WORDED = ("text", "damage", "rof")  # the sorts whose values are Words
+# What a `for` line may say that stats and notes are for. docs/sheets.md explains each.
+PURPOSES = (
+    "play",
+    "design",
+    "headline",
+    "boxes",
+    "catalog",
+    "tech level",
+    "chart start",
+    "chart fade",
+    "chart end",
+)
 
 
 class Measure(NamedTuple):
@@ -114,6 +126,14 @@ class Note(NamedTuple):
     per_line: bool
 
 
+class Purpose(NamedTuple):
+    """A `for` line of the rules."""
+
+    name: str  # one of PURPOSES
+    names: tuple[str, ...]  # of stats, notes and inputs
+    when: str | None  # the definition of whether it applies, unless it always does
+
+
 class Outcome(NamedTuple):
     """One line's results, each in the order that the program lists them."""
 
@@ -145,6 +165,7 @@ class Program:
     model: str  # the kind that it is `like`, at the end of any chain, or else itself
     rules: Mapping[str, str]  # the definitions of the rules that other designs may read
     entries: tuple[Program, ...]
+    purposes: tuple[Purpose, ...]
     subtotals: str | None  # the input by which entries are grouped
 
     @cached_property
@@ -212,6 +233,11 @@ class Program:
     @cached_property
     def visible(self) -> list[Stat]:
         return [stat for stat in self.stats if not stat.hidden]
+
+    @cached_property
+    def shown_places(self) -> dict[str, int]:
+        """Where an Outcome holds what each visible stat prints."""
+        return {stat.name: place for place, stat in enumerate(self.visible)}
 
     @cached_property
     def visible_first(self) -> list[Stat]:

@@ -157,6 +157,14 @@ class Subtotals(Member):
 
 
 @frozen
+class Purpose(Member):
+    """`for design: vps, cps`. Its name says what handouts use these stats and notes for."""
+
+    names: tuple[Name, ...]
+    when: Expression | None
+
+
+@frozen
 class Hide(Member):
     """Keeps the stat of this name off sheets."""
 

@@ -168,6 +168,10 @@ class _DefinitionReader(ExpressionReader):
                 head = x.Name(span, "columns"), self._origin(span, None, outer)
                 after = not side or side.type == "AFTER"
                 yield d.Columns(*head, stats, neighbour and self.name(neighbour), after)
+            case "purpose", [name, names, when]:
+                listed = tuple(map(self.name, names.children))
+                condition = self.expression(when) if when else None
+                yield d.Purpose(*self._head(name, None, outer), listed, condition)
             case "subtotals", [name]:
                 yield d.Subtotals(*self._head(name, None, outer))
             case "input", children:
