@@ -14,7 +14,7 @@ from vdesign.base.names import key
 from vdesign.base.source import Span
 from vdesign.design.mistakes import Vocabulary, stray, unknown_input
 from vdesign.design.results import Design
-from vdesign.design.settings import INHERITED, Setting, read_common
+from vdesign.design.settings import INHERITED, Setting, read_common, refuse_swallowed_secret
 from vdesign.runtime.program import Input, Program, Stat
 from vdesign.syntax.designs import Draft, Line
 from vdesign.syntax.values import may_be_open, parse_text
@@ -121,6 +121,7 @@ class Binder:
         kind, name, value = self.kind, line.name, line.value
         input_ = kind.input_named.get(key(name.text))
         try:
+            refuse_swallowed_secret(value)
             if why := kind.off_inputs.get(key(name.text)):
                 raise error_at("unavailable", f"`{name.text}` {why}", name)
             if not input_:

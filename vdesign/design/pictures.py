@@ -30,6 +30,7 @@ _ACTIVE = ("script", "handler", "listener", "foreignObject", "iframe", "audio", 
 _NOT_DRAWN = ("metadata", "title", "desc", "set", "animate", "animateMotion", "animateTransform")
 # A backslash in CSS can spell any of the others.
 _FETCHES = re.compile(r"""@import|\\|(?:url|src|image|image-set)\((?!\s*+["']?#)""", re.IGNORECASE)
+_LENGTH = re.compile(r"auto|(?=[\d.]*[1-9])\d{0,6}(?:\.\d+)?(?:px|pt|pc|mm|cm|in|em|ex|%)?")
 _BITMAP = re.compile(r"data:image/(?:png|jpe?g);base64,", re.IGNORECASE)
 
 
@@ -98,6 +99,8 @@ def _drawing(data: bytes) -> tuple[str, bytes]:
         raise _Unfit("it is not a PNG, JPEG or SVG picture") from None
     if root.tag != f"{{{_SVG}}}svg":
         raise _Unfit(f'an SVG picture starts with <svg xmlns="{_SVG}"')
+    if not all(_LENGTH.fullmatch(root.get(side, "1")) for side in ("width", "height")):
+        raise _Unfit("its width and height must be lengths above 0")
     drawing = _inert(root, 0)
     by_id = {f"#{each.get('id')}": each for each in drawing.iter() if each.get("id")}
     if _size(drawing, by_id, {}, 0) > limits.PICTURE_SHAPES:

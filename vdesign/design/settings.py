@@ -63,7 +63,8 @@ def read_common(line: Line) -> Setting | None:
 
 def refuse_swallowed_secret(value: Span) -> None:
     """Free text would take in what follows it, and publish it: `description: Old, gm_only: yes`."""
-    if _SECRET_INPUT.search(value.text):
+    found = _SECRET_INPUT.search(value.text)
+    if found and ("_" in found[0] or parse_text(value) == value.text):
         message = f"`{GM_NOTES}` or `{GM_ONLY}` is inside the value of another input"
         hint = "put each input on its own line, or a `;` between them"
         raise error_at("bad-value", message, value, hint)

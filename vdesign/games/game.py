@@ -272,6 +272,13 @@ class Profile(Design):
         return list(self.from_design)
 
     @property
+    def gm_only(self) -> bool:
+        tie = self.settings.get(DESIGN.name)
+        return super().gm_only or bool(
+            tie and isinstance(tie.value, Facts) and tie.value.design.gm_only
+        )
+
+    @property
     def card(self) -> Card:
         evaluator = self.evaluator
         columns, details, tables, remarks = self.game.layout(evaluator, evaluator.figures())

@@ -19,9 +19,8 @@ _NEXT_LINE = r"[^\S\n]*+(?:[^\W\d][\w -]*+:|(?:expect|where|near|override|m..imi
 _RUN = rf"(?:[^;}}\n]++|[;\n](?!{_NEXT_LINE})|\}}(?![^\S\n]*+(?:[\n#]|\Z)))*+"
 # A quote left open takes in whole lines, if a later one ends by closing it.
 _QUOTED = r"""["“”„](?:[^"“”\\]++|\\.)*+["“”](?=[^\S\n]*+(?:[,;}#\n]|\Z))"""
-_NOTE = re.compile(
-    rf"{_NAME}(?:[^\S\n]*+[:=]| (?=[\"“”„])|(?<=notes) )[^\S\n]*+({_QUOTED}|{_RUN})", re.IGNORECASE
-)
+_SEPARATOR = r"""[^\S\n]*+[:=]| (?=["“”„])|(?<=notes)[ ;,.]|(?<=_notes)"""
+_NOTE = re.compile(rf"{_NAME}(?:{_SEPARATOR})[^\S\n]*+({_QUOTED}|{_RUN})", re.IGNORECASE)
 
 
 @lru_cache(maxsize=16)
