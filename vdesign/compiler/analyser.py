@@ -30,6 +30,15 @@ def analyse(library: Library, layers: Layers, kind: str) -> Analysis:
     return _analysed(kinds.members(kind), kinds)
 
 
+def check_house_checks(members: Members, kinds: Kinds) -> None:
+    """Check only the requirements, warnings and notes that house rules give a kind."""
+    analysis = Analysis(Lowering(Signatures(members, kinds), FUNCTIONS))
+    own = (check for check in members.checks.values() if check.origin.is_house_rule)
+    _each(analysis, own, lower_checks.lower_check)
+    if members.problems:
+        raise DiagnosticError(*dict.fromkeys(members.problems))
+
+
 def _analysed(members: Members, kinds: Kinds) -> Analysis:
     analysis = Analysis(Lowering(Signatures(members, kinds), FUNCTIONS))
     # What a part lacks would be missed by every rule that reads it.

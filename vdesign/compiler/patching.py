@@ -130,6 +130,19 @@ class Kinds:
         return [each.name.text for each in (kind, *copies)]
 
 
+def untouched_kinds(library: Library, layers: Layers) -> Iterator[str]:
+    """The shipped kinds that come out the same without the house rules."""
+    house = (patch for patch in library.patches.values() if patch.origin.is_house_rule)
+    targets = {key(change.path[0].text) for patch in house for change in patch.changes}
+    for kind in kinds_of(library, layers).values():
+        if not kind.origin.is_house_rule:
+            members = _spread(library, kind)
+            types = (key(each.type.span.text) for each in members.inputs.values())
+            reads_others = kind.like or members.entries or "design" in types
+            if not (reads_others or targets & members.parts):
+                yield kind.name.text
+
+
 def parts_of(members: Members) -> set[str]:
     """The names by which a patch can reach a kind or its entries."""
     return members.parts.union(*(entry.parts for entry in members.entries.values()))

@@ -144,6 +144,25 @@ class Rulebook:
     def kind(self, written: str) -> str | None:
         return next((kind for kind in self.kinds if key(kind) == key(written)), None)
 
+    def digest(self, kind: str) -> str:
+        """A hash of all that a kind is compiled from: without house rules that do not reach it."""
+        shelf, layers = self.shelf, self.layers
+        if shelf.house and kind in self._untouched:
+            shelf, layers = Shelf(()), self._untouched[kind]
+        return cache.digest(shelf.digest, kind, *map(repr, filter(None, layers)))
+
+    @cached_property
+    def _untouched(self) -> dict[str, Layers]:
+        def find() -> dict[str, Layers]:
+            from vdesign.compiler.patching import untouched_kinds
+
+            library = self.shelf.library
+            house = {p.name.text for p in library.patches.values() if p.origin.is_house_rule}
+            book = tuple(tuple(name for name in each if name not in house) for each in self.layers)
+            return dict.fromkeys(untouched_kinds(library, self.layers), book)
+
+        return cache.cached(find, "untouched", self.shelf.digest, repr(self.layers))
+
     def program(self, kind: str) -> Program:
         def generate() -> Program:
             from vdesign.compiler.codegen import generate
@@ -152,7 +171,7 @@ class Rulebook:
 
         if kind not in self._programs:
             try:
-                ingredients = "program", self.shelf.digest, repr(self.layers), kind
+                ingredients = "program", self.digest(kind)
                 with self.shelf.within_limits(kind):
                     self._programs[kind] = compiled = cache.cached(generate, *ingredients)
                     compiled.run  # noqa: B018 - compiles it

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 
 from attrs import evolve
 
 from vdesign.base.diagnostics import Diagnostic, DiagnosticError, error_at
 from vdesign.base.names import key, listing
 from vdesign.base.source import Span
+from vdesign.compiler.analyser import check_house_checks
 from vdesign.compiler.library import Layers, Library
-from vdesign.compiler.patching import kinds_of, parts_of, patched
+from vdesign.compiler.patching import Kinds, kinds_of, parts_of
 from vdesign.syntax import definitions as d
 from vdesign.syntax.files import File, Switch
 
@@ -42,16 +44,26 @@ def verify(
             explained = (_with_owner(library, each) for each in error.diagnostics)
             problems.extend(_at_home(library, file, trial, kind, each) for each in explained)
 
-    work: list[tuple[Span | None, Layers, d.Kind]] = []
+    work: list[tuple[Span | None, Layers, Kinds, d.Kind]] = []
     for name, span, switches in trials:
         with collecting(span):
             layers = library.layers(name, span, switches)
-            work += ((span, layers, kind) for kind in _touched(library, layers, switches))
+            kinds = Kinds(library, layers)
+            house = _house_changes(library, [each.patch for each in switches] or chain(*layers))
+            for kind in kinds_of(library, layers).values():
+                is_new = kind.origin.is_house_rule and not switches
+                if is_new or _reaching(house, kinds, kind):
+                    work.append((span, layers, kinds, kind))
         if len(work) > _MOST_ANALYSES:
             raise too_many(f"rulebooks and optional patches that reach over {_MOST_ANALYSES} kinds")
-    for span, layers, kind in work:
+    for span, layers, kinds, kind in work:
         with collecting(span, kind):
-            check(layers, kind.name.text)
+            changes = _reaching(_house_changes(library, chain(*layers)), kinds, kind)
+            # No rule reads a requirement, so a ban cannot break the shipped ones.
+            if not kind.origin.is_house_rule and all(map(_only_adds_checks, changes)):
+                check_house_checks(kinds.members(kind.name.text), kinds)
+            else:
+                check(layers, kind.name.text)
     if problems:
         # A mistake in a part is met once for each kind that uses it.
         raise DiagnosticError(
@@ -113,15 +125,16 @@ def _trials(
             yield name, base, switches
 
 
-def _touched(library: Library, layers: Layers, switches: list[Switch]) -> list[d.Kind]:
-    """The kinds that some switches have a hand in or, if there are none, that house rules have."""
-    names = [switch.patch for switch in switches] or [name for layer in layers for name in layer]
+def _house_changes(library: Library, names: Iterable[str]) -> list[d.Change]:
     patches = (library.patches[key(name)] for name in names)
-    house = [patch for patch in patches if patch.origin.is_house_rule]
-    targets = {key(change.path[0].text) for patch in house for change in patch.changes}
-    return [
-        kind
-        for kind in kinds_of(library, layers).values()
-        if (kind.origin.is_house_rule and not switches)
-        or targets & parts_of(patched(library, layers, kind))
-    ]
+    return [change for patch in patches if patch.origin.is_house_rule for change in patch.changes]
+
+
+def _reaching(changes: list[d.Change], kinds: Kinds, kind: d.Kind) -> list[d.Change]:
+    parts = parts_of(kinds.members(kind.name.text))
+    return [change for change in changes if key(change.path[0].text) in parts]
+
+
+def _only_adds_checks(change: d.Change) -> bool:
+    is_block = change.verb == "add" and len(change.path) == 1 and isinstance(change.content, tuple)
+    return is_block and all(isinstance(member, d.Check) for member in change.members)

@@ -1,6 +1,7 @@
 """The definitions of the rule language, as written.
 
 Patching makes changed copies of these. What a copy `displaced` stays reachable, for `explain`.
+They have no slots, which would make the shipped rules much slower to load from the cache.
 """
 
 from __future__ import annotations
@@ -17,7 +18,7 @@ GRADES = ("stated", "checked", "tool", "reconstructed")
 SHIPPED = "<rulebooks>/"
 
 
-@frozen
+@frozen(slots=False)
 class Origin:
     """Where a rule is written, and on whose authority."""
 
@@ -37,14 +38,14 @@ class Origin:
         return ", ".join(part for part in (page, patch, place, self.grade) if part)
 
 
-@frozen
+@frozen(slots=False)
 class Formula:
     expression: Expression
     origin: Origin
     displaced: Formula | None = None
 
 
-@frozen
+@frozen(slots=False)
 class TypeName:
     """A unit, a choice or a built-in type; or a word such as `list`, `of` some names."""
 
@@ -55,18 +56,18 @@ class TypeName:
         return " of ".join(filter(None, [self.span.text, ", ".join(n.text for n in self.of)]))
 
 
-@frozen
+@frozen(slots=False)
 class Member:
     name: Name
     origin: Origin
 
 
-@frozen
+@frozen(slots=False)
 class Use(Member):
     pass
 
 
-@frozen
+@frozen(slots=False)
 class Input(Member):
     synonyms: tuple[str, ...]
     type: TypeName
@@ -81,7 +82,7 @@ class Input(Member):
     ignored: bool
 
 
-@frozen
+@frozen(slots=False)
 class Modifier(Member):
     operator: str
     amount: Expression
@@ -89,14 +90,14 @@ class Modifier(Member):
     displaced: Modifier | None = None
 
 
-@frozen
+@frozen(slots=False)
 class Extension(Member):
     """A modifier that a kind or part adds to the rule of this name, in a part that it uses."""
 
     modifier: Modifier
 
 
-@frozen
+@frozen(slots=False)
 class Display:
     """How a stat appears on sheets."""
 
@@ -107,7 +108,7 @@ class Display:
     ordered_by: Expression | None
 
 
-@frozen
+@frozen(slots=False)
 class Rule(Member):
     parameters: tuple[tuple[Name, TypeName | None], ...]
     type: TypeName | None
@@ -117,7 +118,7 @@ class Rule(Member):
     display: Display | None  # A rule that has one is a stat.
 
 
-@frozen
+@frozen(slots=False)
 class Need(Member):
     """An input or rule that a part reads, and that the kinds which use it must have."""
 
@@ -126,7 +127,7 @@ class Need(Member):
     default: Rule | None  # for the kinds that have none of their own
 
 
-@frozen
+@frozen(slots=False)
 class Check(Member):
     """A `require`, a `warn` or a `note`. It speaks `when` it applies and `holds` does not.
 
@@ -144,19 +145,19 @@ class Check(Member):
     like: Call | None = None  # the pattern that gives its condition and message
 
 
-@frozen
+@frozen(slots=False)
 class Columns(Member):
     headings: tuple[tuple[Name, bool], ...]  # a stat, and whether it is left out when empty
     neighbour: Name | None = None  # the column that they go beside, unless they go last
     after: bool = True
 
 
-@frozen
+@frozen(slots=False)
 class Subtotals(Member):
     """Asks for a kind's stats again for each value of the entries' input of this name."""
 
 
-@frozen
+@frozen(slots=False)
 class Purpose(Member):
     """`for design: vps, cps`. Its name says what handouts use these stats and notes for."""
 
@@ -164,47 +165,47 @@ class Purpose(Member):
     when: Expression | None
 
 
-@frozen
+@frozen(slots=False)
 class Hide(Member):
     """Keeps the stat of this name off sheets."""
 
 
-@frozen
+@frozen(slots=False)
 class Column(Member):
     type: TypeName | None
     default: Formula | None
     shares: Name | None = None  # another column, whose cells it takes if they are figures
 
 
-@frozen
+@frozen(slots=False)
 class Row(Member):
     synonyms: tuple[str, ...]
     cells: tuple[tuple[Name, Formula], ...]
     only_by_name: bool = False  # `any` and ranges do not pick it
 
 
-@frozen
+@frozen(slots=False)
 class Choice(Member):
     body: tuple[Member, ...]
 
 
-@frozen
+@frozen(slots=False)
 class Part(Member):
     about: str
     body: tuple[Member, ...]
 
 
-@frozen
+@frozen(slots=False)
 class Kind(Part):
     like: Name | None = None
 
 
-@frozen
+@frozen(slots=False)
 class Entry(Kind):
     """A kind whose designs stand inside those of another. Its first input is its title."""
 
 
-@frozen
+@frozen(slots=False)
 class Change:
     verb: str  # add, replace or remove
     path: tuple[Name, ...]
@@ -218,7 +219,7 @@ class Change:
         return self.content if isinstance(self.content, tuple) else ()
 
 
-@frozen
+@frozen(slots=False)
 class Patch(Member):
     about: str
     needs: tuple[Name, ...]
@@ -226,14 +227,14 @@ class Patch(Member):
     changes: tuple[Change, ...]
 
 
-@frozen
+@frozen(slots=False)
 class Remark(Member):
     """An `erratum` or an `editorial`, which is its name."""
 
     text: str
 
 
-@frozen
+@frozen(slots=False)
 class Rulebook(Member):
     about: str
     base: Name | None

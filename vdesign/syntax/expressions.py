@@ -7,45 +7,45 @@ from attrs import frozen
 from vdesign.base.source import Span
 
 
-@frozen
+@frozen(slots=False)
 class Expression:
     span: Span
 
 
-@frozen
+@frozen(slots=False)
 class Quantity(Expression):
     number: float
     unit: str
 
 
-@frozen
+@frozen(slots=False)
 class Unit(Quantity):
     """The `in mm` of `bore in mm`, which means `bore / 1 mm`."""
 
 
-@frozen
+@frozen(slots=False)
 class Constant(Expression):
     """`none`, `yes` or `no`."""
 
     value: bool | None
 
 
-@frozen
+@frozen(slots=False)
 class Text(Expression):
     parts: tuple[str | Expression, ...]
 
 
-@frozen
+@frozen(slots=False)
 class Name(Expression):
     text: str
 
 
-@frozen
+@frozen(slots=False)
 class Given(Expression):
     name: Name
 
 
-@frozen
+@frozen(slots=False)
 class Lookup(Expression):
     """`barrel.range`, `missile.wps` or `input.rof`."""
 
@@ -53,31 +53,31 @@ class Lookup(Expression):
     name: Name
 
 
-@frozen
+@frozen(slots=False)
 class Call(Expression):
     function: Name
     arguments: tuple[Expression, ...]
 
 
-@frozen
+@frozen(slots=False)
 class Group(Expression):
     inner: Expression
 
 
-@frozen
+@frozen(slots=False)
 class Unary(Expression):
     operator: str
     operand: Expression
 
 
-@frozen
+@frozen(slots=False)
 class Binary(Expression):
     left: Expression
     operator: str
     right: Expression
 
 
-@frozen
+@frozen(slots=False)
 class Membership(Expression):
     """`x is a`, `x in (a, b)` and their negations."""
 
@@ -86,7 +86,7 @@ class Membership(Expression):
     candidates: tuple[Expression, ...]
 
 
-@frozen
+@frozen(slots=False)
 class Quantifier(Expression):
     """`any ammo: CONDITION`, or `sum over weapon: FORMULA` and the like."""
 
@@ -95,7 +95,7 @@ class Quantifier(Expression):
     reducer: str = "any"
 
 
-@frozen
+@frozen(slots=False)
 class Cases(Expression):
     """First match wins. `if`, and bands over a subject, are shorthand for this."""
 
