@@ -11,12 +11,15 @@ inputs:
   strict:
     description: Whether warnings fail too, true or false.
     default: "false"
+  locked:
+    description: Whether every design must be in a vdesign.lock, true or false.
+    default: "false"
 
 runs:
   using: composite
   steps:
     - id: python
-      uses: actions/setup-python@v5
+      uses: actions/setup-python@v6
       with:
         python-version: "3.12"
         update-environment: false
@@ -34,9 +37,11 @@ runs:
         CATALOG: ${{ inputs.path }}
         ENFORCE: ${{ inputs.enforce }}
         STRICT: ${{ inputs.strict }}
+        LOCKED: ${{ inputs.locked }}
       run: |
         options=(--format github)
         if [ -n "$ENFORCE" ]; then options+=(--enforce "$ENFORCE"); fi
         if [ "$STRICT" = true ]; then options+=(--strict); fi
+        if [ "$LOCKED" = true ]; then options+=(--locked); fi
         PATH="$RUNNER_TEMP/vdesign/bin:$RUNNER_TEMP/vdesign/Scripts:$PATH"
         vdesign check "${options[@]}" -- "$CATALOG"

@@ -15,8 +15,8 @@ if TYPE_CHECKING:
     from vdesign.api.searching import Findings, search
     from vdesign.base.diagnostics import Diagnostic, Fix, UsageError
     from vdesign.base.source import Source
-    from vdesign.campaign.differences import Diff, Difference
-    from vdesign.campaign.printed import Change
+    from vdesign.campaign.diff import Diff, Difference
+    from vdesign.campaign.snapshot import Change
     from vdesign.design.results import Design, Note, Result
     from vdesign.explain.working import Step, working
 
@@ -50,8 +50,8 @@ _HOMES = {
     "design.results": ("Design", "Note", "Result"),
     "explain.working": ("Step", "working"),
     "base.diagnostics": ("Diagnostic", "Fix", "UsageError"),
-    "campaign.differences": ("Diff", "Difference"),
-    "campaign.printed": ("Change",),
+    "campaign.diff": ("Diff", "Difference"),
+    "campaign.snapshot": ("Change",),
     "api.searching": ("Findings", "search"),
     "base.source": ("Source",),
 }

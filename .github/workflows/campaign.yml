@@ -9,9 +9,10 @@ jobs:
   check:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
       - uses: ./
         with:
           path: specs/campaign
           enforce: specs/campaign/house/rules.wpn
           strict: true
+          locked: true

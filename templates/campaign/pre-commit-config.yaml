@@ -9,7 +9,7 @@ repos:
         files: (?i)\.wpn$
       - id: vdesign-check
         name: vdesign check
-        entry: vdesign check . --enforce house/rules.wpn
+        entry: vdesign check . --enforce house/rules.wpn --locked
         language: system
         pass_filenames: false
         always_run: true

@@ -232,3 +232,59 @@ def test_files_that_start_alike_each_get_their_own_header(write, tmp_path):
         ("d", 1, "no-file"),
         ("d", 10, "syntax"),
     ]
+
+
+PROFILE = 'rulebook d100\nprofile "P" { class: basic; range: 100 m; rof: S/-/-; damage: 1d10 I }\n'
+
+
+@pytest.mark.parametrize(
+    ("house", "allowed"),
+    [
+        (HOUSE, False),
+        (f"rulebook altwar\n{HOUSE}", False),
+        (f"rulebook altwar\nrulebook d100\n{HOUSE}", True),
+        (f'import "own.wpn"\n{HOUSE}', True),
+        ("rulebook d100\n", True),
+    ],
+)
+def test_enforce_accepts_the_games_that_a_campaign_names(write, house, allowed):
+    write("own.wpn", PROFILE)
+    rules, player = write("rules.wpn", house), write("player.wpn", PROFILE)
+
+    found = vdesign.check(player, enforce=rules)
+
+    assert codes(found) == ([] if allowed else ["not-campaign-rules"])
+
+
+def test_a_campaign_that_names_a_game_still_holds_its_guns(write, tmp_path):
+    rules = write("rules.wpn", f"rulebook d100\n{HOUSE}")
+    write("a.wpn", HEADER + CANNON)
+    write("b.wpn", 'import "rules.wpn"\n' + CANNON)
+
+    assert codes(vdesign.check(tmp_path, enforce=rules)) == ["small", "small"]
+
+
+@pytest.mark.parametrize("enforce", [False, True])
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ({"rules.wpn": HOUSE + "patch bans {}"}, ["no-effect"]),
+        ({"rules.wpn": f'import "b.wpn"\n{HOUSE}', "b.wpn": "patch bans {}"}, ["no-effect"]),
+        ({"rules.wpn": f"without bans\n{HOUSE}patch bans {{}}"}, []),
+    ],
+)
+def test_a_patch_that_nothing_switches_is_reported(write, tmp_path, files, expected, enforce):
+    for name, text in {**files, "a.wpn": HEADER + gun()}.items():
+        write(name, text)
+
+    found = vdesign.check(tmp_path, enforce=tmp_path / "rules.wpn" if enforce else None)
+
+    assert codes(found) == expected
+
+
+def test_rules_that_no_design_imports_are_reported(write, tmp_path):
+    rules = write("house/rules.wpn", HOUSE)
+    write("a.wpn", CANNON)
+
+    assert codes(vdesign.check(tmp_path)) == ["no-effect"]
+    assert codes(vdesign.check(rules.parent)) == []

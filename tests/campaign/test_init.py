@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -143,3 +144,36 @@ def test_a_new_campaign_bans_nukes(run, write, design):
     write("mine.wpn", f'import "house/rules.wpn"\nrulebook campaign\n{design}')
 
     assert "[no-nukes]" in run("check", "mine.wpn").stdout
+
+
+@pytest.mark.slow
+@needs("git")
+@needs("pre-commit")
+def test_deleting_the_lock_fails_the_workflow_and_the_hooks(run, shell, tmp_path):
+    run("init")
+    steps = yaml.safe_load((tmp_path / WORKFLOW).read_text())["jobs"]["check"]["steps"]
+    (check,) = (step["run"] for step in steps if "vdesign check" in step.get("run", ""))
+    (tmp_path / "vdesign.lock").unlink()
+
+    for script in (check, "git init -q; git add -A; pre-commit run --all-files"):
+        done = shell(script)
+        assert done.returncode == 1 and "no-lock" in done.stdout
+
+
+def test_a_new_campaign_is_tidy_as_git_checks_it_out_on_windows(run, tmp_path):
+    run("init")
+    for path in (*tmp_path.rglob("*.wpn"), tmp_path / "vdesign.lock"):
+        path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
+
+    assert run("fmt", "--check", ".").returncode == 0
+    assert run("check", ".", "--strict", "--locked").returncode == 0
+
+
+def test_no_action_runs_on_a_deprecated_node(run, tmp_path):
+    run("init")
+    paths = [ROOT / "action.yml", *ROOT.glob(".github/workflows/*"), tmp_path / WORKFLOW]
+
+    text = "".join(path.read_text(encoding="utf-8") for path in paths)
+
+    assert "checkout@v" in text
+    assert not re.search(r"checkout@v[1-4]\b|setup-python@v[1-5]\b", text)

@@ -38,6 +38,11 @@ def precise(value: float) -> str:
     return _significant(value, 6)
 
 
+def rounded(value: float, digits: int = 3) -> float:
+    """The number that `figure` prints, or with six digits `precise`."""
+    return plain_number(float(_significant(value, digits).replace(",", "")))
+
+
 def exact(value: float) -> str:
     """Every digit that a user could have typed, and no separators."""
     return _significant(value, 12).replace(",", "")

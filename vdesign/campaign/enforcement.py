@@ -1,4 +1,4 @@
-"""Hold every design to a campaign's rules, whatever its own file would prefer.
+"""Hold every design to a campaign's rules, and find house rules that hold for none.
 
 Nothing is overridden: a file that passes gives the same figures in `build` as it does here.
 """
@@ -8,33 +8,43 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from vdesign.base.diagnostics import Diagnostic, error_at
-from vdesign.base.names import key, listing
+from vdesign.base.names import excerpt, key, listing
 from vdesign.base.source import Span
 from vdesign.catalog.modules import Loader, Module
-from vdesign.syntax.files import phrase_span
+from vdesign.syntax.files import phrase_span, spoken, switches_of
 
 
 def evasions(loader: Loader, campaign: Module) -> list[Diagnostic]:
     """The ways in which files, imported ones included, depart from the campaign's rulebooks."""
-    if not (campaign.rulebook_names or campaign.file.lost_rules):
+    names = _rulebooks(campaign)
+    if not (names or campaign.lost_rules):
         hint = "--enforce takes the file that says `rulebook NAME extends ...`"
         whole = Span(campaign.file.source, 0, 0)
-        raise error_at("unknown-rulebook", "this file defines no rulebook", whole, hint)
+        raise error_at("unknown-rulebook", "this file names no rulebook", whole, hint)
     trusted = set(campaign.visible)
-    others = (module for module in loader.modules.values() if module not in trusted)
     return [
         Diagnostic("not-campaign-rules", message, span, hint)
-        for module in others
-        for message, span, hint in _departures(module, campaign)
+        for module in loader.modules.values()
+        if module not in trusted
+        for message, span, hint in _departures(module, names, campaign.file.source.path)
     ]
 
 
-def _departures(module: Module, campaign: Module) -> Iterator[tuple[str, Span, str]]:
-    file, names, home = module.file, campaign.rulebook_names, campaign.file.source.path
-    chosen = file.rulebook and key(file.rulebook.text) in map(key, names)
-    if names and file.drafts and not (chosen or file.lost_rules):
+def _rulebooks(campaign: Module) -> list[str]:
+    """Those that the campaign's file defines or names, and the games of the files it imports."""
+    named = [] if campaign.file.drafts else list(map(spoken, campaign.file.choices))
+    games = filter(None, (each.game for each in campaign.visible))
+    return list(dict.fromkeys([*campaign.rulebook_names, *named, *games]))
+
+
+def _departures(module: Module, names: list[str], home: str) -> Iterator[tuple[str, Span, str]]:
+    file = module.file
+    follows = key(module.rulebook_name) in map(key, names)
+    if names and file.drafts and not (follows or file.lost_rules):
         message = f"this campaign's designs must follow the rulebook {listing(names, 'or')}"
-        hint = f"import {home}, and write `rulebook {names[-1]}`"
+        hint = f"import {home}, and write `rulebook {names[0]}`"
+        if module.game:
+            hint = f"to allow this game, add a line `rulebook {module.game}` to {home}"
         yield message, file.rulebook or file.drafts[0].title, hint
     for switch in file.switches:
         assert switch.span
@@ -44,3 +54,41 @@ def _departures(module: Module, campaign: Module) -> Iterator[tuple[str, Span, s
         name = phrase_span(file.source, definition.children[0])
         message = f"a file may not define a {definition.data} of its own"
         yield message, name, f"the campaign's rules belong in {home}"
+
+
+def unused_rules(loader: Loader, campaign: Module | None) -> Iterator[Diagnostic]:
+    """Files that no design sees, and patches that nothing switches. It takes a folder to tell."""
+    modules = list(loader.modules.values())
+    designing = [each for each in modules if each.file.drafts]
+    is_whole = loader.folders and designing and not any(each.lost_rules for each in modules)
+    if any(loader.overrides) or not (campaign or is_whole):
+        return
+    seen = dict.fromkeys(campaign.house if campaign else (h for d in designing for h in d.house))
+    switched = {
+        key(switch.patch)
+        for module in seen
+        for definition in module.file.definitions
+        for line in definition.find_data("switch")
+        for switch in switches_of(module.file.source, line)
+    }
+    if not campaign:  # A campaign's designs may switch nothing.
+        switched |= {key(switch.patch) for each in modules for switch in each.file.switches}
+    for module in modules:
+        file = module.file
+        if module in seen:
+            patches = (each for each in file.definitions if each.data == "patch")
+            for name in (phrase_span(file.source, each.children[0]) for each in patches):
+                if key(name.text) not in switched:
+                    patch = excerpt(spoken(name))
+                    hint = (
+                        f"write `with {patch}` in the rulebook, or `without {patch}` to keep it off"
+                    )
+                    message = f"nothing switches on the patch {patch}"
+                    yield Diagnostic("no-effect", message, name, hint, "warning")
+        elif file.definitions and not campaign:
+            name = phrase_span(file.source, file.definitions[0].children[0])
+            message, hint = (
+                "these rules reach no design",
+                "`import` this file where they should hold",
+            )
+            yield Diagnostic("no-effect", message, name, hint, "warning")

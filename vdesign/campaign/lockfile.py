@@ -1,83 +1,99 @@
-"""The lock file: what it records, and reading and writing it."""
+"""The lock file: what it records, which designs it speaks for, and reading and writing it."""
 
 from __future__ import annotations
 
 import json
 import os
-from collections.abc import Iterable
+import unicodedata
+from collections.abc import Iterable, Iterator
+from functools import cache, lru_cache
+from math import isfinite
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
-from attrs import Factory, define
+from attrs import define, evolve
+from cattrs import BaseValidationError, Converter
+from cattrs.preconf.json import make_converter
 
-from vdesign.base import cache, host, limits
-from vdesign.base.diagnostics import DiagnosticError, error_at
+from vdesign import __version__
+from vdesign.base import limits
+from vdesign.base.cache import digest
+from vdesign.base.diagnostics import DiagnosticError, UsageError, error_at
+from vdesign.base.host import LOCK, Host, decode, file_error, portable, relative
 from vdesign.base.names import key
 from vdesign.base.source import Source, Span
-from vdesign.campaign.locating import NAME, located
-from vdesign.campaign.printed import Printed, printed
-from vdesign.compiler.rulebook import Rulebook
-from vdesign.design.results import Design, Weapon
+from vdesign.campaign.format_1 import Format1Entry
+from vdesign.campaign.snapshot import Figure, Figures, Snapshot, is_prose, snapshot_of
+from vdesign.catalog.catalog import Catalog
+from vdesign.catalog.modules import Module
+from vdesign.compiler.rulebook import Rulebook, Shelf
+from vdesign.design.results import Design, Result, Weapon
 from vdesign.syntax.files import phrase_span
 
-FORMAT = 1
+FORMAT = 2
 SHIPPED = "shipped"
 
 # Figures take more room than the designs that they come from.
-_MOST_BYTES = 8 * limits.FILE_BYTES
+_MOST_BYTES = 16 * limits.FILE_BYTES
 
 
-class Entry(NamedTuple):
-    """One design. Only its figures are enforced: the rest lets `diff` say why they changed."""
+class Entry(Protocol):
+    """One design, in a lock of either format."""
 
-    figures: Printed
-    inputs: str
-    rulebook: str
+    rulebook: str  # Only `diff` reads this, to say why a figure changed.
+
+    def beside(self, design: Design, now: Snapshot) -> Snapshot:
+        """What was locked, in the terms of a design and its snapshot."""
+
+
+@define
+class _Entry(Snapshot):
+    rulebook: str = ""
+
+    def beside(self, design: Design, now: Snapshot) -> Snapshot:
+        return Snapshot(self.kind, self.inputs, self.defaults, self.stats, self.rounds, self.parts)
 
 
 @define
 class Lock:
     path: str
-    files: dict[str, dict[str, Entry]] = Factory(dict)  # by path from the lock, then design
-    rulebooks: dict[str, dict[str, str]] = Factory(dict)  # each one's patches, with fingerprints
+    release: str  # of the vdesign that wrote it
+    rulebooks: dict[str, dict[str, str]]  # each one's patches, with fingerprints
+    files: dict[str, dict[str, Entry]]  # by path from the lock, then by name
 
     @property
     def folder(self) -> str:
-        return os.path.dirname(self.path) or os.curdir  # noqa: PTH120
+        return os.path.split(self.path)[0] or os.curdir
 
-    def name_of(self, file: str) -> str:
-        """How the lock spells a file's path, whatever the working directory."""
-        return Path(os.path.relpath(located(file), os.path.realpath(self.folder))).as_posix()
-
-    def path_of(self, name: str) -> str:
-        return os.path.normpath(Path(self.folder, name))
-
-
-def lock_of(path: str, designs: Iterable[Design]) -> Lock:
-    lock = Lock(path)
-    names: dict[str, str] = {}
-    for design in designs:
-        rulebook = design.rulebook
-        if isinstance(design, Weapon) and (rulebook := design.rules.title) not in lock.rulebooks:
-            lock.rulebooks[rulebook] = fingerprints(design.rules)
-        if design.file not in names:
-            names[design.file] = lock.name_of(design.file)
-        entry = Entry(printed(design), given_inputs(design), rulebook)
-        lock.files.setdefault(names[design.file], {})[design.name] = entry
-    return lock
+    def locked(self, entry: Entry, design: Design, now: Snapshot) -> Snapshot:
+        """What a design's sheet said. Notes that only a new release has reworded are as now."""
+        then = entry.beside(design, now)
+        patches = fingerprints(design.rules) if isinstance(design, Weapon) else {}
+        if self.release != _release() and self.rulebooks.get(entry.rulebook, {}) == patches:
+            return _reworded(then, now)
+        return then
 
 
-def given_inputs(design: Design) -> str:
-    """What the author chose, in a spelling that layout, order and synonyms do not affect."""
-    given = set(map(key, design.settings))
-    inputs = {name: value for name, value in design.inputs.items() if key(name) in given}
-    inputs |= {name: f"({given_inputs(other)})" for name, other in design.references.items()}
-    return "; ".join(
-        f"{name} {', '.join(map(str, value)) if isinstance(value, list) else value}"
-        for name, value in sorted(inputs.items())
+def _reworded(then: Snapshot, now: Snapshot) -> Snapshot:
+    def merged(old: Figures, new: Figures) -> Figures:
+        worded_alike = {name for name in old if name in new and old[name].value == new[name].value}
+        kept = {n: each for n, each in old.items() if not is_prose(n) or n in worded_alike}
+        return {name: each for name, each in new.items() if is_prose(name)} | kept
+
+    return evolve(
+        then,
+        stats=merged(then.stats, now.stats),
+        rounds={ammo: merged(own, now.rounds.get(ammo, {})) for ammo, own in then.rounds.items()},
+        parts={name: _reworded(old, now.parts.get(name, old)) for name, old in then.parts.items()},
     )
 
 
+@cache
+def _release() -> str:
+    return f"{__version__}+{Shelf(()).digest[:8]}"
+
+
+@lru_cache(maxsize=64)
 def fingerprints(rules: Rulebook) -> dict[str, str]:
     """For each patch in force, something that changes with its words but not with its layout."""
     house = {
@@ -87,92 +103,171 @@ def fingerprints(rules: Rulebook) -> dict[str, str]:
         for patch in definition.find_data("patch")
     }
     return {
-        name: cache.digest(*map(str, tree.scan_values(bool)))[:8] if tree else SHIPPED
+        name: digest(*map(str, tree.scan_values(bool)))[:8] if tree else SHIPPED
         for name, tree in ((name, house.get(key(name))) for name in rules.patches)
     }
 
 
-def write_lock(lock: Lock) -> None:
-    files = {
-        name: {
-            design: {"inputs": inputs, "rulebook": rulebook, "stats": figures.stats}
-            | ({"rounds": figures.rounds} if figures.rounds else {})
-            for design, (figures, inputs, rulebook) in entries.items()
-        }
-        for name, entries in lock.files.items()
-    }
-    fields = {"format": FORMAT, "files": files, "rulebooks": lock.rulebooks}
-    body = (f' "{name}": {_indented(value)}' for name, value in fields.items())
-    text = "{\n" + ",\n".join(body) + "\n}\n"
-    host.Host().rewrite(lock.path, text.encode(errors="backslashreplace"))
+def lock_folder(catalog: Catalog, folder: str, force: bool) -> Result:
+    """Nothing is written if there is an error, in a design or in the lock that is there."""
+    host, path = catalog.loader.host, portable(Path(folder, LOCK))
+    if host.exists(folder) and not host.is_folder(folder):
+        raise UsageError(f"a lock is for a whole folder: try `vdesign lock {Path(folder).parent}`")
+    with catalog.reporting():
+        _refuse_link(host, path)
+        if host.exists(path) and not force:
+            read_lock(host, path)
+    result = catalog.build()
+    if result.ok:
+        host.rewrite(path, _text_of(host, folder, result.designs).encode(errors="backslashreplace"))
+    return result
 
 
-def _indented(value: object) -> str:
-    return json.dumps(value, indent=1, sort_keys=True, ensure_ascii=False).replace("\n", "\n ")
+def _text_of(host: Host, folder: str, designs: Iterable[Design]) -> str:
+    files: dict[str, dict[str, object]] = {}
+    rulebooks, unstructure = {}, _converter().unstructure
+    for design in designs:
+        if isinstance(design, Weapon):
+            rulebooks[design.rules_title] = fingerprints(design.rules)
+        entry = unstructure(snapshot_of(design)) | {"rulebook": design.rules_title}
+        files.setdefault(design.file, {})[design.name] = entry
+    named = {_name(host, folder, file): entries for file, entries in files.items()}
+    head = f' "format": {FORMAT},\n "release": "{_release()}",'
+    return "{\n" + head + _laid_out({"files": named, "rulebooks": rulebooks}, "\n")[1:] + "\n"
 
 
-def refuse_link(path: str) -> None:
-    """A stranger's link could have some other file read, or overwritten."""
-    if Path(path).is_symlink():
-        raise host.file_error(path, "bad-lock", f"{NAME} may not be a link", "delete it")
+def _laid_out(value: object, indent: str) -> str:
+    """Sorted JSON with one figure a line, for a pull request to show."""
+    if isinstance(value, Figure):
+        return _line(value)
+    if not (isinstance(value, dict) and value):
+        return json.dumps(value, ensure_ascii=False)
+    inner = indent + " "
+    items = (f"{inner}{_line(name)}: {_laid_out(value[name], inner)}" for name in sorted(value))
+    return f"{{{','.join(items)}{indent}}}"
 
 
-def read_lock(path: str) -> Lock:
-    hint = "restore it from git, or write a new one with `vdesign lock --force`"
+@lru_cache(maxsize=4096)
+def _line(value: Figure | str) -> str:
+    def fields(figure: Figure) -> dict[str, object]:
+        rest = {"unit": figure.unit, "mark": figure.mark, "numbers": figure.numbers}
+        return {"value": figure.value} | {name: each for name, each in rest.items() if each}
+
+    return json.dumps(value, ensure_ascii=False, default=fields)
+
+
+@cache
+def _converter() -> Converter:
+    converter = make_converter(omit_if_default=True, detailed_validation=False)
+    converter.register_unstructure_hook(Figure, lambda figure: figure)
+    return converter
+
+
+@define
+class _Stored:
+    rulebooks: dict[str, dict[str, str]]
+    files: dict[str, dict[str, Any]]
+    release: str = ""
+
+
+def read_lock(host: Host, path: str) -> Lock:
+    def damaged(why: str, span: Span | None = None) -> DiagnosticError:
+        hint = "restore it from git, or write a new one with `vdesign lock --force`"
+        span = span or Span(Source(path, ""), 0, 0)
+        return error_at("bad-lock", f"the lock file is damaged: {why}", span, hint)
+
     try:
-        source = host.decode(path, host.Host().read_bytes(path, _MOST_BYTES))
+        source = decode(path, host.read_bytes(path, _MOST_BYTES))
     except DiagnosticError as error:
-        (cause,) = error.diagnostics
-        if cause.code == "no-file":
+        if error.diagnostics[0].code == "no-file":
             raise
-        message = f"the lock file is damaged: {cause.message}"
-        raise host.file_error(path, "bad-lock", message, hint) from None
+        raise damaged(str(error)) from None
     try:
-        return _parse(source)
+        data = json.loads(
+            source.text, parse_float=_finite, parse_constant=_finite, parse_int=_whole
+        )
+        if data["format"] > FORMAT:
+            message = f"this lock file has format {data['format']}, and is from a newer vdesign"
+            hint = f"upgrade vdesign: this one reads formats 1 and {FORMAT}"
+            raise file_error(path, "newer-lock", message, hint)
+        entry: Any = {1: Format1Entry, FORMAT: _Entry}[data["format"]]
+        stored = _converter().structure(data, _Stored)
+        files = _converter().structure(stored.files, dict[str, dict[str, entry]])
     except json.JSONDecodeError as error:
-        cause_ = "an unfinished merge" if "\n<<<<<<<" in source.text else "it is not JSON"
-        span = Span(source, error.pos, error.pos + 1)
-        raise error_at("bad-lock", f"the lock file is damaged: {cause_}", span, hint) from None
-    except (KeyError, ValueError, RecursionError):
-        message = "the lock file is damaged: it lacks the shape that `vdesign lock` gives it"
-        raise host.file_error(path, "bad-lock", message, hint) from None
+        why = "an unfinished merge" if "\n<<<<<<<" in source.text else "it is not JSON"
+        raise damaged(why, Span(source, error.pos, error.pos + 1)) from None
+    except (BaseValidationError, AttributeError, KeyError, RecursionError, TypeError, ValueError):
+        raise damaged("it lacks the shape that `vdesign lock` gives it") from None
+    return Lock(path, stored.release, stored.rulebooks, {_composed(n): f for n, f in files.items()})
 
 
-def _parse(source: Source) -> Lock:
-    data = _expect(json.loads(source.text), dict)
-    if _expect(data["format"], int) > FORMAT:
-        message = f"this lock file has format {data['format']}, and is from a newer vdesign"
-        hint = f"upgrade vdesign: this one reads format {FORMAT}"
-        raise host.file_error(source.path, "newer-lock", message, hint)
-    if data["format"] != FORMAT:
-        raise ValueError
-    files = {
-        name: {design: _entry(entry) for design, entry in _items(entries)}
-        for name, entries in _items(data["files"])
+def _finite(text: str) -> float:
+    if not isfinite(number := float(text)):
+        raise ValueError(text)
+    return number
+
+
+def _whole(text: str) -> int:
+    _finite(text)
+    return int(text)
+
+
+def _refuse_link(host: Host, path: str) -> None:
+    """A stranger's link could have some other file read, or overwritten."""
+    if host.is_link(path):
+        raise file_error(path, "bad-lock", f"{LOCK} may not be a link", "delete it")
+
+
+def open_lock(host: Host, path: str, copy: str | None = None) -> Lock:
+    """The lock at a path, or a copy that stands in for it."""
+    _refuse_link(host, path)
+    return evolve(read_lock(host, copy or path), path=path)
+
+
+def _name(host: Host, folder: str, file: str) -> str:
+    """How a lock spells a file's path, whatever the system and the working directory."""
+    place, name = os.path.split(file)
+    return _composed(relative(Path(host.identity(place), name), host.identity(folder)))
+
+
+def _composed(name: str) -> str:
+    """macOS may give `é` as two characters, where git stores one."""
+    return unicodedata.normalize("NFC", name)
+
+
+class Pair(NamedTuple):
+    """A design that is in the lock, or legal now, or both."""
+
+    file: str
+    name: str
+    entry: Entry | None
+    design: Design | None
+    module: Module | None  # None if the file was not read
+
+
+def pairs(lock: Lock, catalog: Catalog, modules: list[Module]) -> Iterator[Pair]:
+    """For some files, and for any other locked file under a folder that was asked for."""
+    host = catalog.loader.host
+    names = {each: _name(host, lock.folder, each.file.source.path) for each in modules}
+    present = set(names.values())
+    paths = {
+        name: portable(os.path.normpath(Path(lock.folder, name)))
+        for name in lock.files
+        if name not in present and "\0" not in name
     }
-    rulebooks = {name: _texts(patches) for name, patches in _items(data["rulebooks"])}
-    return Lock(source.path, files, rulebooks)
-
-
-def _entry(data: Any) -> Entry:
-    stats = {
-        stat: figure if isinstance(figure, str) else _texts(figure)
-        for stat, figure in _items(_expect(data, dict)["stats"])
-    }
-    rounds = [_expect(name, str) for name in _expect(data.get("rounds", []), list)]
-    inputs, rulebook = (_expect(data[field], str) for field in ("inputs", "rulebook"))
-    return Entry(Printed(rounds, stats), inputs, rulebook)
-
-
-def _texts(data: Any) -> dict[str, str]:
-    return {name: _expect(text, str) for name, text in _items(data)}
-
-
-def _items(data: Any) -> Iterable[tuple[str, Any]]:
-    return dict(_expect(data, dict)).items()
-
-
-def _expect(value: Any, type_: type) -> Any:
-    if type(value) is not type_:
-        raise ValueError
-    return value
+    # A file may have been moved, and a link left in its place.
+    moved = {host.identity(path): name for name, path in paths.items()}
+    for module, name in names.items():
+        if name not in lock.files and module.identity in moved:
+            del paths[name := moved[module.identity]]
+        entries = lock.files.get(name, {})
+        designs = {each.name: each for each in catalog.all_designs(module.file.drafts)}
+        for title in {**designs, **entries}:
+            yield Pair(
+                module.file.source.path, title, entries.get(title), designs.get(title), module
+            )
+    home, asked = Path(host.identity(lock.folder)), catalog.loader.folders
+    scopes = {Path(way(each)) for each in asked for way in (host.identity, os.path.abspath)}
+    for name, path in paths.items():
+        if not scopes.isdisjoint((home / name).parents):
+            yield from (Pair(path, *each, None, None) for each in lock.files[name].items())

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 from importlib.metadata import distributions
-from pathlib import Path
 
 from vdesign.base import resources
 
@@ -38,14 +37,3 @@ def installed_from() -> str:
     if vcs := record.get("vcs_info"):
         url = f"{vcs['vcs']}+{url}@{vcs['commit_id']}"
     return f"{url}#subdirectory={record['subdirectory']}" if "subdirectory" in record else url
-
-
-def create(path: Path, text: str) -> bool:
-    """Write a file and say so, unless something has its name."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        with path.open("x", encoding="utf-8", newline="\n") as file:
-            file.write(text)
-    except FileExistsError:
-        return False
-    return True

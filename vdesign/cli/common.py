@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from functools import wraps
+from glob import glob
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -19,7 +21,19 @@ from vdesign.catalog.modules import Overrides
 from vdesign.cli.progress import ProgressBar
 from vdesign.design.results import Result
 
-paths_argument = click.argument("paths", metavar="PATH...", nargs=-1, required=True)
+
+def _expanded(_context: click.Context, _argument: click.Parameter, paths: list[str]) -> list[str]:
+    """Windows shells leave `~` and `*.wpn` to the program."""
+    if sys.platform != "win32":
+        return paths
+    homed = map(os.path.expanduser, paths)
+    found = ((path, [path] if os.path.lexists(path) else glob(path)) for path in homed)  # noqa: PTH207
+    return [each for path, matches in found for each in sorted(matches) or [path]]
+
+
+paths_argument = click.argument(
+    "paths", metavar="PATH...", nargs=-1, required=True, callback=_expanded
+)
 
 
 def rule_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -50,7 +64,7 @@ class Console(Host):
         return data
 
 
-def load(paths: Iterable[str], overrides: Overrides) -> Catalog:
+def load(paths: Iterable[str | Path], overrides: Overrides) -> Catalog:
     """The catalog of some files and folders; `-` is standard input."""
     inputs = (Path(STDIN if path == "-" else path) for path in paths)
     return api.load(inputs, overrides, Console(), ProgressBar("candidates"))

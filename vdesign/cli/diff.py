@@ -4,9 +4,9 @@ import sys
 
 import click
 
+from vdesign.api import Overrides
+from vdesign.api.campaign import diff_catalog
 from vdesign.api.printing import report
-from vdesign.campaign.diffing import diff, read_choice
-from vdesign.catalog.modules import Overrides
 from vdesign.cli.common import complain, load, paths_argument, rule_options
 from vdesign.render.formats import formats_of
 
@@ -40,9 +40,7 @@ def command(
     RULES is a rulebook and any switches, as in "lloyd without gatling-rof". --rulebook, --with
     and --without are added to the new rules. With no rules named, compare with vdesign.lock.
     """
-    old, new = read_choice(before), read_choice(after, overrides)
-    catalog = load(paths, Overrides())
-    found = diff(catalog, catalog.loader.folders, old, new, lock)
+    found = diff_catalog(load(paths, Overrides()), before, after, overrides, lock)
     if format_ != "json":
         complain(found.diagnostics)
     if format_ == "json" or found.ok or found.designs or found.unchanged:

@@ -1,16 +1,14 @@
 from __future__ import annotations
 
-import os
 import sys
 from pathlib import Path
 
 import click
 
-from vdesign.api.campaign import lock
-from vdesign.base.diagnostics import UsageError
-from vdesign.campaign.locating import NAME
-from vdesign.campaign.starter import RULES, SOURCE, WORKFLOW, create, installed_from, starter_files
-from vdesign.cli.common import complain
+from vdesign.api.campaign import init
+from vdesign.base.host import portable
+from vdesign.campaign.starter import RULES, SOURCE, WORKFLOW
+from vdesign.cli.common import Console, complain
 from vdesign.render.terminal import printable
 
 
@@ -28,26 +26,13 @@ def command(folder: Path, source: str | None) -> None:
 
     A file that is already there is kept as it is.
     """
-    source = source or installed_from()
-    created = {}
-    for name, text in starter_files(source).items():
-        try:
-            created[name] = create(folder / name, text)
-        except OSError as error:
-            raise UsageError(f"cannot write {folder / name}: {error.strerror}") from None
-        _tell(folder / name, created[name])
-    if os.path.lexists(folder / NAME):
-        _tell(folder / NAME, created=False)
-    elif (result := lock(folder)).ok:
-        _tell(folder / NAME, created=True)
-    else:
-        complain(result.diagnostics)
+    created, source, locking = init(folder, source, Console())
+    for path, is_new in created.items():
+        click.echo(f"{'created' if is_new else 'kept   '} {printable(portable(path))}")
+    if locking and not locking.ok:
+        complain(locking.diagnostics)
         sys.exit(f"Mend these, then run `vdesign lock {printable(str(folder))}`.")
     click.echo(f"\nIn that folder, try `vdesign build .` and `vdesign check . --enforce {RULES}`.")
     click.echo("For CI, make it the top of a git repository.")
-    if created[WORKFLOW] and not source:
+    if created[folder / WORKFLOW] and not source:
         click.echo(f"Then fill in {SOURCE} in {WORKFLOW}: where pip gets vdesign.")
-
-
-def _tell(path: Path, created: bool) -> None:
-    click.echo(f"{'created' if created else 'kept   '} {printable(str(path))}")

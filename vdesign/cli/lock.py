@@ -5,12 +5,10 @@ from pathlib import Path
 
 import click
 
-from vdesign import api
-from vdesign.campaign.locating import NAME
-from vdesign.campaign.locking import lock
-from vdesign.catalog.modules import Overrides
-from vdesign.cli.common import complain, rule_options
-from vdesign.cli.progress import ProgressBar
+from vdesign.api import Overrides
+from vdesign.api.campaign import lock_catalog
+from vdesign.base.host import LOCK, portable
+from vdesign.cli.common import complain, load, rule_options
 from vdesign.render.diagnostics import counted
 from vdesign.render.terminal import printable
 
@@ -20,12 +18,10 @@ from vdesign.render.terminal import printable
 @click.option("--force", is_flag=True, help="Replace a lock file that is damaged, or newer.")
 @rule_options
 def command(folder: str, force: bool, overrides: Overrides) -> None:
-    """Record a folder's printed stats in DIR/vdesign.lock, for `check` to hold them to."""
-    catalog = api.load([Path(folder)], overrides)
-    catalog.progress = ProgressBar("candidates")
-    result = lock(catalog, folder, force)
+    """Record what a folder's sheets say in DIR/vdesign.lock, for `check` to hold them to."""
+    result = lock_catalog(load([Path(folder)], overrides), folder, force)
     complain(result.diagnostics)
-    path = printable(str(Path(folder, NAME)))
+    path = printable(portable(Path(folder, LOCK)))
     if not result.ok:
         sys.exit(f"{path} was not written.")
     click.echo(f"Locked {counted(len(result.designs), 'design')} in {path}.")

@@ -7,7 +7,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from vdesign.campaign.differences import Diff, Difference
+from vdesign.base.names import excerpt
+from vdesign.campaign.diff import Diff, Difference
 from vdesign.render.diagnostics import counted
 from vdesign.render.json import FORMAT, diagnostic_data
 from vdesign.render.terminal import inert_json, printable, width
@@ -70,7 +71,9 @@ def render_diff_json(diff: Diff) -> str:
 
 
 def _rows(design: Difference) -> Iterator[tuple[str, str, str, str]]:
-    return ((each.subject, each.old, each.new, ", ".join(each.causes)) for each in design.changes)
+    for each in design.changes:
+        subject = each._replace(stat=design.labels.get(each.stat, each.stat)).subject
+        yield subject, excerpt(each.old), excerpt(each.new), ", ".join(each.causes)
 
 
 def _reasons(design: Difference) -> Iterator[str]:

@@ -60,7 +60,8 @@ def _formatter(write: Callable[[float], str]) -> Callable[[float | None, str, st
 
 
 def fixed(value: float, decimals: float, unit: str) -> Quantity:
-    return Quantity(figures.fixed(value, decimals), value, unit, bare=True)
+    text = figures.fixed(value, decimals)
+    return Quantity(text, float(text.replace(",", "")), unit, bare=True)
 
 
 def measured(figure: Words | None, spelled: str, unit: str, size: float) -> Words | None:

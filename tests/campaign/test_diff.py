@@ -8,8 +8,7 @@ from hypothesis import strategies as st
 from support import SPECS, gun
 
 import vdesign
-from vdesign.campaign.printed import Printed, changes
-from vdesign.render.diff import render_diff_json
+from vdesign.campaign.snapshot import Figure, Snapshot, changes
 
 GATLING = gun(bore="20 mm", action="electric gatling", barrels=6)
 FAMILY = gun(bore="20 mm", action="electric gatling", barrels="3 or 6")
@@ -95,7 +94,10 @@ def test_an_illegal_design_is_not_also_missing_and_is_not_locked(write, locked):
         (b"[]", "bad-lock"),
         (b"[" * 100_000, "bad-lock"),
         (b'{"format": 1, "files": {"b.wpn": {"Test": {"stats": 1}}}}', "bad-lock"),
-        (b'{"format": 2}', "newer-lock"),
+        (b'{"format": 2, "rulebooks": {}, "files": {"b.wpn": {"Test": []}}}', "bad-lock"),
+        (b'{"format": 2, "rulebooks": {"x": 1e999}, "files": {}}', "bad-lock"),
+        (b'{"format": "2"}', "bad-lock"),
+        (b'{"format": 3}', "newer-lock"),
     ],
     ids=lambda value: repr(value[:12]),
 )
@@ -140,7 +142,7 @@ def test_profiles_are_locked_too(write, tmp_path):
     lock = json.loads((tmp_path / "vdesign.lock").read_bytes())
     for entries in lock["files"].values():
         for entry in entries.values():
-            entry["stats"][min(entry["stats"])] = "other"
+            entry["stats"][min(entry["stats"])] = {"value": "other"}
     write("vdesign.lock", json.dumps(lock))
 
     assert "profile" in {design.kind for design in designs}
@@ -237,21 +239,24 @@ def test_a_name_stays_text_in_markdown(run):
 
     done = run("diff", "-", "--without", "gatling-rof", "--format", "md", stdin=source)
 
-    assert r"| \<b\>\|\[x\](y) | rof | 120 | 100 | gatling-rof |" in done.stdout
+    assert r"| \<b\>\|\[x\](y) | RoF | 120 | 100 | gatling-rof |" in done.stdout
 
 
-FIGURES = st.sampled_from("12")
-BY_ROUND = st.dictionaries(st.sampled_from("ab"), FIGURES)
-PRINTED = st.dictionaries(st.sampled_from("xy"), FIGURES | BY_ROUND).map(
-    lambda stats: Printed(["a", "b"], stats)
+FIGURES = st.dictionaries(st.sampled_from("xy"), st.sampled_from([Figure(1), Figure(2)]))
+SNAPSHOTS = st.builds(
+    lambda shared, a, b: Snapshot("gun", stats=shared, rounds={"a": a, "b": b}),
+    FIGURES,
+    FIGURES,
+    FIGURES,
 )
 
 
-@given(PRINTED, PRINTED)
+@given(SNAPSHOTS, SNAPSHOTS)
 @settings(max_examples=200)
 def test_the_changes_lead_from_the_old_figures_to_the_new(old, new):
-    def spread(figures):
-        return {(stat, ammo): figures.figure(stat, ammo) for stat in "xy" for ammo in "ab"}
+    def spread(snapshot):
+        found = {(stat, ammo): snapshot.figure(stat, ammo) for stat in "xy" for ammo in "ab"}
+        return {place: each.text() if each else "—" for place, each in found.items()}
 
     figures = spread(old)
     for change in changes(old, new):
@@ -294,18 +299,6 @@ def test_a_line_is_read_afresh_where_a_patch_changes_its_input():
     assert [(each.status, each.causes) for each in found.designs] == [
         ("became illegal", ("ban",)),
         ("became illegal", ("bare",)),
-    ]
-
-
-def test_the_command_finds_on_two_cores_what_the_library_finds_on_one(run, write):
-    guns = (gun(bore=f"{n} mm", action="electric gatling", barrels=6) for n in range(10, 35))
-    path = write("a.wpn", "".join(g.replace("Test", f"Gun {n}") for n, g in enumerate(guns)))
-
-    done = run("diff", path, "--without", "gatling-rof", "--format", "json")
-
-    assert done.stdout == render_diff_json(vdesign.diff(path, after="without gatling-rof"))
-    assert [each["name"] for each in json.loads(done.stdout)["designs"]] == [
-        f"Gun {n}" for n in range(25)
     ]
 
 

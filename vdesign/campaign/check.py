@@ -1,0 +1,124 @@
+"""All that `check` asks for: legal designs, the campaign's rules, and the locked figures."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from attrs import evolve
+
+from vdesign.base.diagnostics import Diagnostic, Severity
+from vdesign.base.host import LOCK, Host, file_error, relative
+from vdesign.base.names import excerpt
+from vdesign.base.source import Source, Span
+from vdesign.campaign.enforcement import evasions, unused_rules
+from vdesign.catalog.catalog import Catalog
+from vdesign.catalog.modules import Module
+from vdesign.design.results import Result
+
+if TYPE_CHECKING:
+    from vdesign.campaign.lockfile import Lock
+
+
+def check(catalog: Catalog, enforce: str | None, lock: bool, locked: bool) -> Result:
+    """With `locked`, every design must be in a lock."""
+    result, loader = catalog.build(), catalog.loader
+    failed: set[tuple[str | None, str | None]] = set()  # A whole file has no design's name.
+    campaign = None
+    if enforce is not None:
+        with catalog.reporting():
+            campaign = loader.open(enforce)
+            loader.is_sound(campaign)
+            catalog.report(problems := evasions(loader, campaign))
+            failed |= {(each.file, None) for each in problems}
+    catalog.report(unused_rules(loader, campaign))
+    places = locks_over(catalog) if lock else {}
+    for path, modules in places.items():
+        from vdesign.campaign.lockfile import open_lock  # cattrs is slow to import.
+
+        with catalog.reporting():
+            problems = list(_drift(open_lock(loader.host, path), catalog, modules, locked))
+            catalog.report(problems)
+            failed |= {(each.file, each.design) for each in problems if each.severity == "error"}
+    if locked:
+        hint = "restore it from git, or write one with `vdesign lock DIR`"
+        catalog.report(missing_lock(catalog, places, hint))
+    passed = [d for d in result.designs if failed.isdisjoint([(d.file, None), (d.file, d.name)])]
+    return evolve(result, designs=passed, diagnostics=catalog.diagnostics)
+
+
+def locks_over(catalog: Catalog) -> dict[str, list[Module]]:
+    """Each lock above or among the files asked for, with those of them that are under it."""
+    host = catalog.loader.host
+    found: dict[str, list[Module]] = {}
+    above: dict[str, set[str]] = {}
+    for path in catalog.loader.locks:
+        found[relative(Path(host.identity(os.path.split(path)[0]), LOCK))] = []
+    for module in catalog.roots:
+        path = module.file.source.path
+        if (folder := os.path.split(path)[0]) not in above:
+            # A link to a folder elsewhere takes no file from under its lock.
+            starts = host.identity(folder), os.path.abspath(folder)  # noqa: PTH100
+            above[folder] = {lock for start in starts for lock in _locks_above(host, Path(start))}
+        if above[folder] and host.exists(path):  # Text and standard input are in no folder.
+            for lock in above[folder]:
+                found.setdefault(lock, []).append(module)
+    return dict(sorted(found.items()))
+
+
+def _locks_above(host: Host, start: Path) -> Iterator[str]:
+    """The search ends at the top of the repository."""
+    for folder in (start, *start.parents):
+        if host.exists(str(folder / LOCK)):
+            yield relative(Path(host.identity(str(folder)), LOCK))
+        if host.exists(str(folder / ".git")):
+            break
+
+
+def missing_lock(
+    catalog: Catalog, places: dict[str, list[Module]], hint: str
+) -> tuple[Diagnostic, ...]:
+    covered = {module for modules in places.values() for module in modules}
+    for module in catalog.roots:
+        if module.file.drafts and module not in covered:
+            message = f"there is no {LOCK} in this file's folder or above it"
+            return file_error(module.file.source.path, "no-lock", message, hint).diagnostics
+    return ()
+
+
+def _drift(
+    lock: Lock, catalog: Catalog, modules: list[Module], locked: bool
+) -> Iterator[Diagnostic]:
+    from vdesign.campaign.lockfile import pairs
+    from vdesign.campaign.snapshot import changes, snapshot_of
+
+    folder = f'"{lock.folder}"' if " " in lock.folder else lock.folder
+    hint = f"if this is intended, run `vdesign lock {folder}` and commit the lock"
+    # A design that an error hides is not missing as well.
+    hiding = {
+        module
+        for module in modules
+        if module.file.diagnostics or not all(map(catalog.designs, module.file.drafts))
+    }
+    for file, name, entry, design, module in pairs(lock, catalog, modules):
+        quoted = f'"{excerpt(name)}"'
+        severity: Severity = "error"
+        if design and entry:
+            now = snapshot_of(design)
+            if not (changed := changes(lock.locked(entry, design, now), now)):
+                continue
+            listed = "; ".join(f"{c.subject} {excerpt(c.old)} → {excerpt(c.new)}" for c in changed)
+            code, message = "lock-drift", f"{quoted} has drifted from the lock: {listed}"
+        elif design:
+            code, message = "not-locked", f"{quoted} is not in the lock"
+            severity = "error" if locked else "warning"
+        elif not module and catalog.loader.host.exists(file):
+            code, message = "lock-missing", f"{quoted} is in the lock, but {file} was not checked"
+        elif module not in hiding:
+            code, message = "lock-missing", f"{quoted} is in the lock, but no longer in {file}"
+        else:
+            continue
+        span = design.draft.title if design else Span(Source(lock.path, ""), 0, 0)
+        yield Diagnostic(code, message, span, hint, severity, design=name)

@@ -1,0 +1,260 @@
+"""All that a design's sheet says, as values at the precision printed, and how two of them differ.
+
+A snapshot is taken from the design's data and never from a layout, so no print style affects it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Container, Iterator, Mapping
+from functools import lru_cache
+from typing import Any, NamedTuple
+from zlib import crc32
+
+from attrs import Factory, define, field, frozen
+
+from vdesign.base.figures import exact, precise, rounded, with_unit
+from vdesign.base.names import key
+from vdesign.base.tables import EMPTY, ESTIMATE
+from vdesign.design.results import SUMMARY, Design, Weapon
+from vdesign.design.settings import DESCRIPTION, GM_ONLY, IMAGE, TAGS, Picture
+from vdesign.runtime.program import Program
+from vdesign.runtime.values import Quantity, pieces
+
+ROUNDS = "ammo"
+NOTE = "note "  # before the id of a note, among the stats
+BLANK = "{}"
+
+
+@frozen(cache_hash=True)
+class Figure:
+    """A number, or words. The numbers within words are kept apart, each leaving a `BLANK`."""
+
+    value: int | float | str
+    unit: str = ""
+    mark: str = ""  # a key of `tables.MARKS`
+    numbers: tuple[Figure, ...] = ()
+
+    def text(self, bare: bool = False) -> str:
+        if isinstance(self.value, str):
+            text = self.value
+            for number in self.numbers:
+                text = text.replace(BLANK, number.text(), 1)
+        else:
+            text = with_unit(precise(self.value), "" if bare and self.unit != "$" else self.unit)
+        return text + self.mark
+
+
+Figures = dict[str, Figure]
+
+
+class Heading(NamedTuple):
+    label: str
+    bare: bool  # whether its figures are printed without their unit
+
+
+@define
+class Snapshot:
+    kind: str
+    inputs: Figures = Factory(dict)  # those that the design gives
+    defaults: Figures = Factory(dict)  # those that it leaves to the rules
+    stats: Figures = Factory(dict)  # the stats and notes that all its rounds share
+    rounds: dict[str, Figures] = Factory(dict)  # and each round's own
+    parts: dict[str, Snapshot] = Factory(dict)  # the designs that it names, by input
+    headings: Mapping[str, Heading] = field(factory=dict, init=False, eq=False)
+
+    def figure(self, name: str, ammo: str | None = None) -> Figure | None:
+        return self.rounds.get(ammo or "", {}).get(name) or self.stats.get(name)
+
+    def setting(self, name: str) -> Figure | None:
+        return self.inputs.get(name) or self.defaults.get(name)
+
+    @property
+    def names(self) -> dict[str, None]:
+        """Of its stats and notes, in the order of the rules."""
+        found = dict.fromkeys(name for each in (self.stats, *self.rounds.values()) for name in each)
+        return {name: None for name in self.headings if name in found} | found
+
+
+class Change(NamedTuple):
+    stat: str
+    ammo: str | None  # the round, unless all of them change alike
+    old: str
+    new: str
+    causes: tuple[str, ...] = ()
+
+    @property
+    def subject(self) -> str:
+        return f"{self.stat} ({self.ammo})" if self.ammo else self.stat
+
+
+def snapshot_of(design: Design) -> Snapshot:
+    snapshot = Snapshot(design.kind)
+    units = _input_units(design.program) if isinstance(design, Weapon) else {}
+    given = set(map(key, design.settings))
+    for name, value in design.inputs.items():
+        section = snapshot.inputs if key(name) in given else snapshot.defaults
+        section[name] = _datum(value, units.get(name, ""), digits=6)
+    # These are named one by one, so that a game master's secret notes can never come in.
+    common = {
+        DESCRIPTION: design.description,
+        TAGS: sorted(design.tags),
+        GM_ONLY: design.gm_only,
+        IMAGE: design.picture and _fingerprint(design.picture),
+    }
+    snapshot.inputs |= {name: _datum(value) for name, value in common.items() if value}
+    if isinstance(design, Weapon):
+        snapshot.headings = _headings(design.program)
+        first, *others = lines = list(_weapon_lines(design))
+        snapshot.stats = {
+            name: each for name, each in first.items() if all(o.get(name) == each for o in others)
+        }
+        snapshot.rounds = {
+            ammo: {name: each for name, each in line.items() if name not in snapshot.stats}
+            for ammo, line in zip(design.rounds, lines, strict=False)
+        }
+    else:
+        snapshot.stats = dict(_data(design))
+    snapshot.parts = {name: snapshot_of(part) for name, part in design.references.items()}
+    return snapshot
+
+
+def _fingerprint(picture: Picture) -> str:
+    """Git on Windows changes the line ends of an SVG file."""
+    data = picture.data.replace(b"\r", b"")
+    return f"{picture.path} ({crc32(data):08x})"
+
+
+def _weapon_lines(weapon: Weapon) -> Iterator[Figures]:
+    program = weapon.program
+    summary = program.places.get(SUMMARY)
+    for outcome in weapon.outcomes:
+        figures = zip(program.visible, outcome.shown, outcome.estimates, strict=True)
+        line = {
+            stat.name: _figure(value, stat.form.unit, ESTIMATE * bool(estimate))
+            for stat, value, estimate in figures
+            if value is not None
+        }
+        notes = zip(program.notes, outcome.notes, strict=True)
+        line |= {NOTE + note.id: _figure(words) for note, words in notes if words}
+        if summary is not None and (words := weapon.outcomes[0].stats[summary]):
+            line[SUMMARY] = _figure(words)
+        yield line
+
+
+def _data(design: Design) -> Iterator[tuple[str, Figure]]:
+    """The figures of a design that no rule file lays out. A table gives one for each row."""
+    for name, value in design.lines[0].items():
+        if isinstance(value, list) and value and isinstance(value[0], dict):
+            yield from ((f"{name} {n}", _datum(row)) for n, row in enumerate(value, 1))
+        elif value not in (None, []):
+            yield name, _datum(value, mark=ESTIMATE * (name in design.estimates))
+    yield from ((NOTE + note.id, Figure(note.text)) for note in design.notes)
+
+
+@lru_cache(maxsize=4096, typed=True)
+def _figure(value: Any, unit: str = "", mark: str = "") -> Figure:
+    if isinstance(value, int | float):
+        return Figure(rounded(value), unit, mark)
+    if isinstance(value, Quantity):
+        return _figure(value.number, "" if value.bare else value.unit, mark)
+    parts = list(pieces(value))
+    words = "".join(BLANK if isinstance(each, Quantity) else str(each) for each in parts)
+    numbers = (_figure(each) for each in parts if isinstance(each, Quantity))
+    return Figure(words, "", mark, tuple(numbers))
+
+
+def _datum(value: Any, unit: str = "", mark: str = "", digits: int = 3) -> Figure:
+    """From a value as JSON has it."""
+    if type(value) in (int, float):
+        return Figure(rounded(value, digits), unit, mark)
+    return Figure(_words(value, digits), "", mark)
+
+
+def _words(value: Any, digits: int) -> str:
+    match value:
+        case bool():
+            return "yes" if value else "no"
+        case int() | float():
+            return exact(rounded(value, digits))
+        case list():
+            return ", ".join(_words(each, digits) for each in value) or "none"
+        case dict():
+            pairs = (f"{k} {_words(v, digits)}" for k, v in value.items() if v is not None)
+            return f"({'; '.join(pairs)})"
+    return str(value)
+
+
+@lru_cache(maxsize=256)
+def _input_units(program: Program) -> dict[str, str]:
+    return {each.name: each.form.unit for each in program.inputs}
+
+
+@lru_cache(maxsize=256)
+def _headings(program: Program) -> dict[str, Heading]:
+    labels, columns = {stat.name: stat.label for stat in program.visible}, dict(program.columns)
+    return {name: Heading(labels[name], name in columns) for name in columns | labels}
+
+
+def changes(old: Snapshot, new: Snapshot) -> list[Change]:
+    """The stats, inputs and parts that differ or, if none does, the notes and the summary."""
+    if old == new:
+        return []
+    found = []
+    if old.kind != new.kind:
+        found.append(Change("kind", None, old.kind, new.kind))
+    if old.rounds.keys() != new.rounds.keys():
+        was, now = (", ".join(sorted(side.rounds)) or EMPTY for side in (old, new))
+        found.append(Change(ROUNDS, None, was, now))
+    names = new.names | old.names
+    found += (c for name in names if not is_prose(name) for c in _stat_changes(old, new, name))
+    told = {each.stat for each in found} | {ROUNDS}
+    found += (each for each in _setting_changes(old, new, names) if each.stat not in told)
+    for name in sorted(new.parts.keys() & old.parts.keys()):
+        if old.setting(name) == new.setting(name):
+            inner = changes(old.parts[name], new.parts[name])
+            found += (each._replace(stat=f"{name}.{each.stat}") for each in inner)
+    return found or [c for name in filter(is_prose, names) for c in _stat_changes(old, new, name)]
+
+
+def is_prose(name: str) -> bool:
+    return name == SUMMARY or name.startswith(NOTE)
+
+
+def _stat_changes(old: Snapshot, new: Snapshot, name: str) -> Iterator[Change]:
+    # With no round in common, only the figures that belong to none can be compared.
+    rounds: list[str | None] = [ammo for ammo in sorted(new.rounds) if ammo in old.rounds] or [None]
+    pairs = {ammo: (old.figure(name, ammo), new.figure(name, ammo)) for ammo in rounds}
+    if len(set(pairs.values())) == 1:
+        pairs = {None: pairs[rounds[0]]}
+    heading = new.headings.get(name) or old.headings.get(name)
+    for ammo, (was, now) in pairs.items():
+        if was != now:
+            bare = bool(heading and heading.bare) and not (was and now and was.unit != now.unit)
+            yield Change(name, ammo, _text(was, bare), _text(now, bare))
+
+
+def _setting_changes(old: Snapshot, new: Snapshot, stats: Container[str]) -> Iterator[Change]:
+    """A default counts only if both sides' rules have that input, and no stat shows it."""
+    for name in {**new.inputs, **old.inputs, **new.defaults}:
+        was, now = old.setting(name), new.setting(name)
+        is_given = name in old.inputs or name in new.inputs
+        if was != now and (is_given or (was and now and name not in stats)):
+            yield Change(name, None, _text(was), _text(now))
+
+
+def _text(found: Figure | None, bare: bool = False) -> str:
+    return found.text(bare) if found else EMPTY
+
+
+def observer(change: Change) -> Callable[[Snapshot], object]:
+    """What to look at in any snapshot, to tell whether this change has come about."""
+
+    def observe(snapshot: Snapshot, name: str = change.stat) -> object:
+        owner, _, rest = name.partition(".")
+        if rest and owner in snapshot.parts:
+            return observe(snapshot.parts[owner], rest)
+        rounds = [change.ammo] if change.ammo else sorted(snapshot.rounds)
+        figures = [snapshot.figure(name, ammo) for ammo in rounds or [""]]
+        return rounds, figures if any(figures) else snapshot.setting(name)
+
+    return observe
