@@ -12,7 +12,6 @@ from vdesign.base import limits
 from vdesign.base.diagnostics import Diagnostic, DiagnosticError, error_at, respelling
 from vdesign.base.names import excerpt, key, listing
 from vdesign.base.source import Span
-from vdesign.catalog.drafting import drafting_problems
 from vdesign.catalog.modules import GAMES, Loader, Module
 from vdesign.compiler.rulebook import Rulebook
 from vdesign.design.binding import Binder, Binders, Binding, Kind
@@ -220,7 +219,7 @@ class Catalog:
     def bind(self, draft: Draft) -> Binding:
         """A design's own and inherited settings, with the designs that they name built."""
         module = self.loader.modules[draft.source]
-        problems = list(drafting_problems(module, draft))
+        problems = list(module.heading_problems(draft))
         try:
             binding = self.binder(draft).bind(draft, self._base(draft) if draft.like else None)
         except DiagnosticError as error:

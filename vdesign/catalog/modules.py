@@ -124,6 +124,18 @@ class Module:
                     queue.append(each)
                     yield each
 
+    def heading_problems(self, draft: Draft) -> Iterator[Diagnostic]:
+        """Mistakes in a design's name and braces, whatever its rules."""
+        if not draft.name:
+            yield Diagnostic("missing-name", "this design has no name", draft.title)
+        elif (first := self.drafts[title_key(draft.name)]) is not draft:
+            message = f'this file already has a design called "{excerpt(first.name)}"'
+            related = ((first.title, "the first is here"),)
+            yield Diagnostic("repeated-name", message, draft.title, related=related)
+        if draft.end is None:
+            message = f'"{excerpt(draft.name)}" has no closing brace'
+            yield Diagnostic("unclosed-brace", message, draft.title, "add `}` after its last line")
+
     def _sees(self, other: Module) -> bool:
         return bool(self.reach >> other.bit & 1)
 

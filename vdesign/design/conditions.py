@@ -84,12 +84,20 @@ def read_condition(program: Program, value: Span) -> Condition:
         row = read_row(program.lines.name, program.lines.form.choice, line)
     if is_numeric(subject.form) and re.match(r"[0-9]+d(?![a-wyz])", operand.text, re.IGNORECASE):
         raise _not_dice(program, name, operand)
+    definition, target, tolerance = read_target(subject, relation, operand, margin)
+    return Condition(value, subject, definition, relation, target, tolerance, row)
+
+
+def read_target(
+    subject: Stat | Input, relation: str, operand: Span, margin: Span | None
+) -> tuple[str, float | str | None, float]:
+    """The definition that is compared, what it is compared with, and within what tolerance."""
     definition, target, tolerance = _target(subject, relation, operand)
     if margin and (relation in _ORDERS or not is_numeric(subject.form)):
         raise error_at("bad-value", "a margin goes only with `=` or `!=` on a number", margin)
     if margin:
         tolerance = abs(read_amount(margin, subject.form, (subject.name,)).number)
-    return Condition(value, subject, definition, relation, target, tolerance, row)
+    return definition, target, tolerance
 
 
 def _not_dice(program: Program, name: Span, operand: Span) -> DiagnosticError:
@@ -165,8 +173,13 @@ def check_clauses(binding: Binding, legal: bool) -> list[Diagnostic]:
 def _disappointment(condition: Condition, finding: Finding) -> Diagnostic:
     if not finding.has_line:
         return Diagnostic("bad-value", finding.text, condition.span)
-    message = f"expected {excerpt(condition.span.text)}, but {finding.text}"
-    return Diagnostic("expect-failed", message, condition.span)
+    return failed_expectation(condition.span, finding.text)
+
+
+def failed_expectation(condition: Span, finding: str) -> Diagnostic:
+    return Diagnostic(
+        "expect-failed", f"expected {excerpt(condition.text)}, but {finding}", condition
+    )
 
 
 def concerned(program: Program, lines: list[Scope], condition: Condition) -> list[Scope]:

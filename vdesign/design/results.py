@@ -178,6 +178,9 @@ class Facts(dict[str, object]):
             values = zip(design.program.stats, design.outcomes[0].stats, strict=True)
             self.update((stat.name, value) for stat, value in values if stat.form.sort in WORDED)
 
+    def __missing__(self, name: str) -> None:
+        """An input that is `none`, or that does not apply."""
+
 
 @define(eq=False)
 class Weapon(Design):

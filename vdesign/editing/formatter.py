@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from vdesign.base.diagnostics import Diagnostic, DiagnosticError
 from vdesign.catalog.catalog import Catalog
-from vdesign.catalog.drafting import drafting_problems
 from vdesign.catalog.modules import Module
 from vdesign.design.mistakes import stray
 from vdesign.editing.alignment import aligned
@@ -25,7 +24,7 @@ def _syntax_errors(module: Module) -> list[Diagnostic]:
     problems = list(module.file.diagnostics)
     for draft in module.file.drafts:
         if draft.end is None:
-            problems += drafting_problems(module, draft)
+            problems += module.heading_problems(draft)
         else:
             problems += (stray(line)[0] for line in draft.strays)
     try:

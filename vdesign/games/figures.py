@@ -16,21 +16,27 @@ from vdesign.base.diagnostics import Diagnostic, DiagnosticError, error_at, resp
 from vdesign.base.names import excerpt, key
 from vdesign.base.source import Span
 from vdesign.design.binding import Binding, Kind
-from vdesign.design.conditions import compare
-from vdesign.design.reading import read_flag
+from vdesign.design.conditions import compare, failed_expectation, read_target
 from vdesign.design.results import Derivation, Design
 from vdesign.games.fields import KILOGRAMS, Values
 from vdesign.games.notation import METRES, FireMode, Rating, is_dash, plain, tidy
 from vdesign.games.odds import percent
+from vdesign.runtime.program import Form, Measure, Stat
 from vdesign.syntax.designs import Line
-from vdesign.syntax.values import Condition, parse_amount, parse_condition, parse_text
+from vdesign.syntax.values import Condition, parse_condition, parse_text
 
 Figures = dict[str, Any]  # as in the JSON
 
 _EQUALITIES = ("=", "!=")
 _FRACTION = re.compile(r"[0-9]+(?:/[1-9][0-9]*)?")
-_UNITS = {"weight": KILOGRAMS, "cost": ("thrones", "throne"), "reload": ("full",)}
-_DISTANCES = ("range", "radius", "from", "to")
+_METRE = Measure("m", "a length", dict.fromkeys(METRES, 1), {"yd": "a length in yards"})
+# By the last word of a figure's name.
+_MEASURES = {
+    **dict.fromkeys(("range", "radius", "from", "to"), _METRE),
+    "weight": Measure("kg", "a weight", dict.fromkeys(KILOGRAMS, 1), {"lb": "a weight in pounds"}),
+    "cost": Measure("Thrones", "money", dict.fromkeys(("thrones", "throne", "nuyen"), 1), {}),
+    "reload": Measure("Full", "a time", {"full": 1}, {}),
+}
 
 
 def public(value: object) -> object:
@@ -59,9 +65,19 @@ def check_clauses(binding: Binding, profile: Design | None, values: Values) -> l
     figures = dict(flattened(profile.inputs | profile.lines[0])) if profile else {}
     for clause in binding.draft.clauses:
         try:
-            condition = _condition(clause)
-            if profile:
-                _check(condition, clause.value, binding.kind, figures, values)
+            condition = _parsed(clause)
+            if not profile:
+                continue
+            name = _subject(condition.subject, binding.kind, figures)
+            found = describe(figures.get(name))
+            if _is_input(condition, name, binding.kind, values):
+                holds = condition.relation == "="
+            else:
+                holds = _holds(condition, name, figures.get(name))
+            if clause.value.text.endswith("%") and _FRACTION.fullmatch(found):
+                found += f" ({percent(found)})"
+            if not holds:
+                problems.append(failed_expectation(clause.value, f"`{name}` is {found}"))
         except DiagnosticError as error:
             problems += error.diagnostics
     return problems
@@ -86,32 +102,20 @@ def describe(value: Any) -> str:
     )
 
 
-def _condition(clause: Line) -> Condition:
+def _parsed(clause: Line) -> Condition:
     if key(clause.name.text) != "expect":
         message = f"a profile is never a family, so it takes no `{clause.name.text}`"
         raise error_at("bad-value", message, clause.name, "use `expect` to check a figure")
     condition = parse_condition(clause.value)
-    if condition.line:
-        raise error_at(
-            "bad-value", "a profile has only one line", condition.line.span, "drop `for`"
-        )
+    if line := condition.line:
+        raise error_at("bad-value", "a profile has only one line", line.span, "drop `for`")
     return condition
-
-
-def _check(condition: Condition, span: Span, kind: Kind, figures: Figures, values: Values) -> None:
-    name = _subject(condition.subject, kind, figures)
-    value = figures.get(name)
-    if not _holds(condition, name, value, kind, values):
-        message = f"expected {excerpt(span.text)}, but `{name}` is {describe(value)}"
-        if span.text.endswith("%") and _FRACTION.fullmatch(describe(value)):
-            message += f" ({percent(describe(value))})"
-        raise error_at("expect-failed", message, span)
 
 
 def _subject(subject: Span, kind: Kind, figures: Figures) -> str:
     wanted = key(subject.text)
-    if field := kind.input_named.get(wanted):
-        return field.name
+    if input_ := kind.input_named.get(wanted):
+        return input_.name
     if name := next((name for name in figures if key(name) == wanted), None):
         return name
     message = f"this profile has no figure `{excerpt(subject.text)}`"
@@ -121,59 +125,46 @@ def _subject(subject: Span, kind: Kind, figures: Figures) -> str:
     raise error_at("unknown-stat", message, subject, hint)
 
 
-def _holds(condition: Condition, name: str, value: Any, kind: Kind, values: Values) -> bool:
+def _holds(condition: Condition, name: str, value: Any) -> bool:
+    """By the rules of `expect` in any design, once the figure is given a form."""
     _, relation, operand, margin, _ = condition
-    if isinstance(value, list) and len(value) == 1:
-        (value,) = value
+    if isinstance(value, list) and len(value) <= 1:
+        value = value[0] if value else None
     if isinstance(value, str) and _FRACTION.fullmatch(value):
         value = float(Fraction(value))
-    if relation in _EQUALITIES and not margin:
-        if _is_same(operand, name, value, kind, values):
-            return relation == "="
-        if not (_is_number(value) and any(map(str.isdigit, operand.text))):
-            return relation == "!="
-    elif value is not None and not _is_number(value):
+    is_figure = margin or relation not in _EQUALITIES or re.match(r"[-+−.]?\d", operand.text)
+    if isinstance(value, bool):
+        form = Form("flag")
+    elif is_figure and (value is None or isinstance(value, int | float)):
+        form = Form("number", _MEASURES.get(name.replace("_", " ").split()[-1]))
+        if operand.text.endswith(("%", "°")):
+            value = value and value * (100 if operand.text.endswith("%") else 1)
+            operand, margin = _bare(operand), margin and _bare(margin)
+    elif relation in _EQUALITIES and not margin:
+        return _is_spelled(tidy(parse_text(operand)), value) == (relation == "=")
+    else:
         message = f"`{name}` is {describe(value)}, which is not one number"
         raise error_at("bad-value", message, operand, "use `=` or `!=`, with no margin")
-    if margin and relation not in _EQUALITIES:
-        raise error_at("bad-value", "a margin goes only with `=` or `!=`", margin)
-    target, tolerance = _amount(operand, name)
-    return bool(compare(value, relation, target, _amount(margin, name)[0] if margin else tolerance))
+    stat = Stat(name, name, form, name, None, False, "")
+    _, target, tolerance = read_target(stat, relation, operand, margin)
+    return bool(compare(value, relation, target, tolerance))
 
 
-def _is_number(value: object) -> bool:
-    return isinstance(value, int | float) and not isinstance(value, bool)
+def _bare(amount: Span) -> Span:
+    return amount.within(0, len(amount.text.rstrip("%° ")))
 
 
-def _is_same(operand: Span, name: str, value: Any, kind: Kind, values: Values) -> bool:
-    """Whether the operand spells the value, as the JSON gives it or as the input would take it."""
-    text = tidy(parse_text(operand))
-    if value is None or value == []:
-        return is_dash(text) or key(text) == "none"
-    if isinstance(value, bool):
-        return read_flag(name, operand) is value
-    if input_ := kind.input_named.get(key(name)):
-        with suppress(DiagnosticError):
-            if kind.read(input_, operand) == values.get(name):
-                return True
-    if isinstance(value, list):
-        spellings = (joint.join(map(describe, value)) for joint in (", ", "/", "-"))
-        return any(_spelled(text) == _spelled(spelling) for spelling in spellings)
-    return isinstance(value, str) and bool(compare(value, "=", text, 0))
+def _is_spelled(text: str, value: Any) -> bool:
+    """Whether text spells a value as the JSON gives it."""
+    if value is None:
+        return is_dash(text)
+    items = list(map(describe, value if isinstance(value, list) else [value]))
+    return any(compare(joint.join(items), "=", text, 0) for joint in (", ", "/", "-"))
 
 
-def _spelled(text: str) -> str:
-    return text.casefold().replace(" ", "")
-
-
-def _amount(written: Span, name: str) -> tuple[float, float]:
-    """A number, and half of its last digit. Odds may be written `7/10`, `0.7` or `70%`."""
-    digits = written.text.rstrip("%° ")
-    amount = parse_amount(written.within(0, len(digits)), "a number")
-    is_distance = name.replace("_", " ").split()[-1] in _DISTANCES
-    units = METRES if is_distance else _UNITS.get(name, ())
-    if amount.unit and amount.unit.lower() not in units:
-        message = f"`{name}` is in {units[0]}" if units else f"`{name}` is a plain number"
-        raise error_at("wrong-unit", message, written)
-    scale = 100 if written.text.endswith("%") else 1
-    return amount.number / scale, amount.last_digit / 2 / scale
+def _is_input(condition: Condition, name: str, kind: Kind, values: Values) -> bool:
+    """Whether the operand is the input's value in any spelling, such as `Half` for 0.5."""
+    with suppress(DiagnosticError):
+        if condition.relation in _EQUALITIES and not condition.margin and name in values:
+            return bool(kind.read(kind.input_named[key(name)], condition.operand) == values[name])
+    return False
