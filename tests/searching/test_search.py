@@ -154,7 +154,7 @@ def test_expect_is_about_the_best_member_only():
         ("minimize", "one stat"),
         ("minimize cost, weight", "one on each line"),
         ("minimize cost < $5", "`where`"),
-        ("maximize damage", "damage_dice"),
+        ("maximize type", "no order"),
         ("minimize cost; maximize cost", "already"),
         ("minimize cost; minimize weight; maximize acc", "one objective or two"),
         ("where weight", "a comparison"),

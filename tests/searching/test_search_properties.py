@@ -206,7 +206,8 @@ def test_search_agrees_with_building_every_member(kind, data):
 def plain_values(column, block):
     """A column as the value that each member would have, or FAULTS."""
     coded = columns.as_coded(column)
-    codes, faults = (block.in_order(each).ravel() for each in (coded.codes, coded.fault))
+    numbers, *arrays = block.select(True, coded.codes, coded.fault)
+    codes, faults = (each[numbers.argsort()] for each in arrays)
     return [FAULTS if bad else coded.values[at] for at, bad in zip(codes, faults, strict=True)]
 
 
@@ -227,11 +228,11 @@ def test_both_back_ends_agree_to_the_bit_on_every_rule_legal_or_not(kind, data):
     space, program = catalog.space(binding), binding.program
     rules = rules_of(catalog.rules(binding.draft), kind)
     evaluator = Evaluator(rules, program.lines and program.lines.name)
-    (block,) = blocks.blocks(space, [])
+    (block,) = blocks.blocks(space, blocks.factors_of(space), [])
     for name, setting in binding.settings.items():
         evaluator.give(name, blocks.fixed_columns(setting.value))
-    for axis, name in enumerate(space.names):
-        evaluator.give(name, block.columns(axis))
+    for name in space.names:
+        evaluator.give(name, block.columns(name))
     members = [scopes(program, space.member(n).binding.settings) for n in range(space.size)]
 
     for name, rule in rules.items():
@@ -255,6 +256,6 @@ def test_a_swept_range_has_exactly_the_values_that_typing_them_gives(first, step
     ends = f"{first}e-{places}..{first + 9 * step}e-{places} {unit} by {step}e-{places}"
     catalog = api.load([text_of("missile", "Open", {"motor_weight": ends})], api.overrides())
     space = catalog.space(catalog.bind(catalog.roots[0].file.drafts[0]))
-    (block,) = blocks.blocks(space, [])
+    (block,) = blocks.blocks(space, blocks.factors_of(space), [])
     typed = [space.member(n).binding.settings["motor_weight"].value for n in range(10)]
-    assert block.columns(0)[0].data.tolist() == typed
+    assert block.columns("motor_weight")[0].data.tolist() == typed

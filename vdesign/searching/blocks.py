@@ -1,4 +1,4 @@
-"""Cut a space into blocks that fit in memory, with each open input along its own array axis."""
+"""Cut the members of a space into blocks that fit in memory, with an array axis for each factor."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 from math import prod
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from attrs import frozen
@@ -23,55 +23,60 @@ _CELLS = 2**26  # in the columns of all rules together, were each as large as it
 _LONG = 256  # NumPy's inner loop pays for itself on an axis of this length
 
 
+class Factor(NamedTuple):
+    """Combinations of values of some open inputs. The members left are a product of factors."""
+
+    inputs: frozenset[str]
+    offsets: range | Array  # what each combination adds to the number of a member
+
+
+def factors_of(space: Space) -> list[Factor]:
+    """One for each open input, with all of its values."""
+    axes = zip(space.names, space.shape, space.strides, strict=True)
+    return [Factor(frozenset([name]), range(0, n * stride, stride)) for name, n, stride in axes]
+
+
+def size_of(factors: Iterable[Factor]) -> int:
+    return prod(len(each.offsets) for each in factors)
+
+
 @frozen
 class Block:
     space: Space
-    parts: Sequence[range]  # of each axis
-    places: Sequence[int]  # the array axis of each; negative, and the same in every block
+    factors: Sequence[Factor]
+    parts: Sequence[slice]  # of each factor
+    offsets: Sequence[Array]  # of each part, along an array axis that is the same in every block
 
     @property
     def size(self) -> int:
-        return prod(map(len, self.parts))
+        return prod(each.size for each in self.offsets)
 
     @property
     def first(self) -> int:
         """The number of its earliest member."""
-        return sum(p.start * s for p, s in zip(self.parts, self.space.strides, strict=True))
+        return sum(int(each.min()) for each in self.offsets)
 
-    def positions(self, axis: int) -> Array:
-        return self._along(axis, np.array(self.parts[axis]))
+    def select(self, mask: Array, *arrays: Array) -> list[Array]:
+        """For the members of a mask, their numbers and their elements of some other arrays."""
+        numbers = sum(sorted(self.offsets, key=np.size), np.zeros(1, np.int64))
+        chosen = np.broadcast_to(mask, numbers.shape)
+        return [np.broadcast_to(each, numbers.shape)[chosen] for each in (numbers, *arrays)]
 
-    def columns(self, axis: int) -> list[Column]:
+    def positions(self, name: str) -> Array:
+        """Which of its values an open input has. One that no factor has takes its first."""
+        axis, pairs = self.space.names.index(name), zip(self.factors, self.offsets, strict=True)
+        offsets = next((each for factor, each in pairs if name in factor.inputs), np.int64(0))
+        return offsets // self.space.strides[axis] % self.space.shape[axis]
+
+    def columns(self, name: str) -> list[Column]:
         """An open input's values: one column, or one for each line."""
-        source, part = self.space.axes[axis], self.parts[axis]
-        if len(part) > 1 and is_numeric(source.input.form):
-            data = self._along(axis, np.concatenate(list(_numbers(source, part))))
-            none = columns.settled(np.isnan(data))
-            return [Numbers(np.nan_to_num(data), none)]
-        codes = self._along(axis, np.arange(len(part)))
-        lines = _over_lines([source[position].value for position in part])
+        axis, positions = self.space.axes[self.space.names.index(name)], self.positions(name)
+        if positions.size > 1 and is_numeric(axis.input.form):
+            data = _numbers(axis, positions)
+            return [Numbers(np.nan_to_num(data), columns.settled(np.isnan(data)))]
+        present, codes = np.unique(positions, return_inverse=True)
+        lines = _over_lines([axis[position].value for position in present.tolist()])
         return [columns.coded(codes, values) for values in lines]
-
-    def in_order(self, array: Array) -> Array:
-        """A view of an array at full size, whose flat order is that of the members."""
-        shape = [1] * -min(self.places, default=0)
-        for place, part in zip(self.places, self.parts, strict=True):
-            if place:
-                shape[place] = len(part)
-        order = [place for place in self.places if place]
-        return np.broadcast_to(array, shape or [1]).transpose(order or [0])
-
-    def numbers(self, offsets: Array) -> Array:
-        """The members at some places in that flat order."""
-        numbers = np.full(len(offsets), self.first)
-        for part, stride in reversed(list(zip(self.parts, self.space.strides, strict=True))):
-            offsets, position = np.divmod(offsets, len(part))
-            numbers += position * stride
-        return numbers
-
-    def _along(self, axis: int, values: Array) -> Array:
-        place = self.places[axis]
-        return values.reshape(-1, *[1] * (-place - 1)) if place else values[0]
 
 
 def fixed_columns(value: object) -> list[Column]:
@@ -81,45 +86,56 @@ def fixed_columns(value: object) -> list[Column]:
 
 def _over_lines(values: list[Any]) -> list[list[Any]]:
     """For each line, each value's row on it. A shorter list repeats its last, to no effect."""
-    lists = [value if isinstance(value, tuple) else (value,) for value in values]
+    lists = [value if type(value) is tuple else (value,) for value in values]
     lines = range(max(map(len, lists)))
     return [[rows[min(line, len(rows) - 1)] for rows in lists] for line in lines]
 
 
-def _numbers(axis: Axis, part: range) -> Iterator[Array]:
+def _numbers(axis: Axis, positions: Array) -> Array:
     """With NaN for none."""
-    offset = 0
+    numbers, start = np.empty(positions.shape), 0
     for run in axis.runs:
-        start, stop = max(part.start - offset, 0), max(part.stop - offset, 0)
-        offset += len(run)
+        within = (start <= positions) & (positions < start + len(run))
+        places, start = positions[within] - start, start + len(run)
         if not isinstance(run, Steps):
-            yield np.array([option.value for option in run[start:stop]], float)
+            numbers[within] = np.array([option.value for option in run], float)[places]
         elif ratios := run.as_ratios():
-            numerators, denominator = ratios[0][start:stop], ratios[1]
-            yield (numerators.start + numerators.step * np.arange(len(numerators))) / denominator
+            numbers[within] = (ratios[0].start + ratios[0].step * places) / ratios[1]
         else:
-            yield np.fromiter(map(run.value, range(len(run))[start:stop]), float)
+            present, places = np.unique(places, return_inverse=True)
+            numbers[within] = np.fromiter(map(run.value, present.tolist()), float)[places]
+    return numbers
 
 
-def blocks(space: Space, reads: Iterable[frozenset[str]]) -> Iterator[Block]:
-    """`reads` has the inputs of each rule. The longest axes change least often."""
-    extents = _extents(space, reads)
-    inner_first = sorted(range(len(extents)), key=lambda axis: -extents[axis])
-    places = [-1 - inner_first.index(axis) if n > 1 else 0 for axis, n in enumerate(extents)]
-    starts = [range(0, space.shape[axis], extents[axis]) for axis in inner_first]
-    for corner in product(*starts):
-        start = dict(zip(inner_first, corner, strict=True))
-        parts = [range(n)[start[a] : start[a] + extents[a]] for a, n in enumerate(space.shape)]
-        yield Block(space, parts, places)
+def blocks(
+    space: Space, factors: Sequence[Factor], reads: Iterable[frozenset[str]]
+) -> Iterator[Block]:
+    """`reads` has the inputs of each rule. The longest factors change least often."""
+    extents = _extents(factors, reads)
+    sizes = sorted(zip(factors, extents, strict=True), key=lambda pair: -pair[1])
+    factors = [factor for factor, _ in sizes]
+    cuts = [[slice(at, at + n) for at in range(0, len(f.offsets), n)] for f, n in sizes]
+    for parts in product(*cuts):
+        offsets = [
+            _array(factor.offsets[part]).reshape([-1, *[1] * depth] if extent > 1 else [])
+            for depth, (part, (factor, extent)) in enumerate(zip(parts, sizes, strict=True))
+        ]
+        yield Block(space, factors, parts, offsets)
 
 
-def _extents(space: Space, reads: Iterable[frozenset[str]]) -> list[int]:
-    """A block's length along each axis. Long axes are halved, and then short ones fixed."""
-    extents = list(space.shape)
-    usage = Counter(tuple(a for a, name in enumerate(space.names) if name in r) for r in reads)
+def _array(offsets: range | Array) -> Array:
+    if isinstance(offsets, range):
+        return np.arange(offsets.start, offsets.stop, offsets.step, dtype=np.int64)
+    return offsets
+
+
+def _extents(factors: Sequence[Factor], reads: Iterable[frozenset[str]]) -> list[int]:
+    """A block's length along each factor. Long ones are halved, and then short ones fixed."""
+    extents = [max(len(each.offsets), 1) for each in factors]
+    usage = Counter(tuple(n for n, each in enumerate(factors) if each.inputs & r) for r in reads)
 
     def cells() -> int:
-        return sum(count * prod(extents[a] for a in axes) for axes, count in usage.items())
+        return sum(count * prod(extents[n] for n in used) for used, count in usage.items())
 
     while prod(extents) > CANDIDATES or (cells() > _CELLS and prod(extents) > 1):
         longest = max(extents)

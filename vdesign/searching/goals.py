@@ -1,11 +1,13 @@
-"""What a search asks for: its `where`, `minimize` and `maximize` lines.
+"""What a search asks for: its `where`, `near`, `minimize` and `maximize` lines.
 
 The functions of a value here take a float or an array of them alike, so both back ends share them.
 """
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+import math
+from collections.abc import Callable, Sequence
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from vdesign.base.diagnostics import DiagnosticError, error_at
 from vdesign.base.figures import NOISE
@@ -24,6 +26,8 @@ from vdesign.runtime.program import Input, Program, Stat
 from vdesign.syntax.designs import Line
 
 _MOST_OBJECTIVES = 2
+_LEAST_RATIO = 1e-30
+_Line = TypeVar("_Line")
 # Veltkamp's split by this factor keeps 40 bits of a float, or twelve digits.
 _SPLITTER = 2.0**13 + 1
 
@@ -42,6 +46,34 @@ class Objective(NamedTuple):
         return denoised(-1.0 * value if self.maximize else 1.0 * value)
 
 
+class Target(NamedTuple):
+    """A figure to come close to. The distances from all of a query's targets add up."""
+
+    condition: Condition
+    metric: Literal["ratio", "difference", "shortfall"]
+
+    @property
+    def without_line(self) -> float:
+        """The distance of a member that lacks the line that it is for."""
+        return 1.0 if self.metric == "shortfall" else math.inf
+
+    def lines(self, lines: Sequence[_Line]) -> Sequence[_Line]:
+        """A condition is about every line, but `near` about the first, unless it names one."""
+        return lines if self.metric == "shortfall" or self.condition.line is not None else lines[:1]
+
+    def distance(self, value: Any, log: Callable[[Any], Any] = math.log) -> Any:
+        target = self.condition.target
+        if self.metric == "shortfall":
+            return shortfall(self.condition, value)
+        if value is None:
+            return math.inf
+        if self.metric == "difference":
+            return (value - target) * (value - target)
+        # A figure of zero or less is far from any target, but not so far as to be left out.
+        ratio = log((value / target + abs(value / target)) / 2 + _LEAST_RATIO)
+        return ratio * ratio
+
+
 class Query(NamedTuple):
     """The first `most` legal members that meet the conditions, by score and then by number."""
 
@@ -49,8 +81,12 @@ class Query(NamedTuple):
     objectives: tuple[Objective, ...] = ()
     most: int = 1
     frontier: bool = False  # only those that no other beats on both objectives
-    near: tuple[Condition, ...] = ()  # score by how far these are missed, before any objective
+    targets: tuple[Target, ...] = ()  # score by the distance from these, before any objective
     any_will_do: bool = False  # `most` members are enough, whether or not they are the first
+
+    @property
+    def is_ranked(self) -> bool:
+        return bool(self.objectives or self.targets)
 
 
 def denoised(value: Any) -> Any:

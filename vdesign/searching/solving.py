@@ -11,11 +11,11 @@ from math import inf, isfinite
 from typing import NamedTuple
 
 from vdesign.base import limits
-from vdesign.design.conditions import Condition, concerned
+from vdesign.design.conditions import concerned
 from vdesign.design.evaluation import scopes
 from vdesign.runtime.primitives import FAULTS
 from vdesign.runtime.program import Program, Scope
-from vdesign.searching.goals import Objective, Query, denoised, shortfall
+from vdesign.searching.goals import Objective, Query, Target, denoised
 from vdesign.searching.space import Member, Space
 
 # Building this many members takes about as long as importing NumPy.
@@ -30,7 +30,7 @@ class Ranked(NamedTuple):
 
 def solve(space: Space, query: Query) -> list[Member]:
     space.announce(0)
-    unranked = not (query.objectives or query.near or query.conditions)
+    unranked = not (query.is_ranked or query.conditions)
     if space.size <= FEW or (unranked and space.size <= min(query.most, limits.FAMILY_ROWS)):
         return by_building(space, query)
     return by_sweeping(space, query)
@@ -84,11 +84,11 @@ def _rank(query: Query, member: Member) -> tuple[float, ...] | None:
     program = member.binding.program
     lines = scopes(program, member.binding.settings)
     try:
-        if any(_missed(program, lines, each) for each in query.conditions):
+        if any(_distance(program, lines, Target(c, "shortfall")) for c in query.conditions):
             return None
-        misses = [denoised(sum(_missed(program, lines, each) for each in query.near))]
+        distance = [denoised(sum(_distance(program, lines, each) for each in query.targets))]
         values = [program.evaluate(each.definition, lines[0]) for each in query.objectives]
-        scores = (*misses[: bool(query.near)], *map(_score, query.objectives, values))
+        scores = (*distance[: bool(query.targets)], *map(_score, query.objectives, values))
     except FAULTS:
         return None
     return scores if all(map(isfinite, scores)) else None
@@ -98,7 +98,7 @@ def _score(objective: Objective, value: float | None) -> float:
     return inf if value is None else objective.score(value)
 
 
-def _missed(program: Program, lines: list[Scope], condition: Condition) -> float:
-    relevant = concerned(program, lines, condition)
-    values = (program.evaluate(condition.definition, scope) for scope in relevant)
-    return max((shortfall(condition, value) for value in values), default=1.0)
+def _distance(program: Program, lines: list[Scope], target: Target) -> float:
+    relevant = target.lines(concerned(program, lines, target.condition))
+    values = (program.evaluate(target.condition.definition, scope) for scope in relevant)
+    return float(max(map(target.distance, values), default=target.without_line))

@@ -1,12 +1,12 @@
-"""Go through a whole space a block at a time, and nominate its best members.
+"""Go through a space a block at a time, and nominate its best members.
 
-In each block the scores come first, then the `where` lines, then the rules' own checks; the rest
-is skipped as soon as no candidate is left.
+Planning first rules out what it can. In each block that is left the scores come first, then the
+`where` lines, then the rules' own checks; the rest is skipped as soon as no candidate is left.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial, reduce
 from math import inf, isfinite
 
@@ -14,25 +14,30 @@ import numpy as np
 
 from vdesign.base import limits
 from vdesign.base.diagnostics import error_at
+from vdesign.base.figures import NOISE
 from vdesign.design.conditions import Condition
 from vdesign.design.evaluation import scopes
 from vdesign.runtime import ir
 from vdesign.runtime.primitives import FAULTS
-from vdesign.runtime.program import Program, Scope
-from vdesign.searching import columns
-from vdesign.searching.blocks import Block, blocks, fixed_columns
+from vdesign.runtime.program import WORDED, Program, Scope
+from vdesign.searching import blocks, columns
+from vdesign.searching.blocks import Block, Factor, factors_of, fixed_columns, size_of
 from vdesign.searching.columns import ALWAYS, NEVER, Array, Column, both, either, settled
 from vdesign.searching.evaluator import Evaluator, rules_of
-from vdesign.searching.goals import Query, denoised, shortfall
+from vdesign.searching.goals import Query, Target, denoised
+from vdesign.searching.leaders import Leaders
+from vdesign.searching.planning import Filter, narrowed
 from vdesign.searching.space import Member, Space
-from vdesign.searching.top_k import Leaders
 
 _LONGEST_FRONTIER = 100 * limits.FAMILY_ROWS
+_WORDS = 16  # how many times longer it takes to compare words than numbers
+_FIRST_RADIUS, _WIDENING, _LAST_RADIUS = 1e-4, 20, 1000
 
 
 class Sweep:
     def __init__(self, space: Space, query: Query) -> None:
         self._space, self._query = space, query
+        self._conditions = sorted(query.conditions, key=_price)
         binding = space.binding
         program = self._program = binding.program
         self._rules = rules_of(space.rules, program.kind)
@@ -42,7 +47,8 @@ class Sweep:
             for name, setting in binding.settings.items()
             if setting.input
         }
-        self._loaded: dict[str, range] = {}
+        self._repeats: Array = NEVER  # the members of the loaded block that repeat another
+        self._tried = 0
         self._droppable = [
             (check.at, check.fails)
             for check in program.checks
@@ -54,24 +60,67 @@ class Sweep:
 
     def nominees(self) -> list[int]:
         """The answer to the query, unless building one of them proves it illegal."""
-        leaders, tried = Leaders(self._query), 0
-        title = self._space.binding.draft.title
-        for block in blocks(self._space, (rule.reads for rule in self._rules.values())):
-            self._space.announce(tried)
-            try:
-                with np.errstate(all="ignore"):
-                    self._try(block, leaders)
-            except RecursionError:
-                raise error_at("limit", "the rules nest too deeply to search", title) from None
-            tried += block.size
+        try:
+            with np.errstate(all="ignore"):
+                leaders = self._leaders()
+        except RecursionError:
+            title = self._space.binding.draft.title
+            raise error_at("limit", "the rules nest too deeply to search", title) from None
+        self._tell(0)
+        numbers: list[int] = leaders.numbers[: self._query.most].tolist()
+        return numbers
+
+    def _leaders(self) -> Leaders:
+        """Targets are first sought within a small radius, since that makes a filter of each.
+
+        The radius widens until enough members lie within it, or it no longer rules many out.
+        """
+        filters = [self._filter(each, partial(self._meets, each)) for each in self._conditions]
+        factors = narrowed(factors_of(self._space), filters, self._scan, self._tell)
+        radius = _FIRST_RADIUS if self._query.targets else inf
+        while radius < inf:
+            filters = [
+                self._filter(each.condition, partial(self._is_within, each, radius))
+                for each in self._query.targets
+            ]
+            close = narrowed(factors, filters, self._scan, lambda _: self._tell(self._space.size))
+            if close is factors:
+                break
+            leaders = self._sweep(close, lambda _: self._tell(self._space.size))
+            if leaders.last_score <= radius:
+                return leaders
+            radius = leaders.last_score if leaders.are_enough else radius * _WIDENING
+            if radius > _LAST_RADIUS:
+                break
+        return self._sweep(factors, self._tell)
+
+    def _sweep(self, factors: Sequence[Factor], tell: Callable[[int], None]) -> Leaders:
+        leaders, left = Leaders(self._query), size_of(factors)
+        for block in self._scan(factors):
+            tell(left)
+            self._try(block, leaders)
+            left -= block.size
             if self._query.any_will_do and leaders.are_enough:
                 break
             if len(leaders.numbers) > _LONGEST_FRONTIER:
                 message = f"this frontier grows past {_LONGEST_FRONTIER:,} members"
+                title = self._space.binding.draft.title
                 raise error_at("limit", message, title, "take larger steps with `by`")
-        self._space.announce(self._space.size)
-        numbers: list[int] = leaders.numbers[: self._query.most].tolist()
-        return numbers
+        return leaders
+
+    def _tell(self, left: int) -> None:
+        self._tried = max(self._tried, self._space.size - left)
+        self._space.announce(self._tried)
+
+    def _filter(self, condition: Condition, passes: Callable[[], Array]) -> Filter:
+        definitions = [condition.definition, *(fails for _, fails in self._droppable)]
+        if self._program.lines and condition.line is not None:
+            definitions.append(self._program.lines.value)
+        reads = frozenset().union(*(self._rules[each].reads for each in definitions))
+        return Filter(reads, _price(condition), passes)
+
+    def _is_within(self, target: Target, radius: float) -> Array:
+        return self._distance(target) <= radius * (1 + NOISE)
 
     def learn(self, rejected: list[Member]) -> None:
         """From now on, watch whatever broke down in these."""
@@ -91,27 +140,34 @@ class Sweep:
                         yield ir.branch(ir.Call(check.fails), ir.Call(text))
 
     def _try(self, block: Block, leaders: Leaders) -> None:
-        alive = ~self._load(block)
+        alive = ~self._repeats
         scores = list(self._scores())
         for mask in self._tests(block, leaders, scores):
             if mask is not ALWAYS and (alive := settled(both(alive, mask))) is NEVER:
                 return
         leaders.admit(block, alive, scores)
 
-    def _load(self, block: Block) -> Array:
-        """Give the evaluator a block's inputs. Returns the mask of members that repeat another."""
-        for axis, (name, part) in enumerate(zip(self._space.names, block.parts, strict=True)):
-            if self._loaded.get(name) != part:
-                self._loaded[name], self._given[name] = part, block.columns(axis)
+    def _scan(self, factors: Sequence[Factor]) -> Iterator[Block]:
+        """Each block in turn, with its inputs given to the evaluator."""
+        loaded: dict[str, slice | None] = {}
+        reads = (rule.reads for rule in self._rules.values())
+        for block in blocks.blocks(self._space, factors, reads):
+            pairs = zip(block.factors, block.parts, strict=True)
+            parts = {name: part for factor, part in pairs for name in factor.inputs}
+            for name in self._space.names:
+                if name not in loaded or loaded[name] != parts.get(name):
+                    loaded[name], self._given[name] = parts.get(name), block.columns(name)
+            self._load(block)
+            yield block
+
+    def _load(self, block: Block) -> None:
         for name, values in self._given.items():
             self._evaluator.give(name, values)
-        repeats: Array = NEVER
+        self._repeats = NEVER
         while dropped := self._drop_inherited():
             name, mask = dropped
             if name in self._space.names:
-                later = block.positions(self._space.names.index(name)) > 0
-                repeats = either(repeats, both(mask, later))
-        return repeats
+                self._repeats = either(self._repeats, both(mask, block.positions(name) > 0))
 
     def _drop_inherited(self) -> tuple[str, Array] | None:
         """Take one inherited input from the members to which it does not apply."""
@@ -127,8 +183,8 @@ class Sweep:
 
     def _scores(self) -> Iterator[Array]:
         """With NaN or infinity where there is none."""
-        if self._query.near:
-            yield denoised(sum(map(self._missed, self._query.near)))
+        if self._query.targets:
+            yield denoised(sum(map(self._distance, self._query.targets)))
         for objective in self._query.objectives:
             value = columns.as_numbers(self._evaluator.value(objective.definition, 0))
             score, void = objective.score(value.data), either(value.none, value.fault)
@@ -138,14 +194,11 @@ class Sweep:
         """Masks that a nominee must pass."""
         yield leaders.rivals(block, scores)
         yield from (settled(np.isfinite(score)) for score in scores)
-        yield from map(self._meets, self._query.conditions)
+        yield from map(self._meets, self._conditions)
         for line in self._evaluator.lines:
             yield from self._legality(line)
         for number in self._refused:
-            pairs = enumerate(self._space.strides)
-            yield (
-                np.asarray(sum(block.positions(axis) * stride for axis, stride in pairs)) != number
-            )
+            yield np.asarray(sum(block.offsets)) != number
 
     def _legality(self, line: int) -> Iterator[Array]:
         for check in self._program.checks:
@@ -167,14 +220,16 @@ class Sweep:
             present, fails = either(present, concerned), either(fails, both(concerned, unmet))
         return both(present, ~fails)
 
-    def _missed(self, condition: Condition) -> Array:
+    def _distance(self, target: Target) -> Array:
         worst: Array = -1.0
-        for concerned, value in self._concerned(condition):
-            missed = np.where(
-                value.fault, inf, columns.through(partial(shortfall, condition), value)
+        for concerned, value in target.lines(list(self._concerned(target.condition))):
+            distance = columns.through(partial(target.distance, log=np.log), value)
+            if value.fault is not NEVER:
+                distance = np.where(value.fault, inf, distance)
+            worst = np.maximum(
+                worst, distance if concerned is ALWAYS else np.where(concerned, distance, -1.0)
             )
-            worst = np.maximum(worst, np.where(concerned, missed, -1.0))
-        return abs(worst)  # A member with no such line misses wholly.
+        return np.where(worst < 0, target.without_line, worst)
 
     def _concerned(self, condition: Condition) -> Iterator[tuple[Array, Column]]:
         """For each line, the members in which the condition is about it, and what it compares."""
@@ -185,6 +240,11 @@ class Sweep:
                 test = ir.Apply("==", (ir.Call(lines.value), ir.Const(condition.line)))
                 concerned = columns.truth(evaluator.evaluate(test, line, {}))
             yield concerned, evaluator.value(condition.definition, line)
+
+
+def _price(condition: Condition) -> float:
+    is_words = condition.subject.form.sort in WORDED and isinstance(condition.target, str)
+    return _WORDS if is_words else 1
 
 
 def _breaks(program: Program, definition: str, scope: Scope) -> bool:

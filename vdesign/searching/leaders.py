@@ -19,11 +19,16 @@ class Leaders:
     def __init__(self, query: Query) -> None:
         self._query = query
         self.numbers: Array = np.empty(0, np.int64)
-        self._scores: Array = np.empty((bool(query.near) + len(query.objectives), 0))
+        self._scores: Array = np.empty((bool(query.targets) + len(query.objectives), 0))
 
     @property
     def are_enough(self) -> bool:
         return not self._query.frontier and len(self.numbers) == self._query.most
+
+    @property
+    def last_score(self) -> float:
+        """The first score that a candidate must beat."""
+        return float(self._scores[0, -1]) if self.are_enough else np.inf
 
     def rivals(self, block: Block, scores: Sequence[Array]) -> Array:
         """The mask of the candidates that may yet displace a leader."""
@@ -35,20 +40,19 @@ class Leaders:
         return ahead
 
     def admit(self, block: Block, mask: Array, scores: Sequence[Array]) -> None:
-        chosen = block.in_order(mask)
-        offsets = np.flatnonzero(chosen)
-        table = np.array([block.in_order(score)[chosen] for score in scores])
-        table = table.reshape(len(scores), len(offsets))
-        hopeful = self._undominated(table) if self._query.frontier else self._foremost(table)
-        numbers = np.concatenate([self.numbers, block.numbers(offsets[hopeful])])
+        numbers, *rows = block.select(mask, *scores)
+        table = np.reshape(rows, (len(scores), len(numbers)))
+        is_frontier = self._query.frontier
+        hopeful = self._undominated(table) if is_frontier else self._foremost([*rows, numbers])
+        numbers = np.concatenate([self.numbers, numbers[hopeful]])
         table = np.concatenate([self._scores, table[:, hopeful]], axis=1)
         order = np.lexsort([numbers, *table[::-1]])
-        kept = _frontier(table, order) if self._query.frontier else order[: self._query.most]
+        kept = _frontier(table, order) if is_frontier else order[: self._query.most]
         self.numbers, self._scores = numbers[kept], table[:, kept]
 
-    def _foremost(self, table: Array) -> Array:
+    def _foremost(self, table: Sequence[Array]) -> Array:
         """The places of the best `most`, found without sorting."""
-        room, tied = self._query.most, np.arange(table.shape[1])
+        room, tied = self._query.most, np.arange(len(table[0]))
         sure = []
         for row in table:
             if len(tied) > room:
