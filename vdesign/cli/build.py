@@ -8,7 +8,16 @@ import click
 
 from vdesign.api import Overrides, printing
 from vdesign.base.diagnostics import DiagnosticError, UsageError
-from vdesign.cli.common import Console, complain, deliver, load, paths_argument, rule_options
+from vdesign.cli.common import (
+    Console,
+    complain,
+    deliver,
+    gm_option,
+    load,
+    paths_argument,
+    rule_options,
+    without_tag_option,
+)
 from vdesign.cli.progress import ProgressBar
 from vdesign.render import formats
 from vdesign.render.formats import LAYOUTS, PAPERS, ROWS, TEMPLATE, Options
@@ -24,6 +33,8 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 )
 @click.option("--only", metavar="NAME", multiple=True, help="Print this design.")
 @click.option("--tag", "tags", metavar="TAG", multiple=True, help="Print designs with this tag.")
+@without_tag_option
+@gm_option
 @click.option(
     "--layout",
     type=click.Choice(LAYOUTS, case_sensitive=False),
@@ -47,6 +58,8 @@ def command(
     format_: str | None,
     only: list[str],
     tags: list[str],
+    without_tags: list[str],
+    gm: bool,
     edition: str | None,
     template: Path | None,
     overrides: Overrides,
@@ -68,5 +81,6 @@ def command(
     )
     options = printing.options_for(format_, choices, defaults)
     rules = printing.rules_for(format_, int(edition) if edition else None, overrides)
-    data, result = printing.export_catalog(load(paths, rules), format_, options, only, tags)
+    catalog = load(paths, rules, gm)
+    data, result = printing.export_catalog(catalog, format_, options, only, tags, without_tags)
     deliver(data, result, format_, output, [str(template)] if template else [])

@@ -36,6 +36,18 @@ paths_argument = click.argument(
 )
 
 
+gm_option = click.option(
+    "--gm", is_flag=True, help="For the game master: include gm_only designs and gm_notes."
+)
+without_tag_option = click.option(
+    "--without-tag",
+    "without_tags",
+    metavar="TAG",
+    multiple=True,
+    help="Leave out designs with this tag.",
+)
+
+
 def rule_options(command: Callable[..., None]) -> Callable[..., None]:
     """Add --rulebook, --with and --without, which reach the command as `overrides`."""
 
@@ -64,10 +76,10 @@ class Console(Host):
         return data
 
 
-def load(paths: Iterable[str | Path], overrides: Overrides) -> Catalog:
+def load(paths: Iterable[str | Path], overrides: Overrides, gm: bool = False) -> Catalog:
     """The catalog of some files and folders; `-` is standard input."""
     inputs = (Path(STDIN if path == "-" else path) for path in paths)
-    return api.load(inputs, overrides, Console(), ProgressBar("candidates"))
+    return api.load(inputs, overrides, Console(), ProgressBar("candidates"), api.audience_for(gm))
 
 
 def complain(diagnostics: Sequence[Diagnostic]) -> None:
@@ -93,6 +105,8 @@ def deliver(
     """Report any problems, print or save a document, and exit. After an error no file is saved."""
     if output or format_ != "json":  # Printed JSON holds its own.
         complain(result.diagnostics)
+    if result.withheld:
+        click.echo(f"{result.withheld_note.capitalize()}.", err=True)
     if not output:
         sys.stdout.buffer.write(data)
     elif result.ok:

@@ -9,7 +9,7 @@ from vdesign.api.printing import report
 from vdesign.api.searching import search_catalog
 from vdesign.base import limits
 from vdesign.catalog.modules import Overrides
-from vdesign.cli.common import deliver, load, paths_argument, rule_options
+from vdesign.cli.common import deliver, gm_option, load, paths_argument, rule_options
 from vdesign.render.formats import Options, format_for, formats_of
 from vdesign.searching.search import TOP
 
@@ -31,18 +31,20 @@ _INTERRUPTED = 130  # as shells report Ctrl-C
     type=click.Path(dir_okay=False, path_type=Path),
     help="Write this file, in the format of its suffix.",
 )
+@gm_option
 @rule_options
 def command(
     paths: list[str],
     top: int | None,
     format_: str | None,
     output: Path | None,
+    gm: bool,
     overrides: Overrides,
 ) -> None:
     """List the best designs that meet a file's `where` lines."""
     format_ = format_for("search", format_, output)
     try:
-        findings = search_catalog(load(paths, overrides), top)
+        findings = search_catalog(load(paths, overrides, gm), top)
         data = report("search", format_, findings, Options(output=str(output or "")))
     except KeyboardInterrupt:
         click.get_current_context().close()

@@ -111,7 +111,9 @@ class Documents:
         buffers = _Buffers({_identity(each): text for each, text in self._texts.items()})
         loader = Loader(buffers, Overrides())
         module = loader.add(Source(_path(uri), self._texts[uri]))
-        catalog = Catalog(loader, [module], max_candidates=_MOST_CANDIDATES, kept=self._binders)
+        catalog = Catalog(
+            loader, [module], max_candidates=_MOST_CANDIDATES, kept=self._binders, audience="gm"
+        )
         designs: dict[Draft, list[Design]] = {}
         rulebook = None
         if Path(_identity(uri)).parent == _shipped_folder():
