@@ -56,6 +56,7 @@ def generate(analysis: Analysis) -> Program:
         entries=tuple(map(generate, analysis.entries.values())),
         purposes=tuple(analysis.purposes),
         subtotals=analysis.subtotals,
+        advice=members.advice,
     )
 
 

@@ -32,6 +32,7 @@ def lower_input(analysis: Analysis, input_: d.Input) -> None:
     given: ir.Node = ir.Given(name)
     if form.sort in program.WORDED:  # A design types it as text.
         form, given = program.Form("text"), notation.read(given, type_)
+    given = _converted(analysis, input_, type_, given)
     default = lowering.expect(input_.default.expression, type_) if input_.default else ir.NONE
     harmless = lowering.expect(input_.harmless, type_) if input_.harmless else ir.NONE
     if form.sort == "list":
@@ -40,7 +41,11 @@ def lower_input(analysis: Analysis, input_: d.Input) -> None:
     if input_.only_when:
         test = lowering.test(input_.only_when)
         applies = ir.Call(analysis.define(f"applies {name}", input_, test, remembered=True))
-    value = ir.branch(ir.is_none(given), ir.branch(applies, default, harmless), given)
+    value = ir.branch(
+        ir.is_none(ir.Given(name) if input_.conversions else given),
+        ir.branch(applies, default, harmless),
+        given,
+    )
     analysis.define(input_id(input_), input_, ir.NONE if input_.ignored else value, remembered=True)
 
     required = not input_.default and form.sort != "list"
@@ -65,8 +70,26 @@ def lower_input(analysis: Analysis, input_: d.Input) -> None:
             bounds=_check_bounds(analysis, input_, type_, ir.both(_is_given(input_), applies)),
             ignored=input_.ignored,
             origin=str(input_.origin),
+            conversions=tuple(
+                (tuple(word.text for word in each.names), analysis.form(each.type))
+                for each in input_.conversions
+            ),
+            advice=analysis.members.advice.get(key(name)),
         )
     )
+
+
+def _converted(analysis: Analysis, input_: d.Input, wanted: types.Type, given: ir.Node) -> ir.Node:
+    """The value given, or else what one of the input's `also` formulas makes of a figure."""
+    lowering, arms = analysis.lowering, []
+    for number, each in enumerate(input_.conversions):
+        type_ = lowering.signatures.resolve(each.type)
+        if not (isinstance(wanted, types.Row) and isinstance(type_, types.Number)):
+            raise error_at("wrong-type", "`also` picks a row by a figure", each.names[0].span)
+        figure = ir.apply("converted", given, ir.Const(number))
+        scope = lowering.binding({key(each.names[0].text): types.Typed(figure, type_)})
+        arms.append((ir.negation(ir.is_none(figure)), scope.expect(each.formula, wanted)))
+    return ir.cases(arms, given) if arms else given
 
 
 def note_ignored(analysis: Analysis) -> None:

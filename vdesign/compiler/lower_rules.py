@@ -91,7 +91,7 @@ def _lower_stat(analysis: Analysis, rule: d.Rule, display: d.Display, type_: Typ
         order = analysis.define(f"order {name}", rule, ir.apply(notation.ORDERS[type_], value))
     form, origin = analysis.form(rule.type), str(rule.origin)
     stat = program.Stat(name, display.label, form, rule_id(rule), order, display.hidden, origin)
-    analysis.stats.append(stat)
+    analysis.stats.append(stat._replace(synonyms=display.synonyms))
     estimate = lowering.test(display.estimate) if display.estimate else ir.NO
     estimates = analysis.hidden_estimates if display.hidden else analysis.estimates
     estimates.append(analysis.define(f"estimate {name}", rule, estimate))

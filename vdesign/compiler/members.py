@@ -73,6 +73,7 @@ class Members:
     tables: dict[str, Table] = Factory(dict)
     entries: dict[str, Members] = Factory(dict)
     parent: Members | None = field(default=None, repr=False)  # the kind that this is an entry of
+    advice: dict[str, dict[str, str]] = Factory(dict)  # by the keys of a place and of a word
     layout: list[d.Columns] = Factory(list)
     purposes: list[d.Purpose] = Factory(list)
     subtotals: d.Subtotals | None = None
@@ -181,6 +182,10 @@ class Members:
                 return self._add_entry(member)
             case d.Purpose():
                 self.purposes.append(member)
+                return []
+            case d.Advice():
+                hints = dict.fromkeys(map(key, member.words), member.hint)
+                self.advice.setdefault(name, {}).update(hints)
                 return []
             case d.Subtotals():
                 self.subtotals = member

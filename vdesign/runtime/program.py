@@ -95,6 +95,9 @@ class Input(NamedTuple):
     bounds: tuple[float | None, float | None]  # the least and the most, where they are constants
     ignored: bool
     origin: str
+    # The other figures by which it may be given, each with its names: `24 in` for a barrel.
+    conversions: tuple[tuple[tuple[str, ...], Form], ...] = ()
+    advice: Mapping[str, str] | None = None  # by the key of a value that the rules lack
 
 
 class Stat(NamedTuple):
@@ -105,6 +108,7 @@ class Stat(NamedTuple):
     order: str | None  # the definition of the number by which its Words are ordered
     hidden: bool
     origin: str
+    synonyms: tuple[str, ...] = ()
 
 
 class Check(NamedTuple):
@@ -167,6 +171,7 @@ class Program:
     entries: tuple[Program, ...]
     purposes: tuple[Purpose, ...]
     subtotals: str | None  # the input by which entries are grouped
+    advice: Mapping[str, Mapping[str, str]]  # under `kind` and `input`, by the key of a word
 
     @cached_property
     def namespace(self) -> dict[str, Any]:
@@ -214,8 +219,9 @@ class Program:
 
     @cached_property
     def stat_named(self) -> dict[str, Stat]:
-        """By the key of a name or label."""
-        labels = {key(stat.label): stat for stat in self.stats}
+        """By the key of a name, label or synonym."""
+        labels = {key(word): stat for stat in self.stats for word in stat.synonyms}
+        labels |= {key(stat.label): stat for stat in self.stats}
         shadowed = labels.keys() & self.input_named.keys()
         names = {key(stat.name): stat for stat in self.stats}
         return {label: stat for label, stat in labels.items() if label not in shadowed} | names

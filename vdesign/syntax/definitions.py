@@ -68,6 +68,15 @@ class Use(Member):
 
 
 @frozen(slots=False)
+class Conversion:
+    """Another way to give an input: as a figure, from which a formula works out its value."""
+
+    names: tuple[Name, ...]  # The first names the figure in the formula.
+    type: TypeName | None
+    formula: Expression
+
+
+@frozen(slots=False)
 class Input(Member):
     synonyms: tuple[str, ...]
     type: TypeName
@@ -80,6 +89,7 @@ class Input(Member):
     most: Expression | None
     harmless: Expression | None  # a value that may be given even where the input does not apply
     ignored: bool
+    conversions: tuple[Conversion, ...] = ()
 
 
 @frozen(slots=False)
@@ -106,6 +116,7 @@ class Display:
     estimate: Expression | None
     shown: tuple[tuple[Expression | None, Expression], ...]
     ordered_by: Expression | None
+    synonyms: tuple[str, ...] = ()
 
 
 @frozen(slots=False)
@@ -163,6 +174,14 @@ class Purpose(Member):
 
     names: tuple[Name, ...]
     when: Expression | None
+
+
+@frozen(slots=False)
+class Advice(Member):
+    """The hint for some unknown words. Its name is `kind`, `input`, or that of an input."""
+
+    words: tuple[str, ...]
+    hint: str
 
 
 @frozen(slots=False)

@@ -174,6 +174,9 @@ class _DefinitionReader(ExpressionReader):
                 yield d.Purpose(*self._head(name, None, outer), listed, condition)
             case "subtotals", [name]:
                 yield d.Subtotals(*self._head(name, None, outer))
+            case "advice", [name, *words, hint]:
+                unknown = tuple(self.name(each).text for each in words)
+                yield d.Advice(*self._head(name, None, outer), unknown, _words(hint))
             case "input", children:
                 yield self._input(outer, *children)
             case "rule", children:
@@ -226,13 +229,21 @@ class _DefinitionReader(ExpressionReader):
             most=self.optional(clauses.get("most")),
             harmless=self.optional(clauses.get("except_")),
             ignored=bool(clauses.all("ignored")),
+            conversions=tuple(
+                d.Conversion(
+                    tuple(map(self.name, each.children)), self._type(of), self.expression(value)
+                )
+                for each, of, value in clauses.all("also")
+            ),
         )
 
-    def _rule(self, outer: d.Origin, keyword: Token, name: Branch, *rest: Branch) -> d.Rule:
+    def _rule(self, outer: d.Origin, keyword: Token, names: Branch, *rest: Branch) -> d.Rule:
+        name, *synonyms = names.children
         parameters, type_, label, value, *ending, modifiers = rest
         clauses = _Clauses(ending)
         title, origin = self._head(name, clauses.citation, outer)
         display = self._display(title, label, clauses)
+        display = evolve(display, synonyms=tuple(self.name(each).text for each in synonyms))
         if keyword.type == "STAT" and parameters:
             raise error_at("syntax", "a stat cannot have parameters", title.span)
         if keyword.type == "RULE" and display != self._display(title, None, _Clauses(())):
