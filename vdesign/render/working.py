@@ -1,78 +1,97 @@
-"""The working behind a figure, as an indented tree."""
+"""The working behind figures: an indented tree for a terminal, or data for a page to fold."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from textwrap import wrap
+from typing import Any
 
-from attrs import evolve
-
-from vdesign.explain.working import Step
+from vdesign.base.names import listing
+from vdesign.explain.steps import Step, grades_in
+from vdesign.explain.working import Working
 from vdesign.render.terminal import WIDTH, printable
+from vdesign.syntax.definitions import Origin
 
 _NARROWEST = 50
+_NO_BREAK = "\N{NO-BREAK SPACE}"
 
 
-def render_working(step: Step, depth: int | None = None) -> str:
-    """The tree, or only so many levels of it."""
-    return "".join(f"{line.rstrip()}\n" for line in _tree(step, "", "", depth))
+def render_workings(workings: Sequence[Working], formulas: bool = False) -> str:
+    texts = []
+    for design, rounds, steps in workings:
+        firing = f", firing {listing(rounds)}" if rounds else ""
+        title = printable(f"{design.name} ({design.rules_title}){firing}")
+        texts.append("".join([f"{title}\n", *(render_working(step, formulas) for step in steps)]))
+    key = render_key(step for each in workings for step in each.steps)
+    return "\n".join(filter(None, [*texts, key]))
 
 
-def _tree(step: Step, branch: str, trunk: str, depth: int | None) -> Iterator[str]:
-    step = _folded(step)
-    children = [] if depth == 1 else branches(step)
-    source = f"  [{step.origin}]" if step.origin and str(step.origin) else ""
-    inside = trunk + ("│ " if children else "  ")
-    yield from _wrapped(f"{step.name} = {step.value}{source}", branch, inside + "  ")
-    for line in arithmetic(step):
-        yield from _wrapped(line, inside, inside + "  ")
-    for number, child in enumerate(children, 1):
-        twigs = ("└─ ", "   ") if number == len(children) else ("├─ ", "│  ")
-        yield from _tree(child, trunk + twigs[0], trunk + twigs[1], depth and depth - 1)
+def render_working(step: Step, formulas: bool = False) -> str:
+    """With `formulas`, each step also gives its rule as it is written."""
+    return "".join(f"{line.rstrip()}\n" for line in _tree(step, "", "", formulas))
 
 
-def _folded(step: Step) -> Step:
-    """A step that only passes on another's value shares its line: `weight = bare_weight = 9 lb`."""
-    while len(step.children) == 1 and step.formula == (inner := step.children[0]).name:
-        if step.modifiers or step.value != inner.value or step.is_patched:
-            break
-        when = "; ".join(filter(None, (step.when, inner.when)))
-        step = evolve(inner, name=f"{step.name} = {inner.name}", when=when)
-    return step
+def render_key(steps: Iterable[Step]) -> str:
+    grades = grades_in(steps)
+    lines = (f"  {grade:<15}{meaning}\n" for grade, meaning in grades.items())
+    return "".join(["In brackets are each rule's page and how we know it:\n", *lines]) * bool(
+        grades
+    )
 
 
-def branches(step: Step) -> list[Step]:
-    """The steps that a step's formula and modifiers rest on."""
-    return [*step.children, *(child for each in step.modifiers for child in each.children)]
+def working_data(step: Step) -> dict[str, Any]:
+    """`step` is the tree, and `grades` its key."""
+    return {"step": _data(step), "grades": grades_in([step])}
+
+
+def _data(step: Step) -> dict[str, Any]:
+    return {
+        "name": step.name,
+        "value": step.value,
+        "origin": str(step.origin or ""),
+        "lines": [{"text": text, "origin": str(origin or "")} for text, origin, _ in step.lines],
+        "steps": list(map(_data, step.children)),
+    }
 
 
 def arithmetic(step: Step) -> Iterator[str]:
-    """The lines that tell how a step comes by its value."""
-    plain = () if step.modifiers else (step.value, f'"{step.value}"')
-    for text in dict.fromkeys((step.formula, step.figures)):
-        if text and text not in plain and not (text[0] == '"' and text != step.formula):
-            yield f"= {text}"
-    if step.when:
-        yield f"since {step.when}"
-    yield from _displaced(step)
-    for modifier in step.modifiers:
-        formula = f" ({modifier.formula})" if modifier.formula != modifier.figures else ""
-        when = f", when {modifier.when}" if modifier.when else ""
-        cited = str(modifier.origin) not in ("", str(step.origin))
-        yield f"{modifier.value}{formula}: {modifier.name}{when}" + f"  [{modifier.origin}]" * cited
-        yield from (f"  {line}" for line in _displaced(modifier))
+    return (text + _cited(origin) for text, origin, _ in step.lines)
 
 
-def _displaced(step: Step) -> Iterator[str]:
-    return (f"in place of {old.formula}  [{old.origin}]" for old in step.displaced)
+def branches(step: Step) -> Sequence[Step]:
+    return step.children
+
+
+def _tree(step: Step, branch: str, trunk: str, formulas: bool) -> Iterator[str]:
+    name = step.name if branch else step.name[:1].upper() + step.name[1:]
+    head, lines = (
+        f"{name} = {step.value}",
+        [text + _cited(origin) for text, origin, _ in step.lines],
+    )
+    if len(lines) == 1 and step.lines[0].is_remark:
+        head, lines = f"{head}, {lines[0]}", []
+    if formulas and step.formula:
+        lines.append(f"rule {step.formula}")
+    inside = trunk + ("│ " if step.children else "  ")
+    yield from _wrapped(head + _cited(step.origin), branch, inside + "    ")
+    for line in lines:
+        yield from _wrapped(line, inside, inside + "    ")
+    for number, child in enumerate(step.children, 1):
+        twigs = ("└─ ", "   ") if number == len(step.children) else ("├─ ", "│  ")
+        yield from _tree(child, trunk + twigs[0], trunk + twigs[1], formulas)
+
+
+def _cited(origin: Origin | None) -> str:
+    return f"  [{origin}]".replace("p. ", f"p.{_NO_BREAK}") if origin and str(origin) else ""
 
 
 def _wrapped(text: str, first: str, later: str) -> list[str]:
     width = max(WIDTH, len(later) + _NARROWEST)
-    return wrap(
+    lines = wrap(
         printable(text),
         width,
         initial_indent=first,
         subsequent_indent=later,
         break_on_hyphens=False,
     )
+    return [line.replace(_NO_BREAK, " ") for line in lines]
