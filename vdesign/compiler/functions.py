@@ -58,6 +58,12 @@ def _step(lowering: Lowering, arguments: Arguments, hint: Type | None) -> Typed:
     return Typed(ir.apply("step", row, lowering.expect(arguments[1], PLAIN), rows), type_)
 
 
+def _explained(lowering: Lowering, arguments: Arguments, hint: Type | None) -> Typed:
+    """The words are only for the working."""
+    lowering.expect(arguments[1], TEXT)
+    return lowering.lower(arguments[0], hint)
+
+
 def _join(lowering: Lowering, arguments: Arguments, _: Type | None) -> Typed:
     return Typed(ir.apply("join", *map(lowering.words, arguments)), TEXT)
 
@@ -97,6 +103,7 @@ FUNCTIONS = {
     "max": Function(2, limits.NESTING, partial(_extreme, arithmetic.greater)),
     "either": Function(2, limits.NESTING, _either),
     "step": Function(2, 2, _step),
+    "explained": Function(2, 2, _explained),
     "join": Function(2, limits.NESTING, _join),
     "figure": Function(1, 1, partial(_written, "figure")),
     "digits": Function(1, 1, partial(_written, "digits")),

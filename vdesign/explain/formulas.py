@@ -24,7 +24,6 @@ from vdesign.explain.phrases import (
     chain,
     made_of,
     operand,
-    settled,
     then,
 )
 from vdesign.runtime import ir
@@ -145,8 +144,10 @@ class Formulas:
         phrase, present = self.phrase(value, hint), [each for each in reasons if not each.absence]
         if phrase.is_literal:
             return because(phrase, present or reasons * (not phrase.reasons))
-        is_plain = value is not cases.otherwise or len({each.subject for each in reasons}) == 1
-        return because(phrase, present * is_plain)
+        if value is cases.otherwise:
+            is_band = len({each.subject for each in reasons}) == 1 and reasons[0].measure
+            return because(phrase, reasons) if is_band else phrase
+        return because(phrase, present)
 
     def reasons(self, test: x.Expression) -> list[Reason]:
         """What makes a test hold, or what makes it fail."""
@@ -201,7 +202,7 @@ class Formulas:
             subject.implied and limit.is_literal and not subject.row
         ):
             return list(subject.implied) or [state(subject)]
-        predicate = f"is {_RELATIONS[relation]} {limit.text}"
+        predicate = f"is {_RELATIONS[relation]} {limit.shown if limit.row else limit.text}"
         steps, before = subject.steps + limit.steps, subject.before + limit.before
         return [Reason(subject.name, predicate, subject.shown, False, steps, before)]
 
@@ -274,8 +275,7 @@ class Formulas:
         if name == "volley":
             return self._volley(result, operand(inner), operand(self.phrase(others[0])))
         if name == "roll":
-            inner = operand(inner)
-            return made_of(result, f"{inner.text} dice", Rank.POWER, [inner])
+            return then(inner, result, f"as dice: {result.shown}")
         if inner.shown == result.shown or name in _WRITERS:
             return inner
         if name in _ROUNDINGS:
@@ -325,7 +325,7 @@ class Formulas:
 def state(term: Phrase) -> Reason:
     """`barrel is long`."""
     if isinstance(term.value, bool):
-        return Reason("", "it is false that " * (not term.value) + term.name, steps=term.steps)
+        return Reason("", f"{term.name} {'applies' if term.value else 'does not apply'}", steps=term.steps)
     return Reason(term.name or "it", f"is {term.shown}", steps=term.steps, before=term.before)
 
 

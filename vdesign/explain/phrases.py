@@ -104,13 +104,14 @@ def because(phrase: Phrase, reasons: Sequence[Reason]) -> Phrase:
     return evolve(phrase, reasons=(*reasons, *phrase.reasons))
 
 
-def spoken(reasons: Iterable[Reason], context: str | None = "") -> str:
+def spoken(reasons: Sequence[Reason], context: str | None = "") -> str:
     """`TL is 7 and bore (30 mm) is over 25 mm and at most 40 mm`.
 
     A subject's value is left out if the context gives it, or if there is no room for any.
     """
     predicates: dict[str, list[str]] = {}
-    for each in dict.fromkeys(reasons):
+    stated = {each.subject for each in reasons if each.subject and not each.measure}
+    for each in dict.fromkeys(r for r in reasons if not (r.measure and r.subject in stated)):
         subject = each.subject or each.measure
         if each.subject and each.measure and context is not None:
             subject += f" ({each.measure})" * (f"({each.subject})" not in context)
@@ -146,22 +147,29 @@ def operand(phrase: Phrase, rank: Rank = Rank.TERM) -> Phrase:
 def chain(result: Phrase, rank: Rank, terms: Sequence[tuple[str, Phrase]]) -> Phrase:
     """A sum or a product. A term that changes nothing is left out, unless a patch sets it."""
     neutral, first = (0, "+") if rank == Rank.SUM else (1, "×")
-    kept = [each for each in terms if each[1].value != neutral or each[1].is_patched]
-    if not kept:
-        kept = [each for each in terms if not each[1].is_literal or each[1].reasons][:1] or [
-            terms[0]
-        ]
+    kept = [(sign, term) for sign, term in terms if not _is_idle(term, neutral)]
+    kept = kept or [min(terms, key=lambda each: each[1].is_literal)]
     (sign, term), *others = kept
     if not others and sign == first and (term.value == result.value or term.shown == result.shown):
         return evolve(term, value=result.value, shown=result.shown)
     parts = [(sign, operand(term, Rank(rank + 1))) for sign, term in kept]
-    rows = [part.row for _, part in parts]
+    rows = [part.row for _, part in parts if part.shown[-1].isdigit()]
     text = " ".join(
-        f"{sign} {part.brief if rank == Rank.PRODUCT and rows.count(part.row) == 1 else part.text}"
-        for sign, part in parts
+        f"{sign} {part.text if rows.count(part.row) > 1 else part.brief}" for sign, part in parts
     )
     text = text.removeprefix(f"{first} ") if sign == first else f"{neutral} {text}"
     return made_of(result, text, rank, (part for _, part in parts))
+
+
+def _is_idle(term: Phrase, neutral: int) -> bool:
+    if term.value != neutral or term.is_patched:
+        return False
+    if not neutral:
+        return True
+    if term.is_literal:  # `1 mm` only says in what unit the book reads a figure.
+        return term.shown == "1" or not (term.reasons or "/" in term.shown.partition(" ")[0])
+    is_worked_out = any(not line.is_remark for step in term.steps for line in step.lines)
+    return term.shown == "1" and not (is_worked_out or term.rank != Rank.TERM)
 
 
 def then(phrase: Phrase, result: Phrase, words: str, *others: Phrase) -> Phrase:

@@ -5,7 +5,7 @@ A rule that only passes another's value on, or that holds only a number, gets no
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -90,7 +90,7 @@ class Tracer:
             case x.Name(_, text) | x.Lookup(_, x.Name(_, "input"), x.Name(_, text)):
                 input_ = members.inputs.get(key(text))
                 return self._input(input_) if input_ else None
-            case x.Call(_, function, arguments) if self._is_rule(formula, name):
+            case x.Call(_, function, arguments) if self._is_rule(name):
                 return self._call(formula, members.rules[key(function.text)], arguments)
             case x.Lookup(_, owner, _):
                 type_ = formula.lowering.lower(owner).type
@@ -113,7 +113,7 @@ class Tracer:
     def total(self, formula: Formulas, total: x.Quantifier) -> Phrase:
         return formula.result(total)
 
-    def _is_rule(self, formula: Formulas, call: x.Call) -> bool:
+    def _is_rule(self, call: x.Call) -> bool:
         rule = self._members.rules.get(key(call.function.text))
         return bool(rule and rule.parameters)
 
@@ -124,12 +124,8 @@ class Tracer:
             label(input_.name.text),
         )
         term = named(result.value, result.shown, name, source="as the design gives it")
-        if (
-            isinstance(typed.type, types.Row)
-            or input_.type.span.text == "whole"
-            and input_.most
-            and input_.least
-        ):
+        is_counted = input_.type.span.text == "whole" and input_.least and input_.most
+        if is_counted or isinstance(typed.type, types.Row):  # Its value says more than a bound.
             term = evolve(term, implied=(state(term),))
         if not input_.default or self.value(ir.Given(input_.name.text)) is not None:
             return term
@@ -160,7 +156,7 @@ class Tracer:
         is_stat = bool(rule.display and not rule.display.hidden)
         if isinstance(term.value, bool) and not body.before and not is_stat:
             return body
-        if body.is_literal and not body.reasons and not origin.patch:
+        if body.is_literal and not body.reasons and not self._is_news(origin):
             return evolve(term, source="a fixed figure")
         if body.rank == Rank.TERM and body.name and not body.before and body.shown == term.shown:
             if not is_stat:
@@ -169,7 +165,12 @@ class Tracer:
                 return evolve(term, source=body.source, steps=body.steps, implied=body.implied)
             if body.name not in self._stats:
                 return evolve(term, steps=(evolve(body.steps[0], name=term.name),))
+            return evolve(term, source=f"as for {body.name}", steps=body.steps)
         return evolve(term, steps=(self._with_formula(_step(term.name, body, origin), rule),))
+
+    def _is_news(self, origin: d.Origin) -> bool:
+        """Whether a patch adds to the kind, as against bringing all of it."""
+        return origin.patch not in (None, self._members.kind.origin.patch)
 
     @property
     def _stats(self) -> set[str]:
@@ -211,7 +212,7 @@ class Tracer:
                 return evolve(term, reasons=body.reasons)
             if body.rank == Rank.TERM and body.name and not body.before:
                 return body
-            if not body.is_literal or body.reasons or (origin.patch and result.value is not None):
+            if not body.is_literal or body.reasons or (self._is_news(origin) and term.value is not None):
                 return evolve(term, steps=(_step(name, body, origin), *owner.steps))
         return evolve(term, source=f"from the table, for {whose}")
 
@@ -251,7 +252,7 @@ class Tracer:
             with suppress(DiagnosticError):  # It may name a rule that has since been removed.
                 former = formulas.phrase(old.expression, type_)
                 if former.shown == body.shown and not displaced:
-                    origin = old.origin
+                    body, origin = former, old.origin
                 else:
                     words = former.shown if former.before else former.sentence
                     displaced.append(Sentence(f"in place of {words}", old.origin))
@@ -297,9 +298,10 @@ class Tracer:
         reasons = formulas.reasons(modifier.when) if modifier.when else []
         # A modifier is mostly named for what it applies to.
         reasons = [r for r in reasons if not r.absence and key(name) not in key(r.predicate)]
-        is_bare = not (amount.name or amount.implied or reasons)
+        is_first = base.value == _NEUTRAL.get(operator) and not (base.is_patched or base.is_carried)
+        is_bare = not (amount.name or amount.implied) and (is_first or " " in name or not reasons)
         words = f"{amount.shown} ({name})" if is_bare else amount.brief
-        if base.value == _NEUTRAL.get(operator) and not (base.is_patched or base.is_carried):
+        if is_first:
             return because(made_of(result, words, Rank.SENTENCE, [amount]), reasons)
         if base.reasons or base.rank != Rank.TERM:
             base = settled(base, origin)
@@ -365,4 +367,5 @@ def _step(name: str, body: Phrase, origin: d.Origin) -> Step:
         for line in lines
         if line.text != body.shown
     )
-    return Step(name, body.shown, origin, tuple(own), body.steps)
+    fixed = (Sentence("a fixed figure", is_remark=True),)
+    return Step(name, body.shown, origin, tuple(own) or fixed, body.steps)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from textwrap import wrap
 from typing import Any
@@ -14,6 +15,7 @@ from vdesign.syntax.definitions import Origin
 
 _NARROWEST = 50
 _NO_BREAK = "\N{NO-BREAK SPACE}"
+_UNIT_SPACE = re.compile(r"(?<=\d) (?=[a-zA-Z]{1,3}\b)|(?<=[=×÷]) ")
 
 
 def render_workings(workings: Sequence[Working], formulas: bool = False) -> str:
@@ -88,7 +90,7 @@ def _cited(origin: Origin | None) -> str:
 def _wrapped(text: str, first: str, later: str) -> list[str]:
     width = max(WIDTH, len(later) + _NARROWEST)
     lines = wrap(
-        printable(text),
+        _UNIT_SPACE.sub(_NO_BREAK, printable(text)),
         width,
         initial_indent=first,
         subsequent_indent=later,
