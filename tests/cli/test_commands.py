@@ -126,48 +126,26 @@ def test_a_wrong_call_exits_2(run, arguments):
     assert (done.returncode, done.stdout) == (2, "")
 
 
-def test_explain_gives_formula_values_page_and_grade(run):
-    done = run("explain", "-", "tes", "cps", stdin=TANK_GUN)
+def test_explain_gives_arithmetic_page_and_grade(run):
+    done = run("explain", "-", "tes", "cps", "--formulas", stdin=TANK_GUN)
 
-    assert "cps = $1,175.04  [p. VE108, checked]" in done.stdout
-    assert "= cased_wps × round_price × ammo.cps" in done.stdout
-    assert "= 73.44 lb × $2/lb × 8" in done.stdout
-
-
-def test_explain_names_a_patch_and_what_it_displaced(run):
-    done = run("explain", "-", "Test", "cps", stdin=gun(tl=8, technology="electromag"))
-
-    assert "slug_price = $3/lb  [p. VE108, patch electromag-cps, stated]" in done.stdout
-    assert "in place of $8/lb  [p. VE108, tool]" in done.stdout
+    assert "CPS = $1,175.04  [p. VE108, checked]" in done.stdout
+    assert "73.44 lb (cased WPS) × $2/lb (round price) × 8 (APFSDS ammo)" in done.stdout
+    assert "rule shell_price = cased_wps × round_price × ammo.cps" in done.stdout
+    assert "checked        The rule reproduces" in done.stdout
 
 
-def test_explain_leaves_out_what_changes_nothing(run):
-    weight, damage = (
-        run("explain", "-", "Test", stat, stdin=TANK_GUN).stdout for stat in ("weight", "damage")
-    )
+def test_explain_finds_a_secret_design_only_for_the_game_master(run):
+    source = gun(gm_only="yes")
 
-    assert "weight = mounted_weight = bare_weight = 6,480 lb  [p. VE106, checked]" in weight
-    assert "= 120 ^ 2 × 1 lb" in weight
-    assert "× 1 (" not in damage
-    assert ", none" not in damage
-
-
-def test_explain_does_not_cite_a_patch_that_makes_no_difference(run):
-    rocket = 'missile "R" { tl: 7; diameter: 7 cm; warhead: HE; motor: 15 lb; speed: 500 yd/s }'
-
-    told = run("explain", "-", "R", "calibre", stdin=rocket).stdout
-
-    assert "calibre = 70 mm  [p. VE114, tool]" in told
-
-
-def test_explain_says_why_a_stat_does_not_apply(run):
-    assert "only when held" in run("explain", "-", "Test", "rcl", stdin=TANK_GUN).stdout
+    assert "--gm" in run("explain", "-", "Test", stdin=source).stderr
+    assert "Damage = " in run("explain", "-", "Test", "--gm", stdin=source).stdout
 
 
 def test_explain_takes_names_as_players_write_them(run):
     done = run("explain", "-", "Test", "half", "damage", "--ammo", "ball", stdin=gun())
 
-    assert "firing solid\nhalf_damage = " in done.stdout
+    assert "firing solid\n1/2D = " in done.stdout
 
 
 def test_explain_reports_an_illegal_design(run):

@@ -12,7 +12,7 @@ from typing import Any
 from attrs import evolve
 
 from vdesign.base.diagnostics import DiagnosticError
-from vdesign.base.names import key
+from vdesign.base.names import key, listing
 from vdesign.compiler import codegen, types
 from vdesign.compiler.types import Type, Typed
 from vdesign.design.evaluation import scopes
@@ -23,6 +23,7 @@ from vdesign.explain.phrases import (
     Rank,
     Reason,
     because,
+    chain,
     made_of,
     named,
     operand,
@@ -39,6 +40,7 @@ from vdesign.syntax.unparse import unparse
 
 _ABBREVIATIONS = ("TL", "HT", "DX", "DR", "ST", "SS", "Acc", "RoF", "Malf", "WPS", "VPS", "CPS")
 _SPELLINGS = {word.lower(): word for word in _ABBREVIATIONS}
+_REDUCERS = {"max": "the greatest of", "distinct": "the number of different ones among"}
 _NEUTRAL = {"*": 1, "+": 0}
 _LIMITS = {"at least": max, "at most": min}
 
@@ -111,7 +113,22 @@ class Tracer:
         return [state(term)]
 
     def total(self, formula: Formulas, total: x.Quantifier) -> Phrase:
-        return formula.result(total)
+        """A sum, or the like, over the entries of a design."""
+        result, (node, type_) = formula.result(total), formula.lowering.items(total.over)
+        name, terms = key(total.over.text), []
+        for item in self.value(node) or ():
+            bound = {**formula.lowering.bound, name: Typed(ir.Const(item), type_)}
+            arguments = {**formula.arguments, name: formula.printed(item, type_)}
+            terms.append(Formulas(self, formula.lowering.binding(bound), arguments).phrase(total.body))
+        terms = [each for each in terms if each.value is not None]
+        if not terms:
+            return because(result, [Reason("it", f"has no {label(total.over.text)}")])
+        if total.reducer == "sum" and isinstance(result.value, int | float):
+            return chain(result, Rank.SUM, [("+", each) for each in terms])
+        terms = list(map(operand, terms))
+        how = _REDUCERS.get(total.reducer, "from")
+        text = f"{how} {listing(each.text for each in terms)}: {result.shown}"
+        return made_of(result, text, Rank.SENTENCE, terms)
 
     def _is_rule(self, call: x.Call) -> bool:
         rule = self._members.rules.get(key(call.function.text))

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from attrs import frozen
 
 from vdesign.design.results import Design, Weapon
+from vdesign.explain.steps import grades_in
 from vdesign.explain.working import whole_working
 from vdesign.render.plain import one_line
 from vdesign.render.terminal import printable
-from vdesign.render.working import render_working
+from vdesign.render.working import render_key, render_working
 
 
 @frozen
@@ -19,16 +20,22 @@ class Derivation:
     stats: list[str]  # the tree of each, as `explain` prints it
 
 
-def derivations(designs: Iterable[Design]) -> Iterator[Derivation]:
-    """Each weapon's first line in full, and then what is new on each of its others."""
+def derivations(designs: Iterable[Design]) -> list[Derivation]:
+    """Each weapon's first line in full, then what is new on each of its others, and last a key."""
+    found: list[Derivation] = []
+    grades: dict[str, str] = {}
     for weapon in (design for design in designs if isinstance(design, Weapon)):
         first: list[str] = []
         for line, name in enumerate(weapon.rounds or [""]):
             title = f"{weapon.name}, firing {name}" if name else weapon.name
-            trees = [render_working(step) for step in whole_working(weapon, line)]
+            steps = whole_working(weapon, line)
+            trees = [render_working(step) for step in steps]
             new = [tree for tree in trees if tree not in first]
-            yield Derivation(one_line(title + " (where it differs)" * bool(line)), new)
-            first = first or trees
+            found.append(Derivation(one_line(title + " (where it differs)" * bool(line)), new))
+            first, grades = first or trees, grades | grades_in(steps)
+    if grades:
+        found[-1].stats.append(f"\n{render_key(grades)}")
+    return found
 
 
 def appendix_text(designs: Iterable[Design]) -> str:

@@ -31,6 +31,7 @@ class Options(NamedTuple):
     paper: Paper = "letter"
     title: str = "Armory"
     working: bool = False
+    formulas: bool = False  # in the working, the rules as they are written too
     metric: bool = False
     rows: Rows = "rounds"  # what each row of a CSV file is
     template: Source | None = None
@@ -80,6 +81,8 @@ WRITERS = {
         "wpn": Writer("designs.render_wpn", "rankings", ("output",)),
         "html": Writer("rankings.rankings_html", "rankings"),
     },
+    # of Workings
+    "explain": {"text": Writer("working.render_workings", options=("formulas",))},
     # of a Diff
     "diff": {
         "text": Writer("diff.render_diff_text"),

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from textwrap import wrap
 from typing import Any
 
 from vdesign.base.names import listing
 from vdesign.explain.steps import Step, grades_in
 from vdesign.explain.working import Working
+from vdesign.render.formats import PLAIN, Options
 from vdesign.render.terminal import WIDTH, printable
 from vdesign.syntax.definitions import Origin
 
@@ -18,13 +19,13 @@ _NO_BREAK = "\N{NO-BREAK SPACE}"
 _UNIT_SPACE = re.compile(r"(?<=\d) (?=[a-zA-Z]{1,3}\b)|(?<=[=×÷]) ")
 
 
-def render_workings(workings: Sequence[Working], formulas: bool = False) -> str:
-    texts = []
+def render_workings(workings: Sequence[Working], options: Options = PLAIN) -> str:
+    texts, formulas = [], options.formulas
     for design, rounds, steps in workings:
         firing = f", firing {listing(rounds)}" if rounds else ""
         title = printable(f"{design.name} ({design.rules_title}){firing}")
         texts.append("".join([f"{title}\n", *(render_working(step, formulas) for step in steps)]))
-    key = render_key(step for each in workings for step in each.steps)
+    key = render_key(grades_in(step for each in workings for step in each.steps))
     return "\n".join(filter(None, [*texts, key]))
 
 
@@ -33,8 +34,7 @@ def render_working(step: Step, formulas: bool = False) -> str:
     return "".join(f"{line.rstrip()}\n" for line in _tree(step, "", "", formulas))
 
 
-def render_key(steps: Iterable[Step]) -> str:
-    grades = grades_in(steps)
+def render_key(grades: Mapping[str, str]) -> str:
     lines = (f"  {grade:<15}{meaning}\n" for grade, meaning in grades.items())
     return "".join(["In brackets are each rule's page and how we know it:\n", *lines]) * bool(
         grades

@@ -1,0 +1,42 @@
+"""Find a design by a part of its name, and work out how its figures come about."""
+
+from __future__ import annotations
+
+from vdesign.base.diagnostics import DiagnosticError, UsageError
+from vdesign.base.names import did_you_mean, listing, title_key
+from vdesign.catalog.catalog import Catalog
+from vdesign.design.results import Design, Result
+from vdesign.explain.working import Working, workings
+
+_MOST_NAMED = 8
+
+
+def explain(
+    catalog: Catalog,
+    name: str,
+    stat: str | None = None,
+    ammo: str | None = None,
+    depth: int | None = None,
+) -> list[Working]:
+    """Raises `DiagnosticError` if the design is illegal, or a problem in the files may hide it."""
+    return workings(_find(catalog.build(), name), stat, ammo, depth)
+
+
+def _find(result: Result, name: str) -> Design:
+    wanted = title_key(name)
+    problems = [d for d in result.diagnostics if d.design is None or wanted in title_key(d.design)]
+    illegal = [problem.design for problem in problems if problem.severity == "error"]
+    found = [design for design in result.designs if title_key(design.name) == wanted]
+    if not found and wanted not in (title_key(title) for title in illegal if title):
+        found = [design for design in result.designs if wanted in title_key(design.name)]
+    if len(found) == 1:
+        return found[0]
+    if found:
+        places = [f'"{each.name}" ({each.file}:{each.line})' for each in found[:_MOST_NAMED]]
+        more = ["more"] * (len(found) > _MOST_NAMED)
+        raise UsageError(f'"{name}" could be {listing(places + more, "or")}')
+    if illegal:
+        raise DiagnosticError(*problems)
+    names = [design.name for design in result.designs]
+    hint = did_you_mean(name, names, "`vdesign build` prints their names")
+    raise UsageError("; ".join(filter(None, [f'there is no design "{name}"', hint, result.withheld_note])))
