@@ -39,4 +39,6 @@ def _find(result: Result, name: str) -> Design:
         raise DiagnosticError(*problems)
     names = [design.name for design in result.designs]
     hint = did_you_mean(name, names, "`vdesign build` prints their names")
-    raise UsageError("; ".join(filter(None, [f'there is no design "{name}"', hint, result.withheld_note])))
+    raise UsageError(
+        "; ".join(filter(None, [f'there is no design "{name}"', hint, result.withheld_note]))
+    )

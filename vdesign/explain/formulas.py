@@ -51,7 +51,7 @@ class Figures(Protocol):
 
     def value(self, node: ir.Node) -> Any: ...
 
-    def term(self, formula: Formulas, name: x.Name | x.Lookup | x.Call) -> Phrase | None:
+    def term(self, formula: Formulas, name: x.Expression) -> Phrase | None:
         """An input, a rule, a cell or another design's stat. None for anything else."""
 
     def grounds(self, formula: Formulas, flag: x.Name | x.Lookup | x.Call) -> list[Reason]:
@@ -84,6 +84,8 @@ class Formulas:
         )
         if isinstance(type_, types.Number) and units.symbol(type_.unit)[:1] == "$":
             shown = _LACKS_CENTS.sub(r"\g<0>0", shown)
+        elif isinstance(type_, types.Number):
+            shown = shown.replace("^2", "²").replace("^3", "³")
         return Phrase(shown, value, shown)
 
     def holds(self, test: x.Expression | None) -> bool:
@@ -102,9 +104,8 @@ class Formulas:
             isinstance(expression, x.Name) and self._is_row(expression, hint)
         ):
             return result
-        if isinstance(expression, x.Name | x.Lookup | x.Call):
-            if term := self.figures.term(self, expression):
-                return _in_unit(term, result)
+        if term := self.figures.term(self, expression):
+            return _in_unit(term, result)
         if isinstance(result.value, bool):
             return because(result, self.reasons(expression))
         match expression:
@@ -325,7 +326,9 @@ class Formulas:
 def state(term: Phrase) -> Reason:
     """`barrel is long`."""
     if isinstance(term.value, bool):
-        return Reason("", f"{term.name} {'applies' if term.value else 'does not apply'}", steps=term.steps)
+        return Reason(
+            "", f"{term.name} {'applies' if term.value else 'does not apply'}", steps=term.steps
+        )
     return Reason(term.name or "it", f"is {term.shown}", steps=term.steps, before=term.before)
 
 

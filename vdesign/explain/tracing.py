@@ -84,7 +84,7 @@ class Tracer:
             return PRIMITIVES[node.primitive](*map(self._evaluate, node.arguments))
         return codegen.evaluate(self._analysis, self._weapon.program, node, self._scope)
 
-    def term(self, formula: Formulas, name: x.Name | x.Lookup | x.Call) -> Phrase | None:
+    def term(self, formula: Formulas, name: x.Expression) -> Phrase | None:
         members = self._members
         match name:
             case x.Name(_, text) if rule := members.rules.get(key(text)):
@@ -119,7 +119,9 @@ class Tracer:
         for item in self.value(node) or ():
             bound = {**formula.lowering.bound, name: Typed(ir.Const(item), type_)}
             arguments = {**formula.arguments, name: formula.printed(item, type_)}
-            terms.append(Formulas(self, formula.lowering.binding(bound), arguments).phrase(total.body))
+            terms.append(
+                Formulas(self, formula.lowering.binding(bound), arguments).phrase(total.body)
+            )
         terms = [each for each in terms if each.value is not None]
         if not terms:
             return because(result, [Reason("it", f"has no {label(total.over.text)}")])
@@ -229,7 +231,11 @@ class Tracer:
                 return evolve(term, reasons=body.reasons)
             if body.rank == Rank.TERM and body.name and not body.before:
                 return body
-            if not body.is_literal or body.reasons or (self._is_news(origin) and term.value is not None):
+            if (
+                not body.is_literal
+                or body.reasons
+                or (self._is_news(origin) and term.value is not None)
+            ):
                 return evolve(term, steps=(_step(name, body, origin), *owner.steps))
         return evolve(term, source=f"from the table, for {whose}")
 
