@@ -53,6 +53,8 @@ def unknown_input(
         hint, meant = _LIKE_HINT, {each.name for each in kind.inputs}
     elif stat := kind.stat_named.get(written):
         hint = _as_clauses(kind, stat, line)
+    elif kind.program and (advice := kind.program.advice.get("input", {}).get(written)):
+        hint = advice
     elif owner := next(_owners(kind, name.text), None):
         hint, meant = f"that is a value, as in `{owner.name}: {name.text}`", {owner.name}
     elif match and (input_.name if input_ else match) not in given:

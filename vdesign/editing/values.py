@@ -18,6 +18,7 @@ from vdesign.design.conditions import find_subject, read_condition
 from vdesign.design.measures import any_amount, spelled
 from vdesign.design.reading import read_flag, read_input, read_items, read_row
 from vdesign.design.settings import Setting
+from vdesign.runtime.primitives import Figure
 from vdesign.runtime.program import WORDED, Form, Input, Program, Stat
 from vdesign.syntax.designs import Line
 from vdesign.syntax.parsers import quote
@@ -91,9 +92,11 @@ def _alternative(input_: Input, alternative: Alternative) -> str:
 
 def _input(input_: Input, value: Span) -> str:
     form = input_.form
-    if read_input(input_, value) is None:
+    if (meaning := read_input(input_, value)) is None:
         word = key(value.text.rstrip(","))
         return word if word.isalpha() else value.text
+    if isinstance(meaning, Figure):
+        return meaning.text
     if form.choice:
         return ", ".join(_row(input_, item) for item in read_items(input_, value))
     return _single(form, value)
@@ -137,7 +140,7 @@ def _amount(form: Form, value: Span) -> str:
 def _row(subject: Input | Stat, item: Item) -> str:
     assert subject.form.choice
     choice = subject.form.choice._replace(off={})
-    name = choice.names[read_row(subject.name, choice, item, getattr(subject, "synonyms", ()))]
+    name = choice.names[read_row(subject.name, choice, item, subject.synonyms)]
     return name if _PLAIN_NAME.fullmatch(name) and not may_be_open(name) else quote(name)
 
 

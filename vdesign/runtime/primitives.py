@@ -10,7 +10,7 @@ import math
 import operator
 from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from vdesign.base import figures, limits
 from vdesign.base.names import key, listing
@@ -69,6 +69,28 @@ def measured(figure: Words | None, spelled: str, unit: str, size: float) -> Word
     if isinstance(figure, Quantity) and figure.bare:
         return Quantity(figure.text + spelled, figure.number * size, unit)
     return concatenate(figure, spelled)
+
+
+class Written(float):
+    """An input's figure that its author did not give in the rules' own unit."""
+
+    text: str
+
+
+class Figure(NamedTuple):
+    """An input as one of its `also` clauses takes it."""
+
+    clause: int
+    number: float
+    text: str
+
+
+def written(given: object) -> str | None:
+    return given.text if isinstance(given, Written | Figure) else None
+
+
+def converted(given: object, clause: int) -> float | None:
+    return given.number if isinstance(given, Figure) and given.clause == clause else None
 
 
 def same_text(left: Words | None, right: Words | None) -> bool:
@@ -243,6 +265,8 @@ NAMED: dict[str, Callable[..., Any]] = {
     "distinct": distinct,
     "paragraph": paragraph,
     "listed": listed,
+    "written": written,
+    "converted": converted,
     "same_text": same_text,
     "concatenate": concatenate,
     "join": join,
