@@ -117,13 +117,13 @@ class Emitter:
         for name, definition in reversed(self._definitions.items()):
             if name in needed:
                 needed.update(graph.always_needed(definition.body))
-        self._held = set(self._given.values())
+        self._held, stats = set(self._given.values()), set(outputs[0])
         lines = ["def run(s):", *(f"v{slot} = s[{slot}]" for slot in self._given.values())]
         for name, slot in self.slots.items():
             if name in needed:
-                lines.append(
-                    f"v{slot} = s[{slot}] = {self.expression(self._definitions[name].body)}"
-                )
+                work = f"v{slot} = s[{slot}] = {self.expression(self._definitions[name].body)}"
+                # A design may override a stat, which is then in its scope already.
+                lines.append(f"if (v{slot} := s[{slot}]) is ...: {work}" if name in stats else work)
                 self._held.add(slot)
         unsound = " or ".join(map(self._inline, checks)) or "False"
         groups = ", ".join(_tuple(map(self._inline, group)) for group in outputs)

@@ -84,7 +84,8 @@ def _lower_stat(analysis: Analysis, rule: d.Rule, display: d.Display, type_: Typ
         raise error_at("wrong-type", f"a stat cannot be {type_}", rule.name.span)
     order = None
     if display.ordered_by:
-        order = analysis.define(f"order {name}", rule, lowering.number(display.ordered_by)[0])
+        number, _ = lowering.number(display.ordered_by)
+        order = analysis.define(f"order {name}", rule, number, remembered=True)
     elif type_ == types.DAMAGE:
         order = notation.average_id(rule_id(rule))
     elif type_ == types.ROF:

@@ -10,7 +10,7 @@ from vdesign.base.diagnostics import error_at
 from vdesign.base.names import key
 from vdesign.base.source import Span
 from vdesign.design.reading import read_flag
-from vdesign.runtime.program import Input
+from vdesign.runtime.program import Input, Stat
 from vdesign.syntax.designs import Line
 from vdesign.syntax.values import parse_items, parse_text
 
@@ -24,6 +24,7 @@ COMMON = {
     GM_ONLY: "whether the whole design is kept from players",
 }
 INHERITED = (TAGS, IMAGE, GM_ONLY)  # through `like`
+OVERRIDES = "#overrides"  # the setting whose value is a tuple of `Override`
 
 _NAMED = {key(name): name for name in COMMON}
 _NOTHING = ("", "none", "default")
@@ -34,6 +35,16 @@ class Setting(NamedTuple):
     name: str
     input: Input | None  # None for one of COMMON
     value: object  # None for the default
+
+
+class Override(NamedTuple):
+    """The game master's figure for a stat."""
+
+    stat: Stat
+    row: int | None  # of the one line that it is for
+    value: object
+    order: float | None  # the number by which a value that is no number is compared
+    span: Span
 
 
 class Picture(NamedTuple):

@@ -260,4 +260,6 @@ class Program:
         return lambda stats: compress(stats, numeric)
 
     def evaluate(self, definition: str, scope: Scope) -> Any:
+        if (slot := self.slots.get(definition)) is not None and scope[slot] is not PENDING:
+            return scope[slot]
         return self.namespace[self.functions[definition]](scope)
