@@ -27,16 +27,19 @@ LONG_SEARCH = """gun "Long" {
 
 
 class Server:
-    def __init__(self, process, url):
-        self.process, self.url = process, url
-        self.port = httpx.URL(url).port
-        self.client = httpx.Client(base_url=url, trust_env=False, timeout=120)
+    def __init__(self, process, address):
+        self.process, self.address = process, address
+        self.url, self.token = address.split("?token=")
+        self.port = httpx.URL(self.url).port
+        headers = {"Authorization": f"Bearer {self.token}"}
+        self.client = httpx.Client(base_url=self.url, headers=headers, trust_env=False, timeout=120)
 
-    def post(self, route, text, **more):
-        return self.client.post(f"api/{route}", json=question(text, **more))
+    def post(self, route, request=None, **more):
+        return self.client.post(f"api/{route}", json=request or {}, **more)
 
-    def view(self, text, *edits, **more):
-        return self.post("view", text, edits=edits, **more).raise_for_status().json()
+    def stop(self):
+        self.process.send_signal(signal.SIGINT)
+        assert self.process.wait(30) == 0
 
     def children(self):
         """The processes that it has started and that are still there."""
@@ -46,24 +49,25 @@ class Server:
         return [pid for each in lists for pid in each.read_text().split()]
 
 
-def question(text, **more):
-    return {"path": "test.wpn", "unsaved": {"test.wpn": text}} | more
+def question(text, path="test.wpn", base=None, **more):
+    return {"path": path, "copies": {path: {"base": base, "text": text}}} | more
 
 
 @contextmanager
-def serving(path, port=0):
+def serving(path, *options, port=0, **popen):
     """Ctrl+C must stop it cleanly, and it must have had nothing to complain of."""
-    command = [sys.executable, "-m", "vdesign", "serve", str(path), "--port", str(port)]
+    command = [sys.executable, "-m", "vdesign", "serve", str(path), "--port", str(port), *options]
     with (
         TemporaryFile("w+") as errors,
-        subprocess.Popen(command, stdout=subprocess.PIPE, stderr=errors, text=True) as process,
+        subprocess.Popen(
+            command, stdout=subprocess.PIPE, stderr=errors, text=True, **popen
+        ) as process,
     ):
         try:
             server = Server(process, re.search(r"http://\S+", process.stdout.readline())[0])
             with server.client:
                 yield server
-            process.send_signal(signal.SIGINT)
-            assert process.wait(30) == 0
+            server.stop()
         finally:
             process.kill()
             errors.seek(0)

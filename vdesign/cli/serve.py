@@ -3,13 +3,14 @@ from __future__ import annotations
 import errno
 import gc
 import socket
+import sys
 from contextlib import suppress
 from pathlib import Path
 
 import click
 
 from vdesign.base.diagnostics import UsageError
-from vdesign.base.host import SUFFIX, is_wpn
+from vdesign.base.host import SUFFIX, Host, is_wpn, relative
 
 _USUAL_PORT = 8765
 _LAST_PORT = 65535
@@ -26,27 +27,51 @@ _LAST_PORT = 65535
     show_default=True,
     help="The port to listen on; 0 takes any that is free.",
 )
-def command(path: Path, port: int) -> None:
+@click.option("--read-only", is_flag=True, help="Turn saving off.")
+@click.option("--no-browser", is_flag=True, help="Do not open the browser.")
+def command(path: Path, port: int, read_only: bool, no_browser: bool) -> None:
     """Design weapons in your browser.
 
-    The workbench reads the .wpn files under the folder PATH, and writes none. If PATH is a file,
-    it opens that, and reads those under its folder.
+    The workbench reads and saves the .wpn files under the folder PATH. If PATH is a file, it opens
+    that, and serves the campaign that holds it.
     """
+    import threading
+    import webbrowser
+
     import uvicorn
 
-    from vdesign.workbench.app import workbench
-    from vdesign.workbench.guard import ADDRESS
+    from vdesign.api.editing import campaign_of
+    from vdesign.workbench.answers import Workbench
+    from vdesign.workbench.server import ADDRESS, Server
 
     if not (path.is_dir() or is_wpn(path.name)):
         raise UsageError(f"{path.name} is neither a folder nor a {SUFFIX} file")
-    app = workbench(path) if path.is_dir() else workbench(path.parent, path.name)
+    root = path if path.is_dir() else campaign_of(path, Host())
+    first = None if path.is_dir() else relative(path, root)
+    server = Server(
+        Workbench(
+            root,
+            first=first,
+            can_save=not read_only,
+            can_follow=True,
+            has_secrets=True,
+            has_pdf=True,
+        )
+    )
     listener = _listen(ADDRESS, port)
     gc.freeze()  # What is loaded by now stays, so collections need not look through it.
     gc.enable()
-    click.echo(f"The workbench is at http://{ADDRESS}:{listener.getsockname()[1]}/")
-    click.echo("Open that address in your browser. Press Ctrl+C here to stop.")
+    url = f"http://{ADDRESS}:{listener.getsockname()[1]}/"
+    click.echo(f"The workbench is at {url}?token={server.token}")
+    right = "read" if read_only else "change"
+    click.echo(f"Whoever has that address can {right} the {SUFFIX} files in {root}.")
+    click.echo("Press Ctrl+C here to stop.")
+    if sys.stdout.isatty() and not no_browser:
+        # Some browsers do not return until they are closed.
+        start = f"{url}start/{server.ticket}"
+        threading.Thread(target=webbrowser.open, args=[start], daemon=True).start()
     config = uvicorn.Config(
-        app, log_level="warning", lifespan="off", ws="none", timeout_graceful_shutdown=1
+        server.app(), log_level="warning", lifespan="off", ws="none", timeout_graceful_shutdown=1
     )
     with suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])

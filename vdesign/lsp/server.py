@@ -15,8 +15,9 @@ from pygls.lsp.server import LanguageServer
 from vdesign import __version__
 from vdesign.base.diagnostics import DiagnosticError
 from vdesign.base.source import Span
+from vdesign.editing import highlighting
 from vdesign.editing.formatter import formatted
-from vdesign.lsp import descriptions, highlighting, problems
+from vdesign.lsp import descriptions, problems
 from vdesign.lsp.completion import complete
 from vdesign.lsp.documents import Document, Documents
 from vdesign.lsp.positions import Positions
@@ -188,4 +189,15 @@ def formatting(document: Document, _: types.DocumentFormattingParams) -> list[ty
     types.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL, types.SemanticTokensLegend(highlighting.LEGEND, [])
 )
 def semantic_tokens(document: Document, _: types.SemanticTokensParams) -> types.SemanticTokens:
-    return types.SemanticTokens(highlighting.semantic_tokens(document, server.positions))
+    """Five numbers for each token, which is placed relative to the one before."""
+    data: list[int] = []
+    line = column = 0
+    for span, name in highlighting.classified(document.source, document.words):
+        at, length = (
+            server.positions.position(span.source, span.start),
+            server.positions.length(span.text),
+        )
+        shift = at.character - column * (at.line == line)
+        data += at.line - line, shift, length, highlighting.LEGEND.index(name), 0
+        line, column = at.line, at.character
+    return types.SemanticTokens(data)

@@ -1,118 +1,290 @@
-"""The answers that are quick enough to give at each keystroke."""
+"""The page's questions and their answers, whatever carries them.
+
+A request holds all the page's state, so nothing is kept between two. This module uses no thread,
+process or socket, and so runs in a browser too.
+"""
 
 from __future__ import annotations
 
+import posixpath
+import re
+from base64 import b64decode
 from bisect import bisect_right
-from contextlib import suppress
-from functools import reduce
+from collections.abc import Callable
+from functools import cache as remembered
 from pathlib import Path
+from typing import Any
 
+import cattrs
+from attrs import Factory, asdict, define, evolve, frozen
+
+from vdesign.api import editing
+from vdesign.api.editing import DesignName, Edit, OpenFile, merge
 from vdesign.base import cache
-from vdesign.base.diagnostics import DiagnosticError
-from vdesign.base.host import SUFFIX
-from vdesign.compiler.rulebook import Shelf
-from vdesign.design.clauses import PassedOver
-from vdesign.syntax.designs import Draft
-from vdesign.workbench.document import Document
-from vdesign.workbench.edits import edited
-from vdesign.workbench.folder import Folder
-from vdesign.workbench.form import form_view, unfit_choices
-from vdesign.workbench.outcome import outcome
-from vdesign.workbench.protocol import Json, Question, Unanswerable
-from vdesign.workbench.rules import rules_view
-from vdesign.workbench.starters import starters
+from vdesign.base.diagnostics import DiagnosticError, UsageError
+from vdesign.base.host import SUFFIX, Host, decode, is_wpn
+from vdesign.base.source import Source
+from vdesign.workbench.folder import Copy, Folder
 
+Json = dict[str, Any]
+
+STATIC = Path(__file__).parent / "static"
+JOBS = ("search", "download")  # the questions that may take long
+
+_STARTER_PLACES = {"gun": -1, "search": 1}  # The rest come between, by name.
 _SEARCH_ABOUT = "Let the computer find the best design"
 
 
-def library(root: Path, first: str | None) -> Json:
-    kinds = Shelf(()).library.parts
-    try:
-        paths, note = Folder(root).paths(), ""
-    except DiagnosticError as error:
-        paths, note = [], f"{error.diagnostics[0].file}: {error}"
-    return {
-        "folder": cache.digest(str(root)),
-        "first": first,
-        "paths": paths,
-        "note": note,
-        "starters": [
-            {
-                "path": f"my-{name}{SUFFIX}",
-                "title": name,
-                "about": kinds[name].about if name in kinds else _SEARCH_ABOUT,
-                "text": text,
-            }
-            for name, text in starters().items()
-        ],
-    }
+@frozen
+class Change(Edit):
+    """An edit, or one of the actions on a whole copy: `merge`, `resolve` and `revert`."""
+
+    seen: str | None = None  # the text that it was made against, if that has changed since
+    base: str = ""  # for `merge`, which makes the change from this text to `value`
 
 
-def opened(root: Path, question: Question) -> Document:
-    """The file as it is after the question's edits."""
-    folder = Folder(root, question.unsaved)
-    try:
-        document = Document(folder, folder.read(question.path), question.design)
-    except DiagnosticError as error:
-        raise Unanswerable(f"Cannot open {question.path}: {error}.") from None
-    document = reduce(edited, question.edits, document)
-    if question.line is None:
-        return document
-    return document.at(bisect_right(document.drafts, question.line, key=_line) - 1)
+@frozen
+class Choice(DesignName):
+    index: int = 0  # where it was, to show its neighbor if it has gone
 
 
-def view(root: Path, question: Question) -> Json:
-    document = opened(root, question)
-    document.catalog.build()
-    problems = document.catalog.diagnostics
-    faulty = {each.design for each in problems if each.severity == "error"}
-    saved = _saved(root, question.path)
-    return outcome(document) | {
-        "text": document.source.text,
-        "is_saved": saved is not None,
-        "is_changed": saved != document.source.text,
-        "design": document.index,
-        "designs": [
-            {"name": draft.name, "line": _line(draft), "is_faulty": draft.name in faulty}
-            for draft in document.drafts
-        ],
-        "kinds": document.kinds,
-        "form": form_view(document, problems),
-        "rules": rules_view(document),
-        "search": _long_search(document),
-    }
+@frozen
+class Question:
+    path: str = ""
+    copies: dict[str, Copy] = Factory(dict)  # of the open file, and of all with unsaved work
+    design: Choice | None = None
+    line: int | None = None  # if given, the design on this line is meant
+    edit: Change | None = None
+    gm: bool = False
+    found: dict[str, dict[str, str]] = Factory(dict)  # the winners of searches already run
+    figure: editing.Figure | None = None
+    options: dict[str, str] = Factory(dict)
+    paths: list[str] = Factory(list)
+    text: str = ""
+    origin: str = ""  # the file that `path` is a new place for
 
 
-def unfit(root: Path, question: Question) -> Json:
-    """Asked in a pause, since trying every choice takes longer than all the rest of a view."""
-    return unfit_choices(opened(root, question))
+@define
+class Workbench:
+    root: Path  # with no symbolic link in it
+    host: Host = Factory(Host)
+    enforce: str | None = None  # the house rules that all designs must follow, from the root
+    first: str | None = None  # the file that a new page opens
+    can_save: bool = False
+    can_follow: bool = False  # whether files may change while the page is open
+    has_secrets: bool = False
+    has_pdf: bool = False
+
+    def answer(self, name: str, request: Json, progress: editing.Progress | None = None) -> Json:
+        """Raises UsageError, with a message for the page to show."""
+        if name not in _ANSWERS:
+            raise UsageError(f"The workbench has no answer to {name}.")
+        try:
+            question = cattrs.structure(request, Question)
+        except cattrs.BaseValidationError:
+            raise UsageError("The workbench cannot read that request.") from None
+        if re.search("[\0\ud800-\udbff]", question.path + question.origin):
+            raise UsageError("No file has that name.")
+        question = evolve(question, gm=question.gm and self.has_secrets)
+        folder = Folder(self.root, self.host, question.copies)
+        try:
+            return _ANSWERS[name](_Request(self, folder, question, progress))
+        except DiagnosticError as error:
+            raise UsageError(f"Cannot open {question.path}: {error}.") from None
 
 
-def _long_search(document: Document) -> Json | None:
-    """The search that the design in view is waiting for."""
-    draft, catalog = document.draft, document.catalog
-    if not (draft and document.rulebook and catalog.is_passed_over(draft)):
-        return None
-    candidates = None
-    with suppress(PassedOver):  # The search is that of a design that this one rests on.
-        candidates = f"{catalog.space(catalog.bind(draft)).size:,}"
-    return {"candidates": candidates, "digest": _digest(document)}
+@define
+class _Request:
+    workbench: Workbench
+    folder: Folder
+    question: Question
+    progress: editing.Progress | None
+
+    def library(self) -> Json:
+        bench, paths = self.workbench, self.folder.paths()
+        places = dict.fromkeys(["", *map(posixpath.dirname, paths)])
+        header, kinds = editing.campaign_header(self.folder, bench.enforce), editing.usual_kinds()
+        return {
+            "folder": cache.digest(str(bench.root)),
+            # Version 0.1 kept drafts under the folder of the file that was served.
+            "former_folders": {
+                cache.digest(str(bench.root / each)): posixpath.join(each, "")
+                for each in (places if bench.can_follow else ())
+            },
+            "first": bench.first,
+            "paths": paths,
+            "starters": [
+                {
+                    "path": f"my-{name}{SUFFIX}",
+                    "title": name,
+                    "about": kinds.get(name, _SEARCH_ABOUT),
+                    "text": header + text,
+                }
+                for name, text in _starters().items()
+            ],
+            "formats": [
+                each for each in editing.formats() if bench.has_pdf or each["name"] != "pdf"
+            ],
+            "layouts": editing.LAYOUTS,
+            "can": {
+                "save": bench.can_save,
+                "follow": bench.can_follow,
+                "secrets": bench.has_secrets,
+                "rules": not bench.enforce,
+            },
+        }
+
+    def read(self) -> Json:
+        return {"text": self.folder.saved(self.question.path)}
+
+    def stamps(self) -> Json:
+        for path in self.question.paths:
+            self.folder.saved_or_none(path)
+        return self.folder.stamps
+
+    def save(self) -> Json:
+        question, path = self.question, self.question.path
+        if not self.workbench.can_save:
+            raise UsageError("This workbench is read-only.")
+        copy = self._copy()
+        text = editing.moved(Source(question.origin or path, copy.text), path)
+        self.folder.save(path, Copy(copy.base, text))
+        return {}
+
+    def upload(self) -> Json:
+        """A file from the computer, in base 64: its text, and the place where its imports work."""
+        name, folder = self.question.path, self.folder
+        if not is_wpn(name):
+            raise UsageError(f"{name} is not a {SUFFIX} file.")
+        text, paths = decode(name, self._bytes()).text, folder.paths()
+        namesakes = [path for path in paths if posixpath.basename(path) == name]
+        if same := next((each for each in namesakes if folder.saved_or_none(each) == text), None):
+            return {"path": same, "is_saved": True}
+        homes = dict.fromkeys(map(posixpath.dirname, [*namesakes, "", *paths]))
+        places = (posixpath.join(home, name) for home in homes)
+        fit = (
+            each for each in places if not OpenFile(folder, Source(each, text)).module.lost_import
+        )
+        return {"path": next(fit, name), "text": text, "is_saved": False}
+
+    def view(self) -> Json:
+        """The edit is made in the text that the player saw. Only then is the disk merged in."""
+        question, folder, copy = self.question, self.folder, self._copy()
+        file, step = self._chosen(copy.text), None
+        if question.edit:
+            file, copy, step = self._changed(file, copy, question.edit)
+        copy, conflicts = folder.follow(question.path, copy)
+        file = _following(file, copy.text)
+        return editing.view(file, self.workbench.enforce, question.gm) | {
+            "path": question.path,
+            "step": step,
+            "conflicts": [each._asdict() | {"id": each.id} for each in conflicts],
+            "copies": {
+                path: asdict(each)
+                for path, each in folder.followed.items()
+                if each != question.copies.get(path)
+            },
+            "stamps": folder.stamps,
+            "newline": folder.newline(question.path),
+        }
+
+    def _changed(self, file: OpenFile, copy: Copy, edit: Change) -> tuple[OpenFile, Copy, Json]:
+        """Also the step for Undo, which is this change alone and none of the disk's."""
+        path, base, before = self.question.path, copy.base, copy.text
+        step: Json = {}
+        if edit.action in ("resolve", "revert"):
+            merged, base = self.folder.merged(path, copy), self.folder.saved(path)
+            if edit.action == "resolve" and {c.id for c in merged.conflicts} != edit.picks.keys():
+                raise UsageError("The file has changed again. Please choose once more.")
+            taken = {id_ for id_, side in edit.picks.items() if side == "theirs"}
+            before = merged.text()
+            file = _following(file, base if edit.action == "revert" else merged.text(taken))
+        elif edit.action == "merge":
+            merged = merge(edit.base, before, edit.value)
+            if merged.conflicts:
+                raise UsageError("That step cannot be reversed: its lines have changed since.")
+            file = _following(file, merged.text(), edit.design)
+        else:
+            if edit.action == "add":
+                edit = evolve(edit, value=_new_design(edit.value))
+            file = editing.edited(file if edit.seen is None else file.with_text(edit.seen), edit)
+            step["seen"] = file.source.text
+            if edit.seen is not None:  # Where they clash, the later change stands.
+                merged = merge(edit.seen, before, file.source.text)
+                file, step["is_overtaken"] = _following(file, merged.text()), bool(merged.conflicts)
+        after = file.source.text
+        return file, Copy(base, after), step | {"before": before, "after": after}
+
+    def unfit(self) -> Json:
+        """Asked in a pause, since trying every choice takes longer than all the rest of a view."""
+        return editing.unfit_choices(self._file())
+
+    def colors(self) -> Json:
+        return {"stretches": editing.colors(self.question.text)}
+
+    def working(self) -> Json:
+        if not self.question.figure:
+            raise UsageError("Which figure?")
+        return editing.working_of(self._file(), self.question.figure)
+
+    def search(self) -> Json:
+        return editing.searched(self._file(), self.question.gm, self.progress)
+
+    def download(self) -> Json:
+        question = self.question
+        if question.options.get("format") == "pdf" and not self.workbench.has_pdf:
+            raise UsageError("There is no PDF here. Print the sheet from the browser.")
+        file = self._file()
+        return editing.exported(
+            file, question.options, self.workbench.enforce, question.gm, self.progress
+        )
+
+    def _bytes(self) -> bytes:
+        try:
+            return b64decode(self.question.text)
+        except ValueError:
+            raise UsageError("The workbench cannot read that request.") from None
+
+    def _copy(self) -> Copy:
+        if copy := self.question.copies.get(self.question.path):
+            return copy
+        saved = self.folder.saved(self.question.path)
+        return Copy(saved, saved)
+
+    def _file(self) -> OpenFile:
+        return self._chosen(self._copy().text)
+
+    def _chosen(self, text: str) -> OpenFile:
+        question = self.question
+        file = OpenFile(self.folder, Source(question.path, text), question.found)
+        if question.line is not None:
+            starts = [draft.kind_span.line for draft in file.drafts]
+            return file.at(bisect_right(starts, question.line) - 1)
+        design = question.design
+        return (file.named(design.name, design.twin) or file.at(design.index)) if design else file
 
 
-def _digest(document: Document) -> str:
-    """Of all that a search rests on, to tell whether what it found still holds."""
-    draft, rules, kind = document.draft, document.rulebook, document.kind
-    if draft and rules and kind and not (draft.like or kind.references):
-        text = document.source.text[draft.start : draft.end]
-        return cache.digest(rules.shelf.digest, *rules.patches, text)
-    return cache.digest(*(module.file.source.text for module in document.module.visible))
+_ANSWERS: dict[str, Callable[[_Request], Json]] = {
+    name: answer for name, answer in vars(_Request).items() if callable(answer) and name[0] != "_"
+}
 
 
-def _saved(root: Path, path: str) -> str | None:
-    with suppress(DiagnosticError):
-        return Folder(root).read(path).text
-    return None
+def _following(file: OpenFile, text: str, design: DesignName | None = None) -> OpenFile:
+    """Another text, with the same design in view if it is still there."""
+    other = file.with_text(text)
+    if other is file and not design:
+        return file
+    design = design or (editing.name_of(file) if file.draft else None)
+    return (design and other.named(design.name, design.twin)) or other
 
 
-def _line(draft: Draft) -> int:
-    return draft.source.position(draft.start)[0]
+def _new_design(kind: str) -> str:
+    return _starters().get(kind, f'{kind} "New {kind}" {{\n}}')
+
+
+@remembered
+def _starters() -> dict[str, str]:
+    """One of each kind, and a search. The design that a starter is about comes first."""
+    paths = sorted((STATIC / "starters").glob(f"*{SUFFIX}"))
+    paths.sort(key=lambda path: _STARTER_PLACES.get(path.stem, 0))
+    return {path.stem: path.read_text(encoding="utf-8") for path in paths}

@@ -1,43 +1,160 @@
-"""The files that the workbench may see: the .wpn files under one folder, and no others."""
+"""The files that the workbench may read and write: those under one folder, and no others."""
 
 from __future__ import annotations
 
+import codecs
+import os
+import re
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
-from attrs import Factory, define
+from attrs import Factory, define, frozen
 
-from vdesign.base.host import Host, file_error, is_wpn
+from vdesign.api.editing import Conflict, Merge, merge
+from vdesign.base import cache, limits
+from vdesign.base.diagnostics import DiagnosticError, UsageError
+from vdesign.base.host import SUFFIX, Host, file_error, is_wpn, portable, relative
 from vdesign.base.source import Source
+
+# What Windows refuses, and an empty or hidden folder, `..` included.
+_BAD_NAME = re.compile(r'[<>:"\\|?*\x00-\x1f]|(^|/)(\.[^/]*)?/')
+
+
+@frozen
+class Copy:
+    """The page's text for a file, and the saved text that it was made from, if there was one."""
+
+    base: str | None
+    text: str
 
 
 @define
 class Folder(Host):
-    """Takes paths from its root, and prefers what the player has typed to what is saved."""
+    """Takes paths from its root. For one request, it shows the page's copies in place of files."""
 
     root: Path  # with no symbolic link in it
-    unsaved: Mapping[str, str] = Factory(dict)
+    host: Host
+    copies: Mapping[str, Copy] = Factory(dict)  # by path
+    followed: dict[str, Copy] = Factory(dict)  # the copies that were read, brought up to date
+    stamps: dict[str, str | None] = Factory(dict)  # of the saved text of each file asked for
+    _saved: dict[str, str | DiagnosticError] = Factory(dict)
 
     def identity(self, path: str) -> str:
-        return super().identity(str(self.root / path))
+        return self.host.identity(self._whole(path))
+
+    def exists(self, path: str) -> bool:
+        return bool(self._copied_as(path)) or (
+            self._holds(path) and self.host.exists(self._whole(path))
+        )
+
+    def is_folder(self, path: str) -> bool:
+        return self._holds(path) and self.host.is_folder(self._whole(path))
+
+    def is_link(self, path: str) -> bool:
+        return self.exists(path) and self.host.is_link(self._whole(path))
+
+    def similar_file(self, path: str) -> str | None:
+        return self.host.similar_file(self._whole(path)) if self._holds(path) else None
 
     def read(self, path: str) -> Source:
-        if path in self.unsaved:
-            return Source(path, self.unsaved[path])
-        if not self._admits(path):
-            hint = "start `vdesign serve` in a folder that holds both files"
-            raise file_error(path, "no-file", "it is outside the workbench's folder", hint)
-        return Source(path, super().read(self.identity(path)).text)
+        if name := self._copied_as(path):
+            return Source(name, self.follow(name, self.copies[name])[0].text)
+        name = relative(path, self.root) if Path(path).is_absolute() else portable(path)
+        return Source(name, self.saved(name))
+
+    def read_bytes(self, path: str, most: int = limits.FILE_BYTES) -> bytes:
+        self._admit(path)
+        return self.host.read_bytes(self.identity(path), most)
+
+    def saved(self, path: str) -> str:
+        """The text on disk, read once, so that a request sees one version of it."""
+        if path not in self._saved:
+            try:
+                self._admit(path, SUFFIX)
+                self._saved[path] = text = self.host.read(self.identity(path)).text
+                self.stamps[path] = cache.digest(text)
+            except DiagnosticError as error:
+                self._saved[path], self.stamps[path] = error, None
+        if isinstance(found := self._saved[path], DiagnosticError):
+            raise file_error(path, found.diagnostics[0].code, str(found), found.diagnostics[0].hint)
+        return found
+
+    def saved_or_none(self, path: str) -> str | None:
+        with suppress(DiagnosticError):
+            return self.saved(path)
+        return None
+
+    def merged(self, path: str, copy: Copy) -> Merge:
+        """A file that has gone changes nothing: an editor may be halfway through saving it."""
+        saved = self.saved_or_none(path)
+        return merge(copy.base, copy.text, copy.text if saved is None else saved)
+
+    def follow(self, path: str, copy: Copy) -> tuple[Copy, list[Conflict]]:
+        """Bring in the changes on disk, unless any conflict."""
+        merged, saved = self.merged(path, copy), self.saved_or_none(path)
+        if saved is not None and not merged.conflicts:
+            copy = Copy(saved, merged.text())
+        self.followed[path] = copy
+        return copy, merged.conflicts
+
+    def save(self, path: str, copy: Copy) -> None:
+        """Write a copy with the changes made on disk since. One with no base makes a new file."""
+        if not (is_wpn(path) and self._holds(path) and is_wpn(self.identity(path))):
+            raise UsageError(f"Only {SUFFIX} files in the workbench's folder can be saved.")
+        whole = self._whole(path)
+        if not self.host.exists(whole):
+            if _BAD_NAME.search(path):
+                raise UsageError(f'Use a name like weapons/rifles{SUFFIX}, with none of <>:"|?*.')
+            if not self.host.create(whole, _encoded(copy.text, b"")):
+                raise UsageError(f"{path} already exists.")
+        elif copy.base is None and self.saved(path) != copy.text:
+            raise UsageError(f"{path} already exists, with other text.")
+        else:
+            self.saved(path)  # What cannot be read must not be replaced.
+            if (merged := self.merged(path, copy)).conflicts:
+                raise UsageError(f"{path} has changed on disk too. Choose what to keep first.")
+            self.host.rewrite(whole, _encoded(merged.text(), self.read_bytes(path)))
+
+    def newline(self, path: str) -> str:
+        with suppress(DiagnosticError):
+            return _newline(self.read_bytes(path))
+        return "\n"
 
     def paths(self) -> list[str]:
-        """Raises a refusal if there are none."""
-        if not (found := self.scan(str(self.root)).files):
-            raise file_error(str(self.root), "no-file", "this folder has no .wpn files")
-        paths = (Path(each).relative_to(self.root).as_posix() for each in found)
-        return list(filter(self._admits, paths))
+        paths = (relative(each, self.root) for each in self.host.scan(str(self.root)).files)
+        return [path for path in paths if self._holds(path) and is_wpn(self.identity(path))]
 
-    def _admits(self, path: str) -> bool:
-        if "\0" in path:
-            return False
-        real = self.identity(path)
-        return is_wpn(path) and is_wpn(real) and Path(real).is_relative_to(self.root)
+    def _whole(self, path: str) -> str:
+        return str(self.root / path)
+
+    def _holds(self, path: str) -> bool:
+        with suppress(ValueError):  # No file has a NUL or half a character in its name.
+            return Path(self.identity(path)).is_relative_to(self.root)
+        return False
+
+    def _admit(self, path: str, suffix: str = "") -> None:
+        if not self._holds(path):
+            hint = "start `vdesign serve` in a folder that holds both files"
+            raise file_error(path, "no-file", "it is outside the workbench's folder", hint)
+        if not all(each.lower().endswith(suffix) for each in (path, self.identity(path))):
+            raise file_error(path, "unreadable", f"it is not a {suffix} file")
+
+    def _copied_as(self, path: str) -> str | None:
+        """The page's name for a file, whatever slashes, capitals or links lead to it here."""
+
+        def place(name: str) -> str | None:
+            return os.path.normcase(self.identity(name)) if self._holds(name) else None
+
+        wanted = place(path)
+        return next((name for name in self.copies if wanted and place(name) == wanted), None)
+
+
+def _newline(data: bytes) -> str:
+    """That of most lines."""
+    return "\r\n" if 2 * data.count(b"\r") > data.count(b"\n") else "\n"
+
+
+def _encoded(text: str, old: bytes) -> bytes:
+    encoding = "utf-8-sig" if old.startswith(codecs.BOM_UTF8) else "utf-8"
+    return text.replace("\n", _newline(old)).encode(encoding, errors="replace")

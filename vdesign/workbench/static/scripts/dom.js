@@ -1,6 +1,6 @@
 // Build elements, and bring those on the page into line with them.
 
-const LIVE = ["value", "checked", "onclick", "oninput", "onchange", "onkeydown"];
+const LIVE = ["value", "checked", "onclick", "oninput", "onchange", "onblur", "onkeydown"];
 
 export const $ = (id) => document.getElementById(id);
 
@@ -18,6 +18,9 @@ export function h(tag, properties = {}, ...children) {
 
 export const button = (label, onclick, properties = {}) =>
   h("button", { type: "button", onclick, ...properties }, label);
+
+// For a button whose second click would act on something else, such as the next design.
+export const once = (act) => (event) => event.detail > 1 || act();
 
 export const option = (value, label = value) => h("option", { value }, label);
 
@@ -55,6 +58,19 @@ export function fill(section, ...children) {
   section.hidden = !section.firstChild;
 }
 
+// The banner for what goes wrong outside the design.
+export function notify(message) {
+  const dismiss = button("Dismiss", () => notify(""));
+  fill($("notice"), message && [h("span", {}, prose(message)), dismiss]);
+}
+
+// Markup from the compiler, which escapes every name.
+export function parsed(html) {
+  const template = h("template");
+  template.innerHTML = html;
+  return template.content;
+}
+
 const present = (children) => children.flat(Infinity).filter(Boolean);
 const identity = (node) => `${node.nodeName} ${node.id ?? ""}`;
 
@@ -71,9 +87,13 @@ function merge(old, fresh) {
     if (name !== "open" && old.getAttribute(name) !== value) old.setAttribute(name, value);
   }
   update(old, [...fresh.childNodes]);
-  const isBeingTyped = old === document.activeElement && old.type === "text";
+  // A box with the focus keeps what is typed in it, unless something else has changed its value.
+  const isOwn = old.wasTyped || old.live?.value === fresh.live?.value;
+  const keepsValue = old === document.activeElement && old.type === "text" && isOwn;
   for (const [name, value] of Object.entries(fresh.live ?? {})) {
-    if (name !== "value" || !isBeingTyped) old[name] = value;
+    if (name !== "value" || !keepsValue) old[name] = value;
   }
-  return old;
+  return Object.assign(old, { live: fresh.live, wasTyped: false });
 }
+
+addEventListener("input", ({ target }) => (target.wasTyped = true), { capture: true });

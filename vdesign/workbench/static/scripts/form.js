@@ -1,90 +1,163 @@
-// The form, drawn from the server's description of the design's inputs.
+// The form, drawn from the compiler's description of the design's inputs.
 
-import { control } from "./controls.js";
-import { $, button, h, option, prose, update } from "./dom.js";
-import { ask } from "./server.js";
-import { edit, move, place, request, view } from "./session.js";
+import { $, button, h, option, picker, prose, update } from "./dom.js";
+import { edit, move, request, view, waiting } from "./session.js";
+import { ask } from "./transport.js";
 
 const PAUSE_MS = 250;
 
 let unfit = {}; // by input, the choices that the rest of the design rules out, and why
-let pause = null;
-let awaited = null; // the id of a box that has been asked for, and is to have the focus
+let timer = null;
+let awaited = null; // the id of a box that is to have the focus once it is drawn
+let run = null; // names the keystrokes of one visit to a box
+let drawn = null; // the view that the form shows
+
+export const focusWhenDrawn = (id) => (awaited = id);
 
 export function showForm(shown) {
-  draw(shown.form);
-  $(awaited)?.focus();
+  if (!isSameDesign(drawn, shown)) {
+    // What was being typed for one design must not run on into another.
+    if ($("name")) $("name").isPending = false;
+    $("form").replaceChildren();
+    $("form").scrollTo(0, 0);
+    unfit = {};
+  }
+  draw((drawn = shown).form);
+  if (awaited) ($(awaited)?.checkVisibility() ? $(awaited) : $("design")).focus();
   awaited = null;
-  clearTimeout(pause);
-  pause = setTimeout(async () => {
-    unfit = await ask("unfit", request()).catch(() => ({}));
-    if (shown === view && !place.edits.length) draw(shown.form);
+  clearTimeout(timer);
+  timer = setTimeout(async () => {
+    const answer = await ask("unfit", request()).catch(() => ({}));
+    if (shown !== view || waiting()) return;
+    unfit = answer;
+    draw(shown.form);
   }, PAUSE_MS);
 }
+
+export const isSameDesign = (one, other) =>
+  one?.path === other.path && one.design?.name === other.design?.name && one.design?.twin === other.design?.twin;
 
 function draw(form) {
   if (!form) {
     const advice = "There is no design to show. Add one above, or open the Text tab.";
     return update($("form"), h("p", { class: "quiet" }, advice));
   }
-  const rename = (event) => edit("rename", { value: event.target.value });
-  update(
-    $("form"),
-    h(
-      "div",
-      { class: "fields" },
-      h(
-        "div",
-        { class: "field wide" },
-        h("label", { for: "name" }, "Name"),
-        h("input", { id: "name", type: "text", value: form.name, autocomplete: "off", oninput: rename }),
-        isRefused(form.name)
-          ? h("small", { class: "fault" }, "Each design needs a name of its own.")
-          : h("small", {}, form.about),
-      ),
-      form.fields.map(field),
-    ),
-    clauses(form),
+  update($("form"), h("div", { class: "fields" }, nameField(form), form.fields.map(field)), clauses(form));
+}
+
+const textBox = (properties) => h("input", { type: "text", autocomplete: "off", autocapitalize: "off", ...properties });
+
+// A name takes effect once it is whole, so that it never passes through another design's.
+function nameField({ name, about }) {
+  const oninput = ({ target }) => (target.isPending = true);
+  const onkeydown = ({ key }) => key === "Enter" && commitName();
+  return h(
+    "div",
+    { class: "field wide" },
+    h("label", { for: "name" }, "Name"),
+    textBox({ id: "name", value: name, autocapitalize: "sentences", oninput, onkeydown, onblur: commitName }),
+    h("small", {}, about),
   );
 }
 
-function isRefused(name) {
-  const letters = (text) => text.replace(/\s/g, "");
-  return document.activeElement.id === "name" && letters($("name").value) !== letters(name);
+export function commitName() {
+  const box = $("name");
+  if (!box?.isPending) return;
+  box.isPending = false;
+  edit("rename", { value: box.value });
 }
 
+addEventListener("pagehide", commitName);
+
 function field(described) {
-  const { name, label, about, problem, is_required, is_wide } = described;
+  const { name, label, about, problem, control, is_required, is_wide } = described;
   const id = `input-${encodeURIComponent(name)}`;
-  const reasons = new Map(Object.entries(unfit[name] ?? {}));
   const properties = {
     id,
     "aria-describedby": `${id}-about`,
     "aria-invalid": problem && "true",
     "aria-required": is_required && "true",
   };
+  const reasons = new Map(Object.entries(unfit[name] ?? {}));
+  const set = (values) => edit("set", { name, values, run: control === "box" ? run : null });
   return h(
     "div",
     { id: `${id}-field`, class: is_wide ? "field wide" : "field" },
     h("label", { for: id }, label),
-    control({ ...described, id, unfit: reasons }, properties, (values) => edit("set", { name, values })),
+    { box, menu, chips }[control]({ ...described, id, unfit: reasons }, properties, set),
     h("small", { id: `${id}-about`, class: problem && "fault" }, prose(problem || about)),
   );
 }
 
+function box({ values, fallback, choices, id }, properties, set) {
+  const input = textBox({
+    ...properties,
+    value: values[0] ?? "",
+    placeholder: fallback,
+    list: choices.length > 0 && `${id}-choices`,
+    oninput: ({ target }) => set([target.value]),
+  });
+  return [input, h("datalist", { id: `${id}-choices` }, choices.map((each) => option(each)))];
+}
+
+function menu(described, properties, set) {
+  const { values, choices, open, fallback, reset } = described;
+  const [value = ""] = values;
+  const known = ["", ...choices, ...open, reset?.[0]];
+  return h(
+    "select",
+    { ...properties, class: !value && "unset", value, onchange: ({ target }) => set([target.value]) },
+    option("", fallback || "choose…"),
+    reset && option(...reset),
+    !known.includes(value) && option(value),
+    options(described, []),
+  );
+}
+
+function chips(described, properties, set) {
+  const { values, label, fallback, id } = described;
+  const change = (next) => set((described.values = next)); // A second click may beat the answer.
+  const drop = (value) => {
+    $(id).focus();
+    change(described.values.filter((each) => each !== value));
+  };
+  const add = (value) => change(described.open.includes(value) ? [value] : [...described.values, value]);
+  const chip = (value) =>
+    button([value, h("span", {}, "×")], () => drop(value), { class: "chip", "aria-label": `Remove ${value} from ${label}` });
+  const prompt = values.length || !fallback ? "add…" : fallback;
+  return h(
+    "div",
+    { class: "chips" },
+    values.map(chip),
+    picker(prompt, options(described, values), add, { ...properties, class: "unset" }),
+  );
+}
+
+function options({ choices, unfit, open }, taken) {
+  const offer = (names) =>
+    names
+      .filter((name) => !taken.includes(name))
+      .map((name) => h("option", { value: name, title: unfit.get(name)?.replaceAll("`", "") }, name));
+  const group = (label, names) => names.length > 0 && h("optgroup", { label }, offer(names));
+  return [
+    offer(choices.filter((name) => !unfit.has(name))),
+    group("Need other changes", choices.filter((name) => unfit.has(name))),
+    group("Let a search choose", open),
+  ];
+}
+
 function clauses({ clauses, keywords, advice, stats }) {
   const add = (name) => {
-    awaited = `clause-${clauses.length}`;
+    focusWhenDrawn(`clause-${clauses.length}`);
     edit("clause", { index: clauses.length, name, value: "" });
   };
-  const adders = keywords.map(({ name, label }) => button(`+ ${label}`, () => add(name)));
   return h(
     "fieldset",
     { class: "clauses" },
     h("legend", {}, "Checks and searches"),
     h("p", { class: "quiet" }, prose(advice)),
     clauses.map((each, index) => clause(each, index, keywords)),
-    h("div", { id: "adders", class: "tools" }, adders),
+    h("div", { id: "adders", class: "tools" }, keywords.map(({ name, label }) => button(`+ ${label}`, () => add(name)))),
     h("datalist", { id: "stats" }, stats.map((stat) => option(stat))),
   );
 }
@@ -92,25 +165,20 @@ function clauses({ clauses, keywords, advice, stats }) {
 function clause({ name, value, problem }, index, keywords) {
   const id = `clause-${index}`;
   const { label = name, example } = keywords.find((each) => each.name === name) ?? {};
+  const oninput = ({ target }) => edit("clause", { index, name, value: target.value, run });
+  // Clauses are known by their order, which a waiting edit may be about to change.
+  const drop = ({ detail }) => detail > 1 || waiting() || edit("drop clause", { index });
   return h(
     "div",
     { id: `${id}-field`, class: "clause" },
     h("label", { for: id }, label),
-    h("input", {
-      id,
-      type: "text",
-      value,
-      list: "stats",
-      placeholder: example,
-      autocomplete: "off",
-      autocapitalize: "off",
-      "aria-invalid": problem && "true",
-      oninput: (event) => edit("clause", { index, name, value: event.target.value }),
-    }),
-    button("×", () => edit("drop clause", { index }), { "aria-label": `Remove ${label} ${value}` }),
+    textBox({ id, value, list: "stats", placeholder: example, "aria-invalid": problem && "true", oninput }),
+    button("×", drop, { "aria-label": `Remove ${label} ${value}` }),
     problem && h("small", { class: "fault" }, prose(problem)),
   );
 }
 
-// A box keeps what is typed while it has the focus, and then shows what the text says.
-$("form").addEventListener("focusout", ({ target }) => target.type === "text" && move());
+$("form").addEventListener("focusin", () => (run = Math.random()));
+
+// A box that loses the focus goes back to showing what the text says.
+$("form").addEventListener("focusout", ({ target }) => target.type === "text" && !waiting() && move());

@@ -1,36 +1,46 @@
-// The dialog that starts a design or opens a file.
+// The dialog that starts a design or opens a file, and the choice of the first one.
 
-import { $, button, h, update } from "./dom.js";
-import { notify } from "./notice.js";
-import { ask } from "./server.js";
+import { $, button, h, notify, update } from "./dom.js";
+import { atStart, can, discard, freePath, hold, keep, put, recall, unsaved } from "./drafts.js";
+import { focusWhenDrawn } from "./form.js";
 import { move, open, place } from "./session.js";
-import { atStart, keepText, unsaved } from "./storage.js";
+import { ask } from "./transport.js";
 
 const dialog = $("library");
-let saved = atStart.paths;
+let library = atStart;
 
-// Go on where the player left off, or else welcome them.
-export function begin() {
-  const { starters, first } = atStart;
-  const isNewRequest = first && sessionStorage.getItem("first") !== first;
-  sessionStorage.setItem("first", first);
-  if (isNewRequest) return open(first);
-  if (saved.includes(place.path) || place.path in unsaved()) return move();
-  start(starters[0].path, starters[0].text);
-  browse(atStart);
+// Go on where this tab left off, or another did; or else welcome the player.
+export async function begin() {
+  const { starters, first, paths } = atStart;
+  const isNewRequest = first && recall(sessionStorage, "first") !== first;
+  keep(sessionStorage, "first", first);
+  const last = recall(sessionStorage, "place") ?? recall(localStorage, "place");
+  const isThere = last && (paths.includes(last.path) || last.path in unsaved());
+  const design = last?.design?.name === undefined ? null : last.design;
+  if (isNewRequest ? await open(first) : isThere && (await open(last.path, { design }))) return;
+  if (isNewRequest) return browse();
+  openText(starters[0].path, starters[0].text, { isKept: false });
+  browse();
 }
 
-function browse(library) {
-  const { starters, paths, note } = library;
-  saved = paths;
-  const shelf = (title, items, style) =>
-    items.length > 0 && [h("h3", {}, title), h("ul", { class: style }, items)];
+// Open some text as a new, unsaved file, under a name like `wanted` that holds nothing else.
+export function openText(wanted, text, { isKept = true } = {}) {
+  const copy = { base: null, text: text.replace(/\r\n?/g, "\n") };
+  const path = freePath(wanted, copy.text, library.paths);
+  (isKept ? put : hold)(path, copy);
+  dialog.close();
+  notify("");
+  move({ path, design: null, line: null });
+}
+
+function browse() {
+  const { starters, paths } = library;
+  const shelf = (title, items) => items.length > 0 && [h("h3", {}, title), h("ul", { class: "files" }, items)];
   update(
     $("shelves"),
     h("ul", { class: "starters" }, starters.map(starter)),
-    shelf("Kept in this browser", Object.keys(unsaved()).map((path) => draft(path, library)), "files"),
-    shelf("In the folder", paths.map((path) => h("li", {}, opener(path))), "files"),
-    note && [h("h3", {}, "In the folder"), h("p", { class: "quiet" }, note)],
+    shelf(can.save ? "Unsaved" : "Kept in this browser", Object.keys(unsaved()).map(draft)),
+    shelf("In the folder", paths.map((path) => h("li", {}, opener(path)))),
   );
   if (!dialog.open) dialog.showModal();
   $("shelves").querySelector("button").focus();
@@ -38,8 +48,8 @@ function browse(library) {
 
 function starter({ path, title, about, text }) {
   const choose = () => {
-    dialog.close();
-    start(path, text);
+    focusWhenDrawn("name");
+    openText(path, text);
   };
   return h("li", {}, button([h("b", {}, title), " ", h("small", {}, about)], choose));
 }
@@ -51,35 +61,50 @@ function opener(path) {
   });
 }
 
-function draft(path, library) {
-  const discard = () => {
+function draft(path) {
+  const drop = () => {
     if (!confirm(`Discard what you typed in ${path}?`)) return;
-    keepText(path, null);
-    browse(library);
+    discard(path);
+    browse();
+    if (place.path) move();
   };
   const properties = { class: "discard", "aria-label": `Discard ${path}` };
-  return h("li", {}, opener(path), path !== place.path && button("Discard", discard, properties));
+  return h("li", {}, opener(path), path !== place.path && button("Discard", drop, properties));
 }
 
-// Open some text under a name that holds nothing else.
-function start(wanted, text) {
-  const texts = unsaved();
-  const isTaken = (path) => (path in texts ? texts[path] !== text : saved.includes(path));
-  let path = wanted;
-  for (let count = 2; isTaken(path); count++) path = wanted.replace(/(\.wpn)?$/i, `-${count}.wpn`);
-  keepText(path, text);
-  open(path);
-}
+$("open").onclick = async () => {
+  library = await ask("library").catch(() => library);
+  browse();
+};
 
-$("open").onclick = () => ask("library").then(browse, (error) => notify(error.message));
+const base64 = (file) =>
+  new Promise((resolve, reject) => {
+    const reader = Object.assign(new FileReader(), { onerror: () => reject(reader.error) });
+    reader.onload = () => resolve(reader.result.slice(reader.result.lastIndexOf(",") + 1));
+    reader.readAsDataURL(file);
+  });
 
-$("upload").onchange = async ({ target }) => {
-  const [file] = target.files;
+// A file that is in the folder is opened there, where its imports are.
+async function upload(file) {
   dialog.close();
   try {
-    start(file.name, new TextDecoder("utf-8", { fatal: true }).decode(await file.arrayBuffer()));
-  } catch {
-    notify(`${file.name} is not UTF-8 text. In your editor, use Save As and choose UTF-8.`);
+    const { text, path, is_saved } = await ask("upload", { path: file.name, text: await base64(file) });
+    if (is_saved) open(path);
+    else openText(path, text);
+  } catch (error) {
+    notify(error.message);
   }
+}
+
+$("upload").onchange = async ({ target }) => {
+  await upload(target.files[0]);
   target.value = "";
 };
+
+const holdsFiles = ({ dataTransfer }) => dataTransfer.types.includes("Files");
+addEventListener("dragover", (event) => holdsFiles(event) && event.preventDefault());
+addEventListener("drop", (event) => {
+  if (!holdsFiles(event)) return;
+  event.preventDefault();
+  upload(event.dataTransfer.files[0]);
+});

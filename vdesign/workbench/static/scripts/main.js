@@ -1,33 +1,24 @@
-// Draw every part of the page from each new view.
+// Draw every part of the page from each new view, and open the first file.
 
-import "./downloads.js";
-import { showDesigns } from "./designs.js";
 import { $ } from "./dom.js";
+import { showEditors } from "./editors.js";
+import { showFile } from "./files.js";
 import { showForm } from "./form.js";
 import { begin } from "./library.js";
-import { showOutcome } from "./outcome.js";
-import { showRules } from "./rules.js";
-import { found, showSearch } from "./search.js";
-import { place, watch } from "./session.js";
+import { showProblems } from "./problems.js";
+import { showSearch } from "./search.js";
+import { on } from "./session.js";
+import { showSheet } from "./sheet.js";
 import { showText } from "./text.js";
-import { foldWorking } from "./working.js";
 
-let shown = {};
+let shown = null;
 
-// Another design starts at its top, and another file with nothing unfolded.
-watch(() => {
-  if (shown.path !== place.path) {
-    foldWorking();
-    for (const pane of [window, $("text"), $("results")]) pane.scrollTo(0, 0);
-  }
-  if (shown.path !== place.path || shown.design !== place.design) $("form").scrollTo(0, 0);
-  shown = { ...place };
+// Another file starts at its top.
+on("text", showText);
+on("view", ({ path }) => {
+  if (path !== shown) for (const pane of [window, $("results")]) pane.scrollTo(0, 0);
+  shown = path;
 });
-watch(showText);
-watch(showDesigns);
-watch(showForm);
-watch(showRules);
-watch(showSearch);
-watch((view) => showOutcome(found() ?? view));
+for (const show of [showFile, showEditors, showForm, showSearch, showSheet, showProblems]) on("view", show);
 
-begin();
+await begin();

@@ -1,33 +1,35 @@
-// Run a search that is too long to run at each keystroke.
+// A search that is too long to run at each keystroke, and the ranking of what any search finds.
 
-import { $, button, fill, h } from "./dom.js";
-import { notify } from "./notice.js";
-import { showOutcome } from "./outcome.js";
-import { job } from "./server.js";
-import { request, view } from "./session.js";
+import { $, button, fill, h, notify, once, parsed } from "./dom.js";
+import { focusWhenDrawn } from "./form.js";
+import { configure, edit, outcomes, request, settings, settled, view } from "./session.js";
+import { job } from "./transport.js";
+
+const MOST_FOUND = 50;
 
 // One runs at a time, and goes on while the player edits other things.
 let running = null; // { name, controller, fraction }
-const finished = new Map(); // outcomes, by the digest of what was searched
+let wantsFocus = false;
 
-// The outcome of the design in view, if a search has found it. Its lines may have moved since.
-export function found() {
-  const outcome = finished.get(view.search?.digest);
-  if (!outcome) return null;
-  const isNew = ({ message }) => !view.problems.some((known) => known.message === message);
-  const more = outcome.problems.filter(isNew).map((problem) => ({ ...problem, path: null }));
-  return { ...outcome, problems: [...view.problems, ...more] };
+export function keepMember({ picks }) {
+  focusWhenDrawn("name");
+  edit("keep", { picks });
 }
 
 export function showSearch() {
-  fill($("search"), running ? progress() : view.search && !found() && offer(view.search));
+  const { search, ranking } = view;
+  fill($("search"), running ? progress() : search && offer(search));
+  showRanking(ranking);
+  if (wantsFocus) $("results").focus({ preventScroll: true });
+  wantsFocus = false;
+  fill($("glance-search"), !running && search && button("Run the search", runInSight, { class: "primary" }));
 }
 
 function offer({ candidates }) {
   const size = candidates ? `There are ${candidates} designs to try.` : "This rests on another design's search.";
   return [
     h("div", {}, h("h2", {}, "Ready to search"), h("p", {}, size)),
-    button("Run the search", run, { class: "primary" }),
+    button("Run the search", once(run), { class: "primary" }),
   ];
 }
 
@@ -35,26 +37,50 @@ function progress() {
   const { name, controller, fraction } = running;
   return [
     h("div", {}, h("h2", {}, `Searching: ${name}`), h("progress", { "aria-label": "Progress", value: fraction })),
-    button("Cancel", () => controller.abort()),
+    button("Cancel", once(() => controller.abort())),
   ];
 }
 
+function runInSight() {
+  run();
+  $("search").querySelector("button").focus();
+}
+
+// The winners go with every later request, so the compiler builds them without searching again.
 async function run() {
-  const { digest } = view.search;
   const controller = new AbortController();
-  running = { name: view.form.name, controller, fraction: 0 };
+  running = { name: view.design.name, controller, fraction: 0 };
   showSearch();
+  let found = {};
   try {
+    await settled();
     const outcome = await job("search", request(), controller.signal, (fraction) => {
       running.fraction = fraction;
       showSearch();
     });
-    finished.set(digest, outcome);
-    if (digest !== view.search?.digest) notify(`The search for ${running.name} is done.`);
+    outcomes.set(outcome.searched, outcome);
+    found = outcome.found;
+    if (view.design?.name !== running.name) notify(`The search for ${running.name} is done.`);
   } catch (error) {
     if (!controller.signal.aborted) notify(error.message);
   }
   running = null;
-  showSearch();
-  if (found()) showOutcome(found());
+  wantsFocus = $("search").contains(document.activeElement);
+  configure({ found: Object.fromEntries(Object.entries({ ...settings.found, ...found }).slice(-MOST_FOUND)) });
+}
+
+// The runners-up, or the frontier, as `vdesign search` prints them in HTML.
+function showRanking(ranking) {
+  if (!ranking) return fill($("ranking"));
+  const section = parsed(ranking.html).querySelector("section.search");
+  section.querySelector("thead th").after(h("th"));
+  section.querySelectorAll("tbody tr").forEach((row, index) => {
+    const keep = button("Keep", once(() => keepMember(ranking.members[index])), { "aria-label": `Keep no. ${index + 1}` });
+    row.firstElementChild.after(h("td", {}, keep));
+  });
+  // The goals come first, where a phone shows them without scrolling.
+  const headings = [...section.querySelectorAll("thead th")].map((each) => each.firstChild?.textContent.trim());
+  const goals = ranking.goals.map((label) => headings.lastIndexOf(label)).filter((index) => index > 1);
+  for (const row of section.querySelectorAll("tr")) row.children[1].after(...goals.map((index) => row.children[index]));
+  fill($("ranking"), h("div", { class: "sheet" }, [...section.querySelectorAll(".summary, .frontier, .scroll")]));
 }

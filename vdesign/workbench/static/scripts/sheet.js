@@ -1,37 +1,39 @@
-// The sheet. The server writes its HTML, with every name escaped.
+// The sheet, and the tools under it.
 
-import { $, h, update } from "./dom.js";
-import { place, view } from "./session.js";
+import { pin, showComparison } from "./comparison.js";
+import { $, button, h, once, option, parsed, picker, update } from "./dom.js";
+import { isSameDesign } from "./form.js";
+import { keepMember } from "./search.js";
+import { figureOf, foldWorking, showWorking } from "./working.js";
 
 const FLASH_MS = 1400;
 
-let subject = null; // the file and design on show
-let earlier = new Map(); // the text of its figures
-
-// The name of the design, such as a launcher's missile, whose figure this is, if not the sheet's.
-export const partOf = (cell) => cell.closest(".part")?.dataset.design ?? null;
+let drawn = null; // the last view
+let earlier = new Map(); // the text of each figure on the last sheet
 
 // While a design has a mistake its last sheet stays, dimmed, so that the page does not jump.
-export function showSheet(sheet) {
-  const now = JSON.stringify([place.path, view.design]);
-  if (now !== subject || view.search) earlier = new Map();
-  subject = now;
+export function showSheet(view) {
+  const { sheet, search, path } = view;
+  if (drawn?.path !== path) foldWorking();
+  if (!isSameDesign(drawn, view) || search) earlier = new Map();
+  drawn = view;
   $("result").hidden = !sheet && !earlier.size;
   $("sheet").inert = !sheet;
-  if (!sheet) return;
-  const fresh = h("div");
-  fresh.innerHTML = sheet.html;
-  for (const cell of fresh.querySelectorAll("[data-stat]")) {
-    update(cell, h("button", { type: "button", class: "figure" }, cell.textContent));
-  }
-  update($("sheet"), [...fresh.children]);
-  flashChanges();
+  if (sheet) draw(sheet.html);
+  update($("sheet-tools"), sheet ? tools(sheet) : h("p", { class: "quiet" }, "This is the last sheet that could be built."));
+  showWorking(sheet);
+  showComparison(sheet?.figures);
 }
 
-function flashChanges() {
+function draw(html) {
+  const fresh = parsed(html);
+  for (const cell of fresh.querySelectorAll("[data-stat]")) {
+    cell.replaceChildren(h("button", { type: "button", class: "figure" }, cell.textContent));
+  }
+  update($("sheet"), [...fresh.children]);
   const texts = new Map();
   for (const cell of $("sheet").querySelectorAll("[data-stat]")) {
-    const key = JSON.stringify([partOf(cell), cell.dataset.stat, cell.dataset.line]);
+    const key = JSON.stringify(figureOf(cell));
     texts.set(key, cell.textContent);
     if (earlier.size && earlier.get(key) !== cell.textContent) flash(cell.firstElementChild);
   }
@@ -40,4 +42,21 @@ function flashChanges() {
 
 function flash(element) {
   element.animate([{ backgroundColor: "var(--glow)", offset: 0 }], { duration: FLASH_MS, easing: "ease-in" });
+}
+
+function tools({ members, not_shown, figures }) {
+  const [first] = members;
+  const names = members.map(({ name }, index) => option(index, name));
+  const keep = (index) => keepMember(members[index]);
+  return [
+    h(
+      "p",
+      { class: "quiet" },
+      not_shown > 0 && `${not_shown} more members are in a download. `,
+      members.length > 0 && "Click any figure to see how it is worked out.",
+    ),
+    members.length > 1 && picker("Keep one as a design of its own…", names, keep, { "aria-label": "Keep a member" }),
+    members.length === 1 && first.picks && button("Keep this design", once(() => keep(0)), { class: "primary" }),
+    figures && button("Pin to compare", pin, { id: "pin" }),
+  ];
 }

@@ -1,9 +1,8 @@
 // The working behind the figure that was last clicked. It follows each edit while it is open.
 
 import { $, button, fill, h } from "./dom.js";
-import { ask } from "./server.js";
 import { request } from "./session.js";
-import { partOf } from "./sheet.js";
+import { ask } from "./transport.js";
 
 const OPEN_LEVELS = 1;
 
@@ -11,7 +10,12 @@ let sheet = null;
 let figure = null; // { stat, line, part }
 let latest = 0; // the number of the last question
 
-const figureOf = (cell) => ({ stat: cell.dataset.stat, line: Number(cell.dataset.line), part: partOf(cell) });
+// `part` names the design, such as a launcher's missile, whose figure this is, if not the sheet's.
+export function figureOf(cell) {
+  const part = cell.closest(".part")?.dataset.design ?? null;
+  return { stat: cell.dataset.stat, line: Number(cell.dataset.line), part };
+}
+
 const isOpen = (cell) => JSON.stringify(figureOf(cell)) === JSON.stringify(figure);
 
 export async function showWorking(current) {
@@ -37,13 +41,10 @@ export function foldWorking() {
   figure = null;
 }
 
-// A family's sheet runs through the lines of all its members. Each is asked about as if kept.
+// A family's sheet runs through the lines of all its members.
 function question() {
-  const rows = sheet.members.flatMap(({ picks, lines }) => lines.map((_, line) => ({ picks, line })));
-  const { picks, line } = figure.part ? { ...rows[0], line: figure.line } : rows[figure.line];
-  const asked = request();
-  const edits = picks ? [{ action: "keep", design: asked.design, picks }] : [];
-  return { ...asked, edits, figure: { ...figure, line } };
+  const rows = sheet.members.flatMap(({ picks, lines }) => Array.from({ length: lines }, (_, line) => ({ picks, line })));
+  return { ...request(), figure: { ...figure, ...(figure.part ? { picks: rows[0].picks } : rows[figure.line]) } };
 }
 
 function tree({ name, value, origin, lines, steps }, levels) {

@@ -1,22 +1,19 @@
 """What the form does to the text."""
 
-import gc
 from functools import reduce
-from pathlib import Path
 
 import pytest
 from attrs import evolve
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import design, gun
 
+from vdesign.api.editing import DesignName, Edit, OpenFile, edited, moved, name_of
+from vdesign.base.diagnostics import UsageError
+from vdesign.base.host import Host
 from vdesign.base.source import Source
 from vdesign.syntax.files import parse_file
-from vdesign.workbench import answers
-from vdesign.workbench.protocol import Edit, Figure, Question
-from vdesign.workbench.working import working_view
 
-ROOT = Path(__file__).parent
 LAYOUTS = [
     'gun "A" {}',
     'gun "A" { tl: 7; bore: 9 mm }',
@@ -26,12 +23,13 @@ LAYOUTS = [
 ]
 
 
-def question(text, *edits):
-    return Question("a.wpn", {"a.wpn": text}, edits=list(edits))
-
-
 def after(text, *edits):
-    return answers.opened(ROOT, question(text, *edits)).source.text
+    """An edit that names no design is of the first."""
+    for edit in edits:
+        file = OpenFile(Host(), Source("a.wpn", text))
+        named = edit.design or (name_of(file) if file.draft else None)
+        text = edited(file, evolve(edit, design=named)).source.text
+    return text
 
 
 def setting(name, *values):
@@ -47,7 +45,12 @@ def setting(name, *values):
         ("{}", ("tl", "7"), "{\n  tl: 7\n}"),
         ("{\n  tl:\n}", ("tl", "7"), "{\n  tl: 7\n}"),
         ("{\n  tl: 7\n  rof: 3\n}", ("tl", ""), "{\n  rof: 3\n}"),
-        ("{\n  tl: 7 # why\n}", ("tl", ""), "{\n  # why\n}"),
+        ("{\n  tl: 7 # why\n}", ("tl", ""), "{\n  # tl: # why\n}"),
+        ("{\n  # tl: # why\n  rof: 3\n}", ("tl", "8"), "{\n  tl: 8 # why\n  rof: 3\n}"),
+        ("{\n  # why\n  tl: 7\n}", ("tl", ""), "{\n  # why\n  # tl:\n}"),
+        ("{\n  # tl: 6\n}", ("tl", "8"), "{\n  tl: 8\n  # tl: 6\n}"),
+        ("{ bore: 9 mm }", ("bore", "10..80 by 5"), "{ bore: 10..80 mm by 5 }"),
+        ("{ bore: 9 mm }", ("bore", "9 or 1 in..2"), "{ bore: 9 mm or 1 in..2 }"),
         ("{ tl: 7; rof: 3 }", ("tl", ""), "{ rof: 3 }"),
         ("{ tags: a }", ("tags", "No. #1"), '{ tags: "No. #1" }'),
         ('like "B" { ammo: AP }', ("ammo",), 'like "B" { ammo: default }'),
@@ -60,6 +63,7 @@ def test_a_field_changes_only_its_own_text(before, edit, expected):
 TYPED = st.text('ab 9;#{}"“”\\\n,:.é😀', max_size=8)
 
 
+@settings(derandomize=True, deadline=None)
 @given(
     st.sampled_from(LAYOUTS),
     st.lists(st.tuples(st.sampled_from(["tl", "bore", "description", "filler"]), TYPED)),
@@ -89,34 +93,58 @@ def test_a_renamed_design_is_still_found():
     )
 
 
-def test_a_name_typed_on_the_way_to_another_captures_nothing():
-    text = 'gun "A" {}\ngun "B" {}\ngun "C" like "B" {}'
-    typing = [Edit("rename", value=name) for name in ("", "B", "B2")]
+@pytest.mark.parametrize("name", ["", " ", "B", "b"])
+def test_a_name_that_is_blank_or_taken_is_refused(name):
+    with pytest.raises(UsageError, match='"A" keeps its name'):
+        after('gun "A" {}\ngun "B" {}\ngun "C" like "B" {}', Edit("rename", value=name))
 
-    assert after(text, *typing) == text.replace('"A"', '"B2"')
+
+def test_a_rename_reaches_the_alternatives_of_a_search():
+    text = 'missile "M" {}\nmissile "N" {}\nlauncher "L" { missile: "N" or "M"; description: M }'
+
+    assert after(text, Edit("rename", value="P")) == text.replace('"M"', '"P"')
+
+
+def test_an_edit_of_a_design_that_has_gone_is_refused():
+    with pytest.raises(UsageError, match='"Other" is no longer'):
+        after(gun(), Edit("delete", DesignName("Other")))
+
+
+def test_designs_of_one_name_are_told_apart():
+    twins = 'gun "A" { tl: 7 }\ngun "A" { tl: 8 }\n'
+
+    assert after(twins, Edit("delete", DesignName("A", 1))) == 'gun "A" { tl: 7 }\n'
+
+
+def test_a_file_saved_elsewhere_keeps_its_imports():
+    text = 'import "house/rules.wpn" # ours\n' + gun()
+
+    assert moved(Source("a.wpn", text), "weapons/a.wpn") == text.replace('"house', '"../house')
 
 
 def test_deleting_a_copy_gives_back_the_file():
     copied = after(gun(), Edit("copy"))
 
     assert design(copied).name == "Test 2"
-    assert after(copied, Edit("delete", design=1)) == gun()
+    assert after(copied, Edit("delete", DesignName("Test 2"))) == gun()
 
 
 def test_a_kept_member_is_a_plain_design():
     family = gun("where weight > 1 lb; expect acc > 1", tl="7..8", barrel="any")
-    keep = Edit("keep", value="Mine", picks={"tl": "8", "barrel": "long"})
+    keep = Edit("keep", picks={"tl": "8", "barrel": "long"})
 
     kept = design(after(family, keep))
 
-    assert (kept.name, kept.lines) == ("Mine", design(gun(tl=8, barrel="long")).lines)
+    assert (kept.name, kept.lines) == ("Test 2", design(gun(tl=8, barrel="long")).lines)
     assert [clause.span.text for clause in kept.draft.clauses] == ["expect acc > 1"]
 
 
-def test_a_kind_can_be_added_twice():
-    text = after("", Edit("add", value="launcher"), Edit("add", value="launcher"))
+def test_added_designs_take_free_names_and_keep_to_each_other():
+    pair = 'launcher "L" { missile: "M" }\nmissile "M" {}\n'
 
-    assert design(text).name == "Rocket pod 2"
+    assert after(pair, Edit("add", value=pair)) == (
+        f'{pair}\nlauncher "L 2" {{ missile: "M 2" }}\nmissile "M 2" {{}}\n'
+    )
 
 
 def test_tidy_is_fmt():
@@ -154,13 +182,10 @@ def test_a_patch_brings_what_it_needs_and_leaves_with_it():
     assert after(on, Edit("without", name="a")) == text
 
 
-def test_edits_leave_nothing_behind():
-    def objects_after(bores):
-        for bore in bores:
-            asked = question(gun(), setting("bore", str(bore)))
-            answers.view(ROOT, asked)
-            working_view(ROOT, evolve(asked, figure=Figure("weight")))
-        gc.collect()
-        return sum(isinstance(each, Source) for each in gc.get_objects())
+def test_a_patch_takes_away_only_what_it_brought():
+    text = 'patch a "A" {}\npatch b "B" { needs a }\n' + gun()
+    there_and_back = Edit("with", name="b"), Edit("without", name="b")
+    with_a = after(text, Edit("with", name="a"))
 
-    assert objects_after(range(10, 15)) == objects_after(range(15, 40))
+    assert after(text, *there_and_back) == text
+    assert after(with_a, *there_and_back) == with_a

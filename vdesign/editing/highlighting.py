@@ -1,13 +1,11 @@
-"""Semantic tokens: the parser's words, and the comments between them."""
+"""A text's colors: the parser's words, and the comments between them."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from vdesign.base.source import Span
-from vdesign.lsp.documents import Document
-from vdesign.lsp.positions import Positions
+from vdesign.base.source import Source, Span
 from vdesign.syntax.tokens import Word
 
 _CLASSES = {
@@ -27,23 +25,15 @@ _COMMENT = re.compile(r"#.*")
 _LINE = re.compile(r"\S.*")
 
 
-def semantic_tokens(document: Document, positions: Positions) -> list[int]:
-    """Five numbers for each token, which is placed relative to the one before."""
-    data: list[int] = []
-    line = column = 0
-    for span, name in _classified(document):
-        if span.text:
-            at = positions.position(span.source, span.start)
-            shift = at.character - column * (at.line == line)
-            data += at.line - line, shift, positions.length(span.text), LEGEND.index(name), 0
-            line, column = at.line, at.character
-    return data
+def classified(source: Source, words: Iterable[Word]) -> Iterator[tuple[Span, str]]:
+    """The stretches that have a color, in order, each with its name in LEGEND."""
+    return (each for each in _stretches(source, words) if each[0].text)
 
 
-def _classified(document: Document) -> Iterator[tuple[Span, str]]:
-    source, done = document.source, 0
+def _stretches(source: Source, words: Iterable[Word]) -> Iterator[tuple[Span, str]]:
+    done = 0
     end = Word("", Span(source, len(source.text), len(source.text)))
-    for word in (*document.words, end):
+    for word in (*words, end):
         if word.span.start >= done or word is end:  # Recovery may read a stretch in two ways.
             comments = _COMMENT.finditer(source.text, done, word.span.start)
             yield from ((Span(source, *each.span()), "comment") for each in comments)

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
+from vdesign.base.names import key
 from vdesign.base.source import Source, Span
-from vdesign.syntax.designs import Draft
+from vdesign.syntax.designs import Draft, Line
 from vdesign.syntax.files import parse_file
 from vdesign.syntax.parsers import quote
 
 _INDENT = "  "
+_LEFT_BEHIND = re.compile(r"^[^\S\n]*(# ([\w -]+):)(?=[^\S\n]*(?:#|$))", re.MULTILINE)
 _SEPARATOR = re.compile(r"[^\S\n]*;?[^\S\n]*")
 
 
@@ -34,6 +37,26 @@ def removed(span: Span) -> str:
     if not after and before.endswith("\n\n"):
         return before[:-1]
     return before + (after.removeprefix("\n") if before[-2:] in ("", "\n\n") else after)
+
+
+def without_field(line: Line) -> str:
+    """A field that has a comment leaves `# name:` behind, so that a new value returns to it."""
+    span = line.span
+    above = span.source.line(span.line - 1).strip() if span.line > 1 else ""
+    rest = _rest_of_line(span).strip()
+    has_comment = rest.startswith("#") or (not rest and above.startswith("#"))
+    if has_comment and not _start_of_line(span).strip():
+        return replaced(span, f"# {line.name.text}:")
+    return removed(span)
+
+
+def with_field(draft: Draft, names: Sequence[str], value: str) -> str:
+    """With a field that a design lacks. The first of `names` is the input's own."""
+    text = draft.source.text
+    for left in _LEFT_BEHIND.finditer(text, draft.body_start, draft.end or len(text)):
+        if key(left[2]) in map(key, names):
+            return replaced(Span(draft.source, *left.span(1)), f"{left[2]}: {value}")
+    return with_line(draft, f"{names[0]}: {value}")
 
 
 def with_line(draft: Draft, new: str, *, is_clause: bool = False) -> str:

@@ -4,35 +4,35 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import Literal
+from typing import Any, Literal
 
 from attrs import Factory, asdict, define
 
 from vdesign.base.diagnostics import Diagnostic, DiagnosticError
 from vdesign.base.figures import precise, with_unit
 from vdesign.base.names import key
-from vdesign.design.binding import Binding
+from vdesign.base.source import Source, Span
+from vdesign.design.binding import Binding, Kind
 from vdesign.design.clauses import keywords
 from vdesign.design.evaluation import scopes
-from vdesign.design.results import public
+from vdesign.design.results import Design, public
 from vdesign.design.settings import DESCRIPTION, TAGS
 from vdesign.editing.choices import inputs_of_use, nameable, objections
-from vdesign.render.entry import spelled
+from vdesign.editing.document import OpenFile
 from vdesign.runtime.primitives import FAULTS
 from vdesign.runtime.program import Input
 from vdesign.sheet.sheet import input_label
 from vdesign.syntax.designs import Line
 from vdesign.syntax.values import parse_items, parse_text
-from vdesign.workbench.document import Document
-from vdesign.workbench.protocol import Json
 
+DEFAULT = "default"
 _ANY = "any"
 _ADVICE = "To try many designs at once, choose `any` in a menu or type a range such as `7..9`."
 _KEYWORDS = (
     {"name": "expect", "label": "Expect", "example": "weight < 150 lb"},
     {"name": "where", "label": "Only where", "example": "weight <= 600 lb"},
     {"name": "minimize", "label": "Minimize", "example": "cost"},
-    {"name": "maximize", "label": "Maximize", "example": "damage_dice"},
+    {"name": "maximize", "label": "Maximize", "example": "damage"},
 )
 
 
@@ -44,6 +44,7 @@ class Field:
     control: Literal["box", "menu", "chips"] = "box"
     values: list[str] = Factory(list)
     fallback: str = ""  # what holds while it has no value
+    reset: tuple[str, str] | None = None  # the value that undoes what is inherited, and its label
     choices: list[str] = Factory(list)
     open: list[str] = Factory(list)  # what leaves the choice to a search
     is_required: bool = False
@@ -51,19 +52,19 @@ class Field:
     problem: str = ""
 
 
-def form_view(document: Document, problems: Sequence[Diagnostic]) -> Json | None:
-    if not (draft := document.draft):
+def form_view(file: OpenFile, problems: Sequence[Diagnostic]) -> dict[str, Any] | None:
+    if not (draft := file.draft):
         return None
     problems = [each for each in problems if each.span and each.span.source is draft.source]
     fields, shown = [], set()
-    for field in _fields(document):
-        line = document.line_of(field.name)
+    for field in _fields(file):
+        line = file.line_of(field.name)
         shown.add(line)
         fields.append(_filled(field, line, problems))
     for line in draft.fields:
-        if line not in shown and document.line_of(line.name.text) is line:
+        if line not in shown and file.line_of(line.name.text) is line:
             fields.append(_filled(Field(line.name.text, line.name.text, ""), line, problems))
-    kind = document.kind
+    kind = file.kind
     like = f"Like {draft.like.text}, except as set here" if draft.like else ""
     return {
         "name": draft.name,
@@ -79,61 +80,71 @@ def form_view(document: Document, problems: Sequence[Diagnostic]) -> Json | None
     }
 
 
-def unfit_choices(document: Document) -> Json:
+def unfit_choices(file: OpenFile) -> dict[str, Any]:
     """By input, the choices that the rest of the design rules out, and why."""
-    if not (binding := document.binding):
+    if not (binding := file.binding):
         return {}
     return {
         input_.name: {name: why for name, why in objections(binding, input_).items() if why}
-        for input_ in _inputs(document, binding)
+        for input_ in _inputs(file, binding)
         if input_.form.choice
     }
 
 
-def _inputs(document: Document, binding: Binding) -> Iterator[Input]:
+def input_texts(kind: Kind, design: Design) -> Iterator[tuple[str, str]]:
+    """The label and value of each input that applies to a design, defaults included."""
+    for name, value in design.inputs.items():
+        input_ = kind.input_named.get(key(name))
+        yield _label(kind, name), _spelled(value, input_.form.unit if input_ else "")
+
+
+def _inputs(file: OpenFile, binding: Binding) -> Iterator[Input]:
     """Those that apply, and those that are written though they do not."""
     of_use = {each.name for each in inputs_of_use(binding.kind)}
     for input_ in binding.kind.inputs:
-        if document.line_of(input_.name) or (
+        if file.line_of(input_.name) or (
             input_.name in of_use and binding.kind.applies(binding, input_)
         ):
             yield input_
 
 
-def _fields(document: Document) -> Iterator[Field]:
-    if binding := document.binding:
-        yield from (_field(document, binding, each) for each in _inputs(document, binding))
+def _fields(file: OpenFile) -> Iterator[Field]:
+    if binding := file.binding:
+        yield from (_field(file, binding, each) for each in _inputs(file, binding))
     yield Field(DESCRIPTION, "Description", "a line for its sheet", is_wide=True)
     yield Field(TAGS, "Tags", "words to find it by, with commas between them", is_wide=True)
 
 
-def _field(document: Document, binding: Binding, input_: Input) -> Field:
+def _field(file: OpenFile, binding: Binding, input_: Input) -> Field:
     form = input_.form
-    field = Field(input_.name, _label(binding, input_), _about(input_))
+    field = Field(input_.name, _label(binding.kind, input_.name), _about(input_))
     field.is_required = input_.default is None and not (input_.applies and binding.spoiled)
-    inherited = input_.name in binding.lines and binding.is_inherited(input_.name)
-    line = binding.lines[input_.name] if inherited else document.line_of(input_.name)
-    field.fallback = line.value.text if inherited and line else _default(binding, input_)
+    field.fallback = _default(binding, input_)
+    line, inherited = file.line_of(input_.name), file.inherited.get(input_.name)
+    if inherited and key(inherited.value.text) != DEFAULT:
+        field.reset = (DEFAULT, f"{field.fallback} (the default)") if field.fallback else None
+        field.fallback = f"{parse_text(inherited.value)} (inherited)"
     if form.sort == "flag":
         field.control, field.choices = "menu", ["yes", "no"]
     elif form.kinds:
         field.control = "menu"
-        field.choices = [draft.name for draft in nameable(document.module, form.kinds)]
+        field.choices = [draft.name for draft in nameable(file.module, form.kinds)]
     elif form.choice:
         field.control = "menu" if form.sort == "choice" else "chips"
         field.is_wide, field.open = field.control == "chips", [_ANY] if binding.kind.program else []
         field.choices = form.choice.available
-        if line and (field.is_wide or not inherited):
-            field.values = _rows(input_, line)
+        if shown := line or (inherited if field.is_wide else None):
+            field.values = _rows(input_, shown)
+        if line and field.reset and key(line.value.text) == DEFAULT:
+            field.values = [] if field.is_wide else [DEFAULT]
+            field.fallback = field.reset[1] if field.is_wide else field.fallback
     else:
         field.choices = list(binding.kind.examples(input_))
     return field
 
 
-def _label(binding: Binding, input_: Input) -> str:
-    if program := binding.kind.program:
-        return input_label(program, input_.name)
-    return input_.name.replace("_", " ").capitalize()
+def _label(kind: Kind, name: str) -> str:
+    return input_label(kind.program, name) if kind.program else name.replace("_", " ").capitalize()
 
 
 def _about(input_: Input) -> str:
@@ -151,15 +162,26 @@ def _default(binding: Binding, input_: Input) -> str:
     with suppress(*FAULTS):
         value = binding.program.evaluate(input_.value, scopes(binding.program, others)[0])
         if value is not None:
-            return spelled(public(input_.form, value), input_.form.unit) or "none"
-    return input_.default
+            return _spelled(public(input_.form, value), input_.form.unit)
+    with suppress(DiagnosticError):  # It may be a formula, which means nothing to a player.
+        binding.kind.read(input_, Span(Source("", input_.default), 0, len(input_.default)))
+        return input_.default
+    return "automatic"
+
+
+def _spelled(value: Any, unit: str) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, list):
+        return ", ".join(map(str, value)) or "none"
+    return with_unit(precise(value), unit) if isinstance(value, int | float) else str(value)
 
 
 def _rows(input_: Input, line: Line) -> list[str]:
     """The items of a line, spelled as the menu spells them if they are on it."""
     choice = input_.form.choice
     assert choice
-    if key(line.value.text) == "default":
+    if key(line.value.text) == DEFAULT:
         return []
     try:
         texts = [item.text for item in parse_items(line.value, "")]
