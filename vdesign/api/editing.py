@@ -9,7 +9,7 @@ from typing import Any
 
 from attrs import evolve, frozen
 
-from vdesign.api import Overrides, load, printing
+from vdesign.api import Overrides, audience_for, load, printing
 from vdesign.base import cache
 from vdesign.base.diagnostics import Diagnostic, DiagnosticError, UsageError
 from vdesign.base.host import LOCK, Host
@@ -115,11 +115,11 @@ def name_of(file: OpenFile) -> DesignName:
     return DesignName(name, sum(each.name == name for each in file.drafts[: file.index]))
 
 
-def view(file: OpenFile, enforce: str | None, gm: bool) -> Json:
+def view(file: OpenFile, enforce: str | None) -> Json:
     catalog = file.catalog
     _built(catalog, enforce)
     is_barred = any(each.code == "not-campaign-rules" for each in catalog.diagnostics)
-    outcome = _outcome(file, gm)
+    outcome = _outcome(file)
     problems = catalog.diagnostics
     faulty = {each.design for each in problems if each.severity == "error"}
     designs, twins = [], dict[str, int]()
@@ -138,11 +138,11 @@ def view(file: OpenFile, enforce: str | None, gm: bool) -> Json:
     }
 
 
-def searched(file: OpenFile, gm: bool, progress: Progress | None) -> Json:
+def searched(file: OpenFile, progress: Progress | None) -> Json:
     """Run the search of the design in view, and those that it rests on."""
     catalog, draft = file.catalog, file.draft
     catalog.progress, catalog.max_candidates = progress, None
-    outcome = _outcome(file, gm)
+    outcome = _outcome(file)
     found = {}
     if draft and (sheet := outcome["sheet"]) and is_search(draft):
         found[catalog.fingerprint(draft)] = sheet["members"][0]["picks"]
@@ -152,14 +152,17 @@ def searched(file: OpenFile, gm: bool, progress: Progress | None) -> Json:
 def _built(catalog: Catalog, enforce: str | None) -> Result:
     if not enforce:
         return catalog.build()
-    from vdesign.campaign.checking import check
+    from vdesign.campaign.check import check
 
-    return check(catalog, [], enforce, lock=False)
+    return check(catalog, enforce, False, False)
 
 
-def _outcome(file: OpenFile, gm: bool) -> Json:
+def _outcome(file: OpenFile) -> Json:
     """What the design in view comes to: its sheet, its ranking, and what is wrong."""
     designs, ranking = _designs(file)
+    is_secret = not file.gm and any(each.gm_only for each in designs)
+    if is_secret:
+        designs, ranking = [], None
     shown = designs[:_MOST_MEMBERS]
     picks = file.draft and file.catalog.narrowed.get(file.draft)
     sheet = shown and {
@@ -174,6 +177,7 @@ def _outcome(file: OpenFile, gm: bool) -> Json:
     return {
         "problems": [_problem(each, file.source) for each in file.catalog.diagnostics],
         "sheet": sheet or None,
+        "is_secret": is_secret,
         "ranking": ranking,
         "searched": _search_key(file),
     }
@@ -325,7 +329,6 @@ def exported(
     file: OpenFile,
     choices: Mapping[str, str],
     enforce: str | None,
-    gm: bool,
     progress: Progress | None,
 ) -> Json:
     """The whole file in the chosen `format`. Options that do not bear on it are ignored."""
@@ -341,12 +344,15 @@ def exported(
     if enforce:
         _refuse_errors(_built(file.catalog, enforce).diagnostics)
     rules = printing.rules_for(format_, 4 if choices.get("fourth_edition") else None, Overrides())
-    catalog = load([file.source], rules, file.host, progress)
+    catalog = load([file.source], rules, file.host, progress, audience_for(file.gm))
     data, result = printing.export_catalog(catalog, format_, options)
     _refuse_errors(result.diagnostics)
     if not result.designs:
-        raise UsageError("This file has no designs to download.")
+        secret = " Tick Secrets to include the secret ones." if result.withheld else ""
+        raise UsageError(f"This file has no designs to download.{secret}")
     warnings = [each.message for each in result.diagnostics if each.code == "not-exported"]
+    if result.withheld:
+        warnings.append(f"Secret designs were left out: {result.withheld}")
     return {"content": data, "suffix": suffix_of(format_), "warnings": warnings}
 
 

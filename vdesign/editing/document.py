@@ -116,6 +116,7 @@ class OpenFile:
     host: Host
     source: Source
     found: Mapping[str, Picks] = Factory(dict)
+    gm: bool = False  # whether the game master's secrets are shown
     wanted: int = 0  # the place of the design in view, in this very text
 
     def with_text(self, text: str) -> OpenFile:
@@ -139,7 +140,12 @@ class OpenFile:
         loader = Loader(self.host, Overrides())
         roots = [loader.add(self.source)]
         return LiveCatalog(
-            loader, roots, max_candidates=_LIVE_CANDIDATES, kept=_BINDERS, found=self.found
+            loader,
+            roots,
+            max_candidates=_LIVE_CANDIDATES,
+            kept=_BINDERS,
+            audience="gm" if self.gm else "checks",
+            found=self.found,
         )
 
     @property

@@ -16,7 +16,7 @@ from vdesign.design.binding import Binding, Kind
 from vdesign.design.clauses import keywords
 from vdesign.design.evaluation import scopes
 from vdesign.design.results import Design, public
-from vdesign.design.settings import DESCRIPTION, TAGS
+from vdesign.design.settings import COMMON, GM_NOTES, GM_ONLY
 from vdesign.editing.choices import inputs_of_use, nameable, objections
 from vdesign.editing.document import OpenFile
 from vdesign.runtime.primitives import FAULTS
@@ -64,6 +64,9 @@ def form_view(file: OpenFile, problems: Sequence[Diagnostic]) -> dict[str, Any] 
     for line in draft.fields:
         if line not in shown and file.line_of(line.name.text) is line:
             fields.append(_filled(Field(line.name.text, line.name.text, ""), line, problems))
+    if not file.gm:
+        secrets = {key(GM_NOTES), key(GM_ONLY)}
+        fields = [each for each in fields if key(each.name) not in secrets]
     kind = file.kind
     like = f"Like {draft.like.text}, except as set here" if draft.like else ""
     return {
@@ -111,8 +114,14 @@ def _inputs(file: OpenFile, binding: Binding) -> Iterator[Input]:
 def _fields(file: OpenFile) -> Iterator[Field]:
     if binding := file.binding:
         yield from (_field(file, binding, each) for each in _inputs(file, binding))
-    yield Field(DESCRIPTION, "Description", "a line for its sheet", is_wide=True)
-    yield Field(TAGS, "Tags", "words to find it by, with commas between them", is_wide=True)
+    for name, about in COMMON.items():
+        field = Field(name, name.replace("_", " ").capitalize().replace("Gm", "GM"), about)
+        field.is_wide = name != GM_ONLY
+        if name == GM_ONLY:
+            field.control, field.choices, field.fallback = "menu", ["yes", "no"], "no"
+        if inherited := file.inherited.get(name):
+            field.fallback = f"{parse_text(inherited.value)} (inherited)"
+        yield field
 
 
 def _field(file: OpenFile, binding: Binding, input_: Input) -> Field:

@@ -175,7 +175,7 @@ class _Request:
             file, copy, step = self._changed(file, copy, question.edit)
         copy, conflicts = folder.follow(question.path, copy)
         file = _following(file, copy.text)
-        return editing.view(file, self.workbench.enforce, question.gm) | {
+        return editing.view(file, self.workbench.enforce) | {
             "path": question.path,
             "step": step,
             "conflicts": [each._asdict() | {"id": each.id} for each in conflicts],
@@ -228,16 +228,14 @@ class _Request:
         return editing.working_of(self._file(), self.question.figure)
 
     def search(self) -> Json:
-        return editing.searched(self._file(), self.question.gm, self.progress)
+        return editing.searched(self._file(), self.progress)
 
     def download(self) -> Json:
         question = self.question
         if question.options.get("format") == "pdf" and not self.workbench.has_pdf:
             raise UsageError("There is no PDF here. Print the sheet from the browser.")
         file = self._file()
-        return editing.exported(
-            file, question.options, self.workbench.enforce, question.gm, self.progress
-        )
+        return editing.exported(file, question.options, self.workbench.enforce, self.progress)
 
     def _bytes(self) -> bytes:
         try:
@@ -256,7 +254,7 @@ class _Request:
 
     def _chosen(self, text: str) -> OpenFile:
         question = self.question
-        file = OpenFile(self.folder, Source(question.path, text), question.found)
+        file = OpenFile(self.folder, Source(question.path, text), question.found, question.gm)
         if question.line is not None:
             starts = [draft.kind_span.line for draft in file.drafts]
             return file.at(bisect_right(starts, question.line) - 1)

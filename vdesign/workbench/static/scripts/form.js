@@ -50,7 +50,9 @@ const textBox = (properties) => h("input", { type: "text", autocomplete: "off", 
 // A name takes effect once it is whole, so that it never passes through another design's.
 function nameField({ name, about }) {
   const oninput = ({ target }) => (target.isPending = true);
-  const onkeydown = ({ key }) => key === "Enter" && commitName();
+  const onkeydown = ({ key }) => {
+    if (key === "Enter") commitName();
+  };
   return h(
     "div",
     { class: "field wide" },

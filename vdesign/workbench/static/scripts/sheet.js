@@ -4,22 +4,26 @@ import { pin, showComparison } from "./comparison.js";
 import { $, button, h, once, option, parsed, picker, update } from "./dom.js";
 import { isSameDesign } from "./form.js";
 import { keepMember } from "./search.js";
+import { settings } from "./session.js";
 import { figureOf, foldWorking, showWorking } from "./working.js";
 
 const FLASH_MS = 1400;
 
 let drawn = null; // the last view
+let gm = false; // whether it showed secrets
 let earlier = new Map(); // the text of each figure on the last sheet
 
 // While a design has a mistake its last sheet stays, dimmed, so that the page does not jump.
 export function showSheet(view) {
-  const { sheet, search, path } = view;
+  const { sheet, search, path, is_secret } = view;
   if (drawn?.path !== path) foldWorking();
-  if (!isSameDesign(drawn, view) || search) earlier = new Map();
-  drawn = view;
+  if (!isSameDesign(drawn, view) || gm !== settings.gm || search || is_secret) earlier = new Map();
+  [drawn, gm] = [view, settings.gm];
   $("result").hidden = !sheet && !earlier.size;
+  $("secret").hidden = !is_secret;
   $("sheet").inert = !sheet;
   if (sheet) draw(sheet.html);
+  else if (!earlier.size) $("sheet").replaceChildren();
   update($("sheet-tools"), sheet ? tools(sheet) : h("p", { class: "quiet" }, "This is the last sheet that could be built."));
   showWorking(sheet);
   showComparison(sheet?.figures);
