@@ -8,7 +8,7 @@ from vdesign.api.explaining import explain
 from vdesign.api.printing import report
 from vdesign.base.diagnostics import DiagnosticError
 from vdesign.catalog.modules import Overrides
-from vdesign.cli.common import complain, load, rule_options
+from vdesign.cli.common import complain, gm_option, load, rule_options
 from vdesign.render.formats import Options
 
 
@@ -19,7 +19,7 @@ from vdesign.render.formats import Options
 @click.option("--ammo", metavar="ROUND", help="Explain only this round's line.")
 @click.option("--depth", type=click.IntRange(1), help="Show only so many levels.")
 @click.option("--formulas", is_flag=True, help="Also give each rule as a house rule would name it.")
-@click.option("--gm", is_flag=True, help="Find `gm_only` designs too.")
+@gm_option
 @rule_options
 def command(
     path: str,
@@ -36,8 +36,7 @@ def command(
     With no STAT, show that of every stat. DESIGN may be any part of a name that fits only
     one design.
     """
-    catalog = load([path], overrides)
-    catalog.audience = "gm" if gm else "players"
+    catalog = load([path], overrides, gm)
     try:
         found = explain(catalog, name, " ".join(words) or None, ammo, depth)
     except DiagnosticError as error:

@@ -79,6 +79,9 @@ class Formulas:
     def printed(self, value: Any, type_: Type) -> Phrase:
         if value is None:
             return Phrase("none", None, "none")
+        if isinstance(type_, types.Row):
+            name = self.lowering.signatures.row_names(type_.choice)[value]
+            return Phrase(name, value, name)
         shown = str(
             self.figures.value(self.lowering.spell(Typed(ir.Const(value), type_))) or "none"
         )

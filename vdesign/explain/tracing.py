@@ -7,13 +7,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cached_property
 from typing import Any
 
 from attrs import evolve
 
 from vdesign.base.diagnostics import DiagnosticError
 from vdesign.base.names import key, listing
-from vdesign.compiler import codegen, types
+from vdesign.compiler import types
 from vdesign.compiler.types import Type, Typed
 from vdesign.design.evaluation import scopes
 from vdesign.design.results import Facts, Weapon
@@ -31,9 +32,10 @@ from vdesign.explain.phrases import (
     spoken,
     with_grounds,
 )
+from vdesign.explain.pieces import interpret, lowering_for
 from vdesign.explain.steps import Sentence, Step
 from vdesign.runtime import ir
-from vdesign.runtime.primitives import FAULTS, INFIX, PRIMITIVES
+from vdesign.runtime.primitives import FAULTS, INFIX
 from vdesign.syntax import definitions as d
 from vdesign.syntax import expressions as x
 from vdesign.syntax.unparse import unparse
@@ -53,11 +55,11 @@ def label(name: str) -> str:
 class Tracer:
     def __init__(self, weapon: Weapon, line: int) -> None:
         self._weapon = weapon
-        self._analysis = weapon.rules.analysis(weapon.kind)
-        self._members = self._analysis.members
-        self._resolve = self._analysis.lowering.signatures.resolve
+        self._lowering = lowering_for(weapon.rules, weapon.program.path)
+        self._members = self._lowering.signatures.members
+        self._resolve = self._lowering.signatures.resolve
         self._scope = scopes(weapon.program, weapon.settings)[line]
-        self._top = Formulas(self, self._analysis.lowering, {})
+        self._top = Formulas(self, self._lowering, {})
         self._terms: dict[str, Phrase] = {}  # of rules and inputs, by identity
 
     def step(self, member: d.Rule | d.Input) -> Step:
@@ -75,14 +77,9 @@ class Tracer:
     def value(self, node: ir.Node) -> Any:
         """None for a fault, which can only be in a branch that the design does not take."""
         try:
-            return self._evaluate(node)
+            return interpret(node, self._weapon.program, self._scope, {})
         except FAULTS:
             return None
-
-    def _evaluate(self, node: ir.Node) -> Any:
-        if isinstance(node, ir.Apply):  # Compiling so small a piece would take longer.
-            return PRIMITIVES[node.primitive](*map(self._evaluate, node.arguments))
-        return codegen.evaluate(self._analysis, self._weapon.program, node, self._scope)
 
     def term(self, formula: Formulas, name: x.Expression) -> Phrase | None:
         members = self._members
@@ -137,7 +134,7 @@ class Tracer:
         return bool(rule and rule.parameters)
 
     def _input(self, input_: d.Input) -> Phrase:
-        typed = self._analysis.lowering.signatures.value_of(input_)
+        typed = self._lowering.signatures.value_of(input_)
         result, name = (
             self._top.printed(self.value(typed.node), typed.type),
             label(input_.name.text),
@@ -191,7 +188,7 @@ class Tracer:
         """Whether a patch adds to the kind, as against bringing all of it."""
         return origin.patch not in (None, self._members.kind.origin.patch)
 
-    @property
+    @cached_property
     def _stats(self) -> set[str]:
         rules = self._members.rules.values()
         return {_name(rule) for rule in rules if rule.display and not rule.display.hidden}
@@ -205,11 +202,11 @@ class Tracer:
             phrases[key(name.text)] = phrase if type_ == types.FLAG else operand(phrase)
             value = self.value(caller.lowering.expect(argument, type_))
             bound[key(name.text)] = Typed(ir.Const(value), type_)
-        formulas = Formulas(self, self._analysis.lowering.binding(bound), phrases)
+        formulas = Formulas(self, self._lowering.binding(bound), phrases)
         body, origin = self._body(formulas, rule)
         if isinstance(body.value, bool) or (body.rank == Rank.TERM and not body.reasons):
             return body
-        title = _name(rule) if getattr(rule, "label", "") or body.rank == Rank.TERM else ""
+        title = _name(rule) if rule.label or body.rank == Rank.TERM else ""
         return evolve(settled(body, origin, title), gloss=body.gloss)
 
     def _cell(self, formula: Formulas, lookup: x.Lookup, type_: types.Row) -> Phrase:
@@ -364,12 +361,7 @@ class Tracer:
 
 
 def _name(rule: d.Rule) -> str:
-    own = rule.display.label if rule.display else getattr(rule, "label", "")
-    return (
-        own
-        if own.replace(" ", "_") not in ("", rule.name.text.capitalize())
-        else label(rule.name.text)
-    )
+    return rule.label or label(rule.name.text)
 
 
 def _title(member: d.Rule | d.Input) -> str:

@@ -29,7 +29,7 @@ def working(design: Design, name: str, line: int = 0) -> Step:
             return step
         hint = did_you_mean(name, [each.name for each in steps], "leave it out to see them all")
         raise UsageError(f'"{design.name}" has no figure `{name}`; {hint}')
-    program, members = design.program, design.rules.analysis(design.kind).members
+    program, members = design.program, design.rules.analysis(design.program.path).members
     stat, input_ = program.stat_named.get(key(name)), program.input_named.get(key(name))
     rule = members.rules.get(key(stat.name if stat else name))
     if rule and not rule.parameters:
@@ -45,7 +45,7 @@ def whole_working(design: Design, line: int = 0) -> list[Step]:
     """A step for each figure on a design's sheet, in its order, with none told twice."""
     if not isinstance(design, Weapon):
         return list(map(_derived, design.derivations))
-    program, rules = design.program, design.rules.analysis(design.kind).members.rules
+    program, rules = design.program, design.rules.analysis(design.program.path).members.rules
     shown = zip(program.visible, design.outcomes[line].shown, strict=True)
     present = {stat.name: None for stat, value in shown if value is not None}
     names = [*(name for name, _ in program.columns if name in present), *present]

@@ -127,6 +127,7 @@ class Rule(Member):
     only_when: Expression | None
     modifiers: tuple[Modifier, ...]
     display: Display | None  # A rule that has one is a stat.
+    label: str = ""  # what the working calls it, if not by its name
 
 
 @frozen(slots=False)

@@ -246,7 +246,7 @@ class _DefinitionReader(ExpressionReader):
         display = evolve(display, synonyms=tuple(self.name(each).text for each in synonyms))
         if keyword.type == "STAT" and parameters:
             raise error_at("syntax", "a stat cannot have parameters", title.span)
-        if keyword.type == "RULE" and display != self._display(title, None, _Clauses(())):
+        if keyword.type == "RULE" and display != self._display(title, label, _Clauses(())):
             hint = "write `stat` in place of `rule`"
             raise error_at("syntax", "only a stat appears on sheets", title.span, hint)
         pairs = [each.children for each in parameters.children] if parameters else []
@@ -260,6 +260,7 @@ class _DefinitionReader(ExpressionReader):
             only_when=self.optional(clauses.get("only")),
             modifiers=tuple(self._modifier(self.name(each), by, origin) for each, by in lines),
             display=display if keyword.type == "STAT" else None,
+            label=_words(label),
         )
 
     def _display(self, name: x.Name, label: Branch, clauses: _Clauses) -> d.Display:
