@@ -135,10 +135,7 @@ def _weight(text: str) -> Fraction | None:
 WEIGHT = Field("weight", "in kilograms", ("4 kg", "1,5 kg", "Varies"), _weight, ("wt",))
 NOTES = Field("notes", "text for the card, printed as typed", ('"Issued with two packs."',))
 DESIGN = Field(
-    "design",
-    "a GURPS design that fills in omitted physical facts",
-    ('"M2 Browning"',),
-    kinds=(),
+    "design", "a GURPS design that fills in omitted physical facts", ('"M2 Browning"',), kinds=()
 )
 SHOTS = Field(
     "shots",

@@ -49,7 +49,7 @@ def public(value: object) -> object:
         return value.printed
     if type(value) is tuple:
         return list(map(public, value))
-    return value if isinstance(value, int) else str(value)
+    return value if isinstance(value, int | None) else str(value)
 
 
 def derivation(name: str, value: Any, how: str) -> Derivation:

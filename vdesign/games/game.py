@@ -60,7 +60,8 @@ class Evaluator(ABC):
         """The game's notes that apply, by id."""
 
     @abstractmethod
-    def figures(self) -> Figures: ...
+    def figures(self) -> Figures:
+        """The stats that apply, except those that only repeat an input."""
 
 
 class Layout(NamedTuple):
@@ -255,13 +256,18 @@ class Profile(Design):
     @property
     def lines(self) -> list[dict[str, Any]]:
         evaluator = self.evaluator
-        common = {
-            "weight": None if evaluator.weight is None else public(evaluator.weight),
+        given = {
+            stat.name: public(getattr(evaluator, _attribute(stat.name)))
+            if stat.name in self.game.fields
+            else None
+            for stat in self.game.stats
+        }
+        ids = {
             "note_ids": list(evaluator.reminders()),
             "warning_ids": [warning.code for warning in evaluator.warnings()],
             "from_design": list(self.from_design),
         }
-        return [evaluator.figures() | common]
+        return [given | evaluator.figures() | ids]
 
     @property
     def notes(self) -> list[Note]:
@@ -281,7 +287,7 @@ class Profile(Design):
     @property
     def card(self) -> Card:
         evaluator = self.evaluator
-        columns, details, tables, remarks = self.game.layout(evaluator, evaluator.figures())
+        columns, details, tables, remarks = self.game.layout(evaluator, self.lines[0])
         if self.from_design:
             origin = f'from the GURPS design "{evaluator.design}"'
             remarks.append(

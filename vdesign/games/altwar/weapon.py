@@ -203,16 +203,12 @@ class AltWarWeapon(Evaluator):
         return {name: text for name, text in REMINDERS.items() if applies[name]}
 
     def figures(self) -> Figures:
-        figures: Figures = dict.fromkeys(STATS) | {
-            "attack": self.attack,
+        figures: Figures = {
             "modes": list(self.modes),
+            "damage": [rating.value for rating in self.damage] or None,
+            "ap": [self.ap[0], self.ap[-1]][: len(self.damage)] or None,
             "shots": self.shots.value if self.shots else None,
-            "strength": self.strength,
-            "max_range": self.max_range,
         }
-        if self.damage:
-            figures["damage"] = [rating.value for rating in self.damage]
-            figures["ap"] = [self.ap[0], self.ap[-1]][: len(self.damage)]
         if self.attack == "laser":
             figures |= self._laser()
         elif self.attack == "electrical":

@@ -175,21 +175,13 @@ class D100Weapon(Evaluator):
         return {name: text for name, text in REMINDERS.items() if applies[name]}
 
     def figures(self) -> Figures:
-        roll, reload = self.damage.roll, self.reload
+        roll = self.damage.roll
         return {
-            "class": list(self.class_),
             **self._ranges(),
-            "rof": str(self.rof) if self.rof else None,
             "fire_modes": self._fire_modes(),
             "damage": str(roll) if roll else None,
             "damage_types": list(self.types),
-            "pen": self.pen if isinstance(self.pen, int) else str(self.pen),
-            "clip": self.clip,
-            "reload": plain(reload) if isinstance(reload, Fraction) else reload,
             "special": [str(quality).lower() for quality in self.special],
-            "cost": None if self.cost is None else plain(self.cost),
-            "availability": self.availability,
-            "craftsmanship": self.craftsmanship,
             "traverse": TRAVERSE[self.bracing] if self.bracing else None,
             "to_hit": self._to_hit(),
             "reliability": self._reliability() if self.ranged else None,

@@ -27,11 +27,7 @@ def card(weapon: SixthWorldWeapon, figures: Figures) -> Layout:
                 str(weapon.attack_ratings or "").replace("-", "–"),
             ),
             ("shots", "Shots", weapon.shots),
-            (
-                "max_range",
-                "Max range",
-                Cell(weapon.reach, "m") if weapon.reach else "extreme",
-            ),
+            ("max_range", "Max range", Cell(weapon.reach, "m") if weapon.reach else "extreme"),
             ("weight", "Wt", Cell(weapon.weight, "kg")),
             ("availability", "Availability", weapon.availability),
             ("cost", "Cost", Cell(weapon.cost, "¥")),

@@ -12,7 +12,7 @@ from attrs import frozen
 from vdesign.games import odds
 from vdesign.games.figures import Figures
 from vdesign.games.game import Conflict, Evaluator
-from vdesign.games.notation import Rating, plain, slashed
+from vdesign.games.notation import Rating, slashed
 
 
 class Mode(NamedTuple):
@@ -203,7 +203,6 @@ class SixthWorldWeapon(Evaluator):
 
     def figures(self) -> Figures:
         return {
-            "attack": self.attack,
             "modes": list(self.modes),
             "damage": [rating.value for rating in self.values],
             "shots": self.shots.value if self.shots else None,
@@ -214,8 +213,6 @@ class SixthWorldWeapon(Evaluator):
             "suppression_odds": self._suppression_odds(),
             "blast": self._zones() if self.is_blast and self.values else None,
             "attack_ratings": self.attack_ratings and self.attack_ratings._asdict(),
-            "availability": self.availability,
-            "cost": None if self.cost is None else plain(self.cost),
         }
 
     def fire_modes(self) -> list[Mode]:
