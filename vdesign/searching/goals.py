@@ -12,6 +12,7 @@ from typing import Any, Literal, NamedTuple, TypeVar
 from vdesign.base.diagnostics import DiagnosticError, error_at
 from vdesign.base.figures import NOISE
 from vdesign.base.source import Span
+from vdesign.compiler.notation import average_id
 from vdesign.design.binding import Binding
 from vdesign.design.clauses import OBJECTIVES, clauses, keyword
 from vdesign.design.conditions import (
@@ -23,10 +24,12 @@ from vdesign.design.conditions import (
 )
 from vdesign.design.reading import is_numeric
 from vdesign.runtime.program import Input, Program, Stat
+from vdesign.runtime.values import Damage
 from vdesign.syntax.designs import Line
 
 _MOST_OBJECTIVES = 2
 _LEAST_RATIO = 1e-30
+_PRINTED = 1e-5  # what printing a multiplier to six digits may have lost
 _Line = TypeVar("_Line")
 # Veltkamp's split by this factor keeps 40 bits of a float, or twelve digits.
 _SPLITTER = 2.0**13 + 1
@@ -100,6 +103,22 @@ def shortfall(condition: Condition, value: Any) -> Any:
     if value is None or not isinstance(target, int | float) or condition.relation == "!=":
         return missed * 1.0
     return missed * ((abs(value - target) + NOISE) / (abs(value) + abs(target) + NOISE))
+
+
+def average_of(condition: Condition) -> Condition | None:
+    """What `damage = ...` implies about the average roll, which is far cheaper to work out."""
+    stat, text = condition.subject, condition.target
+    if not (isinstance(stat, Stat) and isinstance(text, str) and condition.relation == "="):
+        return None
+    # Spaces do not count when text is compared, so they must not change how it is read.
+    readings = {each and each.dice.average for each in map(Damage.read, (text, _unspaced(text)))}
+    if stat.order != average_id(stat.value) or len(readings) > 1 or not (average := readings.pop()):
+        return None
+    return condition._replace(definition=stat.order, target=average, margin=average * _PRINTED)
+
+
+def _unspaced(text: str) -> str:
+    return "".join(text.replace(",", " ").split())
 
 
 def read_query(binding: Binding) -> Query:

@@ -7,7 +7,7 @@ Planning first rules out what it can. In each block that is left the scores come
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial, reduce
+from functools import cached_property, partial, reduce
 from math import inf, isfinite
 
 import numpy as np
@@ -24,9 +24,9 @@ from vdesign.searching import blocks, columns
 from vdesign.searching.blocks import Block, Factor, factors_of, fixed_columns, size_of
 from vdesign.searching.columns import ALWAYS, NEVER, Array, Column, both, either, settled
 from vdesign.searching.evaluator import Evaluator, rules_of
-from vdesign.searching.goals import Query, Target, denoised
+from vdesign.searching.goals import Query, Target, average_of, denoised
 from vdesign.searching.leaders import Leaders
-from vdesign.searching.planning import Filter, narrowed
+from vdesign.searching.planning import Dependence, Dependences, Filter, narrowed
 from vdesign.searching.space import Member, Space
 
 _LONGEST_FRONTIER = 100 * limits.FAMILY_ROWS
@@ -76,6 +76,10 @@ class Sweep:
         The radius widens until enough members lie within it, or it no longer rules many out.
         """
         filters = [self._filter(each, partial(self._meets, each)) for each in self._conditions]
+        filters += (
+            self._filter(average, partial(self._may_meet, average))
+            for average in filter(None, map(average_of, self._conditions))
+        )
         factors = narrowed(factors_of(self._space), filters, self._scan, self._tell)
         radius = _FIRST_RADIUS if self._query.targets else inf
         while radius < inf:
@@ -113,11 +117,29 @@ class Sweep:
         self._space.announce(self._tried)
 
     def _filter(self, condition: Condition, passes: Callable[[], Array]) -> Filter:
-        definitions = [condition.definition, *(fails for _, fails in self._droppable)]
+        definitions = [condition.definition]
         if self._program.lines and condition.line is not None:
             definitions.append(self._program.lines.value)
-        reads = frozenset().union(*(self._rules[each].reads for each in definitions))
-        return Filter(reads, _price(condition), passes)
+        inputs = (self._dependences.of(ir.Call(each)).inputs for each in definitions)
+        return Filter(frozenset().union(*inputs), _price(condition), passes)
+
+    @cached_property
+    def _dependences(self) -> Dependences:
+        given = {}
+        for name, setting in self._space.binding.settings.items():
+            is_plain = setting.input is not self._program.lines and name not in self._space.names
+            given[name] = Dependence(constant=ir.Const(setting.value) if is_plain else None)
+        for name, axis in zip(self._space.names, self._space.axes, strict=True):
+            listed = (each.value for run in axis.runs if isinstance(run, list) for each in run)
+            given[name] = Dependence(frozenset([name]), is_given=None not in listed)
+        # Whether an inherited input is dropped may turn on any other.
+        given |= {name: Dependence(frozenset(self._space.names)) for name, _ in self._droppable}
+        return Dependences(self._rules, given)
+
+    def _may_meet(self, average: Condition) -> Array:
+        """Words with no dice in them have no average, and are left to be compared as words."""
+        concerned, value = next(self._concerned(average))
+        return ~concerned | columns.nones(value) | columns.through(average.holds, value)
 
     def _is_within(self, target: Target, radius: float) -> Array:
         return self._distance(target) <= radius * (1 + NOISE)
