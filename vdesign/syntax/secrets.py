@@ -18,7 +18,7 @@ _NEXT_LINE = r"[^\S\n]*+(?:[^\W\d][\w -]*+:|(?:expect|where|near|override|m..imi
 # Text runs on over `;` and line breaks until what follows looks like another line of the design.
 _RUN = rf"(?:[^;}}\n]++|[;\n](?!{_NEXT_LINE})|\}}(?![^\S\n]*+(?:[\n#]|\Z)))*+"
 # A quote left open takes in whole lines, if a later one ends by closing it.
-_QUOTED = r"""["“”„](?:[^"“”\\]++|\\.)*+["“”](?=[^\S\n]*+(?:[,;#\n]|\}[^\S\n]*+(?:[\n#]|\Z)|\Z))"""
+_QUOTED = r"""["“”„](?:[^"“”„\\]++|\\.)*+["“”](?=[^\S\n]*+(?:[,;#\n]|\}[^\S\n]*+(?:[\n#]|\Z)|\Z))"""
 _SEPARATOR = r"""[^\S\n]*+[:=]| (?=["“”„])|(?<=notes)[ ;,.]|(?<=_notes)"""
 _NOTE = re.compile(rf"{_NAME}(?:{_SEPARATOR})[^\S\n]*+({_QUOTED}|{_RUN})", re.IGNORECASE)
 
