@@ -14,7 +14,7 @@ def test_every_spec_passes_a_strict_check(run):
 
 
 def test_there_are_described_examples_of_every_kind():
-    designs = vdesign.build(SPECS / "armory", SPECS / "arsenal").designs
+    designs = vdesign.build(SPECS / "armory", SPECS / "arsenal", SPECS / "vehicles").designs
 
     assert {design.kind for design in designs} == set(Shelf(()).rulebook().kinds)
     assert [design.name for design in designs if not (design.description and design.tags)] == []

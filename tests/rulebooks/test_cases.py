@@ -20,7 +20,7 @@ def test_agrees_with_a_separate_calculator(case):
     assert len(lines) == len(case["lines"])
     for line, expected in zip(lines, case["lines"], strict=True):
         found = {stat: value for stat, value in line.items() if value is not None}
-        for ours in ("ammo", "burnout_speed"):
+        for ours in ("ammo", "burnout_speed", "cell_cost"):
             found.pop(ours, None)
         assert found == approximately(expected)
 

@@ -11,16 +11,16 @@ from attrs import Factory, define, evolve
 from vdesign.base import limits
 from vdesign.base.diagnostics import Diagnostic, DiagnosticError, error_at, respelling
 from vdesign.base.names import excerpt, key, listing
-from vdesign.base.source import Span
+from vdesign.base.source import Source, Span
 from vdesign.catalog.modules import GAMES, Loader, Module
 from vdesign.compiler.rulebook import Rulebook
 from vdesign.design.binding import Binder, Binders, Binding, Kind
 from vdesign.design.clauses import PassedOver, is_open, is_search, relocated, written_at
-from vdesign.design.kinds import RuleKind
-from vdesign.design.results import Design, Facts, Result
-from vdesign.design.settings import GM_NOTES, GM_ONLY, IMAGE
+from vdesign.design.entries import rule_kind
+from vdesign.design.results import Design, Facts, Result, Weapon
+from vdesign.design.settings import GM_NOTES, GM_ONLY, IMAGE, Setting
 from vdesign.runtime.program import Input
-from vdesign.syntax.designs import Draft
+from vdesign.syntax.designs import Draft, Heading
 from vdesign.syntax.parsers import unquote
 
 if TYPE_CHECKING:
@@ -51,6 +51,7 @@ class Catalog:
     _built: dict[Draft, Design | None] = Factory(dict)
     _families: dict[Draft, list[Design]] = Factory(dict)
     _winners: dict[Draft, Binding] = Factory(dict)
+    _referred: dict[tuple[Source, str, tuple[str, ...]], Facts] = Factory(dict)
     _passed_over: set[Draft] = Factory(set)
     _building: list[Draft] = Factory(list)
 
@@ -199,7 +200,7 @@ class Catalog:
                 options.setdefault(option.value, option)
         for name in filter(None, options):
             design = self.referenced(str(name), axis.span, axis.input.form.kinds)
-            options[name] = options[name]._replace(label=design.name, value=Facts(design))
+            options[name] = options[name]._replace(label=design.name, value=_facts(design))
         return list(options.values())
 
     def _visible(self, axis: Axis, asking: Binding) -> list[str]:
@@ -225,9 +226,10 @@ class Catalog:
         except DiagnosticError as error:
             raise type(error)(*problems, *error.diagnostics) from None
         binding.problems += problems
-        for input_ in binding.kind.references:
-            if (setting := binding.settings.get(input_.name)) and setting.value:
-                self._refer(binding, input_)
+        for each in (binding, *binding.entries):
+            for input_ in each.kind.references:
+                if (setting := each.settings.get(input_.name)) and setting.value:
+                    self._refer(each, input_)
         if GM_NOTES in binding.lines and self.audience != "gm":
             del binding.settings[GM_NOTES], binding.lines[GM_NOTES]  # So nothing can print it.
         if IMAGE in binding.lines:
@@ -267,19 +269,20 @@ class Catalog:
         return design
 
     def _refer(self, binding: Binding, input_: Input) -> None:
-        setting, span = binding.settings.pop(input_.name), binding.lines[input_.name].value
+        name, line = str(binding.settings.pop(input_.name).value), binding.lines[input_.name]
+        span, kinds = written_at(line.value), input_.form.kinds
         try:
-            design = self.referenced(str(setting.value), written_at(span), input_.form.kinds)
-            binding.settings[input_.name] = setting._replace(value=Facts(design))
+            if not (facts := self._referred.get((span.source, name, kinds))):
+                facts = _facts(self.referenced(name, span, kinds))
+                self._referred[span.source, name, kinds] = facts
+            binding.settings[input_.name] = Setting(input_.name, input_, facts)
         except PassedOver:
             raise PassedOver(*binding.problems) from None
         except DiagnosticError as error:
             del binding.lines[input_.name]
             binding.spoiled.add(input_.name)
-            binding.problems += (
-                evolve(each, message=f"`{input_.name}`: {each.message}")
-                for each in error.diagnostics
-            )
+            lead = "" if isinstance(line, Heading) else f"`{input_.name}`: "
+            binding.problems += (evolve(e, message=lead + e.message) for e in error.diagnostics)
 
     def rules(self, draft: Draft) -> Rulebook:
         if rulebook := self.rulebook(self.loader.modules[draft.source]):
@@ -308,7 +311,7 @@ class Catalog:
                 hint = f"a profile is for another game: start its file with {games}"
             raise error_at("unknown-kind", message, draft.kind_span, hint)
         try:
-            return RuleKind(rulebook, rulebook.program(kind))
+            return rule_kind(rulebook, rulebook.program(kind))
         except DiagnosticError as error:
             self.report(error.diagnostics)  # The rules' fault, and not this design's.
             raise DiagnosticError() from None
@@ -356,6 +359,11 @@ class Catalog:
             hint = "to issue one weapon in several games, tie each profile to a GURPS `design`"
             raise error_at("wrong-kind", message, draft.like, hint)
         return model
+
+
+def _facts(design: Design) -> Facts:
+    assert isinstance(design, Weapon), "an input names only designs of the rule language"
+    return design.facts[0]
 
 
 def _game(name: str) -> Game:

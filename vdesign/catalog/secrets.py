@@ -10,6 +10,7 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from operator import attrgetter
 
 from attrs import evolve
@@ -18,7 +19,7 @@ from vdesign.base.diagnostics import Diagnostic
 from vdesign.base.names import key, title_key
 from vdesign.catalog.modules import Loader, Module
 from vdesign.design.settings import GM_NOTES, GM_ONLY
-from vdesign.syntax.designs import Draft
+from vdesign.syntax.designs import Draft, Line
 from vdesign.syntax.parsers import unquote
 from vdesign.syntax.secrets import touches_note
 from vdesign.syntax.values import parse_text
@@ -95,8 +96,8 @@ def players_text(module: Module, secret: set[Draft]) -> str:
 
     source, kept, done = module.file.source, [], 0
     cuts = {draft.start: _end(draft) for draft in module.file.drafts if draft in secret}
-    for line in (line for draft in module.file.drafts for line in draft.fields):
-        if key(line.name.text) == key(GM_NOTES):
+    for line in (line for draft in module.file.drafts for line in _lines(draft)):
+        if key(line.text.partition(":")[0]) == key(GM_NOTES):
             cuts[line.start] = line.start + len(line.text)
     for _, start, end in (word.span for word in words(source)):
         if start >= done:
@@ -114,9 +115,17 @@ def _names_in(draft: Draft, inherits: bool) -> Iterator[str]:
 
 
 def _text(draft: Draft) -> str:
-    return "\n".join(line.text for line in (*draft.fields, *draft.strays))
+    return "\n".join(line.text for line in _lines(draft))
+
+
+def _lines(draft: Draft) -> Iterator[Line]:
+    """Its own and its entries', however deep a slip has nested them."""
+    drafts = [draft]
+    for each in drafts:
+        drafts += each.entries
+        yield from (*each.fields, *each.strays)
 
 
 def _end(draft: Draft) -> int:
-    lines = (*draft.fields, *draft.clauses, *draft.strays)
-    return draft.end or max([draft.body_start, *(line.span.end for line in lines)])
+    ends = (line.span.end for line in chain(_lines(draft), draft.clauses))
+    return draft.end or max([draft.body_start, *ends, *(each.end or 0 for each in draft.entries)])

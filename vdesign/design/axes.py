@@ -90,7 +90,8 @@ def _run(input_: Input, alternative: Alternative) -> Run:
 def _everything(input_: Input, span: Span) -> Run:
     form, (least, most) = input_.form, input_.bounds
     if form.choice:
-        rows = (row for row in range(len(form.choice.names)) if row not in form.choice.off)
+        unpicked = {*form.choice.off, *form.choice.only_by_name}
+        rows = (row for row in range(len(form.choice.names)) if row not in unpicked)
         if options := [_rows_option(input_, (row,)) for row in rows]:
             return options
     if form.sort == "flag":

@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Protocol
 
 from attrs import Factory, define
 
-from vdesign.base.diagnostics import Diagnostic, DiagnosticError, error_at
-from vdesign.base.names import key
+from vdesign.base import limits
+from vdesign.base.diagnostics import Diagnostic, DiagnosticError, error_at, respelling, suggest
+from vdesign.base.names import excerpt, key, title_key
 from vdesign.base.source import Span
 from vdesign.design.mistakes import Vocabulary, stray, unknown_input
 from vdesign.design.results import Design
 from vdesign.design.settings import INHERITED, Setting, read_common, refuse_swallowed_secret
 from vdesign.runtime.program import Input, Program, Stat
-from vdesign.syntax.designs import Draft, Line
+from vdesign.syntax.designs import Draft, Heading, Line
+from vdesign.syntax.parsers import quote
 from vdesign.syntax.values import may_be_open, parse_text
 
 if TYPE_CHECKING:
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
 
 _MOST_BINDERS = 32
 _MOST_LINES = 20_000  # Every half-typed value is a line that a binder remembers.
+_BARE_ENTRY = re.compile(r"([\w-]+)[\s:]+(.+)")
 _LATER_NAME = re.compile(r"[,\s](\w+)\s*:")
 
 
@@ -33,6 +36,7 @@ class Kind(Vocabulary, Protocol):
     about: str
     references: Sequence[Input]  # the inputs that name other designs
     stats: tuple[Stat, ...]
+    entries: Mapping[str, Kind]  # the kinds that its designs may hold, by key
 
     def examples(self, input_: Input) -> Sequence[str]:
         """Values to offer for an input, as they are typed."""
@@ -58,6 +62,7 @@ class Binding:
     spoiled: set[str]  # inputs that were given wrongly, so that nothing can be said of them
     problems: list[Diagnostic]
     axes: dict[str, Axis] = Factory(dict)  # the open inputs, whose settings hold no value
+    entries: Sequence[Binding] = ()
 
     @property
     def program(self) -> Program:
@@ -79,7 +84,8 @@ class Binding:
         self.spoiled |= meant
 
     def is_inherited(self, name: str) -> bool:
-        return self.lines[name] not in self.draft.fields
+        line = self.lines[name]
+        return line not in self.draft.fields and not isinstance(line, Heading)
 
 
 @define
@@ -87,9 +93,12 @@ class Binder:
     kind: Kind
     # Catalogs repeat the same lines over and over.
     read: dict[str, Setting] = Factory(dict)
+    _of_entries: dict[str, Binder] = Factory(dict)
 
-    def bind(self, draft: Draft, base: Binding | None = None) -> Binding:
+    def bind(self, draft: Draft, base: Binding | None = None, is_entry: bool = False) -> Binding:
         binding = Binding(draft, self.kind, {}, {}, set(), [])
+        if is_entry:
+            self._read_heading(binding)
         settings, lines, read = binding.settings, binding.lines, self.read
         for line in draft.fields:
             setting = read.get(line.text) or self._setting(line, binding)
@@ -101,8 +110,38 @@ class Binder:
             self._inherit(binding, base)
         if draft.strays and draft.end is not None:
             for line in draft.strays:
-                binding.add_mistake(*stray(line, self.kind, binding.given))
+                if problem := _bare_entry(self.kind, line):
+                    binding.problems.append(problem)
+                else:
+                    binding.add_mistake(*stray(line, self.kind, binding.given))
+        if (draft.entries and draft.end is not None) or (base and base.entries):
+            self._bind_entries(binding, base)
         return binding
+
+    def _read_heading(self, entry: Binding) -> None:
+        draft, first = entry.draft, self.kind.inputs[0]
+        entry.lines[first.name] = draft.heading
+        entry.settings[first.name] = Setting(first.name, first, draft.name or None)
+        if draft.like:
+            entry.problems.append(Diagnostic("syntax", "an entry takes no `like`", draft.like))
+
+    def _bind_entries(self, binding: Binding, base: Binding | None) -> None:
+        """Its own entries take the place of those that it inherits with the same heading."""
+        drafts = binding.draft.entries
+        if base:
+            drafts = _overlaid([each.draft for each in base.entries], drafts)
+        if len(drafts) > limits.ENTRIES:
+            message = f"a design may have {limits.ENTRIES:,} entries"
+            raise error_at("limit", message, binding.draft.title)
+        binding.entries = entries = []
+        for draft in drafts:
+            if not (kind := self.kind.entries.get(key(draft.kind))):
+                binding.problems.append(_unknown_entry(binding, draft))
+                continue
+            binder = self._of_entries.get(kind.name)
+            if not binder or len(binder.read) > _MOST_LINES:
+                binder = self._of_entries[kind.name] = Binder(kind)
+            entries.append(binder.bind(draft, is_entry=True))
 
     def _inherit(self, binding: Binding, base: Binding) -> None:
         """Read the base's lines again: its rulebook may not be ours."""
@@ -125,6 +164,8 @@ class Binder:
             if why := kind.off_inputs.get(key(name.text)):
                 raise error_at("unavailable", f"`{name.text}` {why}", name)
             if not input_:
+                if problem := _bare_entry(kind, line):
+                    raise DiagnosticError(problem)
                 if not (setting := read_common(line)):
                     binding.add_mistake(*unknown_input(kind, line, binding.given))
                     return None
@@ -174,6 +215,37 @@ def run_on_inputs(kind: Kind, value: Span) -> list[Input]:
     """The inputs that an unquoted value swallows, as `clip` in `special: Reliable, clip: 60`."""
     names = _LATER_NAME.findall(value.text) if parse_text(value) == value.text else []
     return [kind.input_named[key(name)] for name in names if key(name) in kind.input_named]
+
+
+def _overlaid(inherited: Sequence[Draft], own: Sequence[Draft]) -> list[Draft]:
+    def heading(draft: Draft) -> tuple[str, str]:
+        return key(draft.kind), title_key(draft.name)
+
+    pending: dict[tuple[str, str], list[Draft]] = {}
+    for draft in own:
+        pending.setdefault(heading(draft), []).append(draft)
+    replaced, drafts = set(pending), list[Draft]()
+    for draft in inherited:
+        drafts += pending.pop(heading(draft), ()) if heading(draft) in replaced else [draft]
+    return drafts + [draft for draft in own if heading(draft) in pending]
+
+
+def _unknown_entry(outer: Binding, draft: Draft) -> Diagnostic:
+    names, closing = [each.name for each in outer.kind.entries.values()], "add a `}` before it"
+    hint = respelling(draft.kind_span, names) if names else closing
+    message = f"a {outer.kind.name} cannot hold a `{excerpt(draft.kind)}`"
+    return Diagnostic("unknown-entry", message, draft.kind_span, hint)
+
+
+def _bare_entry(kind: Kind, line: Line) -> Diagnostic | None:
+    """The problem with `weapon "Vulcan"` or `weapon: Vulcan`, if a line is like those."""
+    found = _BARE_ENTRY.fullmatch(line.span.text) if kind.entries else None
+    if not (found and (entry := kind.entries.get(key(found[1])))):
+        return None
+    proper = f"{entry.name} {quote(parse_text(line.span.within(*found.span(2))))} {{}}"
+    hint = f'write it like this: {entry.name} "Name" {{ ... }}'
+    advice = hint if "{" in found[2] else suggest(line.span, proper)
+    return Diagnostic("syntax", "an entry has a name in quotes, and braces", line.span, advice)
 
 
 def _read_axis(input_: Input, value: Span) -> Axis | None:

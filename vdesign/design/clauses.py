@@ -30,7 +30,7 @@ def is_search(draft: Draft) -> bool:
 
 def is_open(binding: Binding) -> bool:
     draft = binding.draft
-    return bool(
+    return not binding.kind.entries and bool(
         binding.axes
         or (draft.clauses and binding.kind.program and clauses(draft, "where", *OBJECTIVES))
     )
@@ -55,4 +55,4 @@ def relocated(problem: Diagnostic) -> Diagnostic:
 
 def keywords(kind: Kind) -> tuple[str, ...]:
     """The clauses that designs of a kind may have."""
-    return ("expect", "where", *OBJECTIVES) if kind.program else ("expect",)
+    return ("expect", "where", *OBJECTIVES) if kind.program and not kind.entries else ("expect",)

@@ -23,11 +23,11 @@ from vdesign.runtime.program import PENDING, Check, Scope
 _MOST_RELATED = 3
 
 
-def diagnose(binding: Binding) -> list[Diagnostic]:
+def diagnose(binding: Binding, inputs_only: bool = False) -> list[Diagnostic]:
     """The design's broken rules, after dropping what it inherits but cannot use."""
     while True:
         diagnosis = _Diagnosis(binding)
-        problems = list(diagnosis.problems())
+        problems = list(diagnosis.problems(inputs_only))
         if not diagnosis.obsolete:
             return problems
         del binding.settings[diagnosis.obsolete], binding.lines[diagnosis.obsolete]
@@ -42,9 +42,9 @@ class _Diagnosis:
         self._lines = scopes(binding.program, binding.settings)
         self.obsolete: str | None = None
 
-    def problems(self) -> Iterator[Diagnostic]:
-        failed = bool(self._binding.problems)
-        for check in self._program.checks:
+    def problems(self, inputs_only: bool) -> Iterator[Diagnostic]:
+        failed = bool(self._binding.problems) or inputs_only
+        for check in (each for each in self._program.checks if each.spoils or not inputs_only):
             for number in range(len(self._lines)):
                 if problem := self._judge(check, number):
                     failed |= problem.severity == "error"

@@ -8,7 +8,7 @@ from contextlib import suppress
 from vdesign.base.diagnostics import Diagnostic
 from vdesign.base.source import Span
 from vdesign.compiler.rulebook import Rulebook
-from vdesign.design.binding import Binding
+from vdesign.design.binding import Binding, Kind
 from vdesign.design.diagnosis import diagnose
 from vdesign.design.evaluation import outcomes, scopes
 from vdesign.design.reading import read_input
@@ -29,6 +29,7 @@ class RuleKind:
         self.references: Sequence[Input] = program.references
         self.stat_named: Mapping[str, Stat] = program.stat_named
         self.program: Program | None = program
+        self.entries: Mapping[str, Kind] = {}
 
     def read(self, input_: Input, value: Span) -> object:
         return read_input(input_, value)

@@ -15,12 +15,12 @@ from vdesign.base.diagnostics import (
     suggest,
 )
 from vdesign.base.figures import NOISE, with_unit
-from vdesign.base.names import closest, did_you_mean, excerpt, key, listing
+from vdesign.base.names import closest, did_you_mean, excerpt, key, listing, title_key
 from vdesign.base.source import Span
 from vdesign.design.measures import in_unit, wanted, written_amount
 from vdesign.design.measures import is_numeric as is_numeric
 from vdesign.runtime.program import Choice, Input
-from vdesign.syntax.values import PER_MINUTE, Amount, Item, parse_items, parse_text
+from vdesign.syntax.values import PER_MINUTE, Amount, Item, parse_counts, parse_items, parse_text
 
 _FLAGS = {"yes": True, "true": True, "no": False, "false": False}
 _NOT_COMMAS = re.compile(r"\band\b|[\s/&+]+", re.IGNORECASE)
@@ -43,10 +43,23 @@ def read_input(input_: Input, value: Span) -> object:
             return parse_text(value).strip() or None
         case "flag":
             return read_flag(input_.name, value)
+        case "counts":
+            return tuple((number, name and name.text) for number, name in parse_counts(value))
+        case "entries":
+            return _read_titles(value)
     rows = _read_rows(input_, value)
     if form.sort == "lines":
         return rows
     return sum(1 << row for row in rows) if form.sort == "list" else rows[0]
+
+
+def _read_titles(value: Span) -> tuple[str, ...]:
+    titles: dict[str, str] = {}
+    for text, span in parse_items(value, "names with commas between them"):
+        if title_key(text) in titles:
+            raise error_at("repeated-value", f'"{excerpt(text)}" is listed twice', span)
+        titles[title_key(text)] = text
+    return tuple(titles.values())
 
 
 def read_flag(name: str, value: Span) -> bool:

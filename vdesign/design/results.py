@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property
 from itertools import compress
 from typing import Any, NamedTuple
 
 from attrs import define, field, frozen
 
 from vdesign.base.diagnostics import Diagnostic
-from vdesign.base.figures import exact, plain_number
+from vdesign.base.figures import exact, figure, plain_number
+from vdesign.base.names import key
 from vdesign.base.tables import Column, Table
 from vdesign.compiler.rulebook import Rulebook
 from vdesign.design.evaluation import scopes
 from vdesign.design.settings import DESCRIPTION, GM_NOTES, GM_ONLY, IMAGE, TAGS, Picture, Setting
-from vdesign.runtime.program import WORDED, Form, Outcome, Program
+from vdesign.runtime.primitives import FAULTS
+from vdesign.runtime.program import COUNT, KIND, LINES, NAME, WORDED, Form, Outcome, Program, Scope
 from vdesign.syntax.designs import Draft
 
 SUMMARY = "summary"  # the stat that describes a weapon in a line
@@ -105,7 +109,8 @@ class Design(ABC):
         """Whether it is marked so, or would give away a design that is."""
         if GM_ONLY in self.settings and self.settings[GM_ONLY].value:
             return True
-        return bool(parts := self.references) and any(each.gm_only for each in parts.values())
+        parts = self.entries or self.references.values()
+        return bool(parts) and any(each.gm_only for each in parts)
 
     @property
     @abstractmethod
@@ -167,19 +172,54 @@ class Design(ABC):
         """The designs that its inputs name, such as a launcher's `missile`."""
         return {}
 
+    @property
+    def entries(self) -> Sequence[Weapon]:
+        """What it holds, such as a loadout's weapons. Each is a small design of its own."""
+        return ()
+
 
 class Facts(dict[str, object]):
-    """A design as the rules of another see it."""
+    """One line of a design as the rules of another see it. Each fact is found when first read."""
 
-    def __init__(self, design: Design) -> None:
-        super().__init__({**design.inputs, **design.lines[0], "#name": design.name})
-        self.design = design
-        if isinstance(design, Weapon):
-            values = zip(design.program.stats, design.outcomes[0].stats, strict=True)
-            self.update((stat.name, value) for stat, value in values if stat.form.sort in WORDED)
+    __slots__ = ("design", "line")
 
-    def __missing__(self, name: str) -> None:
-        """An input that is `none`, or that does not apply."""
+    def __init__(self, design: Weapon, line: int = 0) -> None:
+        self.design, self.line, self[NAME] = design, line, design.name
+
+    def __missing__(self, name: str) -> object:
+        """None for what the design lacks, or what does not apply to it."""
+        design, program, value = self.design, self.design.program, None
+        if (place := program.places.get(name)) is not None:
+            value = as_fact(program.stats[place].form, design.outcomes[self.line].stats[place])
+        elif name in (LINES, KIND):
+            value = design.facts if name == LINES else program.model
+        else:
+            with suppress(*FAULTS):
+                value = self._evaluate(name)
+        self[name] = value
+        return value
+
+    def _evaluate(self, name: str) -> object:
+        program, scope = self.design.program, self.design.scopes[self.line]
+        if name in program.rules:
+            return program.evaluate(program.rules[name], scope)
+        input_ = program.input_named.get(key(name))
+        if input_ and (not input_.applies or program.evaluate(input_.applies, scope)):
+            return as_fact(input_.form, program.evaluate(input_.value, scope))
+        return None
+
+
+class Counted(Facts):
+    """So many of one line of a design, as in `25 APFSDS`."""
+
+    __slots__ = ()
+
+    def __init__(self, design: Weapon, line: int, count: float) -> None:
+        self.design, self.line, self[COUNT] = design, line, count
+        self[NAME] = " ".join([figure(count), *design.rounds[line : line + 1]])
+
+    def __missing__(self, name: str) -> object:
+        return self.design.facts[self.line][name]
 
 
 @define(eq=False)
@@ -189,6 +229,15 @@ class Weapon(Design):
     rules: Rulebook
     program: Program
     outcomes: list[Outcome]
+
+    @cached_property
+    def facts(self) -> list[Facts]:
+        return [Facts(self, line) for line in range(len(self.outcomes))]
+
+    @cached_property
+    def scopes(self) -> list[Scope]:
+        """Of each line, for rules that its outcome does not hold."""
+        return scopes(self.program, self.settings)
 
     @property
     def kind(self) -> str:
@@ -287,11 +336,29 @@ def public(form: Form, value: Any) -> Any:
         )
     if form.sort in WORDED:
         return str(value)
+    if form.sort == "entries":
+        return list(dict.fromkeys(each[NAME] for each in value))
+    if form.sort == "counts":
+        return [_count(each) for each in value]
     if form.choice and form.sort == "list":
         return [name for row, name in enumerate(form.choice.names) if value >> row & 1]
     if form.choice:
         return form.choice.names[value]
     return value.design.name if isinstance(value, Facts) else value
+
+
+def _count(counted: Counted) -> dict[str, Any]:
+    design, lines = counted.design, counted.design.program.lines
+    named = {lines.name: design.rounds[counted.line]} if lines else {}
+    return {COUNT: public(Form("whole"), counted[COUNT]), **named}
+
+
+def as_fact(form: Form, value: Any) -> object:
+    """A value as the rules of another kind read it: a row is its name."""
+    if value is None or not form.choice:
+        return float(plain_number(value)) if isinstance(value, float) else value
+    names = public(form, value)
+    return ", ".join(names) or None if form.sort == "list" else names
 
 
 @frozen

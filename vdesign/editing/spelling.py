@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import product
 
 from vdesign.base.diagnostics import DiagnosticError
 from vdesign.base.names import key
@@ -14,7 +15,7 @@ from vdesign.design.settings import read_common
 from vdesign.editing.notation import design_line
 from vdesign.editing.values import spelled_clause, spelled_common, spelled_input
 from vdesign.runtime.program import Program
-from vdesign.syntax.designs import Line
+from vdesign.syntax.designs import Draft, Line
 from vdesign.syntax.files import File
 
 
@@ -27,15 +28,21 @@ def respellings(catalog: Catalog, module: Module) -> dict[int, str]:
         return {}
     found = dict(_header(file, rulebook))
     known: dict[tuple[str, str], str] = {}  # Catalogs repeat the same lines over and over.
+
+    def respell(draft: Draft, program: Program) -> None:
+        found[draft.start] = "-".join(program.kind.split())
+        for line in (*draft.fields, *draft.clauses):
+            if (program.path, line.text) not in known:
+                known[program.path, line.text] = _line(program, line)
+            found[line.start] = known[program.path, line.text]
+        for entry, kind in product(draft.entries, program.entries):
+            if key(entry.kind) == key(kind.kind):
+                respell(entry, kind)
+
     for draft in file.drafts:
         if kind := rulebook.kind(draft.kind):
-            found[draft.start] = "-".join(kind.split())
             with suppress(DiagnosticError):
-                program = rulebook.program(kind)
-                for line in (*draft.fields, *draft.clauses):
-                    if (kind, line.text) not in known:
-                        known[kind, line.text] = _line(program, line)
-                    found[line.start] = known[kind, line.text]
+                respell(draft, rulebook.program(kind))
     return found
 
 
@@ -60,6 +67,8 @@ def _respelled(program: Program, line: Line) -> str:
     if line.is_clause:
         return design_line(line, value=spelled_clause(program, line))
     if input_ := program.input_named.get(key(line.name.text)):
+        if input_.form.sort == "text" and program.path != program.kind:
+            return design_line(line, input_.name)  # An entry is one line, with no room for quotes.
         return design_line(line, input_.name, spelled_input(input_, line.value))
     with suppress(DiagnosticError):
         if setting := read_common(line):

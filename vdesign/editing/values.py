@@ -97,6 +97,10 @@ def _input(input_: Input, value: Span) -> str:
         return word if word.isalpha() else value.text
     if isinstance(meaning, Figure):
         return meaning.text
+    if form.sort == "entries":
+        return ", ".join(quote(item.text) for item in parse_items(value, ""))
+    if form.sort == "counts":
+        return value.text
     if form.choice:
         return ", ".join(_row(input_, item) for item in read_items(input_, value))
     return _single(form, value)

@@ -15,7 +15,7 @@ from vdesign.base.diagnostics import Diagnostic, Hint, Severity, error_at, sugge
 from vdesign.base.names import closest, excerpt, key
 from vdesign.base.source import Span
 from vdesign.base.tables import ESTIMATE, Cell, Column, Table
-from vdesign.design.binding import Binding, run_on_inputs
+from vdesign.design.binding import Binding, Kind, run_on_inputs
 from vdesign.design.results import Card, Derivation, Design, Facts, Note
 from vdesign.games.borrowing import Physical, physical_facts
 from vdesign.games.fields import ALWAYS, DASH, DESIGN, NOTES, Field, Values
@@ -95,6 +95,7 @@ class Game:
         self.topic, self.about, self.left_out = rulebook, about, left_out
         self.selector, self.evaluator, self.borrow = selector, evaluator, borrow
         self.fields, self.layout = {field.name: field for field in fields}, layout
+        self.entries: Mapping[str, Kind] = {}
         self.inputs = tuple(field.input for field in self.fields.values())
         self.input_named: Mapping[str, Input] = {
             key(name): each for each in self.inputs for name in (each.name, *each.synonyms)

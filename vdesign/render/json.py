@@ -7,6 +7,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from vdesign.base.diagnostics import Diagnostic
+from vdesign.base.figures import plain_number
+from vdesign.design.entries import Compound
 from vdesign.design.results import Design, Result
 from vdesign.render.terminal import inert_json
 
@@ -53,9 +55,24 @@ def design_data(design: Design) -> dict[str, Any]:
         data["gm_only"] = True
     if design.gm_notes:
         data["gm_notes"] = design.gm_notes
+    if isinstance(design, Compound):
+        data["items"] = list(map(_item_data, design.entries))
+        if by := design.program.subtotals:
+            data[f"{by}s"] = [{by: name, **_figures(of)} for name, of in design.subtotals]
     # A house rule may call an input `name` or `file`, which must not displace the design's own.
     parts = design.references.items()
     return data | {f"{n}_design" if n in data else n: design_data(part) for n, part in parts}
+
+
+def _item_data(entry: Design) -> dict[str, Any]:
+    heading = {"entry": entry.kind, "name": entry.name, "summary": entry.summary}
+    return (
+        {**heading, "inputs": entry.inputs, "estimates": entry.estimates} | entry.lines[0] | heading
+    )
+
+
+def _figures(stats: dict[str, Any]) -> dict[str, Any]:
+    return {name: plain_number(v) if isinstance(v, float) else v for name, v in stats.items()}
 
 
 def diagnostic_data(diagnostic: Diagnostic) -> dict[str, Any]:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from attrs import define
+from attrs import define, field
 from lark import Token
 
 from vdesign.base.source import Source, Span
@@ -47,6 +47,25 @@ class Line:
 
 
 @define(eq=False)
+class Heading(Line):
+    """An entry's kind and title, as the line that gives its first input."""
+
+    title: Span = field(kw_only=True)
+
+    @property
+    def span(self) -> Span:
+        return Span(self.source, self.start, self.title.end)
+
+    @property
+    def value(self) -> Span:
+        return self.title
+
+    @property
+    def name(self) -> Span:
+        return self.span.within(0, len(self.text))
+
+
+@define(eq=False)
 class Draft:
     """A design before any rule has seen it."""
 
@@ -66,6 +85,10 @@ class Draft:
     @property
     def title(self) -> Span:
         return Span(self.source, self.title_start, self.title_end)
+
+    @property
+    def heading(self) -> Heading:
+        return Heading(self.source, self.start, self.kind, title=self.title)
 
     @property
     def body_start(self) -> int:

@@ -20,6 +20,13 @@ _OPENERS = re.compile(r"\.\.|…|(?<![\w-])(?:or|any)(?![\w-])", re.IGNORECASE)
 _NEAR_RANGE = re.compile(
     r"(\D{0,3}?([1-9][0-9,.]*+)[a-z ]*?) *(?:-|–|\bto\b) *(\D{0,3}?([1-9][0-9,.]*+)[a-z /]*)", re.I
 )
+_COUNT = re.compile(
+    r"""(?P<number>[0-9]++(?:,[0-9]{3}(?![0-9]))*+(?:\.[0-9]++)?+) \s*+ (?:[x×*](?![^\W\d])\s*+)?
+    (?P<name>["“][^"”]*+["”](?:\s++rounds?)? | (?!and\s)[^\W\d](?:(?!\sand\s)[^,+&:])*+)?
+    \s*+ (?:,\s*+(?:and\s)? | and\s | [+&] | $) \s*+""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_ROUNDS = re.compile(r"(?:^|\s)rounds?$", re.IGNORECASE)
 _SHORT = 50
 _WORD = r"[a-z]+\.?"
 _FREQUENCY = re.compile(
@@ -59,6 +66,11 @@ class Amount(NamedTuple):
 class Item(NamedTuple):
     text: str
     span: Span
+
+
+class Count(NamedTuple):
+    number: float
+    name: Item | None
 
 
 class Condition(NamedTuple):
@@ -139,6 +151,25 @@ def parse_items(value: Span, wanted: str) -> list[Item]:
     if _SECOND_FIELD.search(value.text) and not _QUOTED.search(value.text):
         raise _malformed(value, wanted)
     return [_item(token, value) for token in _parse(value, "items", wanted) if token]
+
+
+def parse_counts(value: Span) -> list[Count]:
+    """`25 APFSDS, 12 HEAT`, or one number alone."""
+    text, start, counts = value.text, 0, list[Count]()
+    while start < len(text) and (found := _COUNT.match(text, start)):
+        numeral, written = value.within(*found.span("number")), found["name"] or ""
+        number = _number(numeral.text, numeral)[0]
+        if number < 1 or not number.is_integer():
+            message = f"a count must be a whole number from 1, not {excerpt(numeral.text)}"
+            raise error_at("bad-value", message, numeral)
+        start, name = found.end(), _ROUNDS.sub("", written.rstrip())
+        if not name and (counts or start < len(text)):
+            raise error_at("bad-value", "in a list, each number needs a name after it", numeral)
+        span = value.within(found.start("name"), found.start("name") + len(name))
+        counts.append(Count(number, Item(parse_text(span), span) if name else None))
+    if start < len(text) or not counts:
+        raise _malformed(value, "a number, or numbers with names, such as `25 AP, 12 HE`")
+    return counts
 
 
 def parse_text(value: Span) -> str:
