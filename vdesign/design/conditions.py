@@ -25,7 +25,7 @@ from vdesign.design.reading import read_flag, read_row
 from vdesign.runtime.primitives import FAULTS
 from vdesign.runtime.program import Form, Input, Program, Scope, Stat
 from vdesign.runtime.values import Damage
-from vdesign.syntax.values import Item, parse_condition, parse_rate, parse_text
+from vdesign.syntax.values import Item, parse_amount, parse_condition, parse_rate, parse_text
 
 _NOTHING = ("none", "—", "–", "-")
 _ORDERS: dict[str, Callable[[Any, float], Any]] = {
@@ -44,6 +44,12 @@ class Condition(NamedTuple):
     target: float | str | None
     margin: float
     line: int | None  # the row of the one line that it is for
+
+    @property
+    def readings(self) -> list[str]:
+        """The definitions of which one must hold: a figure may be typed as a sheet rounds it."""
+        rounded = isinstance(self.subject, Stat) and self.relation == "=" and self.subject.rounded
+        return [self.definition, rounded] if rounded else [self.definition]
 
     def holds(self, value: Any) -> Any:
         return compare(value, self.relation, self.target, self.margin)
@@ -95,7 +101,12 @@ def read_target(
     definition, target, tolerance = _target(subject, relation, operand)
     if margin and (relation in _ORDERS or not is_numeric(subject.form)):
         raise error_at("bad-value", "a margin goes only with `=` or `!=` on a number", margin)
-    if margin:
+    if margin and margin.text.endswith("%"):
+        percent = parse_amount(margin.within(0, len(margin.text[:-1].rstrip())), "a percentage")
+        if percent.unit:
+            raise error_at("wrong-unit", "a percentage takes no unit", margin)
+        tolerance = abs(float(target or 0) * percent.number / 100)
+    elif margin:
         tolerance = abs(read_amount(margin, subject.form, (subject.name,)).number)
     return definition, target, tolerance
 
@@ -198,7 +209,7 @@ def unmet(binding: Binding, condition: Condition) -> Finding | None:
         row = describe(program.lines.form, condition.line)
         return Finding(f"this design has no line for {row}", has_line=False)
     for scope in relevant:
-        if not condition.holds(program.evaluate(condition.definition, scope)):
+        if not any(condition.holds(program.evaluate(each, scope)) for each in condition.readings):
             found = describe(subject.form, program.evaluate(subject.value, scope))
             if program.lines and len(lines) > 1:
                 row = describe(program.lines.form, program.evaluate(program.lines.value, scope))

@@ -109,6 +109,8 @@ class Stat(NamedTuple):
     hidden: bool
     origin: str
     synonyms: tuple[str, ...] = ()
+    scale: str = ""  # `score` if it is compared by difference; `penalty` if also never above 0
+    rounded: str | None = None  # the definition of its number on sheets, if it is `shown` specially
 
 
 class Check(NamedTuple):

@@ -117,6 +117,7 @@ class Display:
     shown: tuple[tuple[Expression | None, Expression], ...]
     ordered_by: Expression | None
     synonyms: tuple[str, ...] = ()
+    scale: str = ""  # `score` or `penalty`, if it says so
 
 
 @frozen(slots=False)

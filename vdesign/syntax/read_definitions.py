@@ -272,6 +272,7 @@ class _DefinitionReader(ExpressionReader):
             estimate=self.optional(clauses.get("estimate")) or always,
             shown=tuple((self.optional(when), self.expression(value)) for value, when in shown),
             ordered_by=self.optional(clauses.get("ordered")),
+            scale=str(clauses.get("scale") or ""),
         )
 
     def _modifier(self, name: x.Name, effect: Branch, outer: d.Origin) -> d.Modifier:
