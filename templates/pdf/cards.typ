@@ -4,67 +4,69 @@
 #let (card-width, card-height) = (3.5in, 2.5in)
 #let (across, down) = (2, 4)
 #let pad = 8pt
-#let size = 7.5pt
+#let small = 6.5pt
+#let gap = 2.5pt
 #let inner = card-width - 2 * pad
-#let (title-height, foot-height) = (17pt, 8pt)
-#let body-top = pad + title-height + 4pt
-#let body-height = card-height - body-top - foot-height - pad + 2pt
+#let (title-height, body-height) = (16pt, 139pt)
 
-// Nothing is ever cut off: what is too big for its place is set smaller.
+// render/cards.py sees that a face fits. If it errs, the face is set smaller and not cut off.
 #let shrunk(body, width, height) = context {
   let factor = 1.0
-  while factor > 0.1 and measure(body, width: width / factor).height * factor > height { factor *= 0.94 }
+  while factor > 0.1 and measure(body, width: width / factor).height * factor > height { factor *= 0.96 }
   if factor == 1.0 { block(width: width, body) } else {
     scale(factor * 100%, origin: left + top, reflow: true, block(width: width / factor, body))
   }
 }
 
-#let card-table(data, size, width) = {
-  if data.title != "" { block(below: 0.3em, text(accent, weight: "bold", data.title)) }
-  set text(fitting(data.columns, width, size))
-  grid(
-    columns: shares(data.columns),
-    align: data.columns.map(side),
-    inset: (x: 0.3em, y: 0.29em),
-    fill: (_, y) => if y == 0 { tint },
-    ..data.columns.map(it => text(0.88em, weight: "bold", it.label)),
-    ..data.rows.map(row => cells(data.columns, row)).flatten(),
+#let card-table(data) = {
+  if data.title != "" { block(below: 0pt, text(small, accent, weight: "bold", data.title)) }
+  let least = calc.min(..data.columns.map(it => it.size))
+  let is-damage(column) = column.size > least
+  let figure(column, cell) = text(
+    column.size * 1pt,
+    if is-damage(column) { accent } else { black },
+    weight: if is-damage(column) or data.style == "strip" { "bold" } else if column.lead { "semibold" } else { "regular" },
+    prose(cell),
   )
+  block(above: 0pt, grid(
+    columns: shares(data.columns),
+    align: data.columns.map(it => horizon + if it.lead or is-damage(it) or data.style == "headline" { left } else { center }),
+    inset: (x, _) => (left: if x == 0 and data.style == "headline" { 0pt } else { 2pt }, right: 2pt, y: 0.5pt),
+    fill: (_, y) => if data.style == "strip" or (y == 0 and data.style != "headline") { tint },
+    ..data.columns.map(it => text(small, muted, it.label + if it.unit != "" { " (" + it.unit + ")" })),
+    ..data.rows.map(row => data.columns.zip(row).map(pair => figure(..pair))).flatten(),
+  ))
 }
 
-#let part(it, size) = {
+#let part(it) = {
+  set text(if it.picture == none { it.size * 1pt } else { small })
   if it.beside != none {
     let pair = (it.table, it.beside)
-    let needs = pair.map(data => data.columns.map(column => column.width).sum())
-    let widths = needs.map(need => (inner - 6pt) * need / needs.sum())
-    grid(columns: widths, column-gutter: 6pt, ..pair.zip(widths).map(((data, width)) => card-table(data, size, width)))
+    grid(columns: pair.map(data => shares(data.columns).sum()), column-gutter: 2 * gap, ..pair.map(card-table))
   }
-  else if it.role == "table" { card-table(it.table, size, inner) }
+  else if it.role == "table" { card-table(it.table) }
   else if it.role == "details" { run-in(it.details) }
-  else if it.role == "shots" { block(below: 0.35em, text(weight: "semibold", it.shots.label)) + tick-boxes(it.shots, size * 0.72) }
+  else if it.role == "shots" { text(small, it.shots.label) + " " + tick-boxes(it.shots, 0.8 * it.size * 1pt) }
+  else if it.role == "picture" { picture(it.picture, inner, it.size * 1pt) }
   else if it.role == "summary" { emph(prose(it.text)) }
   else if it.role == "heading" { text(accent, weight: "bold", prose(it.text)) }
-  else if it.role == "note" { text(0.88em, "• " + prose(it.text)) }
+  else if it.role == "note" { "• " + prose(it.text) }
+  else if it.role == "secret" { block(width: 100%, outset: 1pt, stroke: dashed, prose(it.text)) }
   else { prose(it.text) }
 }
 
-#let foot(rulebook, has-estimates) = shrunk(
-  text(5.5pt, muted, "Rules: " + prose(rulebook) + if has-estimates { h(1fr) + " * Estimate" }), inner, foot-height,
-)
-
 #let face(card) = {
-  let title = if card.name.len() <= 18 { text(11pt, card.name) } else {
-    let name = text(if card.name.len() > 36 { 8pt } else { 11pt }, par(leading: 0.25em, prose(card.name)))
-    shrunk(name, inner - 42pt, title-height - 3pt)
-  }
+  let label = text(small, badge(card.badge, fill: white, ink: black) + " " + upper(if card.number == "" { card.kind } else { card.number }))
+  let name = text(if card.name.clusters().len() > 34 { 7pt } else { 11pt }, weight: "bold", prose(card.name))
+  let room = inner - if card.badge == "" { 48pt } else { 84pt }
   place(dx: pad, dy: pad, block(width: inner, height: title-height, fill: accent, inset: (x: 4pt), {
     set text(white)
-    place(horizon, text(weight: "bold", title))
-    place(horizon + right, text(6.5pt, if card.number == "" { caps(card.kind) } else { card.number }))
+    place(horizon, if card.name.len() <= 18 { name } else { shrunk(name, room, title-height) })
+    place(horizon + right, label)
   }))
-  let body = text(size * card.scale, stack(spacing: 0.6em, ..card.blocks.map(it => part(it, size * card.scale))))
-  place(dx: pad, dy: body-top, if card.crowded { shrunk(body, inner, body-height) } else { block(width: inner, body) })
-  place(dx: pad, dy: card-height - pad - foot-height + 4pt, foot(card.rulebook, card.has_estimates))
+  let body = stack(spacing: gap, ..card.blocks.map(part))
+  place(dx: pad, dy: pad + title-height + gap, if card.crowded { shrunk(body, inner, body-height) } else { block(width: inner, body) })
+  place(bottom, dx: pad, dy: -6pt, block(width: inner, text(small, muted, card.foot.map(prose).join(h(1fr) + " "))))
 }
 
 #let crop-marks = {
@@ -81,8 +83,9 @@
 
 #let cards() = {
   set page(margin: 0pt)
-  set text(size)
-  set par(leading: 0.42em)
+  // Each line is 1.1 times its type, as in the HTML.
+  set text(small, top-edge: 0.85em, bottom-edge: -0.25em)
+  set par(leading: 0pt, spacing: 0pt)
   let edge = (paint: luma(190), thickness: 0.3pt, dash: "dotted")
   for hand in handout.cards.chunks(across * down) {
     page(place(center + horizon, block(width: across * card-width, height: down * card-height, {

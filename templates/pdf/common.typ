@@ -96,16 +96,26 @@
 
 #let lozenge = " " + text(0.65em, accent, baseline: -0.12em, "◆") + " "
 
-#let tick-boxes(shots, size) = par(leading: size / 3, {
+#let dashed = (thickness: 0.5pt, dash: "dashed")
+#let badge(words, fill: black, ink: white) = if words != "" { box(fill: fill, inset: (x: 0.3em), outset: (y: 0.15em), text(ink, weight: "bold", words)) }
+#let secrets(entry) = for secret in entry.secrets {
+  block(width: 100%, inset: 0.5em, stroke: dashed, strong(handout.secrets_heading + ": ") + prose(secret))
+}
+#let picture(file, width, height) = image(file, width: width, height: height, fit: "contain")
+
+// A table that would be too small to read turns the page on its side.
+#let is-wide(columns) = fitting(columns, text-width, 10pt) < 6.5pt
+
+#let tick-boxes(shots, size) = {
   for count in shots.groups {
     let gap = size / 4
     let square(at) = (
       curve.move((at, 0pt)), curve.line((at + size, 0pt)), curve.line((at + size, size)),
       curve.line((at, size)), curve.close(mode: "straight"),
     )
-    box(width: count * (size + gap) + size / 3, height: size, curve(
+    box(width: count * (size + gap) + size / 3, height: size, baseline: size / 10, curve(
       stroke: size / 18, ..range(count).map(index => square(index * (size + gap))).flatten(),
     ))
     " "
   }
-})
+}

@@ -62,40 +62,38 @@
   for details in sheet.details.filter(it => it.rounds == "") {
     block(above: 5pt, below: 9pt, pairs(details.figures))
   }
-  let by-round = sheet.details.filter(it => it.rounds != "")
-  if by-round != () { par(text(9pt, by-round.map(run-in).join(lozenge))) }
   let half = (width - gutter) / 2
   let panel(data, width) = rubric(data.title) + stat-table(data, width: width, size: 9pt)
-  for row in paired(sheet.tables, half, 9pt) {
+  for row in paired((sheet.by_line, ..sheet.tables).filter(it => it != none), half, 9pt) {
     if row.len() == 1 { panel(row.first(), width) } else {
       block(above: 15pt, breakable: false, grid(columns: (1fr, 1fr), column-gutter: gutter, ..row.map(it => panel(it, half))))
     }
   }
 }
 
-// A table that would be too small to read turns the page on its side.
-#let is-wide(sheet) = fitting(sheet.table.columns, text-width, 10pt) < 6.5pt
-
-#let page-of(sheet) = page(flipped: is-wide(sheet), footer: footer("Rules: " + prose(sheet.rulebook), title: sheet.name), {
-  let width = if is-wide(sheet) { long-width } else { text-width }
-  block(below: 9pt, text(9pt, muted, caps(sheet.kind) + h(1fr) + emph(prose(sheet.tags.join(", ", default: "")))))
+#let page-of(sheet) = page(flipped: is-wide(sheet.table.columns), footer: footer("Rules: " + prose(sheet.rulebook), title: sheet.name), {
+  let width = if is-wide(sheet.table.columns) { long-width } else { text-width }
+  block(below: 9pt, text(9pt, muted, caps(sheet.kind) + h(1em) + badge(sheet.badge) + h(1fr) + emph(prose(sheet.tags.join(", ", default: "")))))
   heading(prose(sheet.name))
-  if sheet.summary != "" { par(text(11pt, style: "italic", prose(sheet.summary))) }
-  if sheet.description != "" { block(above: 10pt, text(10.5pt, prose(sheet.description))) }
+  let words = {
+    if sheet.summary != "" { par(text(11pt, style: "italic", prose(sheet.summary))) }
+    for paragraph in (sheet.description, ..sheet.paragraphs).filter(it => it != "") { block(above: 10pt, text(10.5pt, prose(paragraph))) }
+  }
+  if sheet.picture == none { words } else { grid(columns: (1fr, auto), column-gutter: gutter, words, picture(sheet.picture, 190pt, 70pt)) }
   stats(sheet, width)
   for part in sheet.parts {
     rubric(upper(part.kind.first()) + part.kind.clusters().slice(1).join())
     block(sticky: true, strong(prose(part.name)) + h(0.6em) + emph(prose(part.summary)))
     stats(part, width)
+    text(9.5pt, secrets(part))
   }
   aids(sheet)
-  if sheet.shots != none { rubric("Shots", aside: sheet.shots.label) + tick-boxes(sheet.shots, 9pt) }
+  if sheet.shots != none { rubric("Shots", aside: sheet.shots.label) + par(leading: 3pt, tick-boxes(sheet.shots, 9pt)) }
   let notes = (sheet, ..sheet.parts).map(it => it.notes).flatten().dedup()
   if notes != () { rubric("Notes") + text(9.5pt, list(..notes.map(prose))) }
+  if sheet.secrets != () { block(above: 12pt, text(9.5pt, secrets(sheet))) }
   if sheet.inputs != () { rubric("Design") + text(9.5pt, pairs(sheet.inputs)) }
-  if (sheet, ..sheet.parts).any(it => it.has_estimates) {
-    block(above: 12pt, text(8.5pt, muted, handout.estimate_note))
-  }
+  if sheet.footnotes != () { block(above: 12pt, text(8.5pt, muted, sheet.footnotes.join(h(2em)))) }
 })
 
 #let sheets() = {

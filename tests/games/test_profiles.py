@@ -17,8 +17,7 @@ from vdesign.catalog.catalog import Catalog
 from vdesign.games import GAMES
 from vdesign.render import reference
 from vdesign.render.json import render_json
-from vdesign.render.pages import as_text
-from vdesign.render.text import render_text
+from vdesign.render.text import as_text, render_text
 from vdesign.render.working import render_working
 
 RIFLE = gun(bore="5.56 mm", barrel="long", action="light automatic", grip="stock", shots=30)

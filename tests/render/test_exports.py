@@ -16,6 +16,7 @@ from support import ROOT, SPECS
 import vdesign
 from vdesign.render.ci import render_sarif
 from vdesign.render.csv import render_csv
+from vdesign.render.data import Flattener
 from vdesign.render.formats import LAYOUTS, Options
 from vdesign.render.handout import handout_of
 from vdesign.render.markdown import render_markdown
@@ -193,7 +194,9 @@ def test_a_template_is_never_overwritten(template, tmp_path):
 def test_every_field_of_the_data_model_is_documented():
     fields = set()
     for layout in LAYOUTS:
-        data = handout_of(designs(RIFLE), Options(layout, working=True)).as_json()
+        data = json.dumps(
+            Flattener().handout(handout_of(designs(RIFLE), Options(layout, working=True)))
+        )
         json.loads(data, object_hook=fields.update)
 
     assert [field for field in sorted(fields) if f"`{field}`" not in MANUAL] == []

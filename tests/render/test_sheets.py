@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import re
 from statistics import mean
 
 import pytest
@@ -20,9 +21,11 @@ from printed import (
 )
 from support import SPECS, gun
 
-from vdesign.render.entry import full_entry
+from vdesign.base.tables import Cell
 from vdesign.render.formats import Options
+from vdesign.render.handout import page_of
 from vdesign.render.text import render_text
+from vdesign.runtime.values import Damage, Dice
 from vdesign.sheet.sheet import sheet_of
 
 SIGNATURES = {
@@ -38,7 +41,7 @@ SIGNATURES = {
 
 def entry(source, metric=False, **choice):
     design = designs(source, **choice)[0]
-    return full_entry(design, sheet_of(design, metric), metric)
+    return page_of(sheet_of(design, metric))
 
 
 def names(done):
@@ -57,7 +60,38 @@ def test_text_prints_shared_figures_once():
     text = render_text(designs(EXTREMES)[:1])
 
     assert text.count("1/10") == 1
-    assert "\nsolid, APEX, nuclear, beehive: MPS " in text
+
+
+def test_figures_that_vary_by_round_are_a_table_and_their_note_is_said_once():
+    text = render_text(designs(SPECS / "armory" / "black-powder.wpn"))
+    block = text[text.index("18-pounder") :].partition("\n\n")[0]
+    rows = [line.split() for line in block[block.index("By ammo:") :].splitlines()]
+
+    assert " ".join(rows[1]).startswith("Ammo Carried weight (lb) Carried cost MPS")
+    assert rows[4][:3] == ["canister", "1,171", "$234"]
+    assert block.count("control roll") == 1 and "under [a] needs" in block
+    assert ("7,799" in rows[2], "5,199" in rows[4]) == (True, True)
+
+
+def test_a_zero_that_does_not_apply_is_left_off_the_sheet_and_kept_in_json():
+    (rifle,) = designs(RIFLE)
+
+    assert not re.search("Power|Ldrs", render_text([rifle]))
+    assert (rifle.lines[0]["power_draw"], rifle.lines[0]["loaders"]) == (0, 0)
+
+
+@pytest.mark.parametrize(
+    ("dollars", "text"),
+    [(65.32, "$65.30"), (0.2, "$0.20"), (4.5, "$4.50"), (47.0, "$47"), (0.0083, "$0.0083")],
+)
+def test_prices_have_both_digits_of_their_cents(dollars, text):
+    assert str(Cell(dollars, "$")) == text
+
+
+def test_a_family_says_all_that_its_members_share():
+    text = " ".join(render_text(designs(SPECS / "searches" / "families.wpn")).split())
+
+    assert re.search(r"Autocannon .*? All have: TL6, 20 mm bore, rifled technology", text)
 
 
 def test_text_keeps_names_and_disarms_escapes():
@@ -70,7 +104,7 @@ def test_text_keeps_names_and_disarms_escapes():
 
 
 def test_a_family_is_one_table_with_its_varying_details():
-    _, summary, header, *rows = render_text(designs(FAMILY)).splitlines()
+    _, summary, _, header, *rows = render_text(designs(FAMILY)).splitlines()
 
     assert summary.startswith("A family of 4; 2 illegal members left out")
     assert header.split()[:3] == ["TL", "Bore", "Ammo"]
@@ -95,9 +129,9 @@ def test_a_family_numbers_the_notes_of_only_some_members():
 def test_the_damage_reference_applies_the_armor_divisor():
     """7d averages 24.5, and is at most 42."""
     assert entry(RIFLE).damage.rows == [
-        ["solid", "24.5", "25", "42", "42"],
-        ["AP", "24.5", "49", "42", "84"],
-        ["HP", "24.5", "13", "42", "21"],
+        ("solid", "24.5", "25", "42", "42"),
+        ("AP", "24.5", "49", "42", "84"),
+        ("HP", "24.5", "13", "42", "21"),
     ]
 
 
@@ -113,10 +147,10 @@ def test_no_dr_is_given_where_it_has_rules_of_its_own(source):
 def test_average_damage_is_the_mean_of_every_roll(dice, adds):
     (design,) = designs(CANNON)
     sheet = sheet_of(design)
-    sheet.columns[2] = sheet.columns[2]._replace(cells=[f"{dice}d{adds:+}"])
+    sheet.columns[2] = sheet.columns[2]._replace(cells=(Cell(Damage(Dice(dice, adds))),))
     rolls = [max(0, sum(roll) + adds) for roll in itertools.product(range(1, 7), repeat=dice)]
 
-    _, average, _, most, _ = full_entry(design, sheet, False).damage.rows[0]
+    _, average, _, most, _ = page_of(sheet).damage.rows[0]
 
     assert float(average) == pytest.approx(mean(rolls), rel=0.005)
     assert int(most) == max(rolls)
@@ -126,10 +160,10 @@ def test_average_damage_is_the_mean_of_every_roll(dice, adds):
 @pytest.mark.parametrize("patches", [[], ["fourth-edition"]])
 def test_the_chart_agrees_with_the_table(patches, metric):
     for design in designs(SPECS / "arsenal" / "missiles.wpn", CANNON, with_patches=patches):
-        page = full_entry(design, sheet_of(design, metric), metric)
+        page = page_of(sheet_of(design, metric))
         if page.ranges:
             (bar,) = page.ranges.bars
-            printed = "/".join(page.table.rows[0]).replace("*", "").split("/")
+            printed = "/".join(page.sheet.table.rows[0]).replace("*", "").split("/")
             assert set(bar.text.split(" / ")) <= set(printed)
             assert 0 <= bar.start <= bar.half <= bar.end <= 1
     assert page.ranges.bars[0].text == ("896 / 3,200" if metric else "980 / 3,500")
@@ -161,9 +195,9 @@ def test_metric_converts_columns_details_and_notes():
 def test_metric_converts_inputs_but_not_names():
     launcher, missile = designs(LAUNCHER)
 
-    assert sheet_of(launcher, True).summary.endswith("firing 2 lb rocket")
-    assert sheet_of(missile, True).summary.endswith("4.54 kg motor")
-    assert "4.536 kg" in [each.text for each in full_entry(missile, sheet_of(missile), True).inputs]
+    assert str(sheet_of(launcher, True).summary).endswith("firing 2 lb rocket")
+    assert str(sheet_of(missile, True).summary).endswith("4.54 kg motor")
+    assert "4.536 kg" in [str(each.cells[0]) for each in page_of(sheet_of(missile, True)).inputs]
 
 
 @pytest.mark.parametrize(

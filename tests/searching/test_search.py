@@ -7,13 +7,14 @@ import select
 import signal
 import subprocess
 import sys
+from itertools import pairwise
 
 import pytest
 from support import SPECS, design, gun, problem
 
 import vdesign
 from vdesign.api.searching import search
-from vdesign.render.chart import chart_of
+from vdesign.render.chart import charts_of
 
 SEARCHES = SPECS / "searches"
 SMALL, LARGE = "10..30 mm", "10..30 mm by 0.01"  # One is built member by member, and one swept.
@@ -253,8 +254,14 @@ def test_a_long_search_shows_a_bar_and_stops_cleanly_on_ctrl_c(write, tmp_path):
     assert (process.returncode, (tmp_path / "best.txt").exists()) == (130, False)
 
 
-def test_a_chart_leaves_out_a_rank_that_would_run_into_its_neighbour():
+def test_every_point_of_a_frontier_has_its_number_with_room_around_it():
     (ranking,) = search(
-        gun("minimize weight; maximize damage_dice", bore="10 mm or 10.1 mm or 50 mm")
+        gun("minimize weight; maximize damage_dice", bore="10 mm..12.9 mm by 0.1 mm")
     ).rankings
-    assert [point.label for point in chart_of(ranking).points] == ["1", "", "3"]
+
+    _, *close_ups = charts_of(ranking)
+
+    assert [point.rank for chart in close_ups for point in chart.points] == list(range(1, 31))
+    for chart in close_ups:
+        labels = sorted(point.label for point in chart.points)
+        assert min(after - before for before, after in pairwise(labels)) > 8

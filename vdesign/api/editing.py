@@ -15,6 +15,7 @@ from vdesign.base.diagnostics import Diagnostic, DiagnosticError, UsageError
 from vdesign.base.host import LOCK, Host
 from vdesign.base.names import excerpt
 from vdesign.base.source import Source
+from vdesign.base.tables import ESTIMATE, MARKS
 from vdesign.campaign.starter import RULES
 from vdesign.catalog.catalog import Catalog
 from vdesign.catalog.catalog import Progress as Progress
@@ -40,8 +41,7 @@ from vdesign.render.formats import WRITERS, Options, suffix_of, title_of
 from vdesign.render.html import render_fragment
 from vdesign.render.json import diagnostic_data
 from vdesign.render.working import arithmetic, branches
-from vdesign.sheet.family import line_count
-from vdesign.sheet.sheet import ESTIMATE_NOTE, sheet_of
+from vdesign.sheet.sheet import sheet_of
 from vdesign.syntax.definitions import SHIPPED
 from vdesign.syntax.parsers import quote
 from vdesign.syntax.tokens import legible_words
@@ -262,7 +262,7 @@ def _figures(catalog: Catalog, design: Design) -> Json:
             {"sort": sort, "title": title, "rows": rows}
             for sort, title, rows in [("inputs", "Changed inputs", inputs), *groups]
         ],
-        "note": ESTIMATE_NOTE if design.estimates else None,
+        "note": MARKS[ESTIMATE] if design.estimates else None,
     }
 
 
@@ -271,16 +271,11 @@ Rows = list[tuple[str, str, str]]
 
 def _lines(design: Design) -> Iterator[tuple[str, Rows]]:
     sheet = sheet_of(design)
-    for line in range(line_count(sheet)):
-        name = sheet.rounds[line] if sheet.rounds else ""
-        rows = [
-            (c.stat, f"{c.label} ({c.unit})" if c.unit else c.label, c.cells[line])
-            for c in sheet.columns
-        ]
-        yield (
-            name,
-            [*rows, *sheet.details.get("", []), *(sheet.details.get(name, []) if name else [])],
-        )
+    for line in range(sheet.height):
+        rows = [(c.stat, c.heading, c.texts[line]) for c in sheet.columns]
+        cells = ((c, c.cells[line]) for c in sheet.details)
+        rows += ((c.stat, c.label, str(cell)) for c, cell in cells if cell.value is not None)
+        yield ", ".join(str(lead.cells[line]) for lead in sheet.leads), rows
 
 
 def _tables(design: Design) -> Iterator[tuple[str, str, Rows]]:

@@ -24,6 +24,7 @@ class Cell(NamedTuple):
     value: Any = None  # None where a figure does not apply
     unit: str = ""
     mark: str = ""  # a key of MARKS
+    order: float | None = None  # what it sorts by, where a reader can sort
 
     @property
     def digits(self) -> str:
@@ -44,9 +45,12 @@ class Cell(NamedTuple):
         return str(self) if self.unit == "$" else self.digits + self.mark
 
     def __str__(self) -> str:
-        if self.unit and self.value is not None:
-            return with_unit(self.digits, self.unit) + self.mark
-        return self.digits + self.mark
+        digits = self.digits
+        if not self.unit or self.value is None:
+            return digits + self.mark
+        if self.unit == "$" and digits[-2:-1] == ".":
+            digits += "0"  # cents
+        return with_unit(digits, self.unit) + self.mark
 
 
 NOTHING = Cell()
@@ -57,12 +61,13 @@ class Column(NamedTuple):
     label: str
     cells: tuple[Cell, ...]
     lead: bool = False  # whether it names the rows
+    inline: bool = False  # whether each figure has its unit beside it, and the heading has none
 
     @property
     def unit(self) -> str:
         """The unit for the heading: the one that all the figures have, unless it is money."""
         units = {cell.unit for cell in self.cells if cell.value is not None}
-        return units.pop() if len(units) == 1 and "$" not in units else ""
+        return units.pop() if len(units) == 1 and "$" not in units and not self.inline else ""
 
     @property
     def heading(self) -> str:
@@ -75,7 +80,13 @@ class Column(NamedTuple):
 
     @property
     def is_numeric(self) -> bool:
-        return any(cell.unit or isinstance(cell.value, float | Rational) for cell in self.cells)
+        cells = self.cells
+        return any(c.unit or isinstance(c.value, float | Rational) for c in cells) or self.is_empty
+
+    @property
+    def has_figures(self) -> bool:
+        """Whether it has numbers, or text that lines up as they do, such as `20 mm` or `1/6`."""
+        return self.is_numeric or all(text[:1] in "0123456789+-$—" for text in self.texts)
 
     @property
     def is_empty(self) -> bool:
@@ -138,6 +149,21 @@ class Verbatim(NamedTuple):
 
 # A page is a series of these. Plain text is a paragraph.
 Block = Heading | Table | Verbatim | str
+
+
+def banded(table: Table, widths: Sequence[float], room: float) -> list[list[int]]:
+    """Divide a wide table's columns, by place, into bands that fit. Each repeats the leads."""
+    leads = [place for place, column in enumerate(table.columns) if column.lead]
+    bands = [list(leads)]
+    left = room = room - sum(widths[place] for place in leads)
+    for place, width in enumerate(widths):
+        if place not in leads:
+            if width > left and left < room:
+                bands.append(list(leads))
+                left = room
+            bands[-1].append(place)
+            left -= width
+    return bands
 
 
 def _cell(value: object) -> Cell:

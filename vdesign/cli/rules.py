@@ -6,18 +6,21 @@ from collections.abc import Iterable
 import click
 
 from vdesign import api
+from vdesign.api.printing import report
 from vdesign.base.names import key
 from vdesign.base.source import Source
+from vdesign.base.tables import Block
 from vdesign.catalog.modules import Overrides
 from vdesign.cli.common import complain, load, rule_options
 from vdesign.games import GAMES
-from vdesign.render import pages, reference
+from vdesign.render import reference
+from vdesign.render.formats import formats_of
 
 
 @click.command("rules")
 @click.argument("words", metavar="[NAME]", nargs=-1)
 @click.option("--file", "path", metavar="PATH", help="Use this file's rules, house rules included.")
-@click.option("--format", "format_", type=click.Choice(["text", "md"]), default="text")
+@click.option("--format", "format_", type=click.Choice(formats_of("page")), default="text")
 @rule_options
 def command(words: list[str], path: str | None, format_: str, overrides: Overrides) -> None:
     """Say what can be written: kinds, inputs, values and patches.
@@ -26,10 +29,10 @@ def command(words: list[str], path: str | None, format_: str, overrides: Overrid
     "kinds" or "patches" for all of those.
     """
     blocks = _page(" ".join(words), path, overrides)
-    sys.stdout.write(pages.as_markdown(blocks) if format_ == "md" else pages.as_text(blocks))
+    sys.stdout.buffer.write(report("page", format_, blocks))
 
 
-def _page(name: str, path: str | None, overrides: Overrides) -> Iterable[pages.Block]:
+def _page(name: str, path: str | None, overrides: Overrides) -> Iterable[Block]:
     catalog = load([path], overrides) if path else api.load([Source(api.TEXT, "")], overrides)
     module = catalog.roots[0] if catalog.roots else None
     named = (game for game in GAMES if key(game) == key(name))

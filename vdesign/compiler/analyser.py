@@ -120,6 +120,8 @@ def _add_purpose(analysis: Analysis, line: d.Purpose) -> None:
         if line.origin.is_house_rule or key(each.text) in known
     )
     when = None
+    if line.when and purpose == "hiding zero":
+        raise error_at("misplaced", f"`for {purpose}` takes no `when`", line.when.span)
     if line.when:
         test = analysis.lowering.test(line.when)
         when = analysis.define(f"purpose {len(analysis.purposes)}", line, test)

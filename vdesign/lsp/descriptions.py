@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from textwrap import fill
 
-from vdesign.base.figures import with_unit
 from vdesign.base.names import listing
 from vdesign.catalog.modules import Module
 from vdesign.design.results import Design
@@ -13,7 +12,7 @@ from vdesign.lsp.documents import Document
 from vdesign.lsp.referents import Help, Referent
 from vdesign.render.terminal import WIDTH
 from vdesign.render.text import render_text
-from vdesign.sheet.sheet import EMPTY, sheet_of
+from vdesign.sheet.sheet import sheet_of
 from vdesign.syntax import definitions as d
 from vdesign.syntax.designs import Draft
 from vdesign.syntax.unparse import symbol, unparse
@@ -39,13 +38,8 @@ def headline(designs: list[Design]) -> str:
     """`7d · 72.6 lb · $1,089`, of a design's first line; or the size of a family."""
     if designs[0].membership:
         return f"{len(designs):,} legal"
-    sheet = sheet_of(designs[0])
-    figures = {
-        each.stat: each.text for details in reversed(sheet.details.values()) for each in details
-    }
-    for column in sheet.columns:
-        if (cell := column.cells[0]) != EMPTY:
-            figures[column.stat] = with_unit(cell, column.unit)
+    firsts = ((each.stat, each.cells[0]) for each in sheet_of(designs[0]).figures)
+    figures = {stat: str(cell) for stat, cell in firsts if cell.value is not None}
     found = (next(filter(None, map(figures.get, stats)), "") for stats in _HEADLINE)
     return " · ".join(filter(None, found))
 

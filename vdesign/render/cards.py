@@ -1,220 +1,274 @@
-"""Deal a stat block onto playing cards, going on to further cards when one is full.
+"""Lay out a card, for a player in a fight: damage large and first, then what is rolled and tracked.
 
-Lengths are in ems of a card's type. They are estimates, so the PDF shrinks any face that
-overflows after all.
+Lengths are in points. They are estimates that err on the large side, and both the HTML and the
+PDF set their type as the blocks say.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from math import ceil
 from textwrap import wrap
+from typing import NamedTuple
 
-from attrs import define, evolve
+from vdesign.base.tables import ESTIMATE, MARKS, OVERRIDDEN, Column, Table, banded
+from vdesign.design.settings import Picture
+from vdesign.render.metrics import BOLD, PADDING, ems, extent
+from vdesign.sheet.aids import Boxes, attacker, shot_boxes
+from vdesign.sheet.notes import worded
+from vdesign.sheet.sheet import SECRET, Sheet, footnotes
 
-from vdesign.design.results import Design, Weapon
-from vdesign.render.entry import Details, Figure, details_of
-from vdesign.render.grid import Grid, bands, columns_of, ems
-from vdesign.render.plain import one_line
-from vdesign.sheet.aids import Boxes, shot_boxes
-from vdesign.sheet.sheet import EMPTY, ESTIMATE, Column, Sheet
-
-_WIDTH = 31.5
-_HEIGHT = 18.2
-_SCALES = (1.0, 0.9, 0.8)
-_CROWDED = 0.8
-_SQUEEZE = 1.12  # A table may be set this much tighter rather than be divided.
-_LINE = 1.08
-_LEADING = 0.42
-_SMALL = 0.88  # the size of notes
-_ROW = 1.24
-_GAP = 0.6
-_GROUP_WIDTH = 5.1  # of tick boxes
+SMALLEST = 6.5  # the size of labels, and the least of any type
+_SIZES = (9, 8, 7.25, SMALLEST)
+_WIDTH, _HEIGHT = 236, 139  # of a face, between its name and its foot
+_LINE = 1.1  # times the size of the type
+_GAP = 2.5
+_ROW_PADDING = 1
+# How much larger than the card's type a style sets its figures, and its damage.
+_FIGURES = {"strip": 1.2}
+_DAMAGE = {"headline": 2.4, "rounds": 1.35}
+_NOTES = 0.88
+_PROSE = 0.93  # Running text is this much narrower than `ems` allows for figures.
+_LONGEST_IN_STRIP = 11  # ems
+_GROUP_WIDTH = 5.6  # of tick boxes, in ems
+_LEAST_PICTURE, _MOST_PICTURE = 20, 70
 _FEWEST_ROWS = 3  # that are worth starting a table for
-_MOST_ROWS_BESIDE = 7
-_KEPT_WITH_HEADING = 4
 _LONGEST_TEXT = 700  # characters; it must fit one card
 
+_MARKS = {MARKS[ESTIMATE]: f"{ESTIMATE} Estimate", MARKS[OVERRIDDEN]: f"{OVERRIDDEN} GM's figure"}
 
-@define
-class Block:
-    """One of a card's parts. `role` says which other field it uses."""
 
-    role: str  # "description", "summary", "heading" or "note"; "table"; "details"; "shots"
+class Panel(NamedTuple):
+    """One part of a face. `role` says which of the later fields it uses."""
+
+    role: str  # description, summary, heading, note or secret; table; details; shots; picture
+    size: float  # of its type, or the height of a picture
     text: str = ""
-    table: Grid | None = None
-    beside: Grid | None = None  # a second table
-    details: Details | None = None
+    style: str = ""  # of a table: headline, rounds, strip or plain
+    table: Table | None = None
+    sizes: tuple[float, ...] = ()  # the size of the type in each column
+    widths: tuple[float, ...] = ()  # of the columns
+    beside: Panel | None = None  # a second table
+    details: Sequence[Column] = ()
     shots: Boxes | None = None
+    picture: Picture | None = None
 
 
-@define
-class Card:
-    name: str
-    kind: str
-    rulebook: str
-    has_estimates: bool
+class Face(NamedTuple):
+    """One card."""
+
+    sheet: Sheet
+    footnotes: list[str]
     number: str  # "2 of 3", if the design takes several
-    blocks: list[Block]
-    scale: float  # of its type
-    crowded: bool  # whether it is worth measuring, which is slow
+    panels: list[Panel]
+    fullness: float  # as a share of its height
+
+    @property
+    def foot(self) -> list[str]:
+        marks = (short for note, short in _MARKS.items() if note in self.footnotes)
+        return [f"Rules: {self.sheet.design.rules_title}", *marks]
 
 
-def cards_of(design: Design, sheet: Sheet) -> list[Card]:
-    """As few cards as will do, in the largest type that takes no more."""
-    boxes = shot_boxes(design) if isinstance(design, Weapon) and not design.membership else None
-    best: tuple[float, list[list[Block]]] | None = None
-    for scale in _SCALES:
-        width, height = _WIDTH / scale, _HEIGHT / scale
-        faces = _deal(_blocks(sheet, boxes, width), width, height)
-        if not best or len(faces) < len(best[1]):
-            best = scale, faces
-        if len(faces) == 1:
+def faces_of(whole: Sheet) -> list[Face]:
+    """One card in the largest type that will do; failing that, without its summary and then its
+    description; failing that, several.
+    """
+    sheet, boxes = whole.for_play(), shot_boxes(whole)
+    attempts = [
+        *((size, ()) for size in _SIZES),
+        (SMALLEST, ("summary",)),
+        (SMALLEST, ("summary", "description")),
+    ]
+    for size, left_out in attempts:
+        panels = [each for each in _panels(sheet, boxes, size) if each.role not in left_out]
+        if sum(map(_height, panels)) <= _HEIGHT + _GAP:
+            faces = [panels]
             break
-    assert best
-    scale, faces = best
-    name, rulebook = one_line(sheet.name), one_line(sheet.rulebook)
-    estimates = any(each.has_estimates for each in (sheet, *sheet.parts))
-    cards = []
-    for number, blocks in enumerate(faces, 1):
-        filled = sum(_height(block, _WIDTH / scale) for block in blocks) * scale / _HEIGHT
-        count = f"{number} of {len(faces)}" if len(faces) > 1 else ""
-        cards.append(
-            Card(name, sheet.kind, rulebook, estimates, count, blocks, scale, filled > _CROWDED)
+    else:
+        faces = _deal(_panels(sheet, boxes, _SIZES[-2]))
+    notes = footnotes(sheet, *sheet.parts)
+    return [
+        Face(
+            sheet,
+            notes,
+            f"{number} of {len(faces)}" * (len(faces) > 1),
+            _with_picture_grown(panels),
+            sum(map(_height, panels)) / _HEIGHT,
         )
-    return cards
+        for number, panels in enumerate(faces, 1)
+    ]
 
 
-def _deal(blocks: Iterable[Block], width: float, height: float) -> list[list[Block]]:
-    faces: list[list[Block]] = [[]]
-    left = height
-    for block in blocks:
-        needed = _height(block, width)
-        while needed + _KEPT_WITH_HEADING * (block.role == "heading") > left:
-            table = None if block.beside else block.table
-            fitting = int((left - _overhead(table)) / _row_height(table)) if table else 0
-            if table and fitting >= _FEWEST_ROWS:
-                faces[-1].append(Block("table", table=evolve(table, rows=table.rows[:fitting])))
-                block = Block("table", table=evolve(table, rows=table.rows[fitting:]))
-                needed = _height(block, width)
+def _deal(panels: Iterable[Panel]) -> list[list[Panel]]:
+    faces: list[list[Panel]] = [[]]
+    left = float(_HEIGHT)
+    for panel in panels:
+        while _height(panel) > left:
+            table = None if panel.beside else panel.table
+            fitting = int((left - _overhead(panel)) / _row_height(panel)) if table else 0
+            if table and _FEWEST_ROWS <= fitting < table.height:
+                faces[-1].append(panel._replace(table=table.sliced(slice(fitting))))
+                panel = panel._replace(table=table.sliced(slice(fitting, None)))
             elif not faces[-1]:
                 break
             faces.append([])
-            left = height
-        faces[-1].append(block)
-        left -= needed
+            left = _HEIGHT
+        faces[-1].append(panel)
+        left -= _height(panel)
     return faces
 
 
-def _blocks(sheet: Sheet, boxes: Boxes | None, width: float) -> Iterator[Block]:
-    """What is needed in a fight comes first, so that it is on the first card."""
-    yield from _texts("summary", sheet.summary)
-    yield from _figures(sheet, width)
+def _with_picture_grown(panels: list[Panel]) -> list[Panel]:
+    spare = max(0, _HEIGHT - sum(map(_height, panels)))
+    size = round(min(_MOST_PICTURE, _LEAST_PICTURE + spare), 1)
+    return [each._replace(size=size) if each.picture else each for each in panels]
+
+
+def _panels(sheet: Sheet, boxes: Boxes | None, size: float) -> Iterator[Panel]:
+    small = max(SMALLEST, round(size * _NOTES, 2))
+    parts = sheet.parts
+    if (other := attacker(sheet)) is not sheet and sheet.height == other.height == 1:
+        # A launcher and its missile are one weapon in a fight.
+        labels = {column.label for column in sheet.figures}
+        theirs = [column for column in other.figures if column.label not in labels]
+        yield from _figures(sheet, [*sheet.figures, *theirs], size)
+        parts = []
+    else:
+        yield from _figures(sheet, sheet.figures, size)
     if boxes:
-        yield Block("shots", shots=boxes)
-    for part in sheet.parts:
-        yield from _texts("heading", part.name)
-        yield from _figures(part, width)
-    yield from _texts("description", sheet.description)
-    for note in dict.fromkeys(note for each in (sheet, *sheet.parts) for note in each.notes):
-        yield from _texts("note", note)
+        yield Panel("shots", size, shots=boxes)
+    for part in parts:
+        yield from _texts("heading", part.name, size)
+        yield from _figures(part, part.figures, size)
+    for note in dict.fromkeys(each for it in (sheet, *sheet.parts) for each in it.sentences):
+        yield from _texts("note", str(note), small)
+    for secret in (each for it in (sheet, *sheet.parts) for each in it.secrets):
+        yield from _texts("secret", f"{SECRET}: {secret}", small)
+    if sheet.design.picture:
+        yield Panel("picture", _LEAST_PICTURE, picture=sheet.design.picture)
+    yield from _texts("description", sheet.design.description, small)
+    yield from _texts("summary", str(sheet.summary), small)
 
 
-def _texts(role: str, text: str) -> Iterator[Block]:
-    text = one_line(text)
+def _texts(role: str, text: str, size: float) -> Iterator[Panel]:
     pieces = wrap(text, _LONGEST_TEXT) if len(text) > _LONGEST_TEXT else [text]
-    return (Block(role, piece) for piece in pieces if piece)
+    return (Panel(role, size, piece) for piece in pieces if piece)
 
 
-def _figures(sheet: Sheet, width: float) -> Iterator[Block]:
-    """The figures that all lines share as a strip, and the others as a table by line."""
-    shared: list[Column] = []
-    varied: list[Column] = []
-    for column in sheet.columns:
-        first, unit = column.cells[0], f"\xa0{column.unit}" * bool(column.unit)
-        if len(set(column.cells)) > 1:
-            varied.append(column._replace(label=column.label + unit, unit=""))
-        elif first != EMPTY:
-            number = first.removesuffix(ESTIMATE)
-            text = number + unit + first[len(number) :] if number[-1:].isdigit() else first
-            shared.append(Column(column.stat, column.label, False, [text]))
-    leads = sheet.leads
-    if all(len(lead.cells) == 1 for lead in leads):
-        shared, leads = [*leads, *shared], []
-    yield from (Block("table", table=grid) for grid in _even_bands(shared, width))
-    grids = list(bands(leads, varied, width * _SQUEEZE))
-    yield from _banded(grids, run_in=not sheet.open_inputs)
-    yield from (Block("details", details=details) for details in details_of(sheet))
-    yield from _tables(sheet, width * _SQUEEZE)
+def _figures(sheet: Sheet, figures: list[Column], size: float) -> Iterator[Panel]:
+    """The damage with all that differs from line to line, and then a strip of all the rest."""
+    names = sheet.purpose("headline")
+    headline = [column for column in figures if column.stat in names]
+    headline.sort(key=lambda column: names.index(column.stat))
+    others = [column for column in figures if column.stat not in names]
+    if sheet.height > 1:
+        varied = [column for column in others if not column.is_uniform]
+        varied += worded(sheet.notes, sheet.leads)[1]
+        rounds = Table([*sheet.leads, *headline, *varied])
+        yield from _tables(rounds, "rounds", size, len(sheet.leads) if headline else None)
+    elif headline or sheet.leads:
+        leads = [lead._replace(lead=False) for lead in sheet.leads]
+        yield from _tables(
+            Table([c._replace(inline=True) for c in (*headline, *leads)]),
+            "headline",
+            size,
+            0 if headline else None,
+        )
+    shared = [c._replace(cells=c.cells[:1], inline=True) for c in others if c.is_uniform]
+    short = [c for c in shared if max(ems(str(c.cells[0])), ems(c.label) / 2) <= _LONGEST_IN_STRIP]
+    yield from _tables(Table(short), "strip", size)
+    if long := [column for column in shared if column not in short]:
+        yield Panel("details", max(SMALLEST, round(size * _NOTES, 2)), details=long)
+    yield from _paired(each for table in sheet.tables for each in _tables(table, "plain", size))
 
 
-def _banded(grids: list[Grid], run_in: bool = True) -> list[Block]:
-    """A last column left over would be a tall, empty table of its own, so it is run in as text."""
-    blocks = [Block("table", table=grid) for grid in grids]
-    if run_in and len(grids) > 1 and [each.lead for each in grids[-1].columns] == [True, False]:
-        heading = grids[-1].columns[1]
-        figures = [Figure(heading.stat, *row) for row in grids[-1].rows if row[1] != EMPTY]
-        blocks[-1] = Block("details", details=Details(heading.label, 0, figures))
-    return blocks
+def _tables(table: Table, style: str, size: float, damage: int | None = None) -> list[Panel]:
+    """A table in as few bands as fit the card, with none left nearly empty.
+
+    `damage` is the place of the column to set large.
+    """
+    if not table.columns:
+        return []
+    sizes = [round(size * _FIGURES.get(style, 1), 2)] * len(table.columns)
+    widths = [_width(column, style, sizes[0]) for column in table.columns]
+    if (place := damage) is not None:
+        largest = size * _DAMAGE[style]
+        room = (_WIDTH - sum(widths) + widths[place]) / _width(table.columns[place], style, largest)
+        sizes[place] = round(max(size, largest * min(1, room * 0.98)), 2)
+        widths[place] = _width(table.columns[place], style, sizes[place])
+    bands = banded(table, widths, _WIDTH)
+    if not table.leads:
+        even = banded(table, widths, min(_WIDTH, sum(widths) / len(bands) + max(widths) / 2))
+        bands = even if len(even) == len(bands) else bands
+    return [
+        Panel(
+            "table",
+            size,
+            style=style,
+            table=Table([table.columns[at] for at in band], table.title * (band is bands[0])),
+            sizes=tuple(sizes[at] for at in band),
+            widths=tuple(round(widths[at], 1) for at in band),
+        )
+        for band in bands
+    ]
 
 
-def _tables(sheet: Sheet, width: float) -> list[Block]:
-    """The further tables. Two short ones go side by side, if they fit."""
-    blocks: list[Block] = []
-    for table in sheet.tables:
-        lead, *others = columns_of(table)
-        leads = [lead]
-        if len(table.rows) == 1:  # It needs no name.
-            leads, others = [], [lead, *others]
-        for block in _banded(list(bands(leads, others, width, table.title))):
-            if blocks and _can_pair(blocks[-1], block, width):
-                blocks[-1].beside = block.table
-            else:
-                blocks.append(block)
-    return blocks
+def _width(column: Column, style: str, size: float) -> float:
+    """In a strip or a headline, each figure has its unit beside it, and a label takes one line."""
+    if style in ("strip", "headline"):
+        cells, label = ems(str(column.cells[0])) * BOLD + PADDING / 2, column.label
+    else:
+        cells = min(extent(column).width, max(map(ems, column.texts)) * BOLD + PADDING / 2)
+        label = column.heading if ems(column.heading) < 9 else max(column.heading.split(), key=ems)
+    return max(cells * size, (ems(label) + PADDING / 2) * SMALLEST) + 2
 
 
-def _can_pair(left: Block, right: Block, width: float) -> bool:
-    if not (left.table and right.table) or left.beside:
-        return False
-    return left.table.width + right.table.width < width and all(
-        len(each.rows) <= _MOST_ROWS_BESIDE and ems(each.title) * _SQUEEZE < each.width
-        for each in (left.table, right.table)
+def _paired(panels: Iterable[Panel]) -> list[Panel]:
+    """Two narrow tables go side by side."""
+    rows: list[Panel] = []
+    for panel in panels:
+        for place, row in enumerate(rows):
+            if not row.beside and _span(row) + _span(panel) + 2 * _GAP < _WIDTH:
+                rows[place] = row._replace(beside=panel)
+                break
+        else:
+            rows.append(panel)
+    return rows
+
+
+def _span(panel: Panel) -> float:
+    return max(sum(panel.widths), ems(panel.table.title if panel.table else "") * BOLD * SMALLEST)
+
+
+def _height(panel: Panel) -> float:
+    if panel.table:
+        own = _overhead(panel) + _row_height(panel) * panel.table.height
+        return max(own, _height(panel.beside) if panel.beside else 0)
+    if panel.picture:
+        return _GAP + panel.size
+    if panel.shots:
+        width = ems(panel.shots.label) * SMALLEST / panel.size + 1
+        width += _GROUP_WIDTH * (len(panel.shots.groups) + 0.5)
+    else:
+        details = (f"{column.label} {column.cells[0]}; " for column in panel.details)
+        width = ems(panel.text + "".join(details)) * _PROSE + 2
+    return _GAP + _LINE * panel.size * ceil(width * panel.size / _WIDTH)
+
+
+def _overhead(panel: Panel) -> float:
+    assert panel.table
+    columns = zip(panel.table.columns, panel.widths, strict=True)
+    lines = max(ceil(ems(column.heading) * SMALLEST / width) for column, width in columns)
+    lines = max(1, lines) if panel.style in ("rounds", "plain") else 1
+    return _GAP + _ROW_PADDING + _LINE * SMALLEST * (lines + bool(panel.table.title))
+
+
+def _row_height(panel: Panel) -> float:
+    assert panel.table
+    stretch = min(1, _WIDTH / sum(panel.widths))
+    columns = zip(panel.table.columns, panel.sizes, panel.widths, strict=True)
+    return _ROW_PADDING + _LINE * max(
+        size * max(1, ceil(ems(str(cell.bare)) * size / (width * stretch)))
+        for column, size, width in columns
+        for cell in column.cells[:20]
     )
-
-
-def _even_bands(columns: list[Column], width: float) -> list[Grid]:
-    """As few bands as will do, with none left nearly empty."""
-    fewest = list(bands([], columns, width))
-    if len(fewest) < 2:
-        return fewest
-    share = sum(grid.width for grid in fewest) / len(fewest)
-    even = list(bands([], columns, min(width, share + 3)))
-    return even if len(even) == len(fewest) else fewest
-
-
-def _height(block: Block, room: float) -> float:
-    if block.table:
-        tables = filter(None, (block.table, block.beside))
-        return max(_overhead(table) + _row_height(table) * len(table.rows) for table in tables)
-    if block.shots:
-        return _GAP + _LINE + _ROW * ceil(len(block.shots.groups) * _GROUP_WIDTH / room)
-    width = ems(block.text)
-    if details := block.details:
-        width = ems(details.rounds) + sum(ems(f.label) + ems(f.text) + 1.2 for f in details.figures)
-    size = _SMALL if block.role == "note" else 1
-    return _GAP - _LEADING + _LINE * size * ceil(width * size / room)
-
-
-def _overhead(table: Grid) -> float:
-    lines = max(ceil(ems(column.label) / column.width) for column in table.columns)
-    return _GAP + _ROW * (max(1, lines) + bool(table.title))
-
-
-def _row_height(table: Grid) -> float:
-    lines = (
-        ceil(ems(cell) / column.width)
-        for row in table.rows[:20]
-        for cell, column in zip(row, table.columns, strict=True)
-    )
-    return _ROW + _LINE * (max(1, max(lines, default=1)) - 1)

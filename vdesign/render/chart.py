@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from math import ceil, floor, inf, log10
+from collections.abc import Sequence
+from math import ceil, floor, log10
 from typing import NamedTuple
 
 from vdesign.base.figures import precise, with_unit
 from vdesign.design.measures import is_numeric
-from vdesign.render.plain import one_line
-from vdesign.searching.search import Ranking
+from vdesign.searching.goals import Objective
+from vdesign.searching.search import Entry, Ranking
+from vdesign.sheet.sheet import label_of
 
 _TICKS = 5
 _WIDE = 100  # Figures that differ by this factor are drawn on a logarithmic scale.
-_MOST_NUMBERED = 15
+_MOST_NUMBERED = 12
 _MARGIN = 0.04
-_LABEL = 1.5, 4  # the room that a rank needs, across and up
 
 
 class Tick(NamedTuple):
@@ -33,34 +34,46 @@ class Point(NamedTuple):
     y: float
     rank: int
     text: str
-    label: str  # its rank, unless that would run into the one before
+    label: float | None  # where its rank stands, in a row above the chart
 
 
 class Chart(NamedTuple):
+    title: str
     x: Scale
     y: Scale
     points: list[Point]
-    numbered: bool  # whether there is room for each point's rank
 
 
-def chart_of(ranking: Ranking) -> Chart:
-    x, y = _scale(ranking, 0), _scale(ranking, 1)
+def charts_of(ranking: Ranking) -> list[Chart]:
+    """The whole frontier and, if it has too many points to number, close-ups of all its parts."""
+    count = len(ranking.entries)
+    whole = _chart("The frontier", ranking, range(count))
+    if count <= _MOST_NUMBERED:
+        return [whole]
+    parts = ceil(count / _MOST_NUMBERED)
+    runs = (range(count * part // parts, count * (part + 1) // parts) for part in range(parts))
+    return [whole, *(_chart(f"Nos. {run.start + 1} to {run.stop}", ranking, run) for run in runs)]
+
+
+def _chart(title: str, ranking: Ranking, indexes: range) -> Chart:
+    """Ranks are spaced evenly, each with a line to its point, so close points can be told apart."""
+    entries = ranking.entries[indexes.start : indexes.stop]
+    x, y = (_scale(ranking.objectives[which], entries, which) for which in (0, 1))
+    step = ceil(len(entries) / _MOST_NUMBERED)
+    numbered = sorted(range(0, len(entries), step), key=x.places.__getitem__)
+    labels = {index: round(100 * (n + 0.5) / len(numbered), 2) for n, index in enumerate(numbered)}
     points = []
-    labelled = -inf, -inf
-    for index, entry in enumerate(ranking.entries):
-        figures = "; ".join(f"{name} {text}" for name, text in entry.texts.items())
-        text = one_line(f"{entry.design.name}: {figures}")
-        place = x.places[index], y.places[index]
-        if any(abs(a - b) > room for a, b, room in zip(place, labelled, _LABEL, strict=True)):
-            labelled = place
-        points.append(Point(*place, index + 1, text, str(index + 1) * (labelled is place)))
-    return Chart(x, y, points, len(points) <= _MOST_NUMBERED)
+    for index, entry in enumerate(entries):
+        program = entry.design.program
+        figures = "; ".join(f"{label_of(program, n)} {text}" for n, text in entry.texts.items())
+        text, rank = f"{entry.design.name}: {figures}", indexes[index] + 1
+        points.append(Point(x.places[index], y.places[index], rank, text, labels.get(index)))
+    return Chart(title, x, y, points)
 
 
-def _scale(ranking: Ranking, which: int) -> Scale:
-    objective = ranking.objectives[which]
+def _scale(objective: Objective, entries: Sequence[Entry], which: int) -> Scale:
     name, form = objective.subject.name, objective.subject.form
-    figures = [entry.figures[which] for entry in ranking.entries]
+    figures = [entry.figures[which] for entry in entries]
     least, most = min(figures), max(figures)
     logarithmic = least > 0 and most >= least * _WIDE
     measure = log10 if logarithmic else float
@@ -68,7 +81,7 @@ def _scale(ranking: Ranking, which: int) -> Scale:
         marks = _decades(least, most) if logarithmic else _round_numbers(least, most)
         labels = {mark: with_unit(precise(mark), form.unit) for mark in marks}
     else:
-        named = [(entry.figures[which], entry.texts[name]) for entry in ranking.entries]
+        named = [(entry.figures[which], entry.texts[name]) for entry in entries]
         labels = dict(named[:: ceil(len(named) / _TICKS)])
     low, high = measure(min(least, *labels)), measure(max(most, *labels))
 
@@ -76,10 +89,11 @@ def _scale(ranking: Ranking, which: int) -> Scale:
         share = (measure(figure) - low) / (high - low) if high > low else 0.5
         return round(100 * (_MARGIN + share * (1 - 2 * _MARGIN)), 2)
 
-    title = f"{name}: {('less', 'more')[objective.maximize]} is better"
+    label = label_of(entries[0].design.program, name)
+    title = f"{label}: {('less', 'more')[objective.maximize]} is better"
     return Scale(
         title + " (logarithmic scale)" * logarithmic,
-        [Tick(place(mark), one_line(text)) for mark, text in labels.items()],
+        [Tick(place(mark), text) for mark, text in labels.items()],
         list(map(place, figures)),
     )
 

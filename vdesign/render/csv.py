@@ -2,113 +2,114 @@
 
 from __future__ import annotations
 
-import csv
-import io
 import re
-from collections.abc import Iterator, Sequence
-from decimal import Decimal
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import islice
+from numbers import Real
 
+from vdesign.base.tables import ESTIMATE, OVERRIDDEN, Cell, Column, Table
 from vdesign.design.results import Design
 from vdesign.render.formats import PLAIN, Options
 from vdesign.render.plain import one_line
-from vdesign.sheet.family import line_count
-from vdesign.sheet.parts import with_parts
-from vdesign.sheet.sheet import EMPTY, ESTIMATE, Sheet, sheet_of
+from vdesign.runtime.values import Quantity
+from vdesign.sheet.sheet import SECRET, Sheet, sheet_of, with_parts
 
 _FIRST = ("Name", "Kind", "Ammo")
 _LAST = ("Estimates", "Notes", "Summary", "Description", "Tags", "Rules")
+_MARKED = {ESTIMATE: "Estimates", OVERRIDDEN: "Overrides"}
 _BYTE_ORDER_MARK = "\ufeff"  # Excel reads a file as UTF-8 only if it starts with one.
-_NUMBER = re.compile(r"(-?)(\$?)((?:0|[1-9]\d*)(?:,\d{3})*(?:\.\d+)?)(?: ([^\W\d]\S*))?")
 _MONTH = (
     "jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?"
     "|nov(ember)?|dec(ember)?"
 )
 _FORMULA = re.compile(r"\s*[-=+@＝＋－＠]")
-# What a spreadsheet would turn into a number, date, time or truth value.
+_WHOLE = re.compile(r"-?(?:0|[1-9]\d{0,14})")  # such as a Malf of 16, or a RoF of 8
+# What a spreadsheet would turn into a number, date, time or truth value, or a modifier such as -6/0
 _MISREAD = re.compile(
-    rf"#[\w/]+[!?]?|true|false|(?=.*\d)(?:[-+\d\s.,/:%$€£()e]|[ap]m?$|{_MONTH})++", re.IGNORECASE
+    rf"#[\w/]+[!?]?|true|false|(?=.*\d)(?:[-+\d\s.,/:%$€£()e]|[ap]m?$|{_MONTH})++"
+    r"|[-+]\d[-+\w ,./()%×–]*",
+    re.IGNORECASE,
 )
-_SIGNED = re.compile(r"[-+]\d[-+\w ,./()%×–]*")  # a modifier, such as -6/0
 _LONGEST_LITERAL = 255  # in a formula, in Excel
-
-
-class _Number(Decimal):
-    """A cell that is written with no quotes, and no exponent."""
-
-    def __str__(self) -> str:
-        return f"{self:f}"
 
 
 def render_csv(designs: Sequence[Design], options: Options = PLAIN) -> str:
     most = 1 if options.rows == "designs" else None
-    rows = [
-        row
-        for each in with_parts(designs)
-        for row in islice(_rows(each, sheet_of(each, options.metric)), most)
-    ]
+    sheets = (sheet_of(design, options.metric) for design in with_parts(designs))
+    rows = [row for sheet in sheets for row in islice(_rows(sheet), most)]
     own = dict.fromkeys(heading for row in rows for heading in row if heading not in _LAST)
     headings = list(dict.fromkeys([*_FIRST, *own, *_LAST]))
-    output = io.StringIO()
-    writer = csv.writer(output, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow(map(_text, headings))
-    writer.writerows([row.get(heading, "") for heading in headings] for row in rows)
-    return _BYTE_ORDER_MARK + output.getvalue()
+    fields = ([row.get(heading, '""') for heading in headings] for row in rows)
+    return _file([map(_text, headings), *fields])
 
 
-def _rows(design: Design, sheet: Sheet) -> Iterator[dict[str, str | _Number]]:
-    for line in range(line_count(sheet)):
-        owner = sheet.rounds[line] if sheet.rounds else ""
-        figures = [(each.label, each.cells[line], each.unit) for each in sheet.columns]
-        for each in dict.fromkeys(("", owner)):
-            figures += ((label, text, "") for _, label, text in sheet.details.get(each, ()))
-        texts = {
-            "Name": sheet.name,
-            "Kind": sheet.kind,
-            "Ammo": owner,
-            "Estimates": ", ".join(
-                label for label, text, _ in figures if _is_estimate(sheet, text)
-            ),
-            "Notes": " ".join(sheet.notes),
-            "Summary": sheet.summary,
-            "Description": sheet.description,
-            "Tags": ", ".join(design.tags),
-            "Rules": sheet.rulebook,
-        }
-        row = dict(
-            _figure(label, text.removesuffix(ESTIMATE) if _is_estimate(sheet, text) else text, unit)
-            for label, text, unit in figures
-            if text != EMPTY
-        )
-        for title, header, cells in sheet.tables:
-            texts[title] = "; ".join(_in_words(header, each) for each in cells)
+def as_csv(table: Table) -> str:
+    columns = [[_text(each.heading), *map(_field, each.cells)] for each in table.columns]
+    return _file(zip(*columns, strict=True))
+
+
+def _file(rows: Iterable[Iterable[str]]) -> str:
+    return _BYTE_ORDER_MARK + "".join([f"{','.join(row)}\r\n" for row in rows])
+
+
+def _rows(sheet: Sheet) -> Iterator[dict[str, str]]:
+    design, figures = sheet.design, sheet.figures
+    texts = {
+        "Name": sheet.name,
+        "Kind": design.kind,
+        **{table.title: _in_words(table) for table in sheet.tables},
+        "Summary": str(sheet.summary),
+        "Description": " ".join(sheet.prose),
+        SECRET: " ".join(filter(None, (sheet.badge, *sheet.secrets))),
+        "Tags": ", ".join(design.tags),
+        "Rules": design.rules_title,
+    }
+    for line, fields in enumerate(
+        zip(*map(_fields, sheet.table.columns), *map(_fields, sheet.details), strict=True)
+    ):
+        for mark, heading in _MARKED.items():
+            texts[heading] = ", ".join([c.label for c in figures if c.cells[line].mark == mark])
+        notes = (note.cells[line].value for note in sheet.notes)
+        texts["Notes"] = " ".join(dict.fromkeys(map(str, filter(None, notes))))
+        row = dict(filter(None, fields))
         yield row | {heading: _text(text) for heading, text in texts.items() if text}
 
 
-def _in_words(header: Sequence[str], row: Sequence[str]) -> str:
-    """A row of a profile's table, led by its name if it has one."""
-    pairs = [" = ".join(pair) for pair in zip(header, row, strict=True)]
-    return f"{row[0]}: {', '.join(pairs[1:])}" if row[0][:1].isalpha() else ", ".join(pairs)
+def _in_words(table: Table) -> str:
+    """Each row, led by its name if it has one."""
+    leads, rows = len(table.leads), []
+    for row in table.rows:
+        pairs = [f"{c.heading} = {text}" for c, text in zip(table.columns, row, strict=True)]
+        rows.append(f"{', '.join(row[:leads])}: " * bool(leads) + ", ".join(pairs[leads:]))
+    return "; ".join(rows)
 
 
-def _is_estimate(sheet: Sheet, text: str) -> bool:
-    return sheet.has_estimates and text.endswith(ESTIMATE)
+@lru_cache(maxsize=4096)
+def _fields(column: Column) -> list[tuple[str, str] | None]:
+    """For each cell a heading, which holds any unit, and a field."""
+    label = column.label
+    return [
+        None
+        if cell.value is None
+        else (f"{label} ({cell.unit})" if cell.unit else label, _field(cell))
+        for cell in column.cells
+    ]
 
 
-def _figure(label: str, text: str, unit: str) -> tuple[str, str | _Number]:
-    """A heading, which holds any unit, and a cell."""
-    cell: str | _Number
-    if found := _NUMBER.fullmatch(text):
-        sign, dollars, digits, written = found.groups()
-        unit, cell = dollars or written or unit, _Number(sign + digits.replace(",", ""))
-    else:
-        cell = _text(text)
-    return f"{label} ({unit})" if unit else label, cell
+def _field(cell: Cell) -> str:
+    value, digits = cell.value, cell.digits
+    if isinstance(value, float | Real) or (isinstance(value, Quantity) and value.bare):
+        return digits.replace(",", "")
+    return digits if _WHOLE.fullmatch(digits) else _text("" if value is None else digits)
 
 
+@lru_cache(maxsize=4096)
 def _text(text: str) -> str:
     """A formula gets OWASP's apostrophe. Nothing but ="1/6" keeps 1/6 from being a date."""
     text = one_line(text)
-    if len(text) <= _LONGEST_LITERAL and (_MISREAD.fullmatch(text) or _SIGNED.fullmatch(text)):
-        return f'="{text}"'
-    return f"'{text}" if _FORMULA.match(text) else text
+    if len(text) <= _LONGEST_LITERAL and _MISREAD.fullmatch(text):
+        text = f'="{text}"'
+    elif _FORMULA.match(text):
+        text = f"'{text}"
+    return '"' + text.replace('"', '""') + '"'

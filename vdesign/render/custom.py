@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import re
 from collections.abc import Sequence
 from pathlib import PurePath
@@ -17,6 +16,7 @@ from jinja2.sandbox import SandboxedEnvironment
 from vdesign.base.diagnostics import DiagnosticError, UsageError, error_at
 from vdesign.base.source import Source, Span
 from vdesign.design.results import Design
+from vdesign.render.data import Flattener
 from vdesign.render.formats import Options
 from vdesign.render.handout import handout_of
 
@@ -46,7 +46,7 @@ def render_custom(designs: Sequence[Design], options: Options) -> str:
     if not (template := options.template):
         raise UsageError("this format needs a template")
     output = PurePath(options.output).name
-    data = json.loads(handout_of(designs, options).as_json())
+    data = Flattener().handout(handout_of(designs, options))
     sandbox = _Sandbox(
         loader=jinja2.DictLoader({}),
         autoescape=bool(_MARKUP.search(template.path) or _MARKUP.search(output)),

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import json
-import re
 from collections import Counter
 from collections.abc import Iterator
 
 from vdesign.base.names import excerpt
+from vdesign.base.tables import Table
 from vdesign.campaign.diff import Diff, Difference
 from vdesign.render.diagnostics import counted
 from vdesign.render.json import FORMAT, diagnostic_data
-from vdesign.render.terminal import inert_json, printable, width
+from vdesign.render.markdown import as_markdown, escaped
+from vdesign.render.terminal import WIDTH, inert_json, printable
+from vdesign.render.text import table_lines
 
 
 def render_diff_text(diff: Diff) -> str:
@@ -23,27 +25,22 @@ def _block(design: Difference) -> Iterator[str]:
     status = "" if design.status == "changed" else f": {_verdict(design)}"
     yield printable(f"{design.name} ({design.file}){status}")
     yield from (f"  - {printable(reason)}" for reason in _reasons(design))
-    rows = [
-        [printable(cell) for cell in (subject, old, "→", new, causes)]
-        for subject, old, new, causes in _rows(design)
-    ]
-    widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        cells = (cell + " " * (room - width(cell)) for cell, room in zip(row, widths, strict=True))
-        yield f"  {'  '.join(cells)}".rstrip()
+    rows = [(subject, old, "→", new, causes) for subject, old, new, causes in _rows(design)]
+    _, *lines = table_lines(Table.of_rows([""] * 5, rows), WIDTH - 2) or [""]
+    yield from (f"  {line}" for line in lines)
 
 
 def render_diff_markdown(diff: Diff) -> str:
-    lines = [f"**{_markdown(_summary(diff))}**"]
+    lines = [f"**{escaped(_summary(diff))}**"]
     if notable := [design for design in diff.designs if design.status != "changed"]:
         lines.append("")
     for design in notable:
-        place = f"**{_markdown(design.name)}** ({_markdown(design.file)})"
-        lines.append(f"- {place}: {_markdown(_verdict(design))}")
-        lines += (f"  - {_markdown(reason)}" for reason in _reasons(design))
+        place = f"**{escaped(design.name)}** ({escaped(design.file)})"
+        lines.append(f"- {place}: {escaped(_verdict(design))}")
+        lines += (f"  - {escaped(reason)}" for reason in _reasons(design))
     if rows := [(design.name, *row) for design in diff.designs for row in _rows(design)]:
-        lines += ["", "| Design | Stat | Old | New | Cause |", "|---|---|--:|--:|---|"]
-        lines += (f"| {' | '.join(map(_markdown, row))} |" for row in rows)
+        table = Table.of_rows(("Design", "Stat", "Old", "New", "Cause"), rows)
+        lines += ["", as_markdown([table]).rstrip()]
     return "\n".join(lines) + "\n"
 
 
@@ -89,7 +86,3 @@ def _summary(diff: Diff) -> str:
     parts = [f"{counted(counts.pop('changed', 0), 'design')} changed"]
     parts += (f"{count:,} {status}" for status, count in sorted(counts.items()))
     return f"From {diff.before} to {diff.after}: {', '.join(parts)}, {diff.unchanged:,} unchanged."
-
-
-def _markdown(text: str) -> str:
-    return re.sub(r"[\\`*_\[\]<>|&~$#@!]", r"\\\g<0>", printable(text))

@@ -90,7 +90,7 @@ WRITERS = {
         "json": Writer("diff.render_diff_json"),
     },
     # of Blocks
-    "page": {"text": Writer("pages.as_text"), "md": Writer("pages.as_markdown")},
+    "page": {"text": Writer("text.as_text"), "md": Writer("markdown.as_markdown")},
 }
 
 # The first suffix of a format is the one that it is saved with.

@@ -19,8 +19,9 @@ from typing import Any
 from vdesign.base.diagnostics import Diagnostic
 from vdesign.base.figures import exact, figure, fixed
 from vdesign.base.names import excerpt
+from vdesign.base.tables import ESTIMATE
 from vdesign.design.results import Design, Result, Weapon
-from vdesign.sheet.sheet import ESTIMATE, Sheet, sheet_of
+from vdesign.sheet.sheet import Sheet, sheet_of
 
 Json = dict[str, Any]
 Line = Mapping[str, Any]
@@ -156,23 +157,22 @@ def _notes(design: Design, line: Line) -> Iterator[str]:
         yield f"Reload weighs {figure(reload)} lb."
     if (strength := line.get("st_4e") or "").endswith(_MOUNTED):
         yield f"ST {strength}."
-    yield from dict.fromkeys(note for each in (sheet, *sheet.parts) for note in each.notes)
+    yield from dict.fromkeys(str(note) for each in (sheet, *sheet.parts) for note in each.sentences)
     if labels := _estimated(sheet):
         yield f"Estimates: {', '.join(labels)}."
 
 
 def _facts(sheet: Sheet, owner: str) -> Iterator[str]:
     yield f"{owner}{sheet.summary}."
-    for rounds, details in sheet.detail_groups:
-        facts = "; ".join(f"{each.label} {each.text.removesuffix(ESTIMATE)}" for each in details)
-        yield f"{', '.join(rounds)}: {facts}." if rounds else f"{facts}."
+    for rounds, _, details in sheet.detail_groups:
+        facts = "; ".join(f"{each.label} {each.cells[0]._replace(mark='')}" for each in details)
+        yield f"{rounds}: {facts}." if rounds else f"{facts}."
 
 
 def _estimated(sheet: Sheet) -> list[str]:
     """The labels of the marked figures. GCS reads a star as part of a stat, or as Markdown."""
-    cells = [(column.label, cell) for column in sheet.columns for cell in column.cells]
-    cells += [(each.label, each.text) for details in sheet.details.values() for each in details]
-    return list(dict.fromkeys(label for label, text in cells if text.endswith(ESTIMATE)))
+    marked = (each for each in sheet.figures if any(cell.mark == ESTIMATE for cell in each.cells))
+    return list(dict.fromkeys(column.label for column in marked))
 
 
 def _mode(line: Line, usage: str, damage: str | None, *, is_carrier: bool) -> Json:

@@ -1,56 +1,71 @@
-"""A whole document as plain data, the same for HTML, PDF and users' templates."""
+"""A whole document, laid out once for HTML, PDF and users' templates."""
 
 from __future__ import annotations
 
-import json
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
-from attrs import Factory, asdict, define
-
+from vdesign.base.tables import Column, Table
 from vdesign.design.results import Design
-from vdesign.render.cards import Card, cards_of
-from vdesign.render.entry import Entry, full_entry
+from vdesign.render.cards import Face, faces_of
 from vdesign.render.formats import Options
-from vdesign.render.plain import one_line
 from vdesign.render.sections import Section, sections_of
-from vdesign.sheet.parts import with_parts
-from vdesign.sheet.sheet import ESTIMATE_NOTE, sheets_of
+from vdesign.sheet import aids
+from vdesign.sheet.family import sheets_of
+from vdesign.sheet.notes import Sentence
+from vdesign.sheet.sheet import Sheet, footnotes, with_parts
 
 if TYPE_CHECKING:
     from vdesign.render.appendix import Derivation
 
 
-@define
-class Handout:
-    """Of `sheets`, `cards` and `sections`, only the layout's own is filled."""
+class Page(NamedTuple):
+    """All that there is to say of a design, for its designer."""
 
-    title: str
-    layout: str
-    paper: str
-    estimate_note: str = ESTIMATE_NOTE
-    sheets: list[Entry] = Factory(list)
-    cards: list[Card] = Factory(list)
-    sections: list[Section] = Factory(list)
-    working: list[Derivation] = Factory(list)
+    sheet: Sheet
+    inputs: list[Column]
+    ranges: aids.RangeChart | None
+    damage: Table | None
+    shots: aids.Boxes | None
+    sentences: list[Sentence]  # its parts' too
+    footnotes: list[str]
 
-    def as_json(self) -> str:
-        return json.dumps(self, default=lambda each: asdict(each, recurse=False))
+
+class Handout(NamedTuple):
+    """Of `pages`, `faces` and `sections`, only the layout's own is filled."""
+
+    options: Options
+    pages: Sequence[Page] = ()
+    faces: Sequence[Face] = ()
+    sections: Sequence[Section] = ()
+    working: Sequence[Derivation] = ()
 
 
 def handout_of(designs: Sequence[Design], options: Options) -> Handout:
-    handout = Handout(one_line(options.title), options.layout, options.paper)
-    complete = with_parts(designs)
-    shown = complete if options.layout == "catalog" else designs
-    sheets = sheets_of(shown, options.metric)
-    if options.layout == "catalog":
-        handout.sections = list(sections_of(sheets))
-    elif options.layout == "cards":
-        handout.cards = [card for pair in sheets for card in cards_of(*pair)]
-    else:
-        handout.sheets = [full_entry(*pair, options.metric) for pair in sheets]
+    handout = Handout(options)
     if options.working:
         from vdesign.render.appendix import derivations
 
-        handout.working = list(derivations(complete))
-    return handout
+        handout = Handout(options, working=list(derivations(with_parts(designs))))
+    if options.layout == "catalog":
+        sheets = sheets_of(with_parts(designs), options.metric)
+        return handout._replace(sections=list(sections_of(sheets)))
+    sheets = sheets_of(designs, options.metric)
+    if options.layout == "cards":
+        return handout._replace(faces=[face for sheet in sheets for face in faces_of(sheet)])
+    return handout._replace(pages=list(map(page_of, sheets)))
+
+
+def page_of(sheet: Sheet) -> Page:
+    attacker, sentences = aids.attacker(sheet), sheet.sentences
+    if sheet.parts:
+        sentences = list(dict.fromkeys(sentences + [s for it in sheet.parts for s in it.sentences]))
+    return Page(
+        sheet,
+        aids.inputs_of(sheet),
+        aids.range_chart(attacker),
+        aids.damage_reference(attacker),
+        aids.shot_boxes(sheet),
+        sentences,
+        footnotes(sheet, *sheet.parts),
+    )

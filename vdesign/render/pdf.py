@@ -6,16 +6,19 @@ import io
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from shutil import copyfile, copytree
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import typst
-from attrs import evolve
 
 from vdesign.base import resources
 from vdesign.design.results import Design
-from vdesign.render.batches import batches_of
+from vdesign.render.batches import batches_of, blank
+from vdesign.render.data import Data, Flattener
 from vdesign.render.formats import Options
-from vdesign.render.handout import Handout, handout_of
+from vdesign.render.handout import handout_of
 
 if TYPE_CHECKING:
     from pypdf import PdfReader
@@ -34,29 +37,38 @@ class Place(NamedTuple):
 
 
 def render_pdf(designs: Sequence[Design], options: Options) -> bytes:
-    whole = handout_of(designs, options)
+    flattener = Flattener(embeds=False)
+    whole = flattener.handout(handout_of(designs, options))
     batches = batches_of(whole)
     watched = _watched(batches, options)
-    if len(batches) > 1:
-        return _joined(watched, evolve(whole, sheets=[], cards=[], sections=[], working=[]))
-    (document,) = map(_typeset, watched)
-    return document
+    # Typst reads only under one folder, so the templates and the pictures are put together.
+    with TemporaryDirectory() as folder:
+        copytree(
+            resources.folder("templates") / "pdf",
+            root := Path(folder, "pdf"),
+            copy_function=copyfile,
+        )
+        for picture, name in flattener.pictures.items():
+            (root / name).write_bytes(picture.data)
+        if len(batches) > 1:
+            return _joined(root, watched, blank(whole))
+        (document,) = (_typeset(root, batch) for batch in watched)
+        return document
 
 
-def _watched(batches: list[Handout], options: Options) -> Iterator[Handout]:
+def _watched(batches: list[Data], options: Options) -> Iterator[Data]:
     for done in range(len(batches) + 1):
         if options.progress:
             options.progress("Typesetting", done, len(batches))
         yield from batches[done : done + 1]
 
 
-def _typeset(handout: Handout, **batch: object) -> bytes:
+def _typeset(root: Path, handout: Data, **batch: object) -> bytes:
     """common.typ says what `batch` may hold."""
-    inputs = {"handout": handout.as_json(), "batch": json.dumps(batch)}
-    folder = resources.folder("templates") / "pdf"
+    inputs = {"handout": json.dumps(handout), "batch": json.dumps(batch)}
     return typst.compile(
-        str(folder / "main.typ"),
-        root=str(folder),
+        str(root / "main.typ"),
+        root=str(root),
         sys_inputs=inputs,
         # Typst's own fonts give the same bytes on every machine, so others are a last resort.
         ignore_system_fonts=not any(map(_UNCOVERED.search, inputs.values())),
@@ -64,7 +76,7 @@ def _typeset(handout: Handout, **batch: object) -> bytes:
     )
 
 
-def _joined(batches: Iterable[Handout], blank: Handout) -> bytes:
+def _joined(root: Path, batches: Iterable[Data], blank: Data) -> bytes:
     """A catalog's contents are set last, when the pages are known, and go in front."""
     from pypdf import PdfReader, PdfWriter
     from pypdf.constants import PageLabelStyle
@@ -75,18 +87,18 @@ def _joined(batches: Iterable[Handout], blank: Handout) -> bytes:
     for batch in batches:
         if before := len(writer.pages):
             _free_typst_memory()
-        reader = PdfReader(io.BytesIO(_typeset(batch, pages_before=before)))
-        if batch.sections:
+        reader = PdfReader(io.BytesIO(_typeset(root, batch, pages_before=before)))
+        if batch["sections"]:
             contents += _places(reader, before)
-        elif batch.working:
+        elif batch["working"]:
             appendix.append(next(_places(reader, before)))
         writer.append(reader)
     if contents:
-        front = PdfReader(io.BytesIO(_typeset(blank, contents=contents + appendix[:1])))
+        front = PdfReader(io.BytesIO(_typeset(root, blank, contents=contents + appendix[:1])))
         writer.merge(0, front)
         writer.set_page_label(0, len(front.pages) - 1, style=PageLabelStyle.LOWERCASE_ROMAN)
         writer.set_page_label(len(front.pages), len(writer.pages) - 1, style=PageLabelStyle.DECIMAL)
-    writer.add_metadata({"/Title": blank.title})
+    writer.add_metadata({"/Title": blank["title"]})
     document = io.BytesIO()
     writer.write(document)
     return document.getvalue()

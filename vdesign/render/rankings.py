@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from textwrap import wrap
+from collections.abc import Sequence
 
 from attrs import evolve
 
 from vdesign.base.names import listing
+from vdesign.base.tables import Cell, Column, Table
 from vdesign.design.results import Weapon
-from vdesign.render.plain import one_line
-from vdesign.render.terminal import WIDTH, printable, width
-from vdesign.render.text import render_text
+from vdesign.render.formats import PLAIN
+from vdesign.render.text import render_text, table_lines, wrapped
 from vdesign.searching.search import Ranking
-from vdesign.sheet.sheet import Column
+from vdesign.sheet.sheet import label_of
 
 
 def rankings_text(rankings: Sequence[Ranking]) -> str:
@@ -21,39 +20,27 @@ def rankings_text(rankings: Sequence[Ranking]) -> str:
 
 
 def rankings_html(rankings: Sequence[Ranking]) -> str:
-    from vdesign.render.chart import chart_of
-    from vdesign.render.grid import grid_of
-    from vdesign.render.html import environment, render_fragment
+    from vdesign.render.chart import charts_of
+    from vdesign.render.html import fill, render_fragment
 
-    if not rankings:
-        return ""
-    searches = []
-    for ranking in rankings:
-        rank, *columns = _columns(ranking)
-        searches.append(
-            {
-                "name": one_line(ranking.name),
-                "question": one_line(_question(ranking)),
-                "table": grid_of([rank], columns),
-                "chart": chart_of(ranking) if len(ranking.objectives) > 1 else None,
-                "best": render_fragment([_best(ranking)]),
-            }
-        )
-    return environment().get_template("search.html.jinja").render(searches=searches)
+    searches = [
+        {
+            "name": ranking.name,
+            "question": _question(ranking),
+            "table": _table(ranking),
+            "charts": charts_of(ranking) if len(ranking.objectives) > 1 else [],
+            "best": render_fragment([_best(ranking)]),
+        }
+        for ranking in rankings
+    ]
+    return fill("search", PLAIN, searches=searches) if searches else ""
 
 
 def _text(ranking: Ranking) -> str:
-    heading = wrap(printable(f"{ranking.name}: {_question(ranking)}"), WIDTH)
-    rows = ("  ".join(row).rstrip() for row in zip(*map(_padded, _columns(ranking)), strict=True))
-    return "\n".join([*heading, "", *rows, "", render_text([_best(ranking)])])
-
-
-def _padded(column: Column) -> Iterator[str]:
-    texts = list(map(printable, (column.label, *column.cells)))
-    size = max(map(width, texts))
-    for text in texts:
-        padding = " " * (size - width(text))
-        yield padding + text if column.numeric else text + padding
+    heading = wrapped(f"{ranking.name}: {_question(ranking)}")
+    return "\n".join(
+        [*heading, "", *table_lines(_table(ranking)), "", render_text([_best(ranking)])]
+    )
 
 
 def _question(ranking: Ranking) -> str:
@@ -72,18 +59,16 @@ def _question(ranking: Ranking) -> str:
     return f"{answer}, where {listing(conditions)}." if conditions else f"{answer}."
 
 
-def _columns(ranking: Ranking) -> list[Column]:
+def _table(ranking: Ranking) -> Table:
     """The rank, the open inputs, and the stats that the search is about."""
     entries = ranking.entries
     picks = [each.design.membership.values for each in entries if each.design.membership]
-    cells = dict(zip(ranking.open_inputs, zip(*picks, strict=True), strict=True))
-    cells |= {name: tuple(each.texts[name] for each in entries) for name in entries[0].texts}
-    ranks = Column("", "#", True, [str(rank) for rank in range(1, len(entries) + 1)])
-    return [ranks, *(Column(name, name, _are_figures(c), list(c)) for name, c in cells.items())]
-
-
-def _are_figures(cells: Sequence[str]) -> bool:
-    return all(cell.lstrip("-$")[:1].isdigit() for cell in cells)
+    texts = dict(zip(ranking.open_inputs, zip(*picks, strict=True), strict=True))
+    texts |= {name: tuple(each.texts[name] for each in entries) for name in entries[0].texts}
+    ranks = Column("", "#", tuple(map(Cell, range(1, len(entries) + 1))), lead=True)
+    program = entries[0].design.program
+    columns = (Column(n, label_of(program, n), tuple(map(Cell, own))) for n, own in texts.items())
+    return Table([ranks, *columns])
 
 
 def _best(ranking: Ranking) -> Weapon:

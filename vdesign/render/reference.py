@@ -5,15 +5,16 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 
+from vdesign.base import tables
 from vdesign.base.diagnostics import UsageError
 from vdesign.base.figures import exact
 from vdesign.base.names import did_you_mean, key, listing
+from vdesign.base.tables import Block, Heading, Verbatim
 from vdesign.compiler.library import shipped
 from vdesign.compiler.members import Members, Table
 from vdesign.compiler.rulebook import Rulebook
 from vdesign.compiler.signatures import row_indexes
 from vdesign.design.binding import Kind
-from vdesign.render.pages import Block, Heading, Listing, Verbatim
 from vdesign.runtime.program import Form, Input, Program
 from vdesign.syntax import definitions as d
 from vdesign.syntax.unparse import symbol, unparse
@@ -25,9 +26,11 @@ _MOST_INLINE = 10
 def overview(rulebook: Rulebook, games: Iterable[tuple[str, str]]) -> Iterator[Block]:
     books = ((book.name.text, book.about) for book in rulebook.shelf.library.rulebooks.values())
     yield Heading("Rulebooks")
-    yield Listing(("Rulebook", "Is"), [*books, *games])
+    yield tables.Table.of_rows(("Rulebook", "Is"), [*books, *games])
     yield Heading("Kinds")
-    yield Listing(("Kind", "For"), [(k, _members(rulebook, k).kind.about) for k in rulebook.kinds])
+    yield tables.Table.of_rows(
+        ("Kind", "For"), [(k, _members(rulebook, k).kind.about) for k in rulebook.kinds]
+    )
     yield from patches(rulebook)
     yield "For more, name a kind, input, value, rule or patch, as in: vdesign rules gun"
 
@@ -41,9 +44,11 @@ def game(kind: Kind) -> Iterator[Block]:
         for each in kind.inputs
     ]
     yield Heading("Inputs", 2)
-    yield Listing(("Input", "Write", "Default", "About"), rows)
+    yield tables.Table.of_rows(("Input", "Write", "Default", "About"), rows)
     yield Heading("Figures", 2)
-    yield Listing(("Figure", "How it is worked out"), [(s.name, s.label) for s in kind.stats])
+    yield tables.Table.of_rows(
+        ("Figure", "How it is worked out"), [(s.name, s.label) for s in kind.stats]
+    )
 
 
 def patches(rulebook: Rulebook) -> Iterator[Block]:
@@ -63,7 +68,7 @@ def patches(rulebook: Rulebook) -> Iterator[Block]:
         '"without". A page that ends in "a" is a section that MA Lloyd added.'
     )
     rows: list[tuple[str, ...]] = [(origin.page or "", *rest) for origin, *rest in items]
-    yield Listing(("Page", "Patch", "Effect"), rows)
+    yield tables.Table.of_rows(("Page", "Patch", "Effect"), rows)
 
 
 def kinds(rulebook: Rulebook) -> Iterator[Block]:
@@ -156,7 +161,7 @@ def _targets(members: Members) -> Iterator[Block]:
     yield f"Requirements and notes: {_listed(members.checks.values())}."
 
 
-def _inputs(inputs: Iterable[Input], members: Members) -> Listing:
+def _inputs(inputs: Iterable[Input], members: Members) -> tables.Table:
     rows: list[tuple[str, ...]] = []
     for each in inputs:
         declared = members.inputs[key(each.name)]
@@ -169,7 +174,7 @@ def _inputs(inputs: Iterable[Input], members: Members) -> Listing:
             sentences.append(f"Also written {listing(each.synonyms, 'or')}")
         default = "ignored" if each.ignored else each.default or "required"
         rows.append((each.name, default, ". ".join(sentences).replace("`", "") + "."))
-    return Listing(("Input", "Default", "Meaning"), rows)
+    return tables.Table.of_rows(("Input", "Default", "Meaning"), rows)
 
 
 def _takes(input_: Input) -> str:
@@ -192,7 +197,7 @@ def _sort(form: Form, name: str) -> str:
     return form.unit or _SORTS.get(form.sort, form.sort)
 
 
-def _values(table: Table) -> Listing:
+def _values(table: Table) -> tables.Table:
     rows: list[tuple[str, ...]] = []
     for name, row in table.rows.items():
         cells = {
@@ -201,7 +206,7 @@ def _values(table: Table) -> Listing:
         about = cells.get("about") or ("suits" in cells and f"for {cells['suits']}") or ""
         patch = table.off.get(name) or row.origin.patch or ""
         rows.append((row.name.text, ", ".join(row.synonyms), cells.get("tl", ""), about, patch))
-    return Listing(("Value", "Also", "TL", "Is", "Patch"), rows)
+    return tables.Table.of_rows(("Value", "Also", "TL", "Is", "Patch"), rows)
 
 
 def _entries(rulebook: Rulebook, kind: str, name: str) -> Iterator[tuple[str, list[Block]]]:
@@ -244,7 +249,7 @@ def _rule(rule: d.Rule) -> Iterator[Block]:
             )
             for each in rule.modifiers
         ]
-        yield Listing(("Modifier", "Effect", "When", "Source"), rows)
+        yield tables.Table.of_rows(("Modifier", "Effect", "When", "Source"), rows)
 
 
 def _row(table: Table, row: d.Row) -> Iterator[Block]:
@@ -254,7 +259,7 @@ def _row(table: Table, row: d.Row) -> Iterator[Block]:
         (column.text, unparse(cell.expression), str(cell.origin)) for column, cell in row.cells
     ]
     if rows:
-        yield Listing(("Column", "Cell", "Source"), rows)
+        yield tables.Table.of_rows(("Column", "Cell", "Source"), rows)
     else:
         yield f"One of the values of {table.choice.name.text}."
 

@@ -1,129 +1,149 @@
-"""Stat blocks as plain text, 100 columns wide."""
+"""Tables, pages and stat blocks as plain text, 100 columns wide."""
 
 from __future__ import annotations
 
-import marshal
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache, partial
-from itertools import repeat
-from textwrap import wrap
+from functools import lru_cache
+from itertools import zip_longest
 
-import jinja2
-
-from vdesign.base import cache, resources
+from vdesign.base.tables import Block, Column, Heading, Table, Verbatim, banded
 from vdesign.design.results import Design
 from vdesign.render.formats import PLAIN, Options
-from vdesign.render.terminal import WIDTH, printable
-from vdesign.sheet.parts import with_parts
-from vdesign.sheet.sheet import ESTIMATE_NOTE, Detail, Sheet, Table, sheets_of
+from vdesign.render.terminal import WIDTH, printable, width
+from vdesign.sheet.family import sheets_of
+from vdesign.sheet.sheet import SECRET, Sheet, footnotes, with_parts
 
 _GAP = "  "
 
 
 def render_text(designs: Sequence[Design], options: Options = PLAIN) -> str:
-    metric = options.metric
-    environment = jinja2.Environment(trim_blocks=True, lstrip_blocks=True)
-    # Jinja calls a filter directly, but a function through several layers.
-    environment.filters |= {"fill": _fill, "figures": partial(_figures, metric)}
-    text = (resources.folder("templates") / "blocks.txt.jinja").read_text(encoding="utf-8")
-    code = cache.cached(lambda: marshal.dumps(environment.compile(text)), jinja2.__version__, text)
-    template = jinja2.Template.from_code(environment, marshal.loads(code), environment.globals)
-    sheets = _with_parts(sheet for _, sheet in sheets_of(designs, metric))
-    text = template.render(sheets=sheets, estimate_note=ESTIMATE_NOTE)
+    blocks = list(map(_stat_block, sheets_of(designs, options.metric)))
     if options.working:
-        from vdesign.render.appendix import appendix_text
+        from vdesign.render.appendix import derivations
 
-        text += appendix_text(with_parts(designs))
-    return text
-
-
-def _with_parts(sheets: Iterable[Sheet]) -> Iterator[Sheet]:
-    for sheet in sheets:
-        yield sheet
-        if sheet.parts:
-            yield from _with_parts(sheet.parts)
+        blocks += (
+            f"Working: {printable(each.title)}\n{''.join(each.stats)}\n"
+            for each in derivations(with_parts(designs))
+        )
+    return "".join(blocks)
 
 
-def _fill(text: str, indent: str = "") -> str:
-    text = printable(text)
-    if len(text) <= WIDTH:
-        return text
-    # Nearly all that is too long takes two lines, and `wrap` is slow.
-    first, _, _ = text[: WIDTH + 1].rpartition(" ")
-    second = indent + text[len(first) :].lstrip()
-    if first.strip() and len(second) <= WIDTH:
-        return f"{first.rstrip()}\n{second}"
-    return "\n".join(wrap(text, WIDTH, subsequent_indent=indent, break_on_hyphens=False))
+def as_text(blocks: Iterable[Block]) -> str:
+    return "\n".join("".join(f"{line.rstrip()}\n" for line in _lines(block)) for block in blocks)
 
 
-def _figures(metric: bool, sheet: Sheet) -> str:
-    """The table, the details and any further tables."""
+def _lines(block: Block) -> list[str]:
+    if isinstance(block, Heading):
+        return [printable(block.text), "=-"[block.level > 1] * min(len(block.text), WIDTH)]
+    if isinstance(block, Verbatim):
+        return [_GAP + printable(line) for line in block.text.splitlines()]
+    return table_lines(block) if isinstance(block, Table) else wrapped(block)
+
+
+def _stat_block(sheet: Sheet) -> str:
+    badge = f" [{sheet.badge}]" if sheet.badge else ""
+    lines = wrapped(f"{sheet.name} ({sheet.design.rules_title}){badge}")
+    for text in (*sheet.prose, str(sheet.summary)):
+        lines += wrapped(text)
     # Players know the units of the book's columns, but not of metric ones or a family's others.
-    if metric or sheet.open_inputs:
-        sheet.columns = [
-            column._replace(label=f"{column.label} ({column.unit})") if column.unit else column
-            for column in sheet.columns
-        ]
-    leads = [_padded(label, right, cells) for _, label, right, cells, _ in sheet.leads]
-    columns = [
-        _shared_once(label, right, tuple(cells)) for _, label, right, cells, _ in sheet.columns
-    ]
-    lines = _bands(leads, columns)
-    for owners, details in sheet.detail_groups:
-        lines += _flow(f"{', '.join(owners)}: " if owners else "", details)
-    for table in sheet.tables:
-        lines += _titled(table)
-    whole = "".join(lines)
-    plain = printable(whole) == whole and max(map(len, lines), default=0) <= WIDTH
-    return "\n".join(lines if plain else map(_fill, lines))
+    units = sheet.metric or sheet.is_family
+    lines += _rows(sheet.table, [_stat_column(each, units) for each in sheet.table.columns], WIDTH)
+    lines += _flowed(map(_detail, sheet.shared))
+    for table in filter(None, (sheet.by_line, *sheet.tables)):
+        lines += table_lines(table)
+    for sentence in sheet.sentences:
+        lines += wrapped(f"- {sentence}", _GAP)
+    for secret in sheet.secrets:
+        lines += wrapped(f"{SECRET}: {secret}", _GAP)
+    lines += footnotes(sheet)
+    return "\n".join(lines) + "\n\n" + "".join(map(_stat_block, sheet.parts))
 
 
-def _titled(table: Table) -> list[str]:
-    lead, *others = (
-        _padded(label, False, cells)
-        for label, *cells in zip(table.header, *table.rows, strict=True)
-    )
-    return [f"{table.title}:", *(_GAP + row for row in _bands([lead], others, WIDTH - len(_GAP)))]
-
-
-def _bands(
-    leads: list[tuple[str, ...]], columns: list[tuple[str, ...]], width: int = WIDTH
-) -> list[str]:
-    """A header and a row for each line. Columns that do not fit go on below."""
-    rows = list(map(_GAP.join, zip(*leads, *columns, strict=True)))
-    if not rows or len(rows[0]) <= width:
-        return list(map(str.rstrip, rows))
-    bands = [band := list(leads)]
-    room = left = width - sum(len(lead[0]) + len(_GAP) for lead in leads)
-    for column in columns:
-        size = len(column[0])
-        if size > left and left < room:
-            bands.append(band := list(leads))
-            left = room
-        band.append(column)
-        left -= size + len(_GAP)
-    return [_GAP.join(row).rstrip() for band in bands for row in zip(*band, strict=True)]
-
-
-@lru_cache(maxsize=8192)
-def _shared_once(label: str, right: bool, cells: tuple[str, ...]) -> tuple[str, ...]:
+@lru_cache(maxsize=4096)
+def _stat_column(column: Column, units: bool) -> list[str]:
     """A figure that all lines share is printed once."""
-    if cells.count(cells[0]) == len(cells):
-        cells = (cells[0],) + ("",) * (len(cells) - 1)
-    return _padded(label, right, cells)
+    texts = column.texts
+    if not column.lead and texts.count(texts[0]) == len(texts):
+        texts[1:] = [""] * (len(texts) - 1)
+    return _padded([column.heading if units else column.label, *texts], column.is_numeric)
 
 
-def _padded(label: str, right: bool, cells: Iterable[str]) -> tuple[str, ...]:
-    texts = (label, *cells)
-    return tuple(map(str.rjust if right else str.ljust, texts, repeat(max(map(len, texts)))))
+@lru_cache(maxsize=4096)
+def _detail(column: Column) -> str:
+    return printable(f"{column.label} {column.cells[0]}")
 
 
-def _flow(line: str, details: list[Detail]) -> Iterator[str]:
+def _flowed(details: Iterable[str]) -> Iterator[str]:
     """Break lines between figures, never within one."""
-    separator = ""
-    for _, label, text in details:
-        if separator and len(line) + len(label) + len(text) + 4 > WIDTH:
-            yield f"{line};"
-            line, separator = "  ", ""
-        line, separator = f"{line}{separator}{label} {text}", "; "
-    yield line if line.endswith(".") else f"{line}."
+    line = ""
+    for detail in details:
+        if line and len(line) + len(detail) + 3 > WIDTH:
+            yield from wrapped(f"{line};", _GAP)
+            line = _GAP + detail
+        else:
+            line = f"{line}; {detail}" if line else detail
+    if line:
+        yield from wrapped(line.removesuffix(".") + ".", _GAP)
+
+
+def table_lines(table: Table, room: int = WIDTH) -> list[str]:
+    """Any title, the headings and the rows."""
+    if table.title:
+        rows = table_lines(table._replace(title=""), room - len(_GAP))
+        return [*wrapped(f"{table.title}:"), *(_GAP + row for row in rows)]
+    is_data = bool(table.leads)  # as against prose, as in the reference
+    padded = [
+        _padded(
+            [each.heading, *each.texts],
+            each.has_figures if is_data and not each.lead else each.is_numeric,
+        )
+        for each in table.columns
+    ]
+    return _rows(table, padded, room)
+
+
+def _rows(table: Table, padded: list[list[str]], room: int) -> list[str]:
+    """If it is too wide, a table with named rows goes on below, and any other wraps its cells."""
+    rows = list(map(_GAP.join, zip(*padded, strict=True)))
+    if not rows or width(rows[0]) <= room:
+        return list(map(str.rstrip, rows))
+    is_banded = bool(table.leads) or (table.height == 1 and table.columns[0].stat != "")
+    sizes = [width(column[0]) + len(_GAP) for column in padded]
+    bands = banded(table, sizes, room + len(_GAP)) if is_banded else [list(range(len(padded)))]
+    return [row for band in bands for row in _narrowed([padded[at] for at in band], room)]
+
+
+def _narrowed(padded: list[list[str]], room: int) -> Iterator[str]:
+    """Wrap the widest columns until all fit."""
+    widths = [min(width(column[0]), room) for column in padded]
+    while sum(widths) + len(_GAP) * (len(widths) - 1) > room and max(widths) > 1:
+        widths[widths.index(max(widths))] -= 1
+    for row in zip(*padded, strict=True):
+        cells = (
+            [cell] if width(cell) == size else wrapped(cell.strip(), room=size)
+            for cell, size in zip(row, widths, strict=True)
+        )
+        for pieces in zip_longest(*cells, fillvalue=""):
+            yield _GAP.join(map(_pad, pieces, widths)).rstrip()
+
+
+def _padded(texts: list[str], right: bool) -> list[str]:
+    texts = list(map(printable, texts))
+    size = max(map(width, texts))
+    return [_pad(text, size, right) for text in texts]
+
+
+def _pad(text: str, size: int, right: bool = False) -> str:
+    padding = " " * (size - width(text))
+    return padding + text if right else text + padding
+
+
+def wrapped(text: str, indent: str = "", room: int = WIDTH) -> list[str]:
+    """Printable lines. `textwrap` would take longer than all the rest of a stat block."""
+    text = printable(text)
+    lines, start, margin = [], 0, ""
+    while len(text) > (end := start + room - len(margin)):
+        space = text.rfind(" ", start + 1, end + 1)
+        lines.append(margin + text[start : end if space < 0 else space].rstrip())
+        start, margin = end if space < 0 else space + 1, indent
+    return [*lines, margin + text[start:]] if start < len(text) else lines

@@ -41,6 +41,7 @@ PURPOSES = (
     "design",
     "headline",
     "boxes",
+    "hiding zero",
     "catalog",
     "tech level",
     "chart start",

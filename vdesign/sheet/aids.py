@@ -1,32 +1,32 @@
-"""The play aids of a printed sheet: a chart of range, a damage reference and boxes for shots."""
+"""What a page adds to a stat block: the inputs, a range chart, a damage reference, tick boxes.
+
+The rules' `for` lines say which stats each is drawn from.
+"""
 
 from __future__ import annotations
 
-import re
-from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import count
 from math import ceil, floor, log10
+from typing import Any, NamedTuple
 
-from attrs import frozen
-
-from vdesign.base.figures import NOISE, figure
+from vdesign.base.figures import NOISE, figure, precise
+from vdesign.base.tables import EMPTY, NOTHING, Cell, Column, Table
 from vdesign.design.evaluation import scopes
 from vdesign.design.results import Weapon
-from vdesign.render.plain import one_line
 from vdesign.runtime.program import Program, Scope
-from vdesign.sheet.sheet import EMPTY, ESTIMATE, Column, Sheet
+from vdesign.runtime.values import Damage, Quantity
+from vdesign.sheet.metric import conversion_of
+from vdesign.sheet.sheet import Sheet, input_label
 
-_DICE = re.compile(r"(\d+)d([+-]\d+)?(?:[×x]([\d,]+))?(?:\(([\d.]+(?: or [\d.]+)?)\))?")
-_FACES = range(1, 7)
 _MOST_TICKS = 5
 _AXIS_CHARACTERS = 36
 _MOST_BOXES = 100
 _BOXES_IN_GROUP = 5
 
 
-@frozen
-class Bar:
+class Bar(NamedTuple):
     """One line's ranges, as parts of the axis."""
 
     name: str
@@ -36,67 +36,103 @@ class Bar:
     text: str
 
 
-@frozen
-class Tick:
+class Tick(NamedTuple):
     at: float
     text: str
 
 
-@frozen
-class Chart:
+class RangeChart(NamedTuple):
     unit: str
-    ticks: list[Tick]
-    bars: list[Bar]
+    ticks: tuple[Tick, ...]
+    bars: tuple[Bar, ...]
     fades: bool  # whether any line has a 1/2D
 
 
-@frozen
-class Boxes:
+class Boxes(NamedTuple):
     label: str
-    groups: list[int]  # how many boxes each has
+    groups: tuple[int, ...]  # how many boxes each has
 
 
-def range_chart(weapon: Weapon, sheet: Sheet) -> Chart | None:
-    """Drawn from the figures as the sheet prints them, so that the two cannot disagree."""
-    columns = {column.stat: column for column in sheet.columns}
-    column = columns.get("max_range") or columns.get("range_4e")
-    if not column or "max_range" not in weapon.program.places:
+def inputs_of(sheet: Sheet) -> list[Column]:
+    """Each input that applies and, in a family, that all the members share."""
+    if not isinstance(weapon := sheet.design, Weapon):
+        return []
+    inputs = weapon.inputs
+    for other in sheet.designs[1:]:
+        theirs = other.inputs
+        inputs = {name: value for name, value in inputs.items() if theirs.get(name) == value}
+    program, metric = weapon.program, sheet.metric
+    return [
+        _input(program, metric, name, ", ".join(value) if isinstance(value, list) else value)
+        for name, value in inputs.items()
+        if value != []
+    ]
+
+
+@lru_cache(maxsize=4096)
+def _input(program: Program, metric: bool, name: str, value: Any) -> Column:
+    input_ = next(each for each in program.inputs if each.name == name)
+    form, label = input_.form, input_label(program, name)
+    if isinstance(value, bool):
+        value = "yes" if value else "no"
+    if isinstance(value, str):
+        return Column(name, label, (Cell(value),))
+    unit = form.unit
+    if metric and form.measure and (conversion := conversion_of(form)):
+        value, unit = float(f"{value * conversion.factor:.4g}"), conversion.symbol
+        if name in form.measure.factors and input_.synonyms:  # It is named for its old unit.
+            label = input_label(program, input_.synonyms[0])
+    return Column(name, label, (Cell(Quantity(precise(value), value, bare=True), unit),))
+
+
+def attacker(sheet: Sheet) -> Sheet:
+    """Whose range and damage it has: a launcher's are its missile's."""
+    return sheet.parts[0] if len(sheet.parts) == 1 and isinstance(sheet.design, Weapon) else sheet
+
+
+def range_chart(sheet: Sheet) -> RangeChart | None:
+    if sheet.is_family:
         return None
-    spans = [_span(weapon, sheet, column, line) for line in range(len(column.cells))]
-    longest = max(end for _, _, end in spans)
-    if not longest:
+    ends, unit = _measures(sheet, "chart end")
+    if not any(ends):
         return None
+    names = map(str, sheet.leads[-1].cells) if sheet.leads else [""]
+    starts, halves = _measures(sheet, "chart start")[0], _measures(sheet, "chart fade")[0]
+    return _chart(unit, *zip(names, starts, halves, ends, strict=True))
+
+
+@lru_cache(maxsize=4096)
+def _chart(unit: str, *spans: tuple[str, float, float, float]) -> RangeChart:
+    longest = max(end for *_, end in spans)
     step = _tick_step(longest)
     steps = ceil(longest / step - NOISE)
     bars = []
-    for name, (start, half, end) in zip(sheet.rounds or [""], spans, strict=True):
-        text = " / ".join(figure(each) for each in (half, end) if each)
+    for name, start, half, end in spans:
+        text = " / ".join(figure(each) for each in (half, end) if each) or EMPTY
         places = min(start, end), min(max(start, half or end), end), end
         start, half, end = (round(each / (steps * step), 4) for each in places)
-        bars.append(Bar(one_line(name), start, half, end, text or EMPTY))
-    ticks = [Tick(round(number / steps, 4), figure(number * step)) for number in range(steps + 1)]
-    return Chart(column.unit, ticks, bars, any(half for _, half, _ in spans))
+        bars.append(Bar(name, start, half, end, text))
+    ticks = (Tick(round(number / steps, 4), figure(number * step)) for number in range(steps + 1))
+    return RangeChart(unit, tuple(ticks), tuple(bars), any(half for _, _, half, _ in spans))
 
 
-def _span(weapon: Weapon, sheet: Sheet, farthest: Column, line: int) -> tuple[float, float, float]:
-    """Min, 1/2D and Max, with 0 for any that a line lacks."""
-    texts = {stat: text for stat, _, text in sheet.details[""]}
-    texts |= {column.stat: column.cells[line] for column in sheet.columns}
-    first, _, end = farthest.cells[line].rpartition("/")
-    # The 4th edition prints 1/2D and Max together, or else a guided weapon's speed and Max.
-    half = first if first and _stat(weapon, "half_damage", line) else texts.get("half_damage", "")
-    return _number(texts.get("min_range", "")), _number(half), _number(end)
-
-
-def _number(text: str) -> float:
-    found = re.match(r"\d[\d,]*(\.\d+)?", text)
-    return float(found[0].replace(",", "")) if found else 0
-
-
-def _stat(weapon: Weapon, name: str, line: int = 0) -> float:
-    place = weapon.program.places.get(name)
-    value = None if place is None else weapon.outcomes[line].stats[place]
-    return max(0, value) if isinstance(value, int | float) else 0
+def _measures(sheet: Sheet, purpose: str) -> tuple[list[float], str]:
+    """The last stat named for a purpose, as printed on each line or else 0, and its unit."""
+    names, weapon = sheet.purpose(purpose), sheet.design
+    if not (names and isinstance(weapon, Weapon) and names[-1] in weapon.program.places):
+        return [0] * sheet.height, ""
+    program, place = weapon.program, weapon.program.places[names[-1]]
+    form, shown = program.stats[place].form, program.shown_places.get(names[-1])
+    conversion = conversion_of(form) if sheet.metric else None
+    values = []
+    for outcome in weapon.outcomes:
+        value = outcome.stats[place]
+        if shown is not None and isinstance(outcome.shown[shown], float | None):
+            value = outcome.shown[shown]
+        values.append(max(0, value) if isinstance(value, float) else 0)
+    if conversion:
+        return [value * conversion.factor for value in values], conversion.symbol
+    return values, form.unit
 
 
 def _tick_step(length: float) -> float:
@@ -110,60 +146,47 @@ def _round_numbers(power: int) -> Iterator[float]:
     return (digit * 10.0**each for each in count(power) for digit in (1, 2, 5))
 
 
-def damage_reference(weapon: Weapon, sheet: Sheet) -> list[Column]:
-    """What the first dice of each line's Damage roll, and the DR that leaves nothing of that."""
-    damage = next((column for column in sheet.columns if column.label == "Damage"), None)
-    if not (damage and any(map(_DICE.match, damage.cells))):
-        return []
+def damage_reference(sheet: Sheet) -> Table | None:
+    """What the first dice of each line's damage roll, and the DR that leaves nothing of that."""
+    headline, weapon = sheet.purpose("headline"), sheet.design
+    damage = next((c for c in sheet.figures if c.stat in headline and _has_dice(c)), None)
+    if sheet.is_family or not (damage and isinstance(weapon, Weapon)):
+        return None
     lines = zip(damage.cells, scopes(weapon.program, weapon.settings), strict=True)
-    rows = [list(_reference(text, weapon.program, scope)) for text, scope in lines]
-    labels = "Average", "DR to stop", "Most", "DR to stop"
-    columns = zip(labels, zip(*rows, strict=True), strict=True)
-    return [
-        Column("", label, True, list(cells)) for label, cells in columns if set(cells) != {EMPTY}
-    ]
+    rows = [_reference(cell, weapon.program, scope) for cell, scope in lines]
+    figures = Table.of_rows(("Average", "DR to stop", "Most", "DR to stop"), rows)
+    return Table((*sheet.leads, *figures.columns))
 
 
-def _reference(damage: str, program: Program, scope: Scope) -> Iterator[str]:
-    if not (found := _DICE.match(damage)):
-        yield from [EMPTY] * 4
-        return
-    dice, adds, times = int(found[1]), int(found[2] or 0), int((found[3] or "1").replace(",", ""))
-    rolls = _average(dice, adds) * times, max(0, dice * _FACES[-1] + adds) * times
-    # Of two divisors, the greater is the one for armor thick enough to stop the round.
-    divisor = max(map(float, (found[4] or "1").split(" or ")))
-    mark = ESTIMATE * damage.endswith(ESTIMATE)
-    is_plain = found[4] or _holds(program, "meets_plain_dr", scope)
+def _has_dice(column: Column) -> bool:
+    return any(isinstance(cell.value, Damage) for cell in column.cells)
+
+
+def _reference(cell: Cell, program: Program, scope: Scope) -> list[Cell]:
+    if not isinstance(damage := cell.value, Damage):
+        return [NOTHING] * 4
+    divisor = damage.divisor.greatest if damage.divisor else 1
+    is_plain = damage.divisor or _holds(program, "meets_plain_dr", scope)
     has_dr = is_plain and not _holds(program, "meets_dr_by_note", scope)
-    for roll in rolls:
-        yield figure(roll) + mark
-        yield figure(ceil(roll * divisor - NOISE)) + mark if has_dr else EMPTY
+    cells: list[Cell] = []
+    for roll in map(float, (damage.dice.average, damage.dice.most)):
+        stops = Cell(ceil(roll * divisor - NOISE), "", cell.mark) if has_dr else NOTHING
+        cells += Cell(roll, "", cell.mark), stops
+    return cells
 
 
 def _holds(program: Program, rule: str, scope: Scope) -> bool:
     return f"rule {rule}" in program.functions and bool(program.evaluate(f"rule {rule}", scope))
 
 
-def _average(dice: int, adds: int) -> float:
-    """A roll below zero counts as zero."""
-    if dice + adds >= 0 or dice > 20:
-        return max(0, dice * sum(_FACES) / len(_FACES) + adds)
-    ways = Counter([adds])
-    for _ in range(dice):
-        totals = range(adds, adds + dice * _FACES[-1] + 1)
-        ways = Counter({total: sum(ways[total - face] for face in _FACES) for total in totals})
-    return sum(total * number for total, number in ways.items() if total > 0) / ways.total()
-
-
-def shot_boxes(weapon: Weapon) -> Boxes | None:
-    """A box for each shot of a hand weapon, or for each few if they are many."""
-    grip = weapon.settings.get("grip")
-    shots = int(_stat(weapon, "shots"))
-    if not shots or grip is None or grip.value is None:
+def shot_boxes(sheet: Sheet) -> Boxes | None:
+    """A box for each shot, or for each few if they are many."""
+    shots = 0 if sheet.is_family else int(_measures(sheet, "boxes")[0][0])
+    if not shots:
         return None
     each = next(int(size) for size in _round_numbers(0) if size * _MOST_BOXES >= shots)
     full, rest = divmod(ceil(shots / each), _BOXES_IN_GROUP)
     label = f"{shots:,} shot{'s' * (shots > 1)}" + f", {each:,} to a box" * (each > 1)
     if shots % each:
         label += f" and {shots % each:,} in the last"
-    return Boxes(label, [_BOXES_IN_GROUP] * full + [rest] * bool(rest))
+    return Boxes(label, (_BOXES_IN_GROUP,) * full + (rest,) * bool(rest))

@@ -2,146 +2,121 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from itertools import groupby
 
-from vdesign.design.results import Design, Family, Weapon
-from vdesign.sheet.sheet import (
-    EMPTY,
-    Column,
-    Detail,
-    Sheet,
-    input_label,
-    metric_prose,
-    sheet_of,
-)
+from attrs import evolve
 
-_FIGURE = re.compile(r"\d(?:[\d,.]*\d)?")
+from vdesign.base.tables import NOTHING, Cell, Column
+from vdesign.design.results import Design, Family
+from vdesign.sheet.aids import inputs_of
+from vdesign.sheet.notes import shape
+from vdesign.sheet.sheet import Sheet, sheet_of
 
 
-def family_sheet(family: Family, members: Sequence[Design], metric: bool) -> Sheet:
-    sheets = [sheet_of(member, metric) for member in members]
-    first = sheets[0]
-    columns, shared = merged_columns(sheets), []
-    for column in _detail_columns(sheets):
-        if len(set(column.cells)) == 1:
-            shared.append(Detail(column.stat, column.label, column.cells[0]))
-        else:
-            columns.append(column)
-    notes, marks = _notes(members, sheets)
-    if any(marks):
-        columns.append(Column("", "Notes", False, _by_line(sheets, marks)))
-    parts = {part.name: part for sheet in sheets for part in sheet.parts}
-    return Sheet(
-        family.name,
-        first.kind,
-        first.rulebook,
-        first.description,
-        _summary(family, sheets),
-        [name for sheet in sheets for name in sheet.rounds],
-        columns,
-        {"": shared},
-        notes,
-        any(sheet.has_estimates for sheet in sheets),
-        list(parts.values()),
-        open_inputs=_open_inputs(family, members, sheets, metric),
+def sheets_of(designs: Iterable[Design], metric: bool = False) -> Iterator[Sheet]:
+    """One sheet for each design, but one for a whole family."""
+    for family, run in groupby(designs, lambda each: each.membership and each.membership.family):
+        sheets = (sheet_of(design, metric) for design in run)
+        yield from [_family_sheet(family, list(sheets))] if family else sheets
+
+
+def merged(tables: Sequence[Sequence[Column]], heights: Sequence[int]) -> list[Column]:
+    """The columns of several tables, each running through the rows of them all."""
+    heads: dict[Hashable, Column] = {}
+    for columns in sorted(tables, key=len, reverse=True):
+        for column in columns:
+            heads.setdefault((column.stat, column.label), column)
+    cells: dict[Hashable, list[Cell]] = {head: [] for head in heads}
+    for columns, height in zip(tables, heights, strict=True):
+        own: dict[Hashable, Sequence[Cell]] = {(c.stat, c.label): c.cells for c in columns}
+        for head, so_far in cells.items():
+            so_far += own.get(head) or [NOTHING] * height
+    return [column._replace(cells=tuple(cells[head])) for head, column in heads.items()]
+
+
+def stretched(column: Column, height: int) -> Column:
+    """Its first cell, on each of some lines."""
+    return column._replace(cells=column.cells[:1] * height)
+
+
+def _family_sheet(family: Family, sheets: Sequence[Sheet]) -> Sheet:
+    first, heights = sheets[0], [sheet.height for sheet in sheets]
+    rounds = [lead.stat for lead in first.leads]
+    inputs = merged([inputs_of(sheet) for sheet in sheets], [1] * len(sheets))
+    by_name = {column.stat: column for column in inputs}
+    leads = [
+        _by_line(by_name[name], heights)._replace(lead=True, inline=True)
+        for name in family.open_inputs
+        if name in by_name and name not in rounds
+    ]
+    details = merged([sheet.details for sheet in sheets], heights)
+    notes, numbers = _notes(sheets)
+    varied = [column for column in details if not column.is_uniform]
+    if any(numbers):
+        varied.append(_by_line(Column("", "Notes", tuple(map(Cell, numbers))), heights))
+    given = [each for each in inputs if each.is_uniform and each.stat in first.design.settings]
+    return evolve(
+        first,
+        designs=[sheet.design for sheet in sheets],
+        name=family.name,
+        summary=_summary(family, len(sheets), given),
+        leads=leads + merged([sheet.leads for sheet in sheets], heights),
+        columns=merged([sheet.columns for sheet in sheets], heights) + varied,
+        details=[column for column in details if column.is_uniform],
+        notes=notes,
+        is_family=True,
+        parts=list({part.name: part for sheet in sheets for part in sheet.parts}.values()),
     )
 
 
-def merged_columns(sheets: Sequence[Sheet]) -> list[Column]:
-    """The columns of several sheets, each running through the lines of them all."""
-    heads: dict[str, Column] = {}
-    for sheet in sorted(sheets, key=lambda each: -len(each.columns)):
-        for column in sheet.columns:
-            heads.setdefault(column.label, column)
-    cells: dict[str, list[str]] = {label: [] for label in heads}
-    for sheet in sheets:
-        own = {column.label: column.cells for column in sheet.columns}
-        for label in heads:
-            cells[label] += own.get(label, [EMPTY] * line_count(sheet))
-    return [column._replace(cells=cells[label]) for label, column in heads.items()]
+def _by_line(column: Column, heights: Sequence[int]) -> Column:
+    """From a cell for each member to one for each line."""
+    pairs = zip(column.cells, heights, strict=True)
+    return column._replace(cells=tuple(cell for cell, height in pairs for _ in range(height)))
 
 
-def line_count(sheet: Sheet) -> int:
-    return len(sheet.columns[0].cells) if sheet.columns else max(1, len(sheet.rounds))
-
-
-def _by_line(sheets: Sequence[Sheet], texts: Sequence[str]) -> list[str]:
-    pairs = zip(sheets, texts, strict=True)
-    return [text for sheet, text in pairs for _ in range(line_count(sheet))]
-
-
-def _detail_columns(sheets: Sequence[Sheet]) -> list[Column]:
-    lines = [
-        {
-            (stat, label): text
-            for stat, label, text in (*sheet.details[""], *sheet.details.get(owner, ()))
-        }
-        for sheet in sheets
-        for owner in sheet.rounds or [""]
-    ]
-    heads = dict.fromkeys(head for line in lines for head in line)
-    return [_bare(Column(*head, True, [line.get(head, EMPTY) for line in lines])) for head in heads]
-
-
-def _bare(column: Column) -> Column:
-    """Move a unit from the cells to the heading, if they differ and all have it."""
-    words = {cell.rstrip("*").partition(" ")[2] for cell in column.cells if cell != EMPTY}
-    unit = words.pop()
-    if words or not unit or " " in unit or len(set(column.cells)) == 1:
-        return column
-    return column._replace(cells=[cell.replace(f" {unit}", "") for cell in column.cells], unit=unit)
-
-
-def _open_inputs(
-    family: Family, members: Sequence[Design], sheets: Sequence[Sheet], metric: bool
-) -> list[Column]:
-    first, columns = members[0], []
-    assert isinstance(first, Weapon)
-    for index, name in enumerate(family.open_inputs):
-        if first.program.lines and name == first.program.lines.name:
-            continue  # The rounds have a column already.
-        texts = [member.membership.values[index] for member in members if member.membership]
-        if metric:
-            texts = [metric_prose(*pair) for pair in zip(members, texts, strict=True)]
-        numeric = all(text[:1].isdigit() for text in texts)
-        columns.append(
-            Column("", input_label(first.program, name), numeric, _by_line(sheets, texts))
-        )
-    return columns
-
-
-def _summary(family: Family, sheets: Sequence[Sheet]) -> str:
-    count = f"A family of {len(sheets):,}"
+def _summary(family: Family, size: int, shared: Sequence[Column]) -> str:
+    count = f"A family of {size:,}"
     if family.left_out and family.conditions:
         conditions = " and ".join(family.conditions)
         count += f"; {family.left_out:,} left out as illegal or by `where`: {conditions}"
     elif family.left_out:
         count += f"; {family.left_out:,} illegal member{'s' * (family.left_out > 1)} left out"
-    phrases = [sheet.summary.split(", ") for sheet in sheets]
-    shared = [phrase for phrase in phrases[0] if phrase and all(phrase in each for each in phrases)]
-    return f"{count}. All have: {', '.join(shared)}" if shared else count
+    return f"{count}. All have: {', '.join(map(_phrase, shared))}" if shared else count
 
 
-def _notes(members: Sequence[Design], sheets: Sequence[Sheet]) -> tuple[list[str], list[str]]:
+def _phrase(input_: Column) -> str:
+    """`TL6`, `20 mm bore`."""
+    label, cell = input_.label, input_.cells[0]
+    return f"{label}{cell}" if label.isupper() else f"{cell} {label.lower()}"
+
+
+def _notes(sheets: Sequence[Sheet]) -> tuple[list[Column], list[str]]:
     """The notes, numbered unless all members have them, and each member's numbers.
 
-    Notes that differ only in their figures count as one, told for the first member that has it.
+    Notes that differ only in their figures count as one, told for the first line that has it.
     """
-    wordings: dict[str, dict[str, str]] = {}  # by shape, each with the name of its first member
-    shapes = []
-    for member, sheet in zip(members, sheets, strict=True):
-        shapes.append(dict.fromkeys(_FIGURE.sub("#", note) for note in sheet.notes))
+    wordings: dict[tuple[str, Hashable], dict[str, str]] = {}  # each with its first owner
+    owned = []
+    for sheet in sheets:
+        own: dict[tuple[str, Hashable], None] = {}
         for note in sheet.notes:
-            wordings.setdefault(_FIGURE.sub("#", note), {}).setdefault(note, member.name)
-    counts = Counter(shape for own in shapes for shape in own)
-    partial = (shape for shape in wordings if counts[shape] < len(sheets))
-    numbers = {shape: number for number, shape in enumerate(partial, 1)}
+            for line, cell in enumerate(note.cells):
+                if cell.value:
+                    own[key := (note.stat, shape(cell.value))] = None
+                    firing = f", firing {sheet.leads[-1].cells[line]}" if sheet.height > 1 else ""
+                    wordings.setdefault(key, {}).setdefault(str(cell), sheet.name + firing)
+        owned.append(own)
+    counts = Counter(key for own in owned for key in own)
+    partial = (key for key in wordings if counts[key] < len(sheets))
+    numbers = {key: number for number, key in enumerate(partial, 1)}
     notes = []
-    for shape in sorted(wordings, key=lambda shape: numbers.get(shape, 0)):
-        (note, name), *others = wordings[shape].items()
-        number = f"[{numbers[shape]}] " if shape in numbers else ""
-        notes.append(number + note + f" The figures vary; these are for {name}." * bool(others))
-    marks = (sorted(numbers[shape] for shape in own if shape in numbers) for own in shapes)
+    for key in sorted(wordings, key=lambda key: numbers.get(key, 0)):
+        (text, owner), *others = wordings[key].items()
+        number = f"[{numbers[key]}] " if key in numbers else ""
+        text = number + text + f" The figures vary; these are for {owner}." * bool(others)
+        notes.append(Column(key[0], "", (Cell(text),)))
+    marks = (sorted(numbers[key] for key in own if key in numbers) for own in owned)
     return notes, [",".join(map(str, each)) for each in marks]

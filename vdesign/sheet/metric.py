@@ -2,79 +2,78 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
-from vdesign.base.figures import figure
-from vdesign.compiler import units
+from vdesign.base.figures import figure, with_unit
+from vdesign.base.tables import Cell
 from vdesign.runtime.program import Form
+from vdesign.runtime.values import Quantity, Words, converted
 
+# In the notation of `compiler.units`.
 _METRIC = {
     "oz": "g",
     "lb": "kg",
     "ton": "tonne",
-    "in": "mm",
+    "inch": "mm",
     "ft": "m",
     "yd": "m",
     "mile": "km",
-    "cf": "l",
-    "gal": "l",
+    "cf": "litre",
+    "gal": "litre",
     "yd/s": "m/s",
-    "gal/s": "l/s",
+    "gal/s": "litre/s",
     "mph": "km/h",
     "lbf": "N",
     "lbf*s": "N*s",
 }
-_NUMBER = r"\d+(?:,\d{3})*(?:\.\d+)?"
-_FIGURES = re.compile(rf"{_NUMBER}(?:/{_NUMBER})*")
-_QUANTITY = re.compile(
-    rf"(?<![\w.,/])({_NUMBER}) (lb·s|yd/s|gal/s|lb|yd|cf|gal|mph|yard|gallon|mile)s?(?![\w/·])"
-)
-_WORDS = {"lb·s": "lbf*s", "yard": "yd", "gallon": "gal"}
+_NOTATIONS = {"in": "inch", "lb·s": "lbf*s"}  # of the symbols that are not their own
 
 
 class Conversion(NamedTuple):
     factor: float
-    unit: str
+    notation: str
+    symbol: str
 
-    def apply(self, shown: float | str) -> float | str:
-        """A number, or the text that a rule prints for one, such as `480/3,300`."""
-        if not isinstance(shown, str):
-            return shown * self.factor
-        if _FIGURES.fullmatch(shown):
-            return "/".join(map(self.figure, shown.split("/")))
-        return convert_prose(shown)
+    def apply(self, quantity: Quantity) -> Quantity:
+        number = quantity.number * self.factor
+        text = with_unit(figure(number), "" if quantity.bare else self.symbol)
+        return Quantity(text, number, self.notation, quantity.bare)
 
-    def figure(self, written: str) -> str:
-        return figure(float(written.replace(",", "")) * self.factor)
+
+def metric_cell(cell: Cell, form: Form) -> Cell:
+    if cell.unit and (conversion := conversion_of(form)):
+        if isinstance(cell.value, int | float):
+            return Cell(cell.value * conversion.factor, conversion.symbol, cell.mark)
+        return Cell(converted(cell.value, conversion.apply), conversion.symbol, cell.mark)
+    return cell._replace(value=metric_words(cell.value))
+
+
+def metric_words(words: Words) -> Words:
+    """The rules' words in metric units. The author's own, such as "500 lb bomb", are kept."""
+    return converted(words, _metric_quantity)
 
 
 def conversion_of(form: Form) -> Conversion | None:
     """How a stat or an input goes metric, unless it has no need to."""
     # Pounds of force print as plain pounds.
     is_force = form.measure and form.measure.dimension == "a force"
-    return _conversion(f"{form.unit}f" if is_force else _WORDS.get(form.unit, form.unit))
+    return _conversion(f"{form.unit}f" if is_force else _NOTATIONS.get(form.unit, form.unit))
 
 
-def convert_prose(text: str, kept: Iterable[str] = ()) -> str:
-    """Convert the quantities in a sentence, except within some phrases."""
-
-    def convert(found: re.Match[str]) -> str:
-        conversion = found[1] and _conversion(_WORDS.get(found[2], found[2]))
-        return f"{conversion.figure(found[1])} {conversion.unit}" if conversion else found[0]
-
-    phrases = (re.escape(phrase) for phrase in kept if _QUANTITY.search(phrase))
-    return re.sub("|".join([*phrases, _QUANTITY.pattern]), convert, text)
+def _metric_quantity(quantity: Quantity) -> Quantity:
+    conversion = None if quantity.bare else _conversion(quantity.unit)
+    return conversion.apply(quantity) if conversion else quantity
 
 
 @cache
-def _conversion(unit: str) -> Conversion | None:
-    if unit not in _METRIC:
+def _conversion(notation: str) -> Conversion | None:
+    if notation not in _METRIC:
         return None
-    source, target = units.parse(unit), units.parse(_METRIC[unit])
+    from vdesign.compiler import units
+
+    source, target = units.parse(notation), units.parse(_METRIC[notation])
     assert source is not None and target is not None
     factor = units.factor(source, target)
     assert factor
-    return Conversion(factor, _METRIC[unit].replace("*", "·"))
+    return Conversion(factor, _METRIC[notation], units.symbol(target))

@@ -1,221 +1,306 @@
-"""A design as the text of every sheet. Columns are chosen and figures formatted only here."""
+"""A design's figures and notes as typed columns, which every format lays out in its own way."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import lru_cache
-from itertools import chain, compress, groupby
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import lru_cache, partial
 from operator import call
 from typing import Any, NamedTuple
 
-from attrs import Factory, define
+from attrs import define, evolve
 
-from vdesign.base.figures import figure, with_unit
-from vdesign.design.results import Design, Weapon
-from vdesign.runtime.program import Program, Stat
+from vdesign.base.tables import ESTIMATE, MARKS, NOTHING, Cell, Column, Table
+from vdesign.design.evaluation import scopes
+from vdesign.design.results import SUMMARY, Card, Design, Weapon
+from vdesign.runtime.primitives import FAULTS
+from vdesign.runtime.program import Input, Program, Purpose, Stat
+from vdesign.runtime.values import Prose, Quantity, Words, pieces
+from vdesign.sheet.metric import metric_cell, metric_words
+from vdesign.sheet.notes import Sentence, worded
 
-EMPTY = "—"
-ESTIMATE = "*"
-ESTIMATE_NOTE = f"{ESTIMATE} Estimate: the rule is reconstructed."
-
-
-class Column(NamedTuple):
-    stat: str
-    label: str
-    numeric: bool
-    cells: Sequence[str]  # one for each line
-    unit: str = ""  # of cells that print none
+SECRET = "For the game master"  # the heading of `secrets`
+_REMARK = "remark"  # the id of a card's notes that are not for play
+_CARD_PURPOSES = {"headline": ("damage",), "design": (_REMARK,)}
 
 
-class Detail(NamedTuple):
-    """A figure with no column. It carries its unit."""
-
-    stat: str
-    label: str
-    text: str
-
-
-class Table(NamedTuple):
-    """A further table with a title, such as a profile's range bands."""
-
-    title: str
-    header: list[str]
-    rows: list[list[str]]
+class DetailGroup(NamedTuple):
+    lines: str  # their names, unless they are all the lines
+    first: int
+    columns: list[Column]  # each with one cell
 
 
 @define
 class Sheet:
+    """Every column has a cell for each line: each round of a gun, or of each of a family."""
+
+    designs: Sequence[Design]  # one, or the members of a family
     name: str
-    kind: str
-    rulebook: str  # with any patches switched
-    description: str
-    summary: str
-    rounds: list[str]  # the name of each line, if the kind has lines
-    columns: list[Column]
-    details: dict[str, list[Detail]]  # by round; under "" those that all share
-    notes: list[str]
-    has_estimates: bool
-    parts: list[Sheet]  # the designs that it names, such as a launcher's missile
-    tables: list[Table] = Factory(list)
-    open_inputs: list[Column] = Factory(list)  # of a family, whose lines are all its members'
+    summary: Words
+    leads: list[Column]  # what tells the lines apart
+    columns: list[Column]  # the stat line, as the book has it
+    details: list[Column]  # the other stats
+    notes: list[Column]
+    metric: bool = False
+    parts: Sequence[Sheet] = ()  # the designs that it names, such as a launcher's missile
+    tables: Sequence[Table] = ()  # such as a profile's range bands
+    paragraphs: Sequence[str] = ()  # printed after the description
+    is_family: bool = False
+    _purposes: Mapping[str, Sequence[str]] | None = None
 
     @property
-    def leads(self) -> list[Column]:
-        """The columns that tell the lines apart."""
-        if not self.rounds:
-            return self.open_inputs
-        return [*self.open_inputs, Column("ammo", "Ammo", False, self.rounds)]
+    def design(self) -> Design:
+        return self.designs[0]
 
     @property
-    def detail_groups(self) -> list[tuple[list[str], list[Detail]]]:
-        """Each detail once, grouped by the rounds that it is about, unless it is about all."""
-        if len(self.details) == 1 and "" in self.details:
-            return [([], self.details[""])] if self.details[""] else []
-        owners: dict[Detail, list[str]] = {}
-        for owner in dict.fromkeys(["", *self.rounds, *self.details]):
-            for detail in self.details.get(owner, ()):
-                owners.setdefault(detail, []).extend([owner] if owner else [])
-        groups: dict[tuple[str, ...], list[Detail]] = {}
-        for detail, names in owners.items():
-            groups.setdefault(tuple(names), []).append(detail)
-        return [(list(names), details) for names, details in groups.items()]
+    def badge(self) -> str:
+        """A warning beside the name."""
+        return "GM only" if self.design.gm_only else ""
+
+    @property
+    def secrets(self) -> list[str]:
+        """What is printed in a box for the game master, if it was built for one."""
+        return [notes] if (notes := self.design.gm_notes) else []
+
+    @property
+    def table(self) -> Table:
+        return Table([*self.leads, *self.columns])
+
+    @property
+    def figures(self) -> list[Column]:
+        return [*self.columns, *self.details]
+
+    @property
+    def height(self) -> int:
+        return len(self.leads[0].cells) if self.leads else 1
+
+    @property
+    def shared(self) -> list[Column]:
+        """The details that are the same on every line."""
+        return self.details if self.height == 1 else [c for c in self.details if c.is_uniform]
+
+    @property
+    def by_line(self) -> Table | None:
+        """The other details, and the figures of notes that differ from line to line."""
+        if self.height == 1:
+            return None
+        varied = [column for column in self.details if not column.is_uniform]
+        varied += worded(self.notes, self.leads)[1]
+        return (
+            Table([*self.leads, *varied], f"By {self.leads[-1].label.lower()}") if varied else None
+        )
+
+    @property
+    def detail_groups(self) -> list[DetailGroup]:
+        """Each detail once, grouped by the lines that have it, with those of all lines first."""
+        groups: dict[tuple[int, ...], list[Column]] = {(): []}
+        for column in self.details:
+            owners: dict[str, list[int]] = {}
+            for line, cell in enumerate(column.cells):
+                if cell.value is not None:
+                    owners.setdefault(str(cell), []).append(line)
+            for lines in owners.values():
+                own = column._replace(cells=(column.cells[lines[0]],))
+                groups.setdefault(tuple(lines) * (len(lines) < self.height), []).append(own)
+        return [
+            DetailGroup(
+                ", ".join(str(self.leads[-1].cells[n]) for n in lines), min(lines, default=0), own
+            )
+            for lines, own in sorted(groups.items())
+            if own
+        ]
+
+    @property
+    def sentences(self) -> list[Sentence]:
+        """Each note once, with the lines that it is about."""
+        return worded(self.notes, self.leads)[0]
+
+    @property
+    def marks(self) -> set[str]:
+        columns = [*self.columns, *self.details, *(c for t in self.tables for c in t.columns)]
+        return {cell.mark for column in columns for cell in column.cells}
+
+    @property
+    def prose(self) -> list[str]:
+        """The author's description, and any further paragraphs."""
+        return list(filter(None, (self.design.description, *self.paragraphs)))
+
+    def purpose(self, name: str) -> Sequence[str]:
+        """The stats and notes that the rules name on their `for NAME:` lines."""
+        if self._purposes is None:
+            self._purposes = (
+                _purposes(self.design) if isinstance(self.design, Weapon) else _CARD_PURPOSES
+            )
+        return self._purposes.get(name, ())
+
+    def for_play(self) -> Sheet:
+        """The same, less what only a designer needs."""
+        left_out = self.purpose("design")
+
+        def kept(columns: list[Column]) -> list[Column]:
+            return [each for each in columns if each.stat not in left_out and not each.is_empty]
+
+        return evolve(
+            self,
+            columns=kept(self.columns),
+            details=kept(self.details),
+            notes=kept(self.notes),
+            parts=[part.for_play() for part in self.parts],
+            tables=[table for table in self.tables if table.play],
+        )
 
 
-# One stat of a design: its value on each line, and then whether each is an estimate.
-_Figures = tuple[Any, ...]
+def _purposes(weapon: Weapon) -> Mapping[str, Sequence[str]]:
+    program, scope = weapon.program, scopes(weapon.program, weapon.settings)[0]
+
+    def holds(definition: str) -> bool:
+        try:
+            return bool(program.evaluate(definition, scope))
+        except FAULTS:  # The design is legal, and must still be printed.
+            return False
+
+    return _gathered(*[each for each in program.purposes if not each.when or holds(each.when)])
 
 
-class _Layout(NamedTuple):
-    """Catalogs repeat most figures, so each stat's formatter remembers what it has made."""
+@lru_cache(maxsize=256)
+def _gathered(*lines: Purpose) -> Mapping[str, Sequence[str]]:
+    """The names for each purpose, in order. `play` takes back what `design` has named."""
+    purposes: dict[str, list[str]] = {"design": []}
+    for purpose, names, _ in lines:
+        purposes.setdefault(purpose, []).extend(names)
+        if purpose == "play":
+            purposes["design"] = [name for name in purposes["design"] if name not in names]
+    return purposes
 
-    formatters: list[Callable[[_Figures], Any]]  # in the order of an Outcome's `shown`
-    columns: list[int]  # those that make a Column, or None if an optional one is empty
-    details: list[int]  # those that make a Detail, or else a list of them by line, or None
+
+def footnotes(*sheets: Sheet) -> list[str]:
+    """What the marks on some sheets mean."""
+    marks = set().union(*(sheet.marks for sheet in sheets))
+    return [note for mark, note in MARKS.items() if mark in marks]
 
 
-def sheets_of(designs: Iterable[Design], metric: bool = False) -> Iterator[tuple[Design, Sheet]]:
-    """One sheet for each design, but one for a whole family, which comes with its first member."""
-    for family, run in groupby(designs, lambda each: each.membership and each.membership.family):
-        if family:
-            from vdesign.sheet.family import family_sheet
-
-            members = list(run)
-            yield members[0], family_sheet(family, members, metric)
-        else:
-            for design in run:
-                yield design, sheet_of(design, metric)
+def with_parts(designs: Sequence[Design]) -> list[Design]:
+    """The designs, and then those that they name, such as a launcher's missile."""
+    parts = [part for design in designs for part in design.references.values()]
+    return list(dict.fromkeys([*designs, *(with_parts(parts) if parts else ())]))
 
 
 def sheet_of(design: Design, metric: bool = False) -> Sheet:
-    if not isinstance(design, Weapon):
-        from vdesign.games.cards import card_of
+    if isinstance(design, Weapon):
+        return _weapon_sheet(design, metric)
+    assert design.card
+    return _card_sheet(design, design.card)
 
-        return card_of(design)
-    outcomes, rounds = design.outcomes, design.rounds
-    layout = _layout(design.program, metric)
-    shown, guessed = [each.shown for each in outcomes], [each.estimates for each in outcomes]
-    made = list(map(call, layout.formatters, zip(*shown, *guessed, strict=True))).__getitem__
-    details: dict[str, list[Detail]] = {"": []}
-    for detail in filter(None, map(made, layout.details)):
-        if isinstance(detail, Detail):
-            details[""].append(detail)
-            continue
-        for owner, own in zip(rounds, detail, strict=True):
-            if own:
-                details.setdefault(owner, []).append(own)
-    estimates = set(compress(chain(*shown), chain(*guessed)))
-    summary, notes = design.summary, _notes(design, rounds)
-    if metric:
-        summary, *notes = (metric_prose(design, text) for text in (summary, *notes))
+
+def _card_sheet(design: Design, card: Card) -> Sheet:
+    notes = [*(("", text) for text in card.notes), *((_REMARK, text) for text in card.remarks)]
     return Sheet(
+        (design,),
         design.name,
-        design.kind,
-        design.rules.title,
-        design.description,
-        summary,
-        rounds,
-        list(filter(None, map(made, layout.columns))),
-        details,
-        notes,
-        bool(estimates - {None}),
-        [sheet_of(part, metric) for part in design.references.values()],
+        design.summary,
+        [],
+        [column._replace(inline=True) for column in card.columns],
+        card.details,
+        [Column(id_, "", (Cell(text),)) for id_, text in notes],
+        tables=card.tables,
     )
 
 
-def metric_prose(design: Design, text: str) -> str:
-    """The rules' words in metric units. The author's own, such as "500 lb bomb", are kept."""
-    from vdesign.sheet.metric import convert_prose
+def _weapon_sheet(weapon: Weapon, metric: bool) -> Sheet:
+    layout, outcomes = _layout(weapon.program, metric), weapon.outcomes
+    shown, guessed = [each.shown for each in outcomes], [each.estimates for each in outcomes]
+    stat = list(map(call, layout.stats, zip(*shown, *guessed, strict=True))).__getitem__
+    notes = zip(layout.notes, zip(*[each.notes for each in outcomes], strict=True), strict=True)
+    place = weapon.program.places.get(SUMMARY)
+    summary = (place is not None and outcomes[0].stats[place]) or ""
+    return Sheet(
+        (weapon,),
+        weapon.name,
+        metric_words(summary) if metric else summary,
+        [layout.lead(*weapon.rounds)] if layout.lead else [],
+        list(filter(None, map(stat, layout.columns))),
+        list(filter(None, map(stat, layout.details))),
+        [note(texts) for note, texts in notes if any(texts)],
+        metric,
+        [sheet_of(part, metric) for part in weapon.references.values()],
+    )
 
-    typed = (setting.value for setting in design.settings.values())
-    names = (part.name for part in design.references.values())
-    return convert_prose(text, [*names, *(each for each in typed if isinstance(each, str))])
+
+class _Layout(NamedTuple):
+    """How to make a kind's columns. Catalogs repeat most figures, so each maker remembers."""
+
+    stats: list[Callable[[tuple[Any, ...]], Column | None]]  # in the order of `Outcome.shown`
+    notes: list[Callable[[tuple[Words | None, ...]], Column]]
+    lead: Callable[..., Column] | None
+    columns: list[int]  # places in `stats`
+    details: list[int]
 
 
 @lru_cache(maxsize=32)
 def _layout(program: Program, metric: bool) -> _Layout:
+    remembered = lru_cache(maxsize=1024)
     optional = dict(program.columns)
     places = {stat.name: index for index, stat in enumerate(program.visible)}
-    formatters = [
-        lru_cache(maxsize=2048)(_formatter(stat, metric, optional.get(stat.name)))
-        for stat in program.visible
-    ]
     columns = [places.pop(name) for name in optional]
-    return _Layout(list(formatters), columns, list(places.values()))
+    zeros = _gathered(*program.purposes).get("hiding zero", ())
+    return _Layout(
+        [
+            remembered(
+                partial(
+                    _stat_column, stat, metric, optional.get(stat.name, True), stat.name in zeros
+                )
+            )
+            for stat in program.visible
+        ],
+        [remembered(partial(_note_column, note.id, metric)) for note in program.notes],
+        program.lines and remembered(partial(_lead_column, program, program.lines)),
+        columns,
+        list(places.values()),
+    )
 
 
-def _formatter(stat: Stat, metric: bool, optional: bool | None) -> Callable[[_Figures], Any]:
-    """For a detail, `optional` is None. A column prints no unit but `$`."""
-    name, label, unit, convert = stat.name, stat.label, stat.form.unit, None
-    if metric:
-        from vdesign.sheet.metric import conversion_of
-
-        if conversion := conversion_of(stat.form):
-            unit, convert = conversion.unit, conversion.apply
-    printed, unit = (unit, "") if optional is None or unit == "$" else ("", unit)
-    numeric = stat.form.sort == "number"
-
-    def text(value: Any, estimate: bool) -> str:
-        if value is None:
-            return EMPTY
-        if not isinstance(value, int | float):
-            value = str(value)
-        if convert:
-            value = convert(value)
-        if not isinstance(value, str):
-            value = with_unit(figure(value), printed) if printed else figure(value)
-        return f"{value}{ESTIMATE}" if estimate else str(value)
-
-    def column(figures: _Figures) -> Column | None:
-        cells = tuple(map(text, figures, figures[len(figures) // 2 :]))
-        if optional and cells.count(EMPTY) == len(cells):
-            return None
-        return Column(name, label, numeric, cells, unit)
-
-    def detail(figures: _Figures) -> Detail | list[Detail | None] | None:
-        cells = list(map(text, figures, figures[len(figures) // 2 :]))
-        if cells.count(cells[0]) < len(cells):
-            return [None if cell == EMPTY else Detail(name, label, cell) for cell in cells]
-        return None if cells[0] == EMPTY else Detail(name, label, cells[0])
-
-    return detail if optional is None else column
-
-
-def _notes(weapon: Weapon, rounds: list[str]) -> list[str]:
-    """Each note once, naming its rounds unless it is about all of them."""
-    by_line = [[str(note) for note in each.notes if note] for each in weapon.outcomes]
-    if by_line.count(by_line[0]) == len(by_line):
-        return list(dict.fromkeys(filter(None, by_line[0])))
-    owners: dict[str, list[str]] = {}
-    for name, notes in zip(rounds, by_line, strict=True):
-        for text in dict.fromkeys(filter(None, notes)):
-            owners.setdefault(text, []).append(name)
-    return [
-        text if len(names) == len(rounds) else f"{', '.join(names)}: {text}"
-        for text, names in owners.items()
+def _stat_column(
+    stat: Stat, metric: bool, optional: bool, hides_zero: bool, figures: tuple[Any, ...]
+) -> Column | None:
+    """`figures` has the stat's value on each line, and then whether each is an estimate."""
+    lines, unit = len(figures) // 2, stat.form.unit
+    cells = [
+        NOTHING
+        if value is None or (hides_zero and value == 0)
+        else Cell(value, unit if _is_figure(value) else "", ESTIMATE if guessed else "")
+        for value, guessed in zip(figures, figures[lines:], strict=False)
     ]
+    if (optional or hides_zero) and cells.count(NOTHING) == lines:
+        return None
+    if metric:
+        cells = [metric_cell(cell, stat.form) for cell in cells]
+    return Column(stat.name, stat.label, tuple(cells))
+
+
+def _is_figure(value: float | Words) -> bool:
+    """Whether it is in its stat's unit, as `480/3,300` is and `2g` or `T` is not."""
+    if isinstance(value, Prose | Quantity):
+        return all(
+            each.bare if isinstance(each, Quantity) else each == "/" for each in pieces(value)
+        )
+    return isinstance(value, int | float)
+
+
+def _note_column(id_: str, metric: bool, texts: Iterable[Words | None]) -> Column:
+    cells = (Cell(metric_words(text) if metric else text) if text else NOTHING for text in texts)
+    return Column(id_, "", tuple(cells))
+
+
+def _lead_column(program: Program, input_: Input, *names: str) -> Column:
+    return Column(input_.name, input_label(program, input_.name), tuple(map(Cell, names)), True)
 
 
 def input_label(program: Program, name: str) -> str:
     """`Barrel`, `TL`, `RoF`."""
     labels = (stat.label for stat in program.stats if stat.label.lower() == name)
     return next(labels, name.upper() if len(name) < 3 else name.replace("_", " ").capitalize())
+
+
+def label_of(program: Program, name: str) -> str:
+    """What a sheet calls a stat, or else an input."""
+    place = program.places.get(name)
+    return input_label(program, name) if place is None else program.stats[place].label

@@ -1,0 +1,11 @@
+// Keep ticked shots in this browser, by the document and the design.
+"use strict";
+for (const row of document.querySelectorAll(".boxes")) {
+  const key = `vdesign shots ${location.pathname} ${row.closest("[data-design]").dataset.design}`;
+  const boxes = [...row.querySelectorAll("input")];
+  const ticked = JSON.parse(localStorage.getItem(key) ?? "[]");
+  for (const [place, box] of boxes.entries()) box.checked = ticked.includes(place);
+  row.addEventListener("change", () => {
+    localStorage.setItem(key, JSON.stringify(boxes.flatMap((box, place) => (box.checked ? [place] : []))));
+  });
+}

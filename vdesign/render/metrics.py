@@ -1,0 +1,56 @@
+"""Estimate the room that text and tables take in the documents' typeface."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import NamedTuple
+
+from vdesign.base.tables import Column, Table
+from vdesign.runtime.values import Damage
+
+PADDING = 0.8  # of a cell, in ems
+BOLD = 1.08
+_WIDEST_CELL = 22  # Longer ones wrap.
+_SHORT = 7
+
+
+class Extent(NamedTuple):
+    width: float  # in ems
+    right: bool  # whether it is aligned to the right
+
+
+class _Widths(dict[str, float]):
+    def __missing__(self, character: str) -> float:
+        if character in " \xa0.,:;'()[]/ijlft":
+            return 0.31
+        if character in "MWm—@%" or character > "\u2e7f":
+            return 1
+        return 0.5 if character.isascii() and not character.isupper() else 0.7
+
+
+_WIDTHS = _Widths()
+_WIDTHS |= {chr(code): _WIDTHS[chr(code)] for code in range(128)}
+
+
+def ems(text: str) -> float:
+    """About how wide some text is, and seldom less."""
+    return sum(map(_WIDTHS.__getitem__, text))
+
+
+@lru_cache(maxsize=4096)
+def extent(column: Column) -> Extent:
+    """A heading may wrap between its words."""
+    texts = column.texts
+    cells = min(_WIDEST_CELL, max(map(ems, texts), default=0) * (BOLD if column.lead else 1))
+    heading = max(map(ems, (*column.label.split(" "), column.unit))) * BOLD
+    # Short text among numbers, such as a RoF, would otherwise run into its neighbour.
+    right = column.is_numeric or (
+        cells < _SHORT
+        and column.has_figures
+        and not any(isinstance(cell.value, Damage) for cell in column.cells)
+    )
+    return Extent(round(max(cells, heading) + PADDING, 2), right)
+
+
+def table_width(table: Table) -> float:
+    return sum(extent(column).width for column in table.columns)
