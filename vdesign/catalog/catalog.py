@@ -3,13 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Literal
 
 from attrs import Factory, define, evolve
 
 from vdesign.base import limits
-from vdesign.base.diagnostics import Diagnostic, DiagnosticError, error_at, respelling
+from vdesign.base.diagnostics import (
+    Diagnostic,
+    DiagnosticError,
+    Fix,
+    Hint,
+    Suggestion,
+    error_at,
+    respelling,
+)
 from vdesign.base.names import excerpt, key, listing
 from vdesign.base.source import Source, Span
 from vdesign.catalog.modules import GAMES, Loader, Module
@@ -305,7 +313,7 @@ class Catalog:
     def _rule_kind(self, rulebook: Rulebook, draft: Draft) -> Kind:
         if not (kind := rulebook.kind(draft.kind)):
             message = f"the rulebook {rulebook.name} has no kind `{excerpt(draft.kind)}`"
-            hint = respelling(draft.kind_span, rulebook.kinds)
+            hint = _kind_advice(rulebook, draft) or respelling(draft.kind_span, rulebook.kinds)
             if key(draft.kind) == "profile":
                 games = listing((f"`rulebook {game}`" for game in GAMES), "or")
                 hint = f"a profile is for another game: start its file with {games}"
@@ -371,3 +379,12 @@ def _game(name: str) -> Game:
     from vdesign.games import GAMES
 
     return GAMES[name]
+
+
+def _kind_advice(rulebook: Rulebook, draft: Draft) -> Hint:
+    """How the rules say to build what they have no kind for, such as a mortar."""
+    for kind in rulebook.kinds:
+        with suppress(DiagnosticError):
+            if advice := rulebook.program(kind).advice.get("kind", {}).get(key(draft.kind)):
+                return Suggestion(advice, (Fix(draft.kind_span, "-".join(kind.split())),))
+    return None

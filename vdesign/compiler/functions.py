@@ -11,6 +11,7 @@ from vdesign.compiler import arithmetic, notation, types
 from vdesign.compiler.lowering import Arguments, Function, Lowering
 from vdesign.compiler.types import DAMAGE, DIVISOR, FLAG, PLAIN, ROF, TEXT, Number, Type, Typed
 from vdesign.runtime import ir
+from vdesign.syntax import expressions as x
 
 
 def _plain(primitive: str, lowering: Lowering, arguments: Arguments, _: Type | None) -> Typed:
@@ -74,6 +75,12 @@ def _written(
     return Typed(notation.written(style, *lowering.number(arguments[0]), bare), TEXT)
 
 
+def _as_typed(lowering: Lowering, arguments: Arguments, _: Type | None) -> Typed:
+    if not isinstance(name := arguments[0], x.Name):
+        raise error_at("wrong-type", "`written` takes the name of an input", name.span)
+    return Typed(ir.apply("written", ir.Given(lowering.input(name).name.text)), TEXT)
+
+
 def _fixed(lowering: Lowering, arguments: Arguments, _: Type | None) -> Typed:
     (node, unit), decimals = lowering.number(arguments[0]), lowering.expect(arguments[1], PLAIN)
     return Typed(ir.apply("fixed", node, decimals, notation.unit_of(unit)), TEXT)
@@ -109,6 +116,7 @@ FUNCTIONS = {
     "digits": Function(1, 1, partial(_written, "digits")),
     "signed": Function(1, 1, partial(_written, "signed")),
     "bare": Function(1, 1, partial(_written, "figure", bare=True)),
+    "written": Function(1, 1, _as_typed),
     "fixed": Function(2, 2, _fixed),
     "roll": _maker("roll", DAMAGE, 1, PLAIN),
     "attack": _maker("attack", DAMAGE, 2, DAMAGE, DIVISOR, DAMAGE, DAMAGE, TEXT),

@@ -127,9 +127,9 @@ def _cartridge(value: Span, measure: Measure) -> Amount | None:
     in_inches = figure.number < 1
     is_known = bool(name) and is_maker(name.split()[0])
     if name and not is_known:
-        has_unit = in_inches or found["unit"] or found["case"]
-        is_unit = name.lower() in measure.meanings or closest(name, measure.factors)
-        if is_unit or not (has_unit and name[0].isupper()):
+        if not (name[0].isupper() and (in_inches or found["unit"] or found["case"])):
+            return None
+        if name.lower() in measure.meanings or closest(name, measure.factors):
             return None
     if found["case"] and figure.digits.isdigit() and figure.number <= _MOST_BARRELS:
         message = f"`{value.text}` could be a cartridge, or {figure.digits} barrels"

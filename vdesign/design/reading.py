@@ -17,14 +17,16 @@ from vdesign.base.diagnostics import (
 from vdesign.base.figures import NOISE, with_unit
 from vdesign.base.names import closest, did_you_mean, excerpt, key, listing, title_key
 from vdesign.base.source import Span
-from vdesign.design.measures import in_unit, wanted, written_amount
+from vdesign.design.measures import any_amount, in_unit, spelled, wanted, written_amount
 from vdesign.design.measures import is_numeric as is_numeric
-from vdesign.runtime.program import Choice, Input
+from vdesign.runtime.primitives import Figure, Written
+from vdesign.runtime.program import Choice, Form, Input
 from vdesign.syntax.values import PER_MINUTE, Amount, Item, parse_counts, parse_items, parse_text
 
 _FLAGS = {"yes": True, "true": True, "no": False, "false": False}
 _NOT_COMMAS = re.compile(r"\band\b|[\s/&+]+", re.IGNORECASE)
 _MOST_SUGGESTED = 5
+_DIGIT = re.compile("[0-9]")
 _BRACKETED = re.compile(r"([^()]+)\(([^()]+)\)")
 _PUNCTUATION = re.compile(r"[(),]")
 
@@ -38,7 +40,7 @@ def read_input(input_: Input, value: Span) -> object:
         return None
     match form.sort:
         case "number" | "whole" | "rate":
-            return number_for(input_, written_amount(value, form))
+            return _remembered(input_, written_amount(value, form))
         case "text" | "design":
             return parse_text(value).strip() or None
         case "flag":
@@ -47,6 +49,8 @@ def read_input(input_: Input, value: Span) -> object:
             return tuple((number, name and name.text) for number, name in parse_counts(value))
         case "entries":
             return _read_titles(value)
+    if input_.conversions and (figure := _converted(input_, value)):
+        return figure
     rows = _read_rows(input_, value)
     if form.sort == "lines":
         return rows
@@ -93,6 +97,37 @@ def number_for(input_: Input, written: Amount) -> float:
     return number
 
 
+def _remembered(input_: Input, amount: Amount) -> float:
+    """The number, which keeps its author's spelling if that is not in the input's own unit."""
+    number, unit = number_for(input_, amount), input_.form.unit
+    if not unit or (amount.digits and number == amount.number):
+        return number
+    written = Written(number)
+    written.text = spelled(amount)
+    return written
+
+
+def _converted(input_: Input, value: Span) -> Figure | None:
+    """A choice that is given by a figure, such as `barrel: 24 in`."""
+    assert input_.form.choice
+    if not _DIGIT.search(value.text) or find_row(input_.form.choice, value.text, ()) is not None:
+        return None
+    amount, refusal = any_amount(value, Form("number")), None
+    for clause, (names, form) in enumerate(input_.conversions if amount.unit else ()):
+        try:
+            number = in_unit(amount, form, names).number
+        except DiagnosticError as error:
+            refusal = error
+            continue
+        if number <= 0:
+            raise error_at("out-of-range", f"`{input_.name}` must be more than 0", value)
+        return Figure(clause, number, spelled(amount))
+    units = listing((form.unit or names[0] for names, form in input_.conversions), "or")
+    raise refusal or error_at(
+        "missing-unit", f"`{input_.name}` needs a unit, such as {units}", value
+    )
+
+
 def _read_rows(input_: Input, value: Span) -> tuple[int, ...]:
     assert input_.form.choice
     items = read_items(input_, value)
@@ -105,6 +140,9 @@ def _read_rows(input_: Input, value: Span) -> tuple[int, ...]:
     problems: list[Diagnostic] = []
     for item in items:
         try:
+            advice = input_.advice and input_.advice.get(key(item.text))
+            if advice and key(item.text) not in input_.form.choice.indexes:
+                raise error_at("unknown-value", _cannot_be(input_.name, item), item.span, advice)
             row = read_row(input_.name, input_.form.choice, item, input_.synonyms)
             if row in rows:
                 raise error_at("repeated-value", f"`{item.text}` is listed twice", item.span)
@@ -146,11 +184,15 @@ def find_row(choice: Choice, text: str, nouns: Iterable[str]) -> int | None:
 def read_row(name: str, choice: Choice, item: Item, synonyms: Iterable[str] = ()) -> int:
     row = find_row(choice, item.text, (name, *synonyms))
     if row is None:
-        message = f"`{name}` cannot be `{excerpt(item.text)}`"
-        raise error_at("unknown-value", message, item.span, _suggestion(name, choice, item))
+        hint = _suggestion(name, choice, item)
+        raise error_at("unknown-value", _cannot_be(name, item), item.span, hint)
     if why := choice.off.get(row):
         raise error_at("unavailable", f"`{choice.names[row]}` {why}", item.span)
     return row
+
+
+def _cannot_be(name: str, item: Item) -> str:
+    return f"`{name}` cannot be `{excerpt(item.text)}`"
 
 
 def _suggestion(name: str, choice: Choice, item: Item) -> Hint:
