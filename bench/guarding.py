@@ -1,4 +1,4 @@
-"""`check` on a campaign: many small files against one, and ten times the designs."""
+"""`check` of many small files against one, and of ten times the designs; and a first `diff`."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from catalogs import catalog
-from harness import Bench, Failure, Row, Timing, under_megabytes, vdesign, within
+from harness import FOLDER, Bench, Failure, Row, Timing, baseline, under_megabytes, vdesign, within
 
 HOUSE = """
 rulebook house extends lloyd {
@@ -21,6 +21,17 @@ HEADER = 'import "../house.wpn"\nrulebook house\n\n'
 
 
 def run(bench: Bench) -> Iterator[Row]:
+    specs = (FOLDER.parent / "specs" / name for name in ("armory", "arsenal"))
+    first_diff, plain = bench.measure(
+        vdesign("diff", *specs, "--from", "ve2", "--to", "lloyd", cold=True),
+        baseline(
+            "build", bench.write("one.wpn", bench.once(baseline("catalog", 1, bench.seed)).output)
+        ),
+    )
+    if "momentum-per-shot" not in first_diff.output:
+        raise Failure("diff named no causes")
+    yield within("diff from ve2 to lloyd, no cache, against one gun", first_diff, plain, goal=8)
+
     bench.write("house.wpn", HOUSE)
     files = bench.scaled(1000)
     for each in (1, 10):

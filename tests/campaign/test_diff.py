@@ -8,7 +8,9 @@ from hypothesis import strategies as st
 from support import SPECS, gun
 
 import vdesign
+from vdesign.campaign.bisect import Route
 from vdesign.campaign.snapshot import Figure, Snapshot, changes
+from vdesign.compiler.rulebook import Rulebook
 
 GATLING = gun(bore="20 mm", action="electric gatling", barrels=6)
 FAMILY = gun(bore="20 mm", action="electric gatling", barrels="3 or 6")
@@ -308,3 +310,26 @@ def test_one_cause_is_found_among_a_thousand_patches():
     found = vdesign.diff(rules(**patches) + RIFLE, before="lloyd", after="campaign")
 
     assert changed(found, "cost") == [("Test", "$625", "$1,250", ("p77",))]
+
+
+@pytest.mark.slow
+def test_interpreting_finds_the_causes_that_whole_builds_do(monkeypatch):
+    paths = [SPECS / "arsenal" / name for name in ("throwers.wpn", "launchers.wpn")]
+    interpreted = vdesign.diff(*paths, before="ve2", after="lloyd")
+
+    monkeypatch.setattr(Route, "_interpreted", lambda *_: ())
+
+    assert interpreted.designs == vdesign.diff(*paths, before="ve2", after="lloyd").designs
+    assert all(change.causes for design in interpreted.designs for change in design.changes)
+
+
+def test_only_the_two_sides_are_compiled(monkeypatch):
+    compiled, program = set(), Rulebook.program
+    monkeypatch.setattr(
+        Rulebook, "program", lambda self, kind: compiled.add(self.title) or program(self, kind)
+    )
+
+    diff = vdesign.diff(GATLING, before="ve2", after="lloyd")
+
+    assert changed(diff, "rof") == [("Test", "100", "120", ("gatling-rof",))]
+    assert compiled == {"ve2", "lloyd"}

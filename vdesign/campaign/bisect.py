@@ -3,6 +3,9 @@
 The patches that set two choices of rules apart are put in a row, and a design is built at stops
 along it, halving each stretch whose two ends differ. A patch is blamed only when the design has
 been built just before it and just after it, and has come out differently.
+
+Compiling a kind at each stop would take seconds in all, so the figure in question is interpreted
+there instead. Whole builds are kept for what needs them, such as a search's winner or a profile.
 """
 
 from __future__ import annotations
@@ -10,22 +13,37 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from attrs import Factory, define
+from attrs import Factory, define, frozen
 
 from vdesign.base.diagnostics import DiagnosticError, UsageError
 from vdesign.base.names import key
-from vdesign.campaign.snapshot import Change, Snapshot, observer, snapshot_of
+from vdesign.base.tables import ESTIMATE
+from vdesign.campaign.snapshot import (
+    NOTE,
+    Change,
+    Figure,
+    Snapshot,
+    figure_of,
+    observer,
+    snapshot_of,
+)
 from vdesign.catalog.catalog import Catalog
 from vdesign.catalog.modules import Module, Overrides
+from vdesign.compiler.interpreter import LazyKind, Line
 from vdesign.compiler.patching import kinds_of, patched
 from vdesign.compiler.rulebook import Rulebook
+from vdesign.design.results import Design, Facts, Weapon
+from vdesign.design.settings import COMMON
+from vdesign.runtime.primitives import FAULTS
+from vdesign.runtime.program import Input
 from vdesign.syntax.designs import Draft
 from vdesign.syntax.files import Switch
 
 _Books = tuple[tuple[Rulebook, Rulebook], ...]  # some files' rules, before and after
 _Stops = Callable[[int], Overrides]
+_FAILURES: tuple[type[Exception], ...] = (DiagnosticError, UsageError, RecursionError, *FAULTS)
 
 
 class Route(NamedTuple):
@@ -40,28 +58,117 @@ class Route(NamedTuple):
         return self.bisector.snapshots(self.draft, self.stop(stop))
 
     def causes(self, name: str, change: Change) -> tuple[str, ...]:
-        observe = observer(change)
-        return self._causes(lambda found: observe(found[name]) if name in found else None)
+        """The patches that bring about a change in the design of this name."""
+        old, new = self._ends(name)
+        owner, _, stat = change.stat.partition(".")
+        if new and stat and (part := new.references.get(owner)):
+            route = self.bisector.route(self.stop(0), self.stop(len(self.patches)), part.draft)
+            return route.causes(part.name, change._replace(stat=stat))
+
+        def interpreted(lines: list[Line] | None) -> object:
+            assert isinstance(new, Weapon)
+            rounds = zip(lines or (), new.rounds or [""], strict=False)
+            own = (line for line, ammo in rounds if change.ammo in (ammo, None))
+            return lines and [_figure(line, change.stat) for line in own]
+
+        def compiled(stop: int) -> object:
+            found = (self.snapshots(stop) or {}).get(name)
+            return found and observer(change)(found)
+
+        return self._interpreted(old, new, interpreted) or self._bisect(compiled)
 
     def legality_causes(self, name: str) -> tuple[str, ...]:
-        return self._causes(lambda found: name in found)
+        old, new = self._ends(name)
+        design = old or new
 
-    def _causes(self, observe: Callable[[dict[str, Snapshot]], object]) -> tuple[str, ...]:
-        """The patches at which something changes. None means that it cannot be seen there."""
+        def compiled(stop: int) -> bool | None:
+            return None if (found := self.snapshots(stop)) is None else name in found
+
+        if design and design.picks is None:  # A family's members must meet its `where` lines too.
+            # Most often a patch offers a row or an input, and then no rule need be lowered.
+            for observe in (bool, lambda lines: bool(lines) and all(map(Line.is_legal, lines))):
+                if causes := self._interpreted(design, design, observe):
+                    return causes
+        return self._bisect(compiled)
+
+    def _ends(self, name: str) -> list[Design | None]:
+        return [
+            self.bisector.designs(self.draft, self.stop(end)).get(name)
+            for end in (0, len(self.patches))
+        ]
+
+    def _interpreted(
+        self, old: Design | None, new: Design | None, observe: Callable[[Any], object]
+    ) -> tuple[str, ...]:
+        """Bisect without compiling. It finds nothing where only a whole build could tell."""
+        if not (old and new) or (settings := _shared_settings(old, new)) is None:
+            return ()
 
         def at(stop: int) -> object:
-            found = self.snapshots(stop)
-            return None if found is None else observe(found)
+            try:
+                return observe(self.bisector.lines(new, self.stop(stop), settings))
+            except _FAILURES:
+                return None
+
+        with suppress(_Unsteady):
+            if at(0) is not None and at(len(self.patches)) is not None:
+                return self._bisect(at)
+        return ()
+
+    def _bisect(self, observe: Callable[[int], object]) -> tuple[str, ...]:
+        """The patches at which something changes. None means that it cannot be seen there."""
 
         def between(low: int, first: object, high: int, last: object) -> tuple[str, ...]:
             if first == last:
                 return ()
             for middle in _from_the_middle(low, high):
-                if (seen := at(middle)) is not None:
+                if (seen := observe(middle)) is not None:
                     return between(low, first, middle, seen) + between(middle, seen, high, last)
             return tuple(self.patches[low:high])
 
-        return between(0, at(0), len(self.patches), at(len(self.patches)))
+        return between(0, observe(0), len(self.patches), observe(len(self.patches)))
+
+
+def _figure(line: Line, name: str) -> Figure | None:
+    if name.startswith(NOTE):
+        return figure_of(words) if (words := line.note(name.removeprefix(NOTE))) else None
+    shown = line.shown(name)
+    return figure_of(shown[0], "", ESTIMATE * bool(shown[1])) if shown else None
+
+
+class _Unsteady(Exception):
+    """A rule has read something of another design that the patches change."""
+
+
+@frozen
+class _Steady:
+    """A design that another names, as far as it is the same at both ends."""
+
+    old: Facts
+    new: Facts
+
+    def __getitem__(self, name: str) -> object:
+        if self.old[name] != self.new[name]:
+            raise _Unsteady
+        return self.new[name]
+
+
+def _shared_settings(old: Design, new: Design) -> list[tuple[Input, object]] | None:
+    """Those of a weapon that is only its inputs, and has the same ones at both ends."""
+    if not (isinstance(old, Weapon) and isinstance(new, Weapon)):
+        return None
+    same = old.settings.keys() == new.settings.keys() and old.rounds == new.rounds
+    if not same or old.picks != new.picks or new.program.entries:
+        return None
+    settings: list[tuple[Input, object]] = []
+    for name, input_, value in new.settings.values():
+        if isinstance(value, Facts) and isinstance(earlier := old.settings[name].value, Facts):
+            value = _Steady(earlier, value)
+        if input_:
+            settings.append((input_, value))
+        elif name not in COMMON:  # such as an override
+            return None
+    return settings
 
 
 @cache
@@ -75,7 +182,11 @@ class Bisector:
 
     base: Catalog
     _catalogs: dict[Overrides, Catalog] = Factory(dict)
-    _draft: Draft | None = None  # Designs are compared one by one, so only its snapshots are kept.
+    _kinds: dict[tuple[Rulebook, str], LazyKind] = Factory(dict)
+    _designs: dict[tuple[Draft, Overrides], dict[str, Design]] = Factory(dict)
+    # Designs are compared one by one, so snapshots and lines are kept only for the latest.
+    _draft: Draft | None = None
+    _lines: dict[tuple[Design, Overrides], list[Line] | None] = Factory(dict)
     _snapshots: dict[Overrides, dict[str, Snapshot] | None] = Factory(dict)
     _books: dict[tuple[Overrides, Overrides, Module], _Books] = Factory(dict)
     _routes: dict[object, tuple[_Stops, list[str]]] = Factory(dict)
@@ -90,18 +201,35 @@ class Bisector:
             )
         return self._catalogs[choice]
 
-    def snapshots(self, draft: Draft, choice: Overrides) -> dict[str, Snapshot] | None:
-        """Of a draft's legal designs by name, as a family has many. None if the rules fail."""
-        if draft is not self._draft:
-            self._draft, self._snapshots = draft, {}
-        if choice not in self._snapshots:
+    def designs(self, draft: Draft, choice: Overrides) -> dict[str, Design]:
+        """A draft's legal designs by name, as a family has many."""
+        if (draft, choice) not in self._designs:
             catalog = self.catalog(choice)
-            self._snapshots[choice] = (
-                {design.name: snapshot_of(design) for design in catalog.designs(draft)}
-                if _has_rules(catalog, draft)
-                else None
-            )
+            built = catalog.designs(draft) if _has_rules(catalog, draft) else ()
+            self._designs[draft, choice] = {design.name: design for design in built}
+        return self._designs[draft, choice]
+
+    def snapshots(self, draft: Draft, choice: Overrides) -> dict[str, Snapshot] | None:
+        """Of those designs; or None if the rules fail."""
+        if draft is not self._draft:
+            self._draft, self._snapshots, self._lines = draft, {}, {}
+        if choice not in self._snapshots:
+            found = {name: snapshot_of(each) for name, each in self.designs(draft, choice).items()}
+            sound = found or _has_rules(self.catalog(choice), draft)
+            self._snapshots[choice] = found if sound else None
         return self._snapshots[choice]
+
+    def lines(
+        self, design: Design, choice: Overrides, settings: list[tuple[Input, object]]
+    ) -> list[Line] | None:
+        if (design, choice) not in self._lines:
+            rules = self.catalog(choice).rules(design.draft)
+            if (rules, design.kind) not in self._kinds:
+                self._kinds[rules, design.kind] = LazyKind(
+                    rules.shelf.library, rules.layers, design.kind
+                )
+            self._lines[design, choice] = self._kinds[rules, design.kind].lines(settings)
+        return self._lines[design, choice]
 
     def route(self, before: Overrides, after: Overrides, draft: Draft) -> Route:
         module = self.base.loader.modules[draft.source]

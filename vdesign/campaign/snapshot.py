@@ -130,14 +130,14 @@ def _weapon_lines(weapon: Weapon) -> Iterator[Figures]:
     for outcome in weapon.outcomes:
         figures = zip(program.visible, outcome.shown, outcome.estimates, strict=True)
         line = {
-            stat.name: _figure(value, stat.form.unit, ESTIMATE * bool(estimate))
+            stat.name: figure_of(value, stat.form.unit, ESTIMATE * bool(estimate))
             for stat, value, estimate in figures
             if value is not None
         }
         notes = zip(program.notes, outcome.notes, strict=True)
-        line |= {NOTE + note.id: _figure(words) for note, words in notes if words}
+        line |= {NOTE + note.id: figure_of(words) for note, words in notes if words}
         if summary is not None and (words := weapon.outcomes[0].stats[summary]):
-            line[SUMMARY] = _figure(words)
+            line[SUMMARY] = figure_of(words)
         yield line
 
 
@@ -152,14 +152,14 @@ def _data(design: Design) -> Iterator[tuple[str, Figure]]:
 
 
 @lru_cache(maxsize=4096, typed=True)
-def _figure(value: Any, unit: str = "", mark: str = "") -> Figure:
+def figure_of(value: Any, unit: str = "", mark: str = "") -> Figure:
     if isinstance(value, int | float):
         return Figure(rounded(value), unit, mark)
     if isinstance(value, Quantity):
-        return _figure(value.number, "" if value.bare else value.unit, mark)
+        return figure_of(value.number, "" if value.bare else value.unit, mark)
     parts = list(pieces(value))
     words = "".join(BLANK if isinstance(each, Quantity) else str(each) for each in parts)
-    numbers = (_figure(each) for each in parts if isinstance(each, Quantity))
+    numbers = (figure_of(each) for each in parts if isinstance(each, Quantity))
     return Figure(words, "", mark, tuple(numbers))
 
 

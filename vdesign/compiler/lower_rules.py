@@ -121,6 +121,12 @@ def lower_table(analysis: Analysis, table: Table) -> None:
             analysis.define(column_id(table, column), column, body, (ir.ROW.name,))
 
 
+def lower_cell(analysis: Analysis, table: Table, column: d.Column, row: int) -> ir.Node:
+    cells = _cells(analysis, table, list(table.rows.values())[row])
+    type_ = analysis.lowering.signatures.resolve(column.type)
+    return _cell(analysis, cells.get(key(column.name.text), column.default), type_)
+
+
 def _cell(analysis: Analysis, formula: d.Formula | None, type_: Type) -> ir.Node:
     with analysis.collecting():
         if formula:
