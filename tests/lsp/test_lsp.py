@@ -416,3 +416,41 @@ async def test_every_request_is_answered_at_any_point_of_typing(edit):
             assert replaced.start.line == replaced.end.line
         await buffer.hover(), await buffer.definition(), await buffer.hints()
         await buffer.formatting(), await buffer.tokens()
+
+
+def loadout(entry):
+    return f'{M2}loadout "Jeep" {{\n  tl: 6\n  {entry}\n}}\n'
+
+
+@pytest.mark.parametrize(
+    ("typed", "label", "result"),
+    [
+        (f"wea{CURSOR}", "weapon", "weapon "),
+        (f'weapon "{CURSOR}"', '"M2"', 'weapon "M2"'),
+        (f'weapon "M{CURSOR}" {{}}', '"M2"', 'weapon "M2" {}'),
+        (f'weapon "M2" {{ {CURSOR} }}', "mounting", 'weapon "M2" { mounting:  }'),
+        (f'weapon "M2" {{ mounting: {CURSOR} }}', "door", 'weapon "M2" { mounting: door }'),
+    ],
+)
+async def test_completion_in_a_loadout(edit, typed, label, result):
+    buffer = await edit(loadout(typed))
+
+    assert buffer.edited((await buffer.completions())[label].text_edit) == loadout(result)
+
+
+async def test_a_fitting_before_its_tl_is_offered_last_with_the_reason(edit):
+    buffer = await edit(loadout(f'weapon "M2" {{ stabilization: {CURSOR} }}'))
+
+    assert "needs TL7" in (await buffer.completions())["full"].detail
+
+
+@pytest.mark.parametrize(
+    ("entry", "words"),
+    [
+        (f'weapon "M{CURSOR}2" {{}}', "12.7 mm rifled"),
+        (f'weapon "M2" {{ mount{CURSOR}ing: door }}', "how it is aimed"),
+        (f'wea{CURSOR}pon "M2" {{}}', "with its fittings"),
+    ],
+)
+async def test_hover_in_a_loadout(edit, entry, words):
+    assert words in await (await edit(loadout(entry))).hover()

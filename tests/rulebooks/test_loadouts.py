@@ -126,11 +126,11 @@ def test_the_weaponry_paragraph():
 
 def test_henles_sixteen_xasers():
     """Published as 153,582.40 lb, 3,071.65 cf and $5,285,358.56."""
-    henle = (SPECS / "published" / "henle.wpn").as_posix()
+    henle = SPECS / "published" / "henle.wpn"
     beam = next(each for each in vdesign.build(henle).designs if each.kind == "beam")
     entry = f'weapon "{beam.name}" {{ count: 16; mounting: universal; options: cyberslave }}'
 
-    line = totals(entry, 16, f'import "{henle}"')
+    line = totals(entry, 16, f'import "{henle.as_posix()}"')
 
     assert figures(line)[:3] == pytest.approx([153582.40, 3071.65, 5285358.56], rel=1e-5)
 

@@ -14,7 +14,7 @@ from vdesign.catalog.catalog import Catalog
 from vdesign.catalog.modules import Module
 from vdesign.compiler.rulebook import Rulebook
 from vdesign.design.binding import Binder, Binding, Kind
-from vdesign.design.kinds import RuleKind
+from vdesign.design.entries import rule_kind
 from vdesign.design.settings import Setting
 from vdesign.runtime.program import Input
 from vdesign.syntax.designs import Draft, Line
@@ -24,7 +24,10 @@ from vdesign.syntax.parsers import quote
 def legible(catalog: Catalog, draft: Draft, fallback: Rulebook | None = None) -> Binding | None:
     """As much as can be read of a design. `fallback` serves while its file's rules are broken."""
     with suppress(DiagnosticError):
-        return catalog.bind(draft)
+        binding = catalog.bind(draft)
+        if binding.entries:
+            binding.kind.build(binding)  # This gives the entries what their rules read.
+        return binding
     with suppress(DiagnosticError):
         if kind := kind_of(catalog, draft, fallback):
             binding = Binder(kind).bind(draft)
@@ -38,7 +41,7 @@ def kind_of(catalog: Catalog, draft: Draft, fallback: Rulebook | None = None) ->
         return catalog.kind(draft)
     with suppress(DiagnosticError):
         if fallback and (name := fallback.kind(draft.kind)):
-            return RuleKind(fallback, fallback.program(name))
+            return rule_kind(fallback, fallback.program(name))
     return None
 
 

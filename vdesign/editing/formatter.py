@@ -26,7 +26,8 @@ def _syntax_errors(module: Module) -> list[Diagnostic]:
         if draft.end is None:
             problems += module.heading_problems(draft)
         else:
-            problems += (stray(line)[0] for line in draft.strays)
+            lines = (line for each in (draft, *draft.entries) for line in each.strays)
+            problems += (stray(line)[0] for line in lines)
     try:
         read_definitions(module.file)
     except DiagnosticError as error:

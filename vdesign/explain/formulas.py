@@ -172,6 +172,8 @@ class Formulas:
             case x.Given(_, name):
                 given = "gives" if holds else "does not give"
                 return [Reason("the design", f"{given} {_words(name)}", absence=not holds)]
+            case x.Quantifier(_, over) if not isinstance(self.lowering.test(test), ir.AnyLine):
+                return [Reason(f"{'some' if holds else 'no'} {_words(over)}", "calls for it")]
             case x.Quantifier(_, _, body, "any") if self.holds(body) == holds:
                 return self.reasons(body)
             case x.Quantifier():

@@ -64,7 +64,8 @@ def interpret(node: ir.Node, program: Program, scope: Scope, bound: Mapping[str,
         case ir.Select(row, cells):
             return None if (index := value(row)) is None else value(cells[index])
         case ir.Given(name):
-            return next(scope[each.slot] for each in program.inputs if each.name == name)
+            inputs = (*program.inputs, program.context)
+            return next(scope[each.slot] for each in inputs if each.name == name)
         case ir.AnyLine(test):
             return any(interpret(test, program, line, bound) for line in scope[len(program.inputs)])
         case ir.Each(items, name, body):

@@ -17,7 +17,7 @@ from vdesign.base.names import key, listing
 from vdesign.compiler import types
 from vdesign.compiler.types import Type, Typed
 from vdesign.design.evaluation import scopes
-from vdesign.design.results import Facts, Weapon
+from vdesign.design.results import Counted, Facts, Weapon
 from vdesign.explain.formulas import SIGNS, Formulas, state
 from vdesign.explain.phrases import (
     Phrase,
@@ -241,11 +241,11 @@ class Tracer:
         facts, result = formula.result(lookup.owner).value, formula.result(lookup)
         if not isinstance(facts, Facts):
             return result
-        design, wanted = facts.design, key(lookup.name.text)
-        name = f"{label(lookup.name.text)} of {design.name}"
-        term = named(result.value, result.shown, name, source=f"that of {design.name}")
-        if isinstance(design, Weapon) and result.value is not None:
-            tracer = Tracer(design, 0)
+        design, wanted, whose = facts.design, key(lookup.name.text), _whose(facts)
+        name = f"{label(lookup.name.text)} of {whose}"
+        term = named(result.value, result.shown, name, source=f"that of {whose}")
+        if result.value is not None:
+            tracer = Tracer(design, facts.line)
             if rule := tracer._members.rules.get(wanted):
                 return evolve(term, source="", steps=(evolve(tracer.step(rule), name=name),))
         return term
@@ -358,6 +358,15 @@ class Tracer:
 
         formula = f"{rule.name.text} = {unparse(rule.formula.expression, chosen)}"
         return evolve(step, formula=formula, figures=unparse(rule.formula.expression, valued))
+
+
+def _whose(facts: Facts) -> str:
+    """An entry has the name of its design, and a design has a line for each round."""
+    design = facts.design
+    if design.program.path != design.kind:
+        return f"the {design.kind} entry {design.name}"
+    is_round = isinstance(facts, Counted) or facts.line
+    return " ".join([design.name, *design.rounds[facts.line : facts.line + bool(is_round)]])
 
 
 def _name(rule: d.Rule) -> str:

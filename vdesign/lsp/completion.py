@@ -17,7 +17,7 @@ from vdesign.design.settings import COMMON
 from vdesign.editing.choices import nameable
 from vdesign.games import GAMES
 from vdesign.lsp import scope
-from vdesign.lsp.cursor import draft_at, item_at, line_at
+from vdesign.lsp.cursor import draft_at, entry_at, item_at, line_at
 from vdesign.lsp.descriptions import about
 from vdesign.lsp.documents import Document
 from vdesign.lsp.vocabulary import Vocabulary, vocabulary_of
@@ -28,6 +28,7 @@ from vdesign.syntax.tokens import CLOSERS, OPENERS
 _STATEMENTS = ("rulebook", "with", "without", "import", "patch", "kind", "part")
 _LIKE = re.compile(r'\s*([\w-]+)\s*["“].*["”]\s*like\s+(["“]?[^"“”{]*)', re.IGNORECASE)
 _IMPORT = re.compile(r'\s*import\s*["“]([^"”]*[/\\])?([^"”]*)', re.IGNORECASE)
+_HEADING = re.compile(r'(?:^|[;{}])\s*([\w-]+)\s+(["“][^"“”]*|)$', re.MULTILINE)
 _ROUND = re.compile(r".*\sfor\s+(.*)", re.IGNORECASE)
 _TYPED = re.compile(r"[\w-]*$")
 
@@ -104,9 +105,16 @@ def _outside_designs(document: Document, start: int, before: str) -> Iterator[Of
 
 
 def _in_design(document: Document, draft: Draft, offset: int) -> Completion:
-    line = line_at(draft, offset)
-    if not (vocabulary := vocabulary_of(document, draft)):
+    entry = entry_at(draft, offset)
+    inside = entry if entry and offset >= entry.body_start else None
+    if not (vocabulary := vocabulary_of(document, draft, inside)):
         return Completion(offset, offset, [])
+    text, draft = document.source.text, inside or draft
+    heading = _HEADING.search(text, text.rfind("\n", 0, offset) + 1, offset)
+    if heading and (kinds := vocabulary.entry_kinds(heading[1])):
+        end = entry.title_end if entry else offset + text.startswith(('"', "”"), offset)
+        return Completion(heading.start(2), max(end, offset), _designs(document, kinds, draft))
+    line = line_at(draft, offset)
     if not line or line in draft.strays or offset <= line.name.end:
         renamed = line if line in draft.fields else None
         start, end = line.start if line else offset, renamed.name.end if renamed else offset
@@ -132,6 +140,8 @@ def _line_starts(vocabulary: Vocabulary, draft: Draft, renamed: Line | None) -> 
     inputs = vocabulary.inputs() | dict.fromkeys(COMMON, "")
     colon = "" if renamed else ": "
     offers = [Offer(name, Sort.Field, inputs[name], colon) for name in inputs if name not in given]
+    entries = vocabulary.binding.kind.entries.values()
+    offers += (Offer(each.name, Sort.Class, each.about, " ") for each in entries if colon)
     return offers + [Offer(word, Sort.Keyword, "", " ") for word in vocabulary.clauses if colon]
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
+from collections.abc import Sequence
 
 from vdesign.base.source import Span
 from vdesign.lsp.documents import Document
@@ -19,7 +20,14 @@ def covers(span: Span | None, offset: int) -> bool:
 
 def draft_at(document: Document, offset: int) -> Draft | None:
     """A design with no closing brace goes on until the next one."""
-    drafts = document.module.file.drafts
+    return _among(document.module.file.drafts, offset)
+
+
+def entry_at(draft: Draft, offset: int) -> Draft | None:
+    return _among(draft.entries, offset)
+
+
+def _among(drafts: Sequence[Draft], offset: int) -> Draft | None:
     index = bisect_right(drafts, offset, key=lambda draft: draft.start)
     draft = drafts[index - 1] if index else None
     return draft if draft and (draft.end is None or offset < draft.end) else None

@@ -15,7 +15,7 @@ from vdesign.compiler.members import Members
 from vdesign.design.binding import Kind
 from vdesign.editing.choices import kind_of
 from vdesign.lsp import scope
-from vdesign.lsp.cursor import covers, draft_at, item_at, line_at
+from vdesign.lsp.cursor import covers, draft_at, entry_at, item_at, line_at
 from vdesign.lsp.documents import Document
 from vdesign.runtime.program import Input, Program
 from vdesign.syntax import definitions as d
@@ -60,13 +60,18 @@ def _in_design(document: Document, draft: Draft, offset: int) -> Referent | None
         return Referent(draft.title, draft)
     if draft.like and covers(draft.like, offset):
         return _design_named(document, draft.like)
+    kind = kind_of(document.catalog, draft, document.rulebook)
+    if kind and (entry := entry_at(draft, offset)):
+        kind, draft = kind.entries.get(key(entry.kind)), entry
+        if kind and kind.references and covers(entry.title, offset):
+            return _design_named(document, entry.title)
     line = line_at(draft, offset)
     line = None if line in draft.strays else line
-    if not (kind := kind_of(document.catalog, draft, document.rulebook)):
+    if not kind:
         return None
     if not (program := kind.program):
         return _in_line(document, kind, line) if line else None
-    members = document.rulebook.analysis(kind.name).members
+    members = document.rulebook.analysis(program.path).members
     if covers(draft.kind_span, offset):
         return Referent(draft.kind_span, members.kind)
     if not line:

@@ -13,7 +13,7 @@ from vdesign.base.diagnostics import DiagnosticError
 from vdesign.base.names import key
 from vdesign.compiler.library import Library
 from vdesign.compiler.members import Members
-from vdesign.compiler.patching import kinds_of, patched
+from vdesign.compiler.patching import kinds_of, parts_of, patched
 from vdesign.lsp.documents import Document
 from vdesign.syntax import definitions as d
 from vdesign.syntax.tokens import Word
@@ -80,7 +80,7 @@ def _enclosing_kinds(document: Document, library: Library, before: list[Word]) -
         kinds = kinds_of(library, layers)
         candidates = [kinds[target]] if target in kinds else kinds.values()
         spread = (patched(library, layers, kind) for kind in candidates)
-        return [members for members in spread if target in members.parts]
+        return [members for members in spread if target in parts_of(members)]
     return []
 
 
@@ -103,3 +103,5 @@ def _everything(members: Members) -> Iterator[d.Member]:
     yield from (row for table in tables for row in table.rows.values())
     yield from (column for table in tables for column in table.columns.values())
     yield from members.checks.values()
+    for entry in members.entries.values():
+        yield from (entry.kind, *_everything(entry))

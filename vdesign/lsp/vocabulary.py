@@ -9,7 +9,7 @@ from vdesign.design.binding import Binding
 from vdesign.design.clauses import keywords
 from vdesign.editing.choices import inputs_of_use, legible, objections
 from vdesign.lsp.documents import Document
-from vdesign.syntax.designs import Draft
+from vdesign.syntax.designs import Draft, Heading
 
 
 @frozen
@@ -28,7 +28,9 @@ class Vocabulary:
     def inputs(self) -> dict[str, str]:
         """What each is for: first the required, and last those that do not apply."""
         kind = self.binding.kind
-        inputs = inputs_of_use(kind)
+        titles = (name for name, line in self.binding.lines.items() if isinstance(line, Heading))
+        title = next(titles, None)
+        inputs = [each for each in inputs_of_use(kind) if each.name != title]
         inputs.sort(
             key=lambda each: (not kind.applies(self.binding, each), each.default is not None)
         )
@@ -48,6 +50,11 @@ class Vocabulary:
             return objections(self.binding, input_, as_written=True)
         return dict.fromkeys(("yes", "no") if input_ and input_.form.sort == "flag" else ())
 
+    def entry_kinds(self, name: str) -> tuple[str, ...]:
+        """Of the designs that a kind of entry may name."""
+        entry = self.binding.kind.entries.get(key(name))
+        return entry.inputs[0].form.kinds if entry else ()
+
     def stats(self) -> dict[str, str]:
         return {stat.name: stat.label for stat in self.binding.kind.stats}
 
@@ -56,6 +63,9 @@ class Vocabulary:
         return next((f.choice.available for f in forms if f.choice and f.sort == "lines"), [])
 
 
-def vocabulary_of(document: Document, draft: Draft) -> Vocabulary | None:
+def vocabulary_of(document: Document, draft: Draft, entry: Draft | None) -> Vocabulary | None:
+    """Of a design, or of one of its entries."""
     binding = legible(document.catalog, draft, document.rulebook)
+    if binding and entry:
+        binding = next((each for each in binding.entries if each.draft is entry), None)
     return Vocabulary(binding, document.rulebook.kinds) if binding else None
