@@ -266,7 +266,7 @@ def observe(effect, patches):
 
 
 def test_no_patch_is_left_without_a_test():
-    assert sorted(PATCHES) == sorted([*EFFECTS, WITHOUT_EFFECT])
+    assert sorted(PATCHES) == sorted([*EFFECTS, WITHOUT_EFFECT, "allow-overrides"])
 
 
 @pytest.mark.parametrize("patch", EFFECTS)

@@ -55,7 +55,7 @@ ITEMS = [item.split() for item in re.split(r"[|\n]", LEDGER) if item.strip()]
 REMARKS = "erratum", "editorial"
 
 PREAMBLE = "editorial", "VE97"  # it has no page of its own
-FROM_ELSEWHERE = {"round-volume", "fourth-edition"}
+FROM_ELSEWHERE = {"allow-overrides", "round-volume", "fourth-edition"}
 
 DEFINITIONS = [
     definition

@@ -13,7 +13,7 @@ from vdesign.base.diagnostics import Diagnostic, Severity
 from vdesign.base.host import LOCK, Host, file_error, relative
 from vdesign.base.names import excerpt
 from vdesign.base.source import Source, Span
-from vdesign.campaign.enforcement import evasions, unused_rules
+from vdesign.campaign.enforcement import evasions, overrides, unused_rules
 from vdesign.catalog.catalog import Catalog
 from vdesign.catalog.modules import Module
 from vdesign.design.results import Result
@@ -31,7 +31,7 @@ def check(catalog: Catalog, enforce: str | None, lock: bool, locked: bool) -> Re
         with catalog.reporting():
             campaign = loader.open(enforce)
             loader.is_sound(campaign)
-            catalog.report(problems := evasions(loader, campaign))
+            catalog.report(problems := [*evasions(loader, campaign), *overrides(catalog, enforce)])
             failed |= {(each.file, None) for each in problems}
     catalog.report(unused_rules(loader, campaign))
     places = locks_over(catalog) if lock else {}

@@ -10,8 +10,13 @@ from collections.abc import Iterator
 from vdesign.base.diagnostics import Diagnostic, error_at
 from vdesign.base.names import excerpt, key, listing
 from vdesign.base.source import Span
+from vdesign.catalog.catalog import Catalog
 from vdesign.catalog.modules import Loader, Module
+from vdesign.design.clauses import clauses
+from vdesign.design.settings import OVERRIDE
 from vdesign.syntax.files import phrase_span, spoken, switches_of
+
+OVERRIDES_ALLOWED = "allow-overrides"  # a shipped patch
 
 
 def evasions(loader: Loader, campaign: Module) -> list[Diagnostic]:
@@ -28,6 +33,18 @@ def evasions(loader: Loader, campaign: Module) -> list[Diagnostic]:
         if module not in trusted
         for message, span, hint in _departures(module, names, campaign.file.source.path)
     ]
+
+
+def overrides(catalog: Catalog, home: str) -> Iterator[Diagnostic]:
+    """Each `override` line, unless the campaign's rulebook allows them."""
+    hint = f"to allow them, add `with {OVERRIDES_ALLOWED}` to the rulebook in {home}"
+    for module in catalog.loader.modules.values():
+        drafts = (each for draft in module.file.drafts for each in (draft, *draft.entries))
+        for line in (line for each in drafts if each.clauses for line in clauses(each, OVERRIDE)):
+            rules = catalog.rulebook(module)
+            if rules and OVERRIDES_ALLOWED not in rules.patches:
+                message = "this campaign's designs may not override their figures"
+                yield Diagnostic("not-campaign-rules", message, line.span, hint)
 
 
 def _rulebooks(campaign: Module) -> list[str]:

@@ -15,7 +15,13 @@ from vdesign.base.names import excerpt, key, title_key
 from vdesign.base.source import Span
 from vdesign.design.mistakes import Vocabulary, stray, unknown_input
 from vdesign.design.results import Design
-from vdesign.design.settings import INHERITED, Setting, read_common, refuse_swallowed_secret
+from vdesign.design.settings import (
+    INHERITED,
+    OVERRIDE,
+    Setting,
+    read_common,
+    refuse_swallowed_secret,
+)
 from vdesign.runtime.program import Input, Program, Stat
 from vdesign.syntax.designs import Draft, Heading, Line
 from vdesign.syntax.parsers import quote
@@ -63,6 +69,7 @@ class Binding:
     problems: list[Diagnostic]
     axes: dict[str, Axis] = Factory(dict)  # the open inputs, whose settings hold no value
     entries: Sequence[Binding] = ()
+    overrides: Sequence[Line] = ()  # those that it inherits, and then its own
 
     @property
     def program(self) -> Program:
@@ -106,6 +113,8 @@ class Binder:
                 binding.problems.append(_repeated(line, lines[setting.name]))
             elif setting:
                 settings[setting.name], lines[setting.name] = setting, line
+        if draft.clauses:
+            binding.overrides = [each for each in draft.clauses if key(each.name.text) == OVERRIDE]
         if base:
             self._inherit(binding, base)
         if draft.strays and draft.end is not None:
@@ -146,6 +155,9 @@ class Binder:
     def _inherit(self, binding: Binding, base: Binding) -> None:
         """Read the base's lines again: its rulebook may not be ours."""
         binding.spoiled |= base.spoiled - binding.lines.keys()
+        # One of each wording is enough, and keeps a long chain short.
+        inherited = {each.text: each for each in reversed(base.overrides)}
+        binding.overrides = [*reversed(inherited.values()), *binding.overrides]
         for name, line in base.lines.items():
             known = name in INHERITED or key(name) in self.kind.input_named
             if known and name not in binding.lines and key(name) not in self.kind.off_inputs:

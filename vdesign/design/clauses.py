@@ -7,6 +7,7 @@ from attrs import define, evolve
 from vdesign.base.diagnostics import Diagnostic, DiagnosticError
 from vdesign.base.source import Source, Span
 from vdesign.design.binding import Binding, Kind
+from vdesign.design.settings import OVERRIDE
 from vdesign.syntax.designs import Draft, Line
 
 OBJECTIVES = ("minimize", "maximize")
@@ -55,4 +56,6 @@ def relocated(problem: Diagnostic) -> Diagnostic:
 
 def keywords(kind: Kind) -> tuple[str, ...]:
     """The clauses that designs of a kind may have."""
-    return ("expect", "where", *OBJECTIVES) if kind.program and not kind.entries else ("expect",)
+    if not kind.program:
+        return ("expect",)
+    return ("expect", OVERRIDE, *(() if kind.entries else ("where", *OBJECTIVES)))

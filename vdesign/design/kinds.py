@@ -65,6 +65,10 @@ class RuleKind:
 def evaluate(binding: Binding) -> list[Outcome] | None:
     """Each line's results, or None if it is illegal. Its problems are added to the binding's."""
     program = binding.program
+    if binding.overrides:
+        from vdesign.design.overrides import apply_overrides
+
+        apply_overrides(binding)
     results = None if binding.problems or binding.spoiled else outcomes(program, binding.settings)
     if results and all(outcome.sound for outcome in results):
         return results

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from contextlib import suppress
 
 from vdesign.base.diagnostics import Diagnostic, DiagnosticError, error_at
@@ -15,15 +14,14 @@ from vdesign.design.settings import OVERRIDES, Override, Setting
 from vdesign.runtime.primitives import FAULTS
 from vdesign.runtime.program import Program, Stat
 from vdesign.runtime.values import Damage, Rate
-from vdesign.syntax.designs import Line
 from vdesign.syntax.values import parse_condition
 
 
-def apply_overrides(binding: Binding, lines: Iterable[Line]) -> None:
-    """Read `override` lines into a design's settings. Each replaces any that came before it."""
+def apply_overrides(binding: Binding) -> None:
+    """Read a design's `override` lines into its settings. Its own replace those it inherits."""
     found: dict[tuple[str, int | None], Override] = {}
     own: list[Override] = []
-    for line in lines:
+    for line in binding.overrides:
         try:
             name, _, operand, *_ = parse_condition(line.value)
             if key(operand.text) == "default":  # It takes back what the design inherits.

@@ -16,8 +16,18 @@ from vdesign.base.figures import exact, figure, plain_number
 from vdesign.base.names import key
 from vdesign.base.tables import Column, Table
 from vdesign.compiler.rulebook import Rulebook
-from vdesign.design.evaluation import scopes
-from vdesign.design.settings import DESCRIPTION, GM_NOTES, GM_ONLY, IMAGE, TAGS, Picture, Setting
+from vdesign.design.evaluation import overrides_on, scopes
+from vdesign.design.settings import (
+    DESCRIPTION,
+    GM_NOTES,
+    GM_ONLY,
+    IMAGE,
+    OVERRIDES,
+    TAGS,
+    Override,
+    Picture,
+    Setting,
+)
 from vdesign.runtime.primitives import FAULTS
 from vdesign.runtime.program import COUNT, KIND, LINES, NAME, WORDED, Form, Outcome, Program, Scope
 from vdesign.syntax.designs import Draft
@@ -165,6 +175,18 @@ class Design(ABC):
     @property
     def estimates(self) -> list[str]:
         """The stats that rest on a reconstructed rule."""
+        return []
+
+    @property
+    def overrides(self) -> list[str]:
+        """The stats whose figures the game master has set."""
+        if OVERRIDES not in self.settings:
+            return []
+        return list(dict.fromkeys(each.stat.name for line in self.overridden for each in line))
+
+    @property
+    def overridden(self) -> list[list[Override]]:
+        """For each line, the overrides in force on it."""
         return []
 
     @property
@@ -317,6 +339,11 @@ class Weapon(Design):
             if each.stats[program.places[stat.name]] is not None
         )
         return list(dict.fromkeys(marked))
+
+    @property
+    def overridden(self) -> list[list[Override]]:
+        program, settings = self.program, self.settings
+        return [list(overrides_on(program, settings, each)) for each in scopes(program, settings)]
 
     @property
     def references(self) -> dict[str, Design]:

@@ -24,6 +24,7 @@ COMMON = {
     GM_ONLY: "whether the whole design is kept from players",
 }
 INHERITED = (TAGS, IMAGE, GM_ONLY)  # through `like`
+OVERRIDE = "override"
 OVERRIDES = "#overrides"  # the setting whose value is a tuple of `Override`
 
 _NAMED = {key(name): name for name in COMMON}

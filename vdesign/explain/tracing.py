@@ -18,6 +18,7 @@ from vdesign.compiler import types
 from vdesign.compiler.types import Type, Typed
 from vdesign.design.evaluation import scopes
 from vdesign.design.results import Counted, Facts, Weapon
+from vdesign.design.settings import OVERRIDES, Setting
 from vdesign.explain.formulas import SIGNS, Formulas, state
 from vdesign.explain.phrases import (
     Phrase,
@@ -54,7 +55,8 @@ def label(name: str) -> str:
 
 class Tracer:
     def __init__(self, weapon: Weapon, line: int) -> None:
-        self._weapon = weapon
+        self._weapon, self._line = weapon, line
+        self._overridden = {each.stat.name: each for each in weapon.overridden[line]}
         self._lowering = lowering_for(weapon.rules, weapon.program.path)
         self._members = self._lowering.signatures.members
         self._resolve = self._lowering.signatures.resolve
@@ -163,9 +165,19 @@ class Tracer:
             result, name = self._top.result(rule.name), _name(rule)
             # A displaced formula may read a rule that now reads it.
             term = self._terms[identity] = named(result.value, result.shown, name)
-            body, origin = self._body(self._top, rule)
-            self._terms[identity] = self._figure(term, body, origin, rule)
+            if rule.name.text in self._overridden:
+                self._terms[identity] = evolve(term, steps=(self._override(term, rule),))
+            else:
+                self._terms[identity] = self._figure(term, *self._body(self._top, rule), rule)
         return self._terms[identity]
+
+    def _override(self, term: Phrase, rule: d.Rule) -> Step:
+        """The game master's figure, above the rule's own."""
+        others = tuple(each for name, each in self._overridden.items() if name != rule.name.text)
+        settings = {**self._weapon.settings, OVERRIDES: Setting(OVERRIDES, None, others)}
+        own = Tracer(evolve(self._weapon, settings=settings), self._line).step(rule)
+        line = Sentence(f"set by the game master, in place of {own.value}")
+        return Step(term.name, term.shown, None, (line,), (evolve(own, name="by the rules"),))
 
     def _figure(self, term: Phrase, body: Phrase, origin: d.Origin, rule: d.Rule) -> Phrase:
         """A term for a rule: with a step, or else that of what it passes on."""
@@ -333,7 +345,7 @@ class Tracer:
 
     def _as_printed(self, step: Step, rule: d.Rule) -> Step:
         """With what a sheet prints in its place."""
-        arms = rule.display.shown if rule.display else ()
+        arms = rule.display.shown if rule.display and rule.name.text not in self._overridden else ()
         shown = next((value for when, value in arms if self._top.holds(when)), None)
         if shown is None or (phrase := self._top.phrase(shown)).shown in (step.value, "none"):
             return step

@@ -47,6 +47,7 @@ def design_data(design: Design) -> dict[str, Any]:
         "inputs": design.inputs,
         "lines": design.lines,
         "estimates": design.estimates,
+        "overrides": design.overrides,
         "notes": [note._asdict() for note in design.notes],
     }
     if picture := design.picture:

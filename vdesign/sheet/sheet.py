@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 
 from attrs import define, evolve
 
-from vdesign.base.tables import ESTIMATE, MARKS, NOTHING, Cell, Column, Table
+from vdesign.base.tables import ESTIMATE, MARKS, NOTHING, OVERRIDDEN, Cell, Column, Table
 from vdesign.design.evaluation import scopes
 from vdesign.design.results import SUMMARY, Card, Design, Weapon
+from vdesign.design.settings import OVERRIDE, Override
 from vdesign.runtime.primitives import FAULTS
 from vdesign.runtime.program import Input, Program, Purpose, Stat
 from vdesign.runtime.values import Prose, Quantity, Words, pieces
@@ -212,7 +213,7 @@ def _weapon_sheet(weapon: Weapon, metric: bool) -> Sheet:
     notes = zip(layout.notes, zip(*[each.notes for each in outcomes], strict=True), strict=True)
     place = weapon.program.places.get(SUMMARY)
     summary = (place is not None and outcomes[0].stats[place]) or ""
-    return Sheet(
+    sheet = Sheet(
         (weapon,),
         weapon.name,
         metric_words(summary) if metric else summary,
@@ -223,6 +224,38 @@ def _weapon_sheet(weapon: Weapon, metric: bool) -> Sheet:
         metric,
         [sheet_of(part, metric) for part in weapon.references.values()],
     )
+    if weapon.overrides:
+        _mark_overrides(sheet, weapon)
+    return sheet
+
+
+def _mark_overrides(sheet: Sheet, weapon: Weapon) -> None:
+    """One that has no column, as under the 4th edition, goes in a note."""
+    lines = [{each.stat.name: each for each in line} for line in weapon.overridden]
+
+    def marked(column: Column) -> Column:
+        cells = zip(column.cells, lines, strict=True)
+        marks = (c._replace(mark=OVERRIDDEN) if column.stat in line else c for c, line in cells)
+        return column._replace(cells=tuple(marks))
+
+    from vdesign.design.conditions import describe
+
+    def note(override: Override | None) -> Words | None:
+        if not override:
+            return None
+        stat, value = override.stat, describe(override.stat.form, override.value)
+        return f"The game master has set the design's {stat.label} to {value}."
+
+    sheet.columns, sheet.details = (
+        list(map(marked, sheet.columns)),
+        list(map(marked, sheet.details)),
+    )
+    printed = {column.stat for column in sheet.figures}
+    sheet.notes += [
+        _note_column(OVERRIDE, False, [note(line.get(name)) for line in lines])
+        for name in weapon.overrides
+        if name not in printed
+    ]
 
 
 class _Layout(NamedTuple):
