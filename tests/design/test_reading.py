@@ -147,3 +147,110 @@ def test_a_number_sign_in_a_name_and_after_a_figure():
     source = gun(bore="40 mm #2 try", tl="7#old", ammo="CHEM #comment", filler="Mix #3")
 
     assert design(source).inputs["filler"] == "Mix #3"
+
+
+@pytest.mark.parametrize(
+    ("bore", "typed", "barrel"),
+    [
+        (".30-06", "24 in", "long"),  # 80 calibers
+        ("9x19mm", "251 mm", "very short"),  # 27.9, and the classes meet at 28.3
+        ("9x19mm", "256 mm", "short"),
+        ("88 mm", "L/56", "medium"),
+        ("88 mm", "40 calibers", "short"),
+        ("88 mm", "about 60 calibers", "medium"),
+        ("5 mm", "2 m", "extremely long"),
+    ],
+)
+def test_a_measured_barrel_is_the_class_nearest_by_ratio(bore, typed, barrel):
+    measured = design(gun(bore=bore, barrel=typed))
+
+    assert measured.lines == design(gun(bore=bore, barrel=barrel)).lines
+    assert measured.inputs["barrel"] == barrel
+    assert any("estimate" in note.text and barrel in note.text for note in measured.notes)
+
+
+def test_a_measured_barrel_follows_each_bore_of_a_family():
+    family = vdesign.build(gun(bore="6 mm or 12 mm", barrel="24 in or short")).designs
+
+    assert [each.inputs["barrel"] for each in family] == ["very long", "short", "medium", "short"]
+
+
+def test_a_coil_guns_printed_barrel_reads_back():
+    inputs = {"tl": 9, "technology": "electromag"}
+    printed = design(gun(barrel="short", **inputs)).lines[0]["barrel_calibers"]
+
+    assert design(gun(barrel=f"about {printed} calibers", **inputs)).inputs["barrel"] == "short"
+
+
+@pytest.mark.parametrize("typed", ["12 gauge", "2.36 in", ".45 ACP", "9x19mm", "7.62 mm"])
+def test_a_bore_prints_as_its_author_wrote_it(typed):
+    assert design(gun(bore=typed)).summary.startswith(f"TL7 {typed} rifled")
+
+
+@pytest.mark.parametrize(
+    ("source", "name", "value"),
+    [
+        (gun(options="reliable reputation"), "options", ["reliable"]),
+        (gun(action="electric gatling", barrels="6bbl"), "barrels", 6),
+        (gun(bore="88 mm", ammo="ball, smoke, APCBC"), "ammo", ["solid", "CHEM", "APC"]),
+        (gun(bore="88 mm", ammo="smoke"), "filler", "smoke"),
+        (gun(action="semi-automatic", grip="folding stock", magazine=8), "shots", 8),
+        ('beam "B" { tl: 9; Beam Type: laser; Beam Output: 60 kilojoules }', "output", 60),
+        (
+            'bomb "B" { tl: 7; diameter: 30 cm; warhead: HE; style: smart\n'
+            "guidance: Optical Homing (OH) }",
+            "guidance",
+            "OH",
+        ),
+    ],
+)
+def test_the_wording_of_other_programs_and_of_real_guns(source, name, value):
+    assert design(source).inputs[name] == value
+
+
+@pytest.mark.parametrize(
+    ("source", "says"),
+    [
+        (gun(action="automatic"), "light automatic or heavy automatic"),
+        (gun(ammo="tracer"), "build it as `solid`"),
+        (gun(ammo="WP"), "`CHEM`"),
+        (gun("muzzle velocity: 2800 fps"), "`barrel` and `power`"),
+        (gun().replace("gun", "mortar"), "smoothbore muzzleloader"),
+    ],
+)
+def test_what_the_rules_lack_gets_the_usual_way_to_build_it(source, says):
+    assert says in problem(source).hint
+
+
+@pytest.mark.parametrize(
+    ("source", "condition"),
+    [
+        (gun("Wt.: 3.5kg"), "weight = 3.5kg"),
+        (gun("1/2D: 500 yd"), "half_damage = 500 yd"),
+        ('bomb "B" { tl: 6; diameter: 30 cm; warhead: HE; weight: 500 lb }', "weight = 500 lb"),
+        (
+            'torpedo "T" { tl: 6; diameter: 21 in; warhead: HE; motor: 900 lb; speed: 20 yd/s\n'
+            "range: 6300 yd }",
+            "max_range = 6300 yd",
+        ),
+    ],
+)
+def test_a_stat_given_as_an_input_offers_three_clauses(source, condition):
+    offered = [fix.replacement for fix in problem(source).fixes]
+
+    assert offered == [f"{word} {condition}" for word in ("near", "expect", "override")]
+
+
+def test_a_house_kind_has_the_same_spellings():
+    rules = """with slings
+    patch slings { add kind sling {
+      choice cord { row short; row long }
+      input shot: mm
+      input cord: cord = short also length: ft = if length > 3 ft then long else short
+      stat reach, throw: yd = if cord is long then 100 yd else 50 yd
+      unknown kind: bolas hint "build it as a sling"
+    } }
+    """
+
+    assert design(rules + 'sling "S" { shot: .45 ACP; cord: 1 m; expect throw = 100 yd }')
+    assert problem(rules + 'bolas "S" { shot: 1 in }').hint == "build it as a sling"
