@@ -122,7 +122,7 @@ def test_nothing_else_can_be_written(ask, folder, path, base):
 def test_a_refusal_does_not_tell_whether_an_outside_file_exists(view):
     there, missing = (view(f'import "../{name}.wpn"') for name in ("secret", "secrat"))
 
-    assert json.dumps(there).replace("secret", "secrat") == json.dumps(missing)
+    assert json.dumps(there).replace("secret.wpn", "secrat.wpn") == json.dumps(missing)
 
 
 def test_a_save_keeps_line_ends_and_the_disks_changes(ask, folder):
