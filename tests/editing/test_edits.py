@@ -8,10 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import design, gun
 
-from vdesign.api.editing import DesignName, Edit, OpenFile, edited, moved, name_of
+from vdesign.api.editing import DesignName, Edit, OpenFile, design_name, edited, moved
 from vdesign.base.diagnostics import UsageError
 from vdesign.base.host import Host
 from vdesign.base.source import Source
+from vdesign.editing.document import EntryName
 from vdesign.syntax.files import parse_file
 
 LAYOUTS = [
@@ -27,7 +28,7 @@ def after(text, *edits):
     """An edit that names no design is of the first."""
     for edit in edits:
         file = OpenFile(Host(), Source("a.wpn", text))
-        named = edit.design or (name_of(file) if file.draft else None)
+        named = edit.design or (design_name(file) if file.draft else None)
         text = edited(file, evolve(edit, design=named)).source.text
     return text
 
@@ -52,7 +53,7 @@ def setting(name, *values):
         ("{ bore: 9 mm }", ("bore", "10..80 by 5"), "{ bore: 10..80 mm by 5 }"),
         ("{ bore: 9 mm }", ("bore", "9 or 1 in..2"), "{ bore: 9 mm or 1 in..2 }"),
         ("{ tl: 7; rof: 3 }", ("tl", ""), "{ rof: 3 }"),
-        ("{ tags: a }", ("tags", "No. #1"), '{ tags: "No. #1" }'),
+        ("{ tags: a }", ("tags", "a; b"), '{ tags: "a; b" }'),
         ('like "B" { ammo: AP }', ("ammo",), 'like "B" { ammo: default }'),
     ],
 )
@@ -120,6 +121,35 @@ def test_a_file_saved_elsewhere_keeps_its_imports():
     text = 'import "house/rules.wpn" # ours\n' + gun()
 
     assert moved(Source("a.wpn", text), "weapons/a.wpn") == text.replace('"house', '"../house')
+
+
+LOADOUT = """loadout "Car" {
+  tl: 7
+  weapon "Test" { count: 2 }
+  weapon "Test" {}
+  link "Both" { weapons: "Test" }
+}
+"""
+
+
+@pytest.mark.parametrize(
+    ("edit", "old", "new"),
+    [
+        (setting("load", "25 solid, 2 AP"), "{}", "{ load: 25 solid, 2 AP }"),
+        (setting("design", "Other"), '"Test" {}', '"Other" {}'),
+        (Edit("delete"), '  weapon "Test" {}\n', ""),
+    ],
+)
+def test_an_edit_reaches_only_its_entry(edit, old, new):
+    second = evolve(edit, entry=EntryName("weapon", "Test", 1))
+
+    assert after(LOADOUT, second) == LOADOUT.replace(old, new)
+
+
+def test_a_renamed_weapon_stays_in_its_loadout():
+    text = gun() + LOADOUT
+
+    assert after(text, Edit("rename", value="New")) == text.replace("Test", "New")
 
 
 def test_deleting_a_copy_gives_back_the_file():

@@ -248,6 +248,48 @@ def test_a_problem_in_an_import_opens_at_its_line(visit):
     assert tab.source.evaluate("e => e.value.slice(0, e.selectionStart)").count("\n") == 2
 
 
+def test_a_loadout_is_built_by_form(visit):
+    visit.put("guns/rifle.wpn", gun())
+    tab = visit.opened('loadout "Car" {\n  tl: 7\n}\n')
+
+    tab.set("Use the designs of another file", "guns/rifle.wpn")
+    for _ in range(2):
+        tab.set("Add weapon", "Test")
+    first, second = tab.region("weapon Test").all()
+    second.get_by_label("Count", exact=True).fill("3")
+    second.get_by_label("Load", exact=True).fill("30 solid")
+    first.get_by_role("button", name="Remove").click()
+    tab.settle()
+    tab.press("Add link")
+    tab.set("Weapons", "Test")
+    tab.save()
+
+    assert tab.text == (
+        'import "guns/rifle.wpn"\n\nloadout "Car" {\n  tl: 7\n'
+        '  weapon "Test" { count: 3; load: 30 solid }\n  link "Link 1" { weapons: "Test" }\n}\n'
+    )
+    cost = design(visit.folder / "a.wpn").lines[0]["cost"]
+    expect(tab.page.locator("#sheet")).to_contain_text(f"${cost:,.0f}")
+
+
+def test_secrets_show_only_when_asked_for(visit):
+    tab = visit.opened(gun('gm_notes: "Jams"') + OTHER.replace("tl: 7", "tl: 7; gm_only: yes"))
+    main, secrets = tab.page.locator("main"), tab.page.get_by_label("Secrets")
+
+    assert "Jams" not in main.inner_text() and tab.field("GM notes").count() == 0
+    public = tab.download(format="text").path().read_text()
+    assert "Jams" not in public and "Other" not in public
+    tab.pick("Other")
+    expect(tab.region("Sheet")).to_be_hidden()
+
+    secrets.check()
+    expect(tab.page.locator("#sheet h2")).to_contain_text("Other")
+    whole = tab.download(format="json").path().read_text()
+    assert "Jams" in whole and "Other" in whole
+    secrets.uncheck()
+    expect(tab.region("Sheet")).to_be_hidden()
+
+
 def test_only_changed_figures_flash(visit):
     tab = visit.opened(gun())
     tab.page.evaluate("""() => {

@@ -25,7 +25,8 @@ SHEET_TEXT = """html => {
 def text_of(order, values):
     def design(name):
         lines = (f"  {field}: {values.get((name, field), START[field])}\n" for field in START)
-        return f'gun "{name}" {{\n  tl: 7\n{"".join(lines)}  technology: rifled\n  action: revolver\n}}\n'
+        rest = "  technology: rifled\n  action: revolver\n"
+        return f'gun "{name}" {{\n  tl: 7\n{"".join(lines)}{rest}}}\n'
 
     return "\n".join(map(design, order))
 

@@ -23,8 +23,9 @@ from vdesign.catalog.modules import Loader
 from vdesign.compiler.rulebook import Shelf
 from vdesign.design.clauses import PassedOver, is_search
 from vdesign.design.results import Design, Result
+from vdesign.editing.document import DesignName as DesignName
 from vdesign.editing.document import OpenFile as OpenFile
-from vdesign.editing.edits import DesignName as DesignName
+from vdesign.editing.document import design_name as design_name
 from vdesign.editing.edits import Edit as Edit
 from vdesign.editing.edits import edited as edited
 from vdesign.editing.edits import moved as moved
@@ -35,12 +36,12 @@ from vdesign.editing.merge import Conflict as Conflict
 from vdesign.editing.merge import Merge as Merge
 from vdesign.editing.merge import merge as merge
 from vdesign.editing.switches import rules_view
-from vdesign.explain.working import Step, working
+from vdesign.explain.working import working
 from vdesign.render.formats import LAYOUTS as LAYOUTS
 from vdesign.render.formats import WRITERS, Options, suffix_of, title_of
 from vdesign.render.html import render_fragment
 from vdesign.render.json import diagnostic_data
-from vdesign.render.working import arithmetic, branches
+from vdesign.render.working import working_data
 from vdesign.sheet.sheet import sheet_of
 from vdesign.syntax.definitions import SHIPPED
 from vdesign.syntax.parsers import quote
@@ -107,12 +108,6 @@ def formats() -> list[Json]:
         {"name": name, "label": label, "options": writers[name].options}
         for name, label in _FORMATS.items()
     ]
-
-
-def name_of(file: OpenFile) -> DesignName:
-    assert file.draft
-    name = file.draft.name
-    return DesignName(name, sum(each.name == name for each in file.drafts[: file.index]))
 
 
 def view(file: OpenFile, enforce: str | None) -> Json:
@@ -298,19 +293,9 @@ def working_of(file: OpenFile, figure: Figure) -> Json:
         design = next((d for d in design.references.values() if d.name == figure.part), None)
     if design and 0 <= figure.line < len(design.lines):
         with suppress(UsageError):
-            step = _tree(working(design, figure.stat, figure.line))
-            return {"round": design.rounds[figure.line] if design.rounds else None, "step": step}
+            tree = working_data(working(design, figure.stat, figure.line))
+            return tree | {"round": design.rounds[figure.line] if design.rounds else None}
     raise UsageError("This figure has no working.")
-
-
-def _tree(step: Step) -> Json:
-    return {
-        "name": step.name,
-        "value": step.value,
-        "origin": str(step.origin or ""),
-        "lines": list(arithmetic(step)),
-        "steps": list(map(_tree, branches(step))),
-    }
 
 
 def colors(text: str) -> list[tuple[int, int, int, str]]:

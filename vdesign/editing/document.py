@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
 
-from attrs import Factory, define, evolve
+from attrs import Factory, define, evolve, frozen
 
 from vdesign.base import cache
 from vdesign.base.diagnostics import DiagnosticError
@@ -16,13 +16,19 @@ from vdesign.base.source import Source, Span
 from vdesign.catalog.catalog import Catalog
 from vdesign.catalog.modules import Loader, Module, Overrides
 from vdesign.compiler.rulebook import Rulebook
-from vdesign.design.binding import Binders, Binding, Kind
+from vdesign.design.binding import Binder, Binders, Binding, Kind
 from vdesign.design.clauses import Pick, is_search, keyword
 from vdesign.design.settings import COMMON
 from vdesign.editing.choices import kind_of, legible, unknowing
 from vdesign.runtime.program import Input
 from vdesign.syntax.designs import Draft, Line
-from vdesign.syntax.values import Alternative, may_be_open, parse_alternatives, parse_text
+from vdesign.syntax.values import (
+    Alternative,
+    may_be_open,
+    parse_alternatives,
+    parse_items,
+    parse_text,
+)
 
 # The value that one member of a family or search gives each open input, as it would be typed.
 Picks = Mapping[str, str]
@@ -30,6 +36,19 @@ Picks = Mapping[str, str]
 # Trying more candidates than this at each keystroke would be felt.
 _LIVE_CANDIDATES = 100
 _BINDERS = Binders()  # With these, a keystroke loads no program and reads only the changed line.
+
+
+@frozen
+class DesignName:
+    name: str
+    twin: int = 0  # how many designs before it have, by mistake, the same name
+
+
+@frozen
+class EntryName:
+    kind: str
+    name: str
+    twin: int = 0  # how many entries before it have the same heading
 
 
 @define(eq=False)
@@ -88,11 +107,23 @@ def mentions(draft: Draft, kind: Kind | None) -> Iterator[Span]:
     """The places where a design names others."""
     if draft.like:
         yield draft.like
+    for entry in draft.entries:
+        if kind and (inner := kind.entries.get(key(entry.kind))):
+            yield from _mentions_in_entry(entry, inner)
     references = {each.name for each in kind.references} if kind else ()
     for line in draft.fields:
         if kind and _input_name(kind, line) in references:
             names = [each.first for each in _alternatives(line.value)] or [line.value]
             yield from (name for name in names if key(name.text) not in ("any", "default", ""))
+
+
+def _mentions_in_entry(entry: Draft, kind: Kind) -> Iterator[Span]:
+    if kind.inputs[0].form.kinds:
+        yield entry.title
+    for line in entry.fields:
+        if (input_ := kind.input_named.get(key(line.name.text))) and input_.form.sort == "entries":
+            with suppress(DiagnosticError):
+                yield from (item.span for item in parse_items(line.value, ""))
 
 
 def _alternatives(value: Span) -> list[Alternative]:
@@ -118,22 +149,22 @@ class OpenFile:
     found: Mapping[str, Picks] = Factory(dict)
     gm: bool = False  # whether the game master's secrets are shown
     wanted: int = 0  # the place of the design in view, in this very text
+    entry: int | None = None  # If given, the place of the design's entry that stands in its stead.
 
     def with_text(self, text: str) -> OpenFile:
         if text == self.source.text:
             return self
         return evolve(self, source=Source(self.source.path, text))
 
-    def at(self, index: int) -> OpenFile:
+    def at(self, index: int, entry: int | None = None) -> OpenFile:
         """The same text, not parsed again, with another design in view."""
-        other = evolve(self, wanted=index)
+        other = evolve(self, wanted=index, entry=entry)
         other.catalog = self.catalog
         return other
 
-    def named(self, name: str, twin: int = 0) -> OpenFile | None:
-        """`twin` tells apart designs that have been given the same name by mistake."""
-        places = [place for place, draft in enumerate(self.drafts) if draft.name == name]
-        return self.at(places[twin]) if 0 <= twin < len(places) else None
+    def named(self, design: DesignName) -> OpenFile | None:
+        places = [place for place, draft in enumerate(self.drafts) if draft.name == design.name]
+        return self.at(places[design.twin]) if 0 <= design.twin < len(places) else None
 
     @cached_property
     def catalog(self) -> LiveCatalog:
@@ -162,7 +193,13 @@ class OpenFile:
 
     @property
     def draft(self) -> Draft | None:
-        return self.drafts[self.index] if self.drafts else None
+        design = self.drafts[self.index] if self.drafts else None
+        return design.entries[self.entry] if design and self.entry is not None else design
+
+    @property
+    def entries(self) -> list[OpenFile]:
+        count = len(self.draft.entries) if self.draft else 0
+        return [self.at(self.index, place) for place in range(count)]
 
     @property
     def rulebook(self) -> Rulebook | None:
@@ -174,7 +211,10 @@ class OpenFile:
 
     @cached_property
     def kind(self) -> Kind | None:
-        return kind_of(self.catalog, self.draft) if self.draft else None
+        kind = kind_of(self.catalog, self.drafts[self.index]) if self.drafts else None
+        if kind and self.draft and self.entry is not None:
+            return kind.entries.get(key(self.draft.kind))
+        return kind
 
     def input(self, name: str) -> Input | None:
         return self.kind.input_named.get(key(name)) if self.kind else None
@@ -182,6 +222,8 @@ class OpenFile:
     def line_of(self, name: str) -> Line | None:
         """The design's own line for an input, under any of its names."""
         known = self.input(name)
+        if self.entry is not None and self.draft and self.kind and known is self.kind.inputs[0]:
+            return self.draft.heading
         names = set(map(key, (known.name, *known.synonyms) if known else (name,)))
         fields = self.draft.fields if self.draft else []
         return next((line for line in fields if key(line.name.text) in names), None)
@@ -193,7 +235,14 @@ class OpenFile:
     @cached_property
     def binding(self) -> Binding | None:
         """As much of the design as can be read, with its open inputs taken as unknown."""
-        binding = legible(self.catalog, self.draft) if self.draft else None
+        if not self.draft:
+            return None
+        binding = None
+        if self.entry is None:
+            binding = legible(self.catalog, self.draft)
+        elif self.kind:
+            named = {each.name for each in self.kind.references}
+            binding = unknowing(Binder(self.kind).bind(self.draft, is_entry=True), named)
         return binding and evolve(unknowing(binding, binding.axes.keys()), axes={})
 
     @cached_property
@@ -203,3 +252,17 @@ class OpenFile:
             return {}
         bare = legible(self.catalog, evolve(self.draft, fields=[], clauses=[], strays=[]))
         return bare.lines if bare else {}
+
+
+def design_name(file: OpenFile) -> DesignName:
+    name = file.drafts[file.index].name
+    return DesignName(name, sum(each.name == name for each in file.drafts[: file.index]))
+
+
+def entry_name(file: OpenFile) -> EntryName:
+    assert file.draft
+    heading, earlier = (
+        (file.draft.kind, file.draft.name),
+        file.drafts[file.index].entries[: file.entry],
+    )
+    return EntryName(*heading, sum((each.kind, each.name) == heading for each in earlier))

@@ -19,23 +19,15 @@ from vdesign.base.source import Source, Span
 from vdesign.design.clauses import keyword
 from vdesign.editing import splicing, switches
 from vdesign.editing.choices import kind_of
-from vdesign.editing.document import OpenFile, mentions
-from vdesign.editing.form import DEFAULT
+from vdesign.editing.document import DesignName, EntryName, OpenFile, entry_name, mentions
+from vdesign.editing.form import DEFAULT, PLAIN_CLAUSES
 from vdesign.editing.formatter import formatted
 from vdesign.editing.splicing import as_value, one_line, removed, replaced
 from vdesign.runtime.program import Input
-from vdesign.syntax.designs import Draft
+from vdesign.syntax.designs import Draft, Heading
 from vdesign.syntax.files import parse_file
 from vdesign.syntax.parsers import quote, unquote
 from vdesign.syntax.values import parse_alternatives, parse_amount, parse_text
-
-_KEPT_CLAUSES = ("expect", "override")  # The others make a search.
-
-
-@frozen
-class DesignName:
-    name: str
-    twin: int = 0  # how many designs of the same name come before it
 
 
 @frozen
@@ -44,6 +36,7 @@ class Edit:
 
     action: str
     design: DesignName | None = None
+    entry: EntryName | None = None  # if it is of one of the design's entries
     name: str = ""
     value: str = ""
     values: list[str] = Factory(list)
@@ -55,14 +48,19 @@ class Edit:
 
 def edited(file: OpenFile, edit: Edit) -> OpenFile:
     """The new text, with the design in view that the edit was about. Raises UsageError."""
-    named = file.named(edit.design.name, edit.design.twin) if edit.design else None
+    named = file.named(edit.design) if edit.design else None
     if change := _OF_THE_FILE.get(edit.action):
         return change(named or file, edit)
     if edit.action not in _OF_A_DESIGN or not edit.design:
         raise UsageError(f"There is nothing here to {edit.action}.")
     if not (named and named.draft):
         raise UsageError(f'"{excerpt(edit.design.name)}" is no longer in this file.')
-    return _OF_A_DESIGN[edit.action](named, named.draft, edit)
+    if not edit.entry:
+        return _OF_A_DESIGN[edit.action](named, named.draft, edit)
+    entry = next((each for each in named.entries if entry_name(each) == edit.entry), None)
+    if not (entry and entry.draft and edit.action in ("set", "delete")):
+        raise UsageError(f'"{excerpt(edit.entry.name)}" is no longer in this design.')
+    return evolve(_OF_A_DESIGN[edit.action](entry, entry.draft, edit), entry=None)
 
 
 def moved(source: Source, path: str) -> str:
@@ -93,6 +91,10 @@ def _set(file: OpenFile, draft: Draft, edit: Edit) -> OpenFile:
 def _written(file: OpenFile, name: str, value: str) -> OpenFile:
     assert file.draft
     line, input_ = file.line_of(name), file.input(name)
+    if isinstance(line, Heading):
+        return (
+            file.with_text(replaced(line.value, quote(parse_text(_span(value))))) if value else file
+        )
     if not value:
         return file.with_text(splicing.without_field(line)) if line else file
     if line:
@@ -103,7 +105,9 @@ def _written(file: OpenFile, name: str, value: str) -> OpenFile:
 
 def _spelled(input_: Input | None, values: list[str]) -> str:
     typed = one_line(", ".join(values))
-    if typed and typed != DEFAULT and input_ and input_.form.kinds:
+    if input_ and input_.form.sort == "entries":
+        return ", ".join(map(quote, values))
+    if typed and typed != DEFAULT and input_ and input_.form.kinds and input_.form.sort != "counts":
         return quote(typed)
     if typed and input_ and input_.form.unit:
         typed = _with_units(typed, input_.form.unit)
@@ -114,10 +118,31 @@ def _with_units(typed: str, unit: str) -> str:
     """A bare number, or a range of them, takes the unit that the form names."""
     changes = {}
     with suppress(DiagnosticError):
-        for first, last, step in parse_alternatives(Span(Source("", typed), 0, len(typed))):
+        for first, last, step in parse_alternatives(_span(typed)):
             if not any(parse_amount(each, "").unit for each in (first, last, step) if each):
                 changes[last or first] = with_unit((last or first).text, unit)
     return _substituted(typed, changes)
+
+
+def _span(text: str) -> Span:
+    return Span(Source("", text), 0, len(text))
+
+
+def _add_entry(file: OpenFile, draft: Draft, edit: Edit) -> OpenFile:
+    """Of the kind `name`, for the design `value`, or with none under a name of its own."""
+    taken = {each.name for each in draft.entries}
+    own = (f"{edit.name.capitalize()} {number}" for number in count(1))
+    title = edit.value or next(name for name in own if name not in taken)
+    return file.with_text(splicing.with_entry(_whole(draft), f"{edit.name} {quote(title)} {{}}"))
+
+
+def _import(file: OpenFile, edit: Edit) -> OpenFile:
+    """`value` is the other file's path, from the same place as this file's."""
+    path = relative(edit.value, os.path.split(file.source.path)[0] or os.curdir)
+    imports = file.module.file.imports
+    if path in (unquote(each.text) for each in imports):
+        return file
+    return switches.with_statement(file, f"import {quote(path)}", imports[-1] if imports else None)
 
 
 def _rename(file: OpenFile, draft: Draft, edit: Edit) -> OpenFile:
@@ -183,7 +208,7 @@ def _keep(file: OpenFile, draft: Draft, edit: Edit) -> OpenFile:
     for name, value in edit.picks.items():
         file = _written(file, name, as_value(value))
     for index, clause in reversed(list(enumerate(draft.clauses))):
-        if file.draft and keyword(clause) not in _KEPT_CLAUSES:
+        if file.draft and keyword(clause) not in PLAIN_CLAUSES:
             file = _drop_clause(file, file.draft, evolve(edit, index=index))
     return file
 
@@ -243,12 +268,14 @@ _OF_A_DESIGN: dict[str, Callable[[OpenFile, Draft, Edit], OpenFile]] = {
     "rename": _rename,
     "clause": _clause,
     "drop clause": _drop_clause,
+    "add entry": _add_entry,
     "copy": _copy,
     "keep": _keep,
     "delete": _delete,
 }
 _OF_THE_FILE: dict[str, Callable[[OpenFile, Edit], OpenFile]] = {
     "add": _add,
+    "import": _import,
     "fix": _fix,
     "tidy": _tidy,
     "rulebook": lambda file, edit: switches.choose_rulebook(file, edit.name),

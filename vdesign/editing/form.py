@@ -18,7 +18,7 @@ from vdesign.design.evaluation import scopes
 from vdesign.design.results import Design, public
 from vdesign.design.settings import COMMON, GM_NOTES, GM_ONLY
 from vdesign.editing.choices import inputs_of_use, nameable, objections
-from vdesign.editing.document import OpenFile
+from vdesign.editing.document import OpenFile, entry_name
 from vdesign.runtime.primitives import FAULTS
 from vdesign.runtime.program import Input
 from vdesign.sheet.sheet import input_label
@@ -26,10 +26,13 @@ from vdesign.syntax.designs import Line
 from vdesign.syntax.values import parse_items, parse_text
 
 DEFAULT = "default"
+PLAIN_CLAUSES = ("expect", "override")  # The others make a search.
 _ANY = "any"
 _ADVICE = "To try many designs at once, choose `any` in a menu or type a range such as `7..9`."
 _KEYWORDS = (
     {"name": "expect", "label": "Expect", "example": "weight < 150 lb"},
+    {"name": "override", "label": "Override", "example": "weight = 9.5 lb"},
+    {"name": "near", "label": "Aim near", "example": "weight = 25.5 lb"},
     {"name": "where", "label": "Only where", "example": "weight <= 600 lb"},
     {"name": "minimize", "label": "Minimize", "example": "cost"},
     {"name": "maximize", "label": "Maximize", "example": "damage"},
@@ -56,31 +59,56 @@ def form_view(file: OpenFile, problems: Sequence[Diagnostic]) -> dict[str, Any] 
     if not (draft := file.draft):
         return None
     problems = [each for each in problems if each.span and each.span.source is draft.source]
-    fields, shown = [], set()
-    for field in _fields(file):
-        line = file.line_of(field.name)
-        shown.add(line)
-        fields.append(_filled(field, line, problems))
-    for line in draft.fields:
-        if line not in shown and file.line_of(line.name.text) is line:
-            fields.append(_filled(Field(line.name.text, line.name.text, ""), line, problems))
-    if not file.gm:
-        secrets = {key(GM_NOTES), key(GM_ONLY)}
-        fields = [each for each in fields if key(each.name) not in secrets]
     kind = file.kind
+    allowed = {*keywords(kind)} if kind else set()
+    if kind and kind.entries:
+        allowed &= {*PLAIN_CLAUSES}
     like = f"Like {draft.like.text}, except as set here" if draft.like else ""
     return {
         "name": draft.name,
         "about": like or (kind.about if kind else draft.kind),
-        "fields": list(map(asdict, fields)),
+        "fields": _described(file, problems),
+        "entries": [
+            {
+                "id": asdict(entry_name(each)),
+                "is_faulty": any(field["problem"] for field in fields),
+                "fields": fields,
+            }
+            for each in file.entries
+            for fields in [_described(each, problems)]
+        ],
+        "entry_kinds": [
+            {"name": each.name, "about": each.about, "titles": _titles(file, each)}
+            for each in (kind.entries.values() if kind else ())
+        ],
+        "names_designs": bool(kind and (kind.references or kind.entries)),
         "clauses": [
             {"name": key(each.name.text), "value": each.value.text, "problem": _on(each, problems)}
             for each in draft.clauses
         ],
-        "keywords": [each for each in _KEYWORDS if kind and each["name"] in keywords(kind)],
-        "advice": _ADVICE if kind and kind.program else "",
+        "keywords": [each for each in _KEYWORDS if each["name"] in allowed],
+        "advice": _ADVICE if "where" in allowed else "",
         "stats": [stat.name for stat in kind.stats] if kind else [],
     }
+
+
+def _described(file: OpenFile, problems: Sequence[Diagnostic]) -> list[dict[str, Any]]:
+    assert file.draft
+    fields, shown = [], set()
+    for field in _fields(file):
+        shown.add(line := file.line_of(field.name))
+        fields.append(_filled(field, line, problems))
+    for line in file.draft.fields:
+        if line not in shown and file.line_of(line.name.text) is line:
+            fields.append(_filled(Field(line.name.text, line.name.text, ""), line, problems))
+    hidden = () if file.gm else (key(GM_NOTES), key(GM_ONLY))
+    return [asdict(each) for each in fields if key(each.name) not in hidden]
+
+
+def _titles(file: OpenFile, entry: Kind) -> list[str] | None:
+    """The designs that an entry can be for, unless it has a name of its own."""
+    kinds = entry.inputs[0].form.kinds
+    return [draft.name for draft in nameable(file.module, kinds)] if kinds else None
 
 
 def unfit_choices(file: OpenFile) -> dict[str, Any]:
@@ -114,7 +142,7 @@ def _inputs(file: OpenFile, binding: Binding) -> Iterator[Input]:
 def _fields(file: OpenFile) -> Iterator[Field]:
     if binding := file.binding:
         yield from (_field(file, binding, each) for each in _inputs(file, binding))
-    for name, about in COMMON.items():
+    for name, about in COMMON.items() if file.entry is None else ():
         field = Field(name, name.replace("_", " ").capitalize().replace("Gm", "GM"), about)
         field.is_wide = name != GM_ONLY
         if name == GM_ONLY:
@@ -135,12 +163,24 @@ def _field(file: OpenFile, binding: Binding, input_: Input) -> Field:
         field.fallback = f"{parse_text(inherited.value)} (inherited)"
     if form.sort == "flag":
         field.control, field.choices = "menu", ["yes", "no"]
+    elif form.sort == "entries":
+        field.control, field.is_wide = "chips", True
+        siblings = file.drafts[file.index].entries
+        field.choices = list(
+            {e.name: None for e in siblings if key(e.kind) in map(key, form.kinds)}
+        )
+        with suppress(DiagnosticError):
+            field.values = [item.text for item in parse_items(line.value, "")] if line else []
+    elif form.sort == "counts":
+        field.is_wide, field.about = True, f"{field.about}, as in `25 APFSDS, 12 HEAT`"
     elif form.kinds:
         field.control = "menu"
         field.choices = [draft.name for draft in nameable(file.module, form.kinds)]
     elif form.choice:
         field.control = "menu" if form.sort == "choice" else "chips"
-        field.is_wide, field.open = field.control == "chips", [_ANY] if binding.kind.program else []
+        field.is_wide = field.control == "chips"
+        can_search = binding.kind.program and not binding.kind.entries and file.entry is None
+        field.open = [_ANY] if can_search else []
         field.choices = form.choice.available
         if shown := line or (inherited if field.is_wide else None):
             field.values = _rows(input_, shown)
@@ -210,7 +250,7 @@ def _rows(input_: Input, line: Line) -> list[str]:
 def _filled(field: Field, line: Line | None, problems: Sequence[Diagnostic]) -> Field:
     if line:
         field.problem = _on(line, problems)
-        if not field.open:
+        if not (field.values or field.open or field.control == "chips"):
             field.values = [parse_text(line.value)]
     elif field.is_required and not field.fallback:
         field.problem = f"needed: {field.about}"

@@ -131,8 +131,7 @@ def _units(text: str, drafts: list[Draft], names: Mapping[str, str]) -> list[_Un
     cuts = {0, *accumulate(len(line) + 1 for line in text.split("\n")[:-1]), len(text)}
     roles: dict[int, str] = {}
     for draft in drafts:
-        fields = ((line.start, f"{key(line.name.text)}:") for line in draft.fields)
-        for start, role in ((draft.start, "{"), *fields):
+        for start, role in _roles(draft):
             margin = text.rfind("\n", 0, start) + 1
             roles[start if text[margin:start].strip() else margin] = role
     starts = [draft.start for draft in drafts]
@@ -143,6 +142,13 @@ def _units(text: str, drafts: list[Draft], names: Mapping[str, str]) -> list[_Un
         name = names.get(drafts[place].name, drafts[place].name) if is_inside else ""
         units.append(_Unit(name, roles.get(start, text[start:end].strip()), text[start:end]))
     return units
+
+
+def _roles(draft: Draft, entry: str = "") -> Iterator[tuple[int, str]]:
+    yield draft.start, f"{entry}{{"
+    yield from ((line.start, f"{entry}{key(line.name.text)}:") for line in draft.fields)
+    for each in draft.entries:
+        yield from _roles(each, f"{each.kind} {each.name} ")
 
 
 def _hunks(base: list[_Unit], changed: list[_Unit], is_mine: bool) -> Iterator[_Hunk]:

@@ -13,6 +13,7 @@ from vdesign.syntax.parsers import quote
 
 _INDENT = "  "
 _LEFT_BEHIND = re.compile(r"^[^\S\n]*(# ([\w -]+):)(?=[^\S\n]*(?:#|$))", re.MULTILINE)
+_STRING = re.compile(r'(?<![^\s:,])"[^"“”„\\]*"')
 _SEPARATOR = re.compile(r"[^\S\n]*;?[^\S\n]*")
 
 
@@ -20,7 +21,7 @@ def replaced(span: Span, new: str) -> str:
     text = span.source.text
     if span.start == span.end and text[: span.start].endswith(":"):
         new = " " + new
-    if re.search('["“”„]', new) and re.search('["“”]', _rest_of_line(span).partition("#")[0]):
+    if not _is_paired(new) and re.search('["“”]', _rest_of_line(span).partition("#")[0]):
         new += "\n"  # An inch mark would pair up with a later quote.
     return text[: span.start] + new + text[span.end :]
 
@@ -65,6 +66,9 @@ def with_line(draft: Draft, new: str, *, is_clause: bool = False) -> str:
     lines = draft.fields + draft.clauses if is_clause else draft.fields
     if not lines:
         at = draft.body_start
+        if _start_of_line(draft.kind_span) and text[at:].lstrip(" ").startswith("}"):  # an entry
+            braces = Span(draft.source, at, text.index("}", at))
+            return replaced(braces, f" {new} ")
         gap = "" if text[at:].lstrip(" ").startswith("\n") else "\n"
         return f"{text[:at]}\n{_INDENT}{new}{gap}{text[at:]}"
     last = max(lines, key=lambda line: line.start).span
@@ -72,8 +76,14 @@ def with_line(draft: Draft, new: str, *, is_clause: bool = False) -> str:
     if rest.strip(" \t;")[:1] in ("", "#"):
         at = last.end + len(rest)
         return f"{text[:at]}\n{_INDENT if indent.strip() else indent}{new}{text[at:]}"
-    separator = "\n" + _INDENT if re.search('["“”„]', last.text + new) else "; "
+    separator = "; " if _is_paired(last.text) and _is_paired(new) else "\n" + _INDENT
     return replaced(Span(draft.source, last.end, last.end), separator + new)
+
+
+def with_entry(design: Span, new: str) -> str:
+    """With an entry on a line of its own, just before a design's closing brace."""
+    text, brace = design.source.text, design.end - 1
+    return f"{text[:brace].rstrip()}\n{_INDENT}{new}\n{text[brace:]}"
 
 
 def one_line(typed: str) -> str:
@@ -86,6 +96,11 @@ def as_value(typed: str) -> str:
     drafts = parse_file(Source("", f'x "x" {{ x: {typed}\n}}')).drafts
     is_whole = drafts and drafts[0].fields and drafts[0].fields[0].value.text == typed
     return typed if is_whole else quote(typed)
+
+
+def _is_paired(text: str) -> bool:
+    """Whether every quotation mark in it belongs to a string."""
+    return not re.search('["“”„]', _STRING.sub("", text))
 
 
 def _start_of_line(span: Span) -> str:

@@ -44,7 +44,7 @@ def rules_view(file: OpenFile) -> dict[str, Any]:
 def choose_rulebook(file: OpenFile, name: str) -> OpenFile:
     if written := file.module.file.rulebook:
         return file.with_text(replaced(written, name))
-    return _with_statement(file, f"rulebook {name}", after=None)
+    return with_statement(file, f"rulebook {name}", after=None)
 
 
 def switch_patch(file: OpenFile, name: str, *, on: bool) -> OpenFile:
@@ -74,7 +74,7 @@ def switch_patch(file: OpenFile, name: str, *, on: bool) -> OpenFile:
     header = file.module.file
     names = ", ".join(library.patches[each].name.text for each in missing)
     last = header.switches[-1].span if header.switches else header.rulebook
-    return _with_statement(file, f"{'with' if on else 'without'} {names}", after=last)
+    return with_statement(file, f"{'with' if on else 'without'} {names}", after=last)
 
 
 def _beside(file: OpenFile, patch: str) -> set[str]:
@@ -134,7 +134,7 @@ def _without_name(name: Span) -> str:
     return text[: whole.start] + comments + text[name.end :]
 
 
-def _with_statement(file: OpenFile, statement: str, after: Span | None) -> OpenFile:
+def with_statement(file: OpenFile, statement: str, after: Span | None) -> OpenFile:
     text = file.source.text
     if after:
         line, _, rest = text[after.end :].partition("\n")

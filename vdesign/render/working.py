@@ -56,14 +56,6 @@ def _data(step: Step) -> dict[str, Any]:
     }
 
 
-def arithmetic(step: Step) -> Iterator[str]:
-    return (text + _cited(origin) for text, origin, _ in step.lines)
-
-
-def branches(step: Step) -> Sequence[Step]:
-    return step.children
-
-
 def _tree(step: Step, branch: str, trunk: str, formulas: bool) -> Iterator[str]:
     name = step.name if branch else step.name[:1].upper() + step.name[1:]
     head, lines = (

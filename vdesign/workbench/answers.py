@@ -259,7 +259,7 @@ class _Request:
             starts = [draft.kind_span.line for draft in file.drafts]
             return file.at(bisect_right(starts, question.line) - 1)
         design = question.design
-        return (file.named(design.name, design.twin) or file.at(design.index)) if design else file
+        return (file.named(design) or file.at(design.index)) if design else file
 
 
 _ANSWERS: dict[str, Callable[[_Request], Json]] = {
@@ -272,8 +272,8 @@ def _following(file: OpenFile, text: str, design: DesignName | None = None) -> O
     other = file.with_text(text)
     if other is file and not design:
         return file
-    design = design or (editing.name_of(file) if file.draft else None)
-    return (design and other.named(design.name, design.twin)) or other
+    design = design or (editing.design_name(file) if file.draft else None)
+    return (design and other.named(design)) or other
 
 
 def _new_design(kind: str) -> str:

@@ -29,6 +29,15 @@ async function connect() {
   }
 }
 
+let listing = atStart.paths;
+
+export const savedPaths = () => listing;
+
+// The last list stands while the compiler cannot be reached.
+export async function listAgain() {
+  listing = await ask("library").then(({ paths }) => paths, () => listing);
+}
+
 export const recall = (store, key) => JSON.parse(store.getItem(prefix + key));
 
 // Whether there was room.
@@ -80,7 +89,7 @@ export function unsaved() {
 }
 
 // A name like `wanted` that is not among `saved`, and has no unsaved work other than `text`.
-export function freePath(wanted, text, saved) {
+export function freePath(wanted, text, saved = listing) {
   const others = unsaved();
   const isTaken = (path) => saved.includes(path) || (path in others && others[path].text !== text);
   const stem = wanted.replace(/\.wpn$/i, "");

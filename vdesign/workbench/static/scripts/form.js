@@ -1,6 +1,7 @@
 // The form, drawn from the compiler's description of the design's inputs.
 
-import { $, button, h, option, picker, prose, update } from "./dom.js";
+import { $, button, h, once, option, picker, prose, update } from "./dom.js";
+import { savedPaths } from "./drafts.js";
 import { edit, move, request, view, waiting } from "./session.js";
 import { ask } from "./transport.js";
 
@@ -10,6 +11,7 @@ let unfit = {}; // by input, the choices that the rest of the design rules out, 
 let timer = null;
 let awaited = null; // the id of a box that is to have the focus once it is drawn
 let run = null; // names the keystrokes of one visit to a box
+let added = null; // the place of an entry that is to be drawn unfolded
 let drawn = null; // the view that the form shows
 
 export const focusWhenDrawn = (id) => (awaited = id);
@@ -24,7 +26,7 @@ export function showForm(shown) {
   }
   draw((drawn = shown).form);
   if (awaited) ($(awaited)?.checkVisibility() ? $(awaited) : $("design")).focus();
-  awaited = null;
+  awaited = added = null;
   clearTimeout(timer);
   timer = setTimeout(async () => {
     const answer = await ask("unfit", request()).catch(() => ({}));
@@ -42,7 +44,7 @@ function draw(form) {
     const advice = "There is no design to show. Add one above, or open the Text tab.";
     return update($("form"), h("p", { class: "quiet" }, advice));
   }
-  update($("form"), h("div", { class: "fields" }, nameField(form), form.fields.map(field)), clauses(form));
+  update($("form"), h("div", { class: "fields" }, nameField(form), form.fields.map((each) => field(each))), entries(form), importer(form), clauses(form));
 }
 
 const textBox = (properties) => h("input", { type: "text", autocomplete: "off", autocapitalize: "off", ...properties });
@@ -71,33 +73,83 @@ export function commitName() {
 
 addEventListener("pagehide", commitName);
 
-function field(described) {
+// `entry` is the one that it belongs to, if any, and `place` its place among them.
+function field(described, entry = null, place = null) {
   const { name, label, about, problem, control, is_required, is_wide } = described;
-  const id = `input-${encodeURIComponent(name)}`;
+  const id = `${entry ? `entry-${place}` : "input"}-${encodeURIComponent(name)}`;
   const properties = {
     id,
     "aria-describedby": `${id}-about`,
     "aria-invalid": problem && "true",
     "aria-required": is_required && "true",
   };
-  const reasons = new Map(Object.entries(unfit[name] ?? {}));
-  const set = (values) => edit("set", { name, values, run: control === "box" ? run : null });
+  const reasons = new Map(Object.entries((!entry && unfit[name]) || {}));
+  const isTitle = entry?.fields[0] === described;
+  const set = (values) => {
+    if (isTitle) freeze(id);
+    edit("set", { name, values, entry: entry?.id, run: control === "box" ? run : null });
+  };
   return h(
     "div",
     { id: `${id}-field`, class: is_wide ? "field wide" : "field" },
     h("label", { for: id }, label),
-    { box, menu, chips }[control]({ ...described, id, unfit: reasons }, properties, set),
+    { box, menu, chips }[control]({ ...described, id, unfit: reasons, isTitle }, properties, set),
     h("small", { id: `${id}-about`, class: problem && "fault" }, prose(problem || about)),
   );
 }
 
-function box({ values, fallback, choices, id }, properties, set) {
+// Entries and clauses are known by their headings or their order. After a change to those, nothing
+// more can be done until the form has been drawn again.
+function freeze(focus) {
+  focusWhenDrawn(focus);
+  for (const list of $("form").querySelectorAll("fieldset")) list.inert = true;
+}
+
+function entries({ entries, entry_kinds }) {
+  const add = (name, value) => {
+    freeze(`entry-${entries.length}-summary`);
+    added = entries.length;
+    edit("add entry", { name, value });
+  };
+  const adder = ({ name, about, titles }) => {
+    const properties = { title: about, "aria-label": `Add ${name}` };
+    if (!titles) return button(`+ ${name}`, once(() => add(name, "")), properties);
+    return picker(`+ ${name}…`, titles.map((title) => option(title)), (title) => add(name, title), properties);
+  };
+  const list = [entries.map(entry), h("div", { id: "entry-adders", class: "tools" }, entry_kinds.map(adder))];
+  return entry_kinds.length > 0 && h("fieldset", { id: "entries", class: "entries" }, h("legend", {}, "What it carries"), list);
+}
+
+function entry(described, place) {
+  const { id, fields, is_faulty } = described;
+  const drop = () => {
+    freeze("design");
+    edit("delete", { entry: id });
+  };
+  const title = `${id.kind} ${id.name}`;
+  return h(
+    "details",
+    { id: `entry-${place}`, open: place === added, "aria-label": title },
+    h("summary", { id: `entry-${place}-summary`, class: is_faulty && "fault" }, h("small", {}, id.kind), " ", h("b", {}, id.name)),
+    h("div", { class: "fields" }, fields.map((each) => field(each, described, place))),
+    button("Remove", once(drop), { "aria-label": `Remove ${title}` }),
+  );
+}
+
+function importer({ names_designs }) {
+  const others = names_designs ? savedPaths().filter((path) => path !== view.path) : [];
+  const add = (value) => edit("import", { value });
+  const label = "Use the designs of another file";
+  return others.length > 0 && picker(`${label}…`, others.map((path) => option(path)), add, { id: "importer", "aria-label": label });
+}
+
+function box({ values, fallback, choices, id, isTitle }, properties, set) {
   const input = textBox({
     ...properties,
     value: values[0] ?? "",
     placeholder: fallback,
     list: choices.length > 0 && `${id}-choices`,
-    oninput: ({ target }) => set([target.value]),
+    [isTitle ? "onchange" : "oninput"]: ({ target }) => set([target.value]),
   });
   return [input, h("datalist", { id: `${id}-choices` }, choices.map((each) => option(each)))];
 }
@@ -150,12 +202,12 @@ function options({ choices, unfit, open }, taken) {
 
 function clauses({ clauses, keywords, advice, stats }) {
   const add = (name) => {
-    focusWhenDrawn(`clause-${clauses.length}`);
+    freeze(`clause-${clauses.length}`);
     edit("clause", { index: clauses.length, name, value: "" });
   };
   return h(
     "fieldset",
-    { class: "clauses" },
+    { id: "clauses", class: "clauses" },
     h("legend", {}, "Checks and searches"),
     h("p", { class: "quiet" }, prose(advice)),
     clauses.map((each, index) => clause(each, index, keywords)),
@@ -168,14 +220,16 @@ function clause({ name, value, problem }, index, keywords) {
   const id = `clause-${index}`;
   const { label = name, example } = keywords.find((each) => each.name === name) ?? {};
   const oninput = ({ target }) => edit("clause", { index, name, value: target.value, run });
-  // Clauses are known by their order, which a waiting edit may be about to change.
-  const drop = ({ detail }) => detail > 1 || waiting() || edit("drop clause", { index });
+  const drop = () => {
+    freeze("design");
+    edit("drop clause", { index });
+  };
   return h(
     "div",
     { id: `${id}-field`, class: "clause" },
     h("label", { for: id }, label),
     textBox({ id, value, list: "stats", placeholder: example, "aria-invalid": problem && "true", oninput }),
-    button("×", drop, { "aria-label": `Remove ${label} ${value}` }),
+    button("×", once(drop), { "aria-label": `Remove ${label} ${value}` }),
     problem && h("small", { class: "fault" }, prose(problem)),
   );
 }

@@ -1,13 +1,12 @@
 // The dialog that starts a design or opens a file, and the choice of the first one.
 
 import { $, button, h, notify, update } from "./dom.js";
-import { atStart, can, discard, freePath, hold, keep, put, recall, unsaved } from "./drafts.js";
+import { atStart, can, discard, freePath, hold, keep, listAgain, put, recall, savedPaths, unsaved } from "./drafts.js";
 import { focusWhenDrawn } from "./form.js";
 import { move, open, place } from "./session.js";
 import { ask } from "./transport.js";
 
 const dialog = $("library");
-let library = atStart;
 
 // Go on where this tab left off, or another did; or else welcome the player.
 export async function begin() {
@@ -26,7 +25,7 @@ export async function begin() {
 // Open some text as a new, unsaved file, under a name like `wanted` that holds nothing else.
 export function openText(wanted, text, { isKept = true } = {}) {
   const copy = { base: null, text: text.replace(/\r\n?/g, "\n") };
-  const path = freePath(wanted, copy.text, library.paths);
+  const path = freePath(wanted, copy.text);
   (isKept ? put : hold)(path, copy);
   dialog.close();
   notify("");
@@ -34,13 +33,12 @@ export function openText(wanted, text, { isKept = true } = {}) {
 }
 
 function browse() {
-  const { starters, paths } = library;
   const shelf = (title, items) => items.length > 0 && [h("h3", {}, title), h("ul", { class: "files" }, items)];
   update(
     $("shelves"),
-    h("ul", { class: "starters" }, starters.map(starter)),
+    h("ul", { class: "starters" }, atStart.starters.map(starter)),
     shelf(can.save ? "Unsaved" : "Kept in this browser", Object.keys(unsaved()).map(draft)),
-    shelf("In the folder", paths.map((path) => h("li", {}, opener(path)))),
+    shelf("In the folder", savedPaths().map((path) => h("li", {}, opener(path)))),
   );
   if (!dialog.open) dialog.showModal();
   $("shelves").querySelector("button").focus();
@@ -73,7 +71,7 @@ function draft(path) {
 }
 
 $("open").onclick = async () => {
-  library = await ask("library").catch(() => library);
+  await listAgain();
   browse();
 };
 

@@ -125,6 +125,7 @@ export async function save(target = place.path) {
     for (const each of queue) if (each.path === path) each.path = target;
   }
   move(place.path === path ? { path: target } : {});
+  if (base === null) drafts.listAgain();
 }
 
 // One question at a time, so that fast typing makes no backlog.

@@ -26,7 +26,7 @@ export async function showWorking(current) {
   const opener = sheet && buttons.find((each) => isOpen(each.parentNode));
   if (!opener) return fill($("working"));
   const [title, body] = await ask("working", question()).then(
-    ({ round, step }) => [round ? `Working, for ${round}` : "Working", tree(step, OPEN_LEVELS)],
+    ({ round, step, grades }) => [round ? `Working, for ${round}` : "Working", [tree(step, OPEN_LEVELS), key(grades)]],
     (error) => ["Working", h("p", { class: "quiet" }, error.message)],
   );
   const close = () => {
@@ -47,9 +47,16 @@ function question() {
   return { ...request(), figure: { ...figure, ...(figure.part ? { picks: rows[0].picks } : rows[figure.line]) } };
 }
 
+const sentence = ({ text, origin }) => h("p", { class: "line" }, text, " ", origin && h("small", {}, origin));
+
+function key(grades) {
+  const meanings = Object.entries(grades).map(([grade, meaning]) => h("p", {}, h("b", {}, grade), ` ${meaning}`));
+  return meanings.length > 0 && h("details", { class: "quiet" }, h("summary", {}, "How we know these rules"), meanings);
+}
+
 function tree({ name, value, origin, lines, steps }, levels) {
   const title = [
-    h("b", {}, name.replaceAll("_", " ")),
+    h("b", {}, name),
     value && h("span", { class: "value" }, ` = ${value} `),
     origin && h("small", {}, origin),
   ];
@@ -61,7 +68,7 @@ function tree({ name, value, origin, lines, steps }, levels) {
     "details",
     { id, open: levels > 0 },
     h("summary", {}, title),
-    h("div", {}, lines.map((line) => h("p", { class: "line" }, line)), steps.map(branch)),
+    h("div", {}, lines.map(sentence), steps.map(branch)),
   );
 }
 
