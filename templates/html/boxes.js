@@ -1,7 +1,10 @@
 // Keep ticked shots in this browser, by the document and the design.
 "use strict";
 for (const row of document.querySelectorAll(".boxes")) {
-  const key = `vdesign shots ${location.pathname} ${row.closest("[data-design]").dataset.design}`;
+  const sheet = row.closest("[data-design]");
+  const place = [...sheet.querySelectorAll(".boxes")].indexOf(row);
+  const label = row.querySelector("small")?.textContent ?? "";
+  const key = `vdesign shots ${location.pathname} ${sheet.dataset.design} ${place} ${label}`;
   const boxes = [...row.querySelectorAll("input")];
   const ticked = JSON.parse(localStorage.getItem(key) ?? "[]");
   for (const [place, box] of boxes.entries()) box.checked = ticked.includes(place);

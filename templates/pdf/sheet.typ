@@ -89,6 +89,10 @@
   }
   aids(sheet)
   if sheet.shots != none { rubric("Shots", aside: sheet.shots.label) + par(leading: 3pt, tick-boxes(sheet.shots, 9pt)) }
+  if sheet.loads != () { rubric("Ammunition") }
+  for load in sheet.loads {
+    block(breakable: false, below: 7pt, par(leading: 3pt, text(9pt, prose(load.label)) + linebreak() + tick-boxes(load, 9pt)))
+  }
   let notes = (sheet, ..sheet.parts).map(it => it.notes).flatten().dedup()
   if notes != () { rubric("Notes") + text(9.5pt, list(..notes.map(prose))) }
   if sheet.secrets != () { block(above: 12pt, text(9.5pt, secrets(sheet))) }

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from numbers import Rational
 from typing import Any, NamedTuple
 
@@ -164,6 +164,20 @@ def banded(table: Table, widths: Sequence[float], room: float) -> list[list[int]
             bands[-1].append(place)
             left -= width
     return bands
+
+
+def merged(tables: Sequence[Sequence[Column]], heights: Sequence[int]) -> list[Column]:
+    """The columns of several tables, each running through the rows of them all."""
+    heads: dict[Hashable, Column] = {}
+    for columns in sorted(tables, key=len, reverse=True):
+        for column in columns:
+            heads.setdefault((column.stat, column.label), column)
+    cells: dict[Hashable, list[Cell]] = {head: [] for head in heads}
+    for columns, height in zip(tables, heights, strict=True):
+        own: dict[Hashable, Sequence[Cell]] = {(c.stat, c.label): c.cells for c in columns}
+        for head, so_far in cells.items():
+            so_far += own.get(head) or [NOTHING] * height
+    return [column._replace(cells=tuple(cells[head])) for head, column in heads.items()]
 
 
 def _cell(value: object) -> Cell:

@@ -23,7 +23,7 @@ from vdesign.design.evaluation import scopes
 from vdesign.design.kinds import RuleKind
 from vdesign.design.reading import find_row
 from vdesign.design.results import Counted, Facts, Note, Weapon, as_fact
-from vdesign.design.settings import COMMON, Setting
+from vdesign.design.settings import COMMON, OVERRIDE, Setting
 from vdesign.runtime.primitives import FAULTS
 from vdesign.runtime.program import CONTEXT, EVERY_ENTRY, NAME, Input, Program
 from vdesign.syntax.designs import Draft
@@ -54,15 +54,20 @@ class Compound(Weapon):
         return list(dict.fromkeys([*super().notes, *(n for each in noted for n in each.notes)]))
 
     @property
-    def subtotals(self) -> list[tuple[str, dict[str, Any]]]:
-        """Each value of the input that groups the entries, and the columns' stats for those."""
-        program, groups = self.program, dict[str, tuple[str, list[Weapon]]]()
-        for entry in self._entries if program.subtotals else ():
-            if (value := entry.facts[0][program.subtotals or ""]) is not None:
+    def groups(self) -> list[tuple[str, list[Weapon]]]:
+        """Each value of the input that groups the entries, as first spelled, with its entries."""
+        by, groups = self.program.subtotals, dict[str, tuple[str, list[Weapon]]]()
+        for entry in self._entries:
+            if by and (value := entry.facts[0][by]) is not None:
                 groups.setdefault(key(str(value)), (str(value), []))[1].append(entry)
+        return list(groups.values())
+
+    @property
+    def subtotals(self) -> list[tuple[str, dict[str, Any]]]:
+        """For each group, the stats of the table as they would be with its entries alone."""
+        program, found = self.program, []
         stats = [program.stats[program.places[name]] for name, _ in program.columns]
-        found = []
-        for name, entries in groups.values():
+        for name, entries in self.groups:
             (scope, *_), figures = scopes(program, self.settings), dict[str, Any]()
             scope[program.context.slot] = _context(program, entries)
             for stat in stats:
@@ -250,7 +255,11 @@ def _openings(binding: Binding) -> Iterator[Diagnostic]:
         hint = "put quotes around text that has `or` or `any` in it" if is_text else None
         yield Diagnostic("bad-value", message, binding.lines[name].value, hint)
     for clause in binding.draft.clauses:
-        if keyword(clause) not in ("expect", "override"):
+        if keyword(clause) == OVERRIDE and not binding.kind.entries:
+            message = f"an entry takes no `{OVERRIDE}`"
+            hint = f"override the figure in its design, or the total in the {kind}"
+            yield Diagnostic("bad-value", message, clause.name, hint)
+        elif keyword(clause) not in ("expect", OVERRIDE):
             message = f"a {kind} cannot be searched, so it takes no `{keyword(clause)}`"
             yield Diagnostic("bad-value", message, clause.name)
 

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from vdesign.base.tables import ESTIMATE, MARKS, OVERRIDDEN, Column, Table, banded
 from vdesign.design.settings import Picture
 from vdesign.render.metrics import BOLD, PADDING, ems, extent
-from vdesign.sheet.aids import Boxes, attacker, shot_boxes
+from vdesign.sheet.aids import Boxes, attacker, load_boxes, shot_boxes
 from vdesign.sheet.notes import worded
 from vdesign.sheet.sheet import SECRET, Sheet, footnotes
 
@@ -73,7 +73,7 @@ def faces_of(whole: Sheet) -> list[Face]:
     """One card in the largest type that will do; failing that, without its summary and then its
     description; failing that, several.
     """
-    sheet, boxes = whole.for_play(), shot_boxes(whole)
+    sheet, boxes = whole.for_play(), [*filter(None, [shot_boxes(whole)]), *load_boxes(whole)]
     attempts = [
         *((size, ()) for size in _SIZES),
         (SMALLEST, ("summary",)),
@@ -124,7 +124,7 @@ def _with_picture_grown(panels: list[Panel]) -> list[Panel]:
     return [each._replace(size=size) if each.picture else each for each in panels]
 
 
-def _panels(sheet: Sheet, boxes: Boxes | None, size: float) -> Iterator[Panel]:
+def _panels(sheet: Sheet, boxes: list[Boxes], size: float) -> Iterator[Panel]:
     small = max(SMALLEST, round(size * _NOTES, 2))
     parts = sheet.parts
     if (other := attacker(sheet)) is not sheet and sheet.height == other.height == 1:
@@ -135,8 +135,7 @@ def _panels(sheet: Sheet, boxes: Boxes | None, size: float) -> Iterator[Panel]:
         parts = []
     else:
         yield from _figures(sheet, sheet.figures, size)
-    if boxes:
-        yield Panel("shots", size, shots=boxes)
+    yield from (Panel("shots", size, shots=each) for each in boxes)
     for part in parts:
         yield from _texts("heading", part.name, size)
         yield from _figures(part, part.figures, size)
@@ -146,6 +145,8 @@ def _panels(sheet: Sheet, boxes: Boxes | None, size: float) -> Iterator[Panel]:
         yield from _texts("secret", f"{SECRET}: {secret}", small)
     if sheet.design.picture:
         yield Panel("picture", _LEAST_PICTURE, picture=sheet.design.picture)
+    for paragraph in sheet.paragraphs:
+        yield from _texts("note", paragraph, small)
     yield from _texts("description", sheet.design.description, small)
     yield from _texts("summary", str(sheet.summary), small)
 

@@ -8,6 +8,9 @@ from functools import lru_cache
 from itertools import islice
 from numbers import Real
 
+from attrs import evolve
+
+from vdesign.base.figures import exact
 from vdesign.base.tables import ESTIMATE, OVERRIDDEN, Cell, Column, Table
 from vdesign.design.results import Design
 from vdesign.render.formats import PLAIN, Options
@@ -37,7 +40,11 @@ _LONGEST_LITERAL = 255  # in a formula, in Excel
 def render_csv(designs: Sequence[Design], options: Options = PLAIN) -> str:
     most = 1 if options.rows == "designs" else None
     sheets = (sheet_of(design, options.metric) for design in with_parts(designs))
-    rows = [row for sheet in sheets for row in islice(_rows(sheet), most)]
+    rows = [
+        row
+        for sheet in sheets
+        for row in (_items(sheet) if sheet.items and not most else islice(_rows(sheet), most))
+    ]
     own = dict.fromkeys(heading for row in rows for heading in row if heading not in _LAST)
     headings = list(dict.fromkeys([*_FIRST, *own, *_LAST]))
     fields = ([row.get(heading, '""') for heading in headings] for row in rows)
@@ -74,6 +81,29 @@ def _rows(sheet: Sheet) -> Iterator[dict[str, str]]:
         texts["Notes"] = " ".join(dict.fromkeys(map(str, filter(None, notes))))
         row = dict(filter(None, fields))
         yield row | {heading: _text(text) for heading, text in texts.items() if text}
+
+
+def _items(sheet: Sheet) -> Iterator[dict[str, str]]:
+    """Unrounded, and with no row for the totals, so that each column sums to its total."""
+    whole, columns = (
+        next(_rows(evolve(sheet, tables=()))),
+        sheet.items.columns if sheet.items else (),
+    )
+    for place, cells in enumerate(zip(*(column.cells for column in columns), strict=True)):
+        row = {
+            name: whole[name] for name in ("Name", "Kind", *_LAST * (not place)) if name in whole
+        }
+        for column, cell in zip(columns, cells, strict=True):
+            if isinstance(cell.value, float):
+                row[f"{column.label} ({cell.unit})" if cell.unit else column.label] = exact(
+                    cell.value
+                )
+            elif cell.value is not None:
+                row[column.label] = _field(cell)
+        for mark, heading in _MARKED.items():
+            marked = [c.label for c in columns if c.cells[place].mark == mark]
+            row |= {heading: _text(", ".join(marked))} if marked or heading in row else {}
+        yield row
 
 
 def _in_words(table: Table) -> str:

@@ -65,6 +65,7 @@ class Flattener:
             "ranges": None,
             "damage": None,
             "shots": None,
+            "loads": [],
             "footnotes": [],
         }
 
@@ -74,6 +75,7 @@ class Flattener:
             "ranges": page.ranges and _chart(page.ranges),
             "damage": _table(page.damage),
             "shots": _boxes(page.shots),
+            "loads": list(map(_boxes, page.loads)),
             "footnotes": page.footnotes,
         }
 

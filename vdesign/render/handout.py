@@ -27,6 +27,7 @@ class Page(NamedTuple):
     ranges: aids.RangeChart | None
     damage: Table | None
     shots: aids.Boxes | None
+    loads: list[aids.Boxes]
     sentences: list[Sentence]  # its parts' too
     footnotes: list[str]
 
@@ -66,6 +67,7 @@ def page_of(sheet: Sheet) -> Page:
         aids.range_chart(attacker),
         aids.damage_reference(attacker),
         aids.shot_boxes(sheet),
+        aids.load_boxes(sheet),
         sentences,
         footnotes(sheet, *sheet.parts),
     )

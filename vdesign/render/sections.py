@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from attrs import evolve
 
-from vdesign.base.tables import Cell, Column, Table
+from vdesign.base.tables import Cell, Column, Table, merged
 from vdesign.design.results import Weapon
 from vdesign.runtime.values import Damage, Rate
 from vdesign.sheet.aids import attacker, inputs_of
-from vdesign.sheet.family import merged, stretched
+from vdesign.sheet.family import stretched
 from vdesign.sheet.sheet import Sheet, footnotes
 
 

@@ -15,10 +15,10 @@ from vdesign.base.figures import NOISE, figure, precise
 from vdesign.base.tables import EMPTY, NOTHING, Cell, Column, Table
 from vdesign.design.evaluation import scopes
 from vdesign.design.results import Weapon
-from vdesign.runtime.program import Program, Scope
+from vdesign.runtime.program import COUNT, NAME, Program, Scope
 from vdesign.runtime.values import Damage, Quantity
 from vdesign.sheet.metric import conversion_of
-from vdesign.sheet.sheet import Sheet, input_label
+from vdesign.sheet.sheet import Sheet, input_label, purposes_of
 
 _MOST_TICKS = 5
 _AXIS_CHARACTERS = 36
@@ -182,11 +182,29 @@ def _holds(program: Program, rule: str, scope: Scope) -> bool:
 def shot_boxes(sheet: Sheet) -> Boxes | None:
     """A box for each shot, or for each few if they are many."""
     shots = 0 if sheet.is_family else int(_measures(sheet, "boxes")[0][0])
-    if not shots:
-        return None
+    return _boxes(shots, f"{shots:,} shot{'s' * (shots > 1)}") if shots else None
+
+
+def load_boxes(sheet: Sheet) -> list[Boxes]:
+    """For each round or store that a design's entries count, boxes to tick it off."""
+    design, found = sheet.design, []
+    by = design.program.subtotals if isinstance(design, Weapon) else None
+    for entry in design.entries:
+        facts = entry.facts[0]
+        title = f"{entry.name} ({facts[by]})" if by and facts[by] else entry.name
+        for name in purposes_of(entry).get("boxes", ()):
+            value = facts[name]
+            if isinstance(value, float) and value >= 1:
+                found.append(_boxes(int(value), f"{title}: {figure(value)}"))
+            elif isinstance(value, list):
+                found += (_boxes(int(each[COUNT]), f"{title}: {each[NAME]}") for each in value)
+    return found
+
+
+def _boxes(shots: int, label: str) -> Boxes:
     each = next(int(size) for size in _round_numbers(0) if size * _MOST_BOXES >= shots)
     full, rest = divmod(ceil(shots / each), _BOXES_IN_GROUP)
-    label = f"{shots:,} shot{'s' * (shots > 1)}" + f", {each:,} to a box" * (each > 1)
+    label += f", {each:,} to a box" * (each > 1)
     if shots % each:
         label += f" and {shots % each:,} in the last"
     return Boxes(label, (_BOXES_IN_GROUP,) * full + (rest,) * bool(rest))

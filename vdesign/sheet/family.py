@@ -8,7 +8,7 @@ from itertools import groupby
 
 from attrs import evolve
 
-from vdesign.base.tables import NOTHING, Cell, Column
+from vdesign.base.tables import Cell, Column, merged
 from vdesign.design.results import Design, Family
 from vdesign.sheet.aids import inputs_of
 from vdesign.sheet.notes import shape
@@ -20,20 +20,6 @@ def sheets_of(designs: Iterable[Design], metric: bool = False) -> Iterator[Sheet
     for family, run in groupby(designs, lambda each: each.membership and each.membership.family):
         sheets = (sheet_of(design, metric) for design in run)
         yield from [_family_sheet(family, list(sheets))] if family else sheets
-
-
-def merged(tables: Sequence[Sequence[Column]], heights: Sequence[int]) -> list[Column]:
-    """The columns of several tables, each running through the rows of them all."""
-    heads: dict[Hashable, Column] = {}
-    for columns in sorted(tables, key=len, reverse=True):
-        for column in columns:
-            heads.setdefault((column.stat, column.label), column)
-    cells: dict[Hashable, list[Cell]] = {head: [] for head in heads}
-    for columns, height in zip(tables, heights, strict=True):
-        own: dict[Hashable, Sequence[Cell]] = {(c.stat, c.label): c.cells for c in columns}
-        for head, so_far in cells.items():
-            so_far += own.get(head) or [NOTHING] * height
-    return [column._replace(cells=tuple(cells[head])) for head, column in heads.items()]
 
 
 def stretched(column: Column, height: int) -> Column:

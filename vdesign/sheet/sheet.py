@@ -10,12 +10,14 @@ from typing import Any, NamedTuple
 from attrs import define, evolve
 
 from vdesign.base.tables import ESTIMATE, MARKS, NOTHING, OVERRIDDEN, Cell, Column, Table
+from vdesign.design.entries import Compound
 from vdesign.design.evaluation import scopes
 from vdesign.design.results import SUMMARY, Card, Design, Weapon
 from vdesign.design.settings import OVERRIDE, Override
 from vdesign.runtime.primitives import FAULTS
 from vdesign.runtime.program import Input, Program, Purpose, Stat
 from vdesign.runtime.values import Prose, Quantity, Words, pieces
+from vdesign.sheet import entries
 from vdesign.sheet.metric import metric_cell, metric_words
 from vdesign.sheet.notes import Sentence, worded
 
@@ -45,6 +47,7 @@ class Sheet:
     parts: Sequence[Sheet] = ()  # the designs that it names, such as a launcher's missile
     tables: Sequence[Table] = ()  # such as a profile's range bands
     paragraphs: Sequence[str] = ()  # printed after the description
+    items: Table | None = None  # of `tables`, the one whose rows add up to its figures
     is_family: bool = False
     _purposes: Mapping[str, Sequence[str]] | None = None
 
@@ -129,7 +132,7 @@ class Sheet:
         """The stats and notes that the rules name on their `for NAME:` lines."""
         if self._purposes is None:
             self._purposes = (
-                _purposes(self.design) if isinstance(self.design, Weapon) else _CARD_PURPOSES
+                purposes_of(self.design) if isinstance(self.design, Weapon) else _CARD_PURPOSES
             )
         return self._purposes.get(name, ())
 
@@ -150,7 +153,7 @@ class Sheet:
         )
 
 
-def _purposes(weapon: Weapon) -> Mapping[str, Sequence[str]]:
+def purposes_of(weapon: Weapon) -> Mapping[str, Sequence[str]]:
     program, scope = weapon.program, scopes(weapon.program, weapon.settings)[0]
 
     def holds(definition: str) -> bool:
@@ -226,7 +229,29 @@ def _weapon_sheet(weapon: Weapon, metric: bool) -> Sheet:
     )
     if weapon.overrides:
         _mark_overrides(sheet, weapon)
+    if isinstance(weapon, Compound):
+        _add_entries(sheet, weapon)
     return sheet
+
+
+def _add_entries(sheet: Sheet, design: Compound) -> None:
+    """Its stats that are text, such as a loadout's weaponry, are paragraphs."""
+    texts = [each for each in sheet.details if not each.is_numeric]
+    sheet.paragraphs = [f"{each.label}: {each.cells[0]}" for each in texts]
+    sheet.details = [each for each in sheet.details if each not in texts]
+    sheet.items = entries.items(design, sheet.columns, sheet.metric)
+    sheet.tables = [
+        *entries.stat_lines(design, partial(_stat_line, metric=sheet.metric)),
+        sheet.items,
+        *entries.subtotals(design, sheet.columns, sheet.metric),
+    ]
+    notes = {note: None for entry in design.entries for note in entries.notes(entry)}
+    sheet.notes += (_note_column(id_, sheet.metric, [text]) for id_, text in notes)
+
+
+@lru_cache(maxsize=1024)
+def _stat_line(design: Design, metric: bool) -> Table:
+    return sheet_of(design, metric).for_play().table
 
 
 def _mark_overrides(sheet: Sheet, weapon: Weapon) -> None:
