@@ -21,7 +21,7 @@ from vdesign.base.figures import exact, figure, fixed
 from vdesign.base.names import excerpt
 from vdesign.base.tables import ESTIMATE
 from vdesign.design.results import Design, Result, Weapon
-from vdesign.sheet.sheet import Sheet, sheet_of
+from vdesign.sheet.sheet import SECRET, Sheet, sheet_of
 
 Json = dict[str, Any]
 Line = Mapping[str, Any]
@@ -149,8 +149,11 @@ def _amount(value: float) -> str:
 def _notes(design: Design, line: Line) -> Iterator[str]:
     """All that the sheet says and GCS has no field for."""
     sheet = sheet_of(design)
+    if sheet.badge:
+        yield f"{sheet.badge}."
     if design.description:
         yield design.description
+    yield from (f"{SECRET}: {note}" for each in (sheet, *sheet.parts) for note in each.secrets)
     for each in (sheet, *sheet.parts):
         yield from _facts(each, "" if each is sheet else f"{each.name}: ")
     if reload := line.get("reload_weight_4e"):
