@@ -92,17 +92,22 @@ def _lower_stat(analysis: Analysis, rule: d.Rule, display: d.Display, type_: Typ
         order = analysis.define(f"order {name}", rule, ir.apply(notation.ORDERS[type_], value))
     form, origin = analysis.form(rule.type), str(rule.origin)
     stat = program.Stat(name, display.label, form, rule_id(rule), order, display.hidden, origin)
-    analysis.stats.append(stat._replace(synonyms=display.synonyms))
+    analysis.stats.append(stat._replace(synonyms=display.synonyms, scale=display.scale))
     estimate = lowering.test(display.estimate) if display.estimate else ir.NO
     estimates = analysis.hidden_estimates if display.hidden else analysis.estimates
     estimates.append(analysis.define(f"estimate {name}", rule, estimate))
     if display.hidden:
         return
-    arms = []
+    arms, numbers = [], []
     for when, expression in display.shown:
         shown = lowering.lower(expression)
         wanted = type_ if isinstance(shown.type, types.Number) else types.TEXT
         arms.append((lowering.test(when), lowering.convert(shown, wanted, expression)))
+        is_number = wanted == type_ or shown.node == ir.NONE
+        numbers.append(arms[-1] if is_number else (arms[-1][0], value))
+    if arms and isinstance(type_, types.Number):
+        rounded = analysis.define(f"rounded {name}", rule, ir.cases(numbers, value))
+        analysis.stats[-1] = analysis.stats[-1]._replace(rounded=rounded)
     plain = value if isinstance(type_, types.Number) else lowering.words(rule.name)
     if type_ == types.FLAG:
         plain = ir.branch(ir.is_none(value), ir.NONE, plain)

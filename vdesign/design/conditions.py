@@ -14,7 +14,7 @@ from vdesign.base.diagnostics import (
     respelling,
     suggest,
 )
-from vdesign.base.figures import NOISE, precise, with_unit
+from vdesign.base.figures import NOISE, figure, precise, with_unit
 from vdesign.base.names import excerpt, key
 from vdesign.base.source import Span
 from vdesign.design.binding import Binding
@@ -216,6 +216,11 @@ def unmet(binding: Binding, condition: Condition) -> Finding | None:
                 found += f" for {row}"
             return Finding(f"`{subject.name}` is {found}")
     return None
+
+
+def as_printed(form: Form, value: Any) -> str:
+    is_figure = value is not None and is_numeric(form)
+    return with_unit(figure(value), form.unit) if is_figure else describe(form, value)
 
 
 def describe(form: Form, value: Any) -> str:

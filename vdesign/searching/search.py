@@ -3,20 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from attrs import evolve, frozen
 
 from vdesign.base import limits
 from vdesign.base.diagnostics import Diagnostic, DiagnosticError, error_at
-from vdesign.base.figures import figure, with_unit
 from vdesign.base.host import is_wpn
 from vdesign.design.binding import Binding
-from vdesign.design.conditions import Condition, check_clauses, concerned, describe
+from vdesign.design.conditions import Condition, as_printed, check_clauses, concerned
 from vdesign.design.evaluation import scopes
-from vdesign.design.reading import is_numeric
 from vdesign.design.results import Design, Family, Membership, Weapon
-from vdesign.runtime.program import Form
 from vdesign.searching.conflicts import why_empty
 from vdesign.searching.goals import Objective, Query
 from vdesign.searching.solving import solve
@@ -136,7 +133,7 @@ def _entry(weapon: Weapon, binding: Binding, query: Query, bind: Bind) -> Entry:
     texts: dict[str, str] = {}
     for subject, relevant in readings:
         values = dict.fromkeys(program.evaluate(subject.value, scope) for scope in relevant)
-        texts.setdefault(subject.name, " / ".join(_as_printed(subject.form, v) for v in values))
+        texts.setdefault(subject.name, " / ".join(as_printed(subject.form, v) for v in values))
     return Entry(
         weapon,
         _plain_lines(weapon, binding),
@@ -144,11 +141,6 @@ def _entry(weapon: Weapon, binding: Binding, query: Query, bind: Bind) -> Entry:
         texts,
         {part: _plain_lines(part, bind(part.draft)) for part in _unsaved_parts(weapon)},
     )
-
-
-def _as_printed(form: Form, value: Any) -> str:
-    is_figure = value is not None and is_numeric(form)
-    return with_unit(figure(value), form.unit) if is_figure else describe(form, value)
 
 
 def _plain_lines(weapon: Weapon, binding: Binding) -> list[str]:

@@ -1,0 +1,363 @@
+"""A beam search over partly decided designs, for the one with the least penalty that is plainest.
+
+Figures are applied cheapest first, each deciding the inputs that its rules read, and the rules' own
+checks prune as soon as they can be evaluated. Numbers take more digits when that thins the table,
+and at the end until the figures come out. A table that grows too large keeps its plainest rows.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property, reduce
+from math import inf, prod
+from operator import and_
+from typing import Any, NamedTuple
+
+import numpy as np
+from attrs import evolve, frozen
+
+from vdesign.design.evaluation import outcomes, scopes
+from vdesign.design.settings import Setting
+from vdesign.runtime.program import Input
+from vdesign.searching import columns
+from vdesign.searching.candidates import (
+    DIGIT,
+    Candidates,
+    Domain,
+    Intervals,
+    Needs,
+    Variable,
+    Verdict,
+    corners,
+    variables_of,
+)
+from vdesign.searching.columns import ALWAYS, Array, Column, either
+from vdesign.searching.trials import ILLEGAL, CheckTrial, FigureTrial, Trial
+
+_WIDEST = 300_000  # rows
+_FINISHING = 3_000  # rows, once every figure has been applied
+_SMALL = 1_000  # Up to so many rows, an evaluation costs hardly more than for one.
+_NOMINEES = 20
+_SELDOM = 4  # the most values that count in a plan, of an input that does not always apply
+
+
+class Solution(NamedTuple):
+    penalty: int
+    cost: float
+    values: Mapping[Variable, Any]
+
+
+@frozen(slots=False)
+class Puzzle:
+    blank: Candidates  # the one row in which nothing is decided
+    inputs: Mapping[Variable, Input]
+    domains: Mapping[Variable, Domain]  # of those that are not fixed
+    compulsory: Sequence[Variable]  # those that may not be left out
+    checks: Sequence[CheckTrial]
+    figures: Sequence[FigureTrial]
+
+    @cached_property
+    def usual_needs(self) -> dict[FigureTrial, list[Variable]]:
+        """What each figure reads in a design that leaves out all that it can."""
+        needs = self.blank.evaluator.needs
+        return {each: list(needs(each.definitions, each.line)) for each in self.figures}
+
+    def is_number(self, variable: Variable) -> bool:
+        return isinstance(self.domains[variable].values, Intervals)
+
+    def breadth(self, variable: Variable) -> int:
+        """About how many rows each becomes when it decides a variable."""
+        size = len(self.domains[variable].costs)
+        return min(size, _SELDOM) if self.inputs[variable].applies else size
+
+    def reads(self, trial: Trial, variable: Variable) -> bool:
+        return variable.input in self.blank.rules[trial.definitions[0]].reads
+
+    def settings(self, values: Mapping[Variable, Any]) -> dict[str, Setting]:
+        settings = {}
+        for input_ in self.blank.program.inputs:
+            parts = [values.get(at) for at in variables_of(input_, self.blank.lines)]
+            value = parts[0] if parts else None
+            if input_.form.sort == "list":
+                value = sum(bool(flag) << row for row, flag in enumerate(parts)) or None
+            elif input_.form.sort == "lines" and value is not None:
+                value = tuple(parts)
+            if value is not None:
+                settings[input_.name] = Setting(input_.name, input_, value)
+        return settings
+
+    def is_legal(self, values: Mapping[Variable, Any]) -> bool:
+        program, settings = self.blank.program, self.settings(values)
+        if outcomes(program, settings) is None:
+            return False
+        lines = scopes(program, settings)
+        return not any(program.evaluate(each.fails, lines[each.line]) for each in self.checks)
+
+
+class Beam:
+    """Keeps the rows within some slack of the least penalty, that may beat the best so far."""
+
+    def __init__(self, puzzle: Puzzle, slack: int, best: Solution | None) -> None:
+        self._puzzle, self._slack, self._best = puzzle, slack, best
+        self._table = evolve(puzzle.blank, verdicts={}, wanted={})
+        self._waiting: dict[Trial, set[Variable]] = {}  # checks, and the variables that they lack
+
+    def search(self) -> Solution | None:
+        puzzle, lines = self._puzzle, self._table.lines
+        for variable in puzzle.compulsory:
+            self._branch(variable, ALWAYS, ALWAYS)
+            self._prune()
+        self._judge(puzzle.checks)
+        for line in range(lines):
+            if lines > 1 and (rounds := puzzle.blank.program.lines):
+                self._decide(self._table.evaluator.needs([rounds.value], line))
+            figures = [each for each in puzzle.figures if each.line == line]
+            while figures and len(self._table):
+                figures.remove(figure := min(figures, key=self._effort))
+                if (growth := self._growth(figure)) > 1 and len(self._table) * growth > 3 * _SMALL:
+                    self._narrow()
+                self._apply(figure)
+        self._make_legal()
+        self._finish()
+        return self._best
+
+    # Applying figures
+
+    def _growth(self, figure: FigureTrial) -> int:
+        """About how many rows each must become, for a figure to be known."""
+        puzzle, decided = self._puzzle, self._table.variables
+        return prod(puzzle.breadth(at) for at in puzzle.usual_needs[figure] if at not in decided)
+
+    def _effort(self, figure: FigureTrial) -> float:
+        return self._growth(figure) / figure.selectivity
+
+    def _apply(self, figure: Trial) -> None:
+        """Decide all that a figure reads, and judge by it."""
+        while len(self._table) and (needs := self._needs(figure)):
+            if self._table.has_branched:
+                self._prune()
+            else:
+                self._decide(needs)
+        if len(self._table):
+            self._record(figure, {})
+            self._prune()
+        self._give_first_digits()
+
+    def _needs(self, trial: Trial) -> Needs:
+        return self._table.evaluator.needs(trial.definitions, trial.line)
+
+    def _record(self, trial: Trial, needs: Needs) -> None:
+        table = self._table
+        penalties: Iterable[Array] = trial.penalties(table.evaluator)
+        self._waiting.pop(trial, None)
+        if needs:
+            self._waiting[trial], known = set(needs), ~reduce(either, needs.values())
+            penalties = (each * known for each in penalties)
+        best, plainest, worst = penalties if table.has_branched else map(np.ravel, penalties)
+        vague = [rows for at, rows in table.vague.items() if self._puzzle.reads(trial, at)]
+        if vague and isinstance(trial, CheckTrial):
+            # A check may allow a narrow band, with both ends of an order of magnitude outside it.
+            table.verdicts[trial] = Verdict(best * ~reduce(either, vague), plainest)
+        elif (best == worst).all():
+            table.settled = table.settled + best
+            table.verdicts.pop(trial, None)
+        else:
+            table.verdicts[trial] = Verdict(best, plainest)
+
+    def _judge(self, trials: Iterable[Trial]) -> None:
+        """Judge by checks as far as the rows allow, and again by figures that are in doubt."""
+        for trial in trials:
+            if not len(self._table):
+                return
+            if isinstance(trial, CheckTrial):
+                self._record(trial, self._needs(trial))
+            elif trial not in self._table.verdicts:
+                continue
+            elif self._needs(trial):
+                self._apply(trial)
+            else:
+                self._record(trial, {})
+                if len(self._table) > _SMALL:
+                    self._prune()
+        self._prune()
+
+    def _prune(self) -> None:
+        table = self._table
+        penalty = np.where(table.cost < inf, table.penalty(), ILLEGAL)
+        mask = penalty <= min(penalty.min(initial=ILLEGAL) + self._slack, ILLEGAL - 1)
+        if best := self._best:
+            mask &= (penalty < best.penalty) | (penalty == best.penalty) & (table.cost < best.cost)
+        self._table = table.kept(mask)
+
+    # Deciding inputs
+
+    def _decide(self, needs: Needs) -> None:
+        """Branch on the choices among some needs, or else on one number.
+
+        A number comes last and its branches stay apart, so rules that do not read it run once.
+        """
+        choices = {at: rows for at, rows in needs.items() if not self._puzzle.is_number(at)}
+        self._table.wanted = choices or dict(list(needs.items())[:1])
+        decided: set[Variable] = set()
+        while (table := self._table).wanted and len(table):
+            variable, rows = next(iter(table.wanted.items()))
+            if premise := self._premise(variable, rows):
+                other, readers = premise
+                table.wanted = {other: readers | table.wanted.pop(other, False), **table.wanted}
+                continue
+            del table.wanted[variable]
+            self._branch(variable, rows, self._allowed(variable))
+            if self._puzzle.is_number(variable) and not self._table.wanted:
+                return
+            decided.add(variable)
+            self._prune()
+            if len(self._table) > _SMALL or not self._table.wanted:
+                self._judge([each for each, lacks in self._waiting.items() if decided & lacks])
+                decided.clear()
+
+    def _premise(self, variable: Variable, rows: Array) -> tuple[Variable, Array] | None:
+        """Another variable that some of the rows must decide first, to tell what this can be."""
+        input_ = self._puzzle.inputs[variable]
+        premises = [input_.applies] if input_.applies else []
+        if input_.form.sort not in ("list", "lines") and not self._puzzle.is_number(variable):
+            premises.append(input_.value)
+        for other, readers in self._table.evaluator.needs(premises, 0).items():
+            if other != variable and (readers & rows).any():
+                return other, readers & rows
+        return None
+
+    def _allowed(self, variable: Variable) -> Array:
+        """For each value of a variable, the rows that can take it. The default counts once."""
+        puzzle, table = self._puzzle, self._table
+        input_, (options, costs) = puzzle.inputs[variable], puzzle.domains[variable]
+        is_default = np.arange(len(costs))[:, None] == 0
+        applies: Array = ALWAYS
+        if input_.applies:
+            applies = corners(columns.truth(table.evaluator.value(input_.applies, 0))).any(0)
+        if input_.default is None:
+            return np.where(applies, ~is_default, is_default)
+        if input_.form.sort == "list" or isinstance(options, Intervals):
+            return is_default | applies
+        values = np.array(options.values, float)[:, None]
+
+        def differ_from(column: Column) -> Array:
+            other = columns.as_numbers(column)
+            return corners(other.none | (values != other.data)).any(0)
+
+        if input_.form.sort == "lines" and table.lines > 1:
+            others = (table.evaluator.input(input_.name, line) for line in range(table.lines))
+            return reduce(and_, map(differ_from, others), ~is_default)
+        return is_default | applies & differ_from(table.evaluator.value(input_.value, 0))
+
+    def _branch(self, variable: Variable, rows: Array, allowed: Array) -> None:
+        table, options = self._table, self._puzzle.domains[variable]
+        rows = np.broadcast_to(np.ravel(rows), len(table))
+        allowed = np.broadcast_to(allowed, (len(options.costs), len(table)))
+        if allowed.size > 10 * _WIDEST:
+            room = table.best(10 * _WIDEST // len(options.costs))
+            table, rows, allowed = table.kept(room), rows[room], allowed[:, room]
+        self._table = _bounded(table.branched(variable, options, rows, allowed))
+
+    # Adding digits
+
+    def _split(self, variable: Variable, rows: Array) -> None:
+        self._table = _bounded(self._table.split(variable, rows))
+        trials = sorted(self._doubting(variable), key=_precision, reverse=True)
+        woken = [t for t, lacks in self._waiting.items() if variable in lacks and t not in trials]
+        self._judge(trials + woken)
+
+    def _doubting(self, variable: Variable) -> list[Trial]:
+        return [each for each in self._table.verdicts if self._puzzle.reads(each, variable)]
+
+    def _in_doubt(self, variable: Variable) -> Array:
+        """The mask of the rows that another digit of a number might make better."""
+        table = self._table
+        verdicts = (table.verdicts[each] for each in self._doubting(variable))
+        doubts = sum((each.plainest > each.least for each in verdicts), np.zeros(len(table), bool))
+        return doubts & (table.wide[variable].width > 0)
+
+    def _give_first_digits(self) -> None:
+        while self._table.vague:
+            self._split(*next(iter(self._table.vague.items())))
+
+    def _narrow(self) -> None:
+        """Add digits for as long as that makes the table smaller, which takes two figures."""
+        for variable in list(self._table.wide):
+            while variable in self._table.wide and len(self._table) > _SMALL // 30:
+                figures = sum(isinstance(each, FigureTrial) for each in self._doubting(variable))
+                if figures < 2 or not (rows := self._in_doubt(variable)).any():
+                    break
+                before, waiting = self._table, dict(self._waiting)
+                self._split(variable, rows)
+                if len(self._table) > len(before):
+                    self._table, self._waiting = before, waiting
+                if len(self._table) > 0.7 * len(before):
+                    break
+
+    # Finishing
+
+    def _make_legal(self) -> None:
+        """Decide whatever else a check needs. All other inputs are left out."""
+        self._table = self._table.kept(self._table.best(10 * _FINISHING))
+        while len(self._table) and (found := self._failure_by_default()):
+            check, needs = found
+            self._decide(needs)
+            self._judge([check])
+            self._give_first_digits()
+            self._table = self._table.kept(self._table.best(10 * _FINISHING))
+
+    def _failure_by_default(self) -> tuple[Trial, Needs] | None:
+        for check in self._waiting:
+            needs = self._needs(check)
+            fails = check.penalties(self._table.evaluator).worst > 0
+            for variable, rows in needs.items():
+                if (rows & fails).any():
+                    return check, {variable: rows & fails}
+        return None
+
+    def _finish(self) -> None:
+        """Add digits until no row can do better than the best design found."""
+        while len(self._table):
+            self._nominate()
+            self._prune()
+            table = self._table = self._table.kept(self._table.best(_FINISHING))
+            doubts = {at: self._in_doubt(at) for at in table.wide}
+            hopeful = sum(doubts.values(), np.zeros(len(table), bool))
+            if best := self._best:
+                hopeful &= (table.cost + DIGIT < best.cost) | (table.penalty() < best.penalty)
+            if not hopeful.any():
+                return
+            spreads = {
+                at: (each.width / each.low)[doubts[at] & hopeful].sum()
+                for at, each in table.wide.items()
+            }
+            variable = max(spreads, key=spreads.__getitem__)
+            self._table = table.kept(hopeful)
+            self._split(variable, doubts[variable][hopeful])
+
+    def _nominate(self) -> None:
+        """The arrays only nominate: a design is taken once the ordinary program allows it."""
+        table = self._table
+        penalty = np.broadcast_to(table.plainest_penalty(), len(table))
+        for row in np.lexsort([table.cost, penalty])[:_NOMINEES]:
+            nominee = Solution(int(penalty[row]), float(table.cost[row]), table.values(row))
+            if nominee.penalty >= ILLEGAL or (self._best and self._best[:2] <= nominee[:2]):
+                return
+            if self._puzzle.is_legal(nominee.values):
+                self._best = nominee
+                return
+
+
+def _bounded(table: Candidates) -> Candidates:
+    """Branches stay apart, unless most of their rows do not exist or there are too many."""
+    mask = table.best(_WIDEST)
+    return table if len(table) <= 3 * np.count_nonzero(mask) < 3 * _WIDEST else table.kept(mask)
+
+
+def _precision(trial: Trial) -> float:
+    """A figure with more digits rules out more of a number's next digits."""
+    if isinstance(trial, CheckTrial):
+        return -1
+    target, margin = trial.condition.target, trial.condition.margin
+    is_measured = isinstance(target, float) and trial.condition.subject.form.measure
+    return abs(float(target or 0)) / (margin or inf) if is_measured else 0

@@ -1,0 +1,136 @@
+"""Run the compiler backwards: find the plainest legal design that prints some figures.
+
+It works from the rules alone, so it serves every kind and any house rules. The first search keeps
+only the designs that miss fewest figures so far. Unless that explains them all, later ones also
+keep those that miss more, in case an early figure is the wrong one.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from vdesign.base.figures import exact, with_unit
+from vdesign.compiler.rulebook import Rulebook
+from vdesign.design.conditions import Condition, as_printed, describe
+from vdesign.design.evaluation import scopes
+from vdesign.runtime.program import Input, Program
+from vdesign.searching.beam import Beam, Puzzle
+from vdesign.searching.candidates import Candidates, Variable, domain, domain_among, variables_of
+from vdesign.searching.evaluator import rules_of
+from vdesign.searching.trials import MISSED, CheckTrial, trials_of
+from vdesign.syntax.parsers import quote
+
+_SLACKS = (0, MISSED, 2 * MISSED)
+_RECOVERABLE = ("number", "whole", "rate", "flag")
+
+
+class StatLine(NamedTuple):
+    figures: Sequence[Condition]
+    round: int | None = None  # the row of the input that makes lines, if it is known
+
+
+class Mismatch(NamedTuple):
+    line: int
+    figure: Condition
+    found: str  # the figure by the rules
+
+
+class Recovery(NamedTuple):
+    inputs: dict[str, str]  # those that were not known, as a design writes them
+    rounds: list[str]  # the name of each line, if the kind has lines
+    mismatches: list[Mismatch]
+
+
+def recover(
+    rules: Rulebook, kind: str, known: Mapping[str, object], lines: Sequence[StatLine]
+) -> Recovery | None:
+    """None if no legal design has the known inputs. A set among them is a choice of values."""
+    lines = lines or [StatLine(())]
+    puzzle, best = _puzzle(rules, rules.program(kind), known, lines), None
+    with np.errstate(all="ignore"):
+        for slack in _SLACKS:
+            best = Beam(puzzle, slack, best).search()
+            if best and best.penalty <= slack:
+                break
+    if not best:
+        return None
+    program, settings = puzzle.blank.program, puzzle.settings(best.values)
+    by_line = scopes(program, settings)
+    inputs = {
+        name: _spelled(input_, value)
+        for name, input_, value in settings.values()
+        if input_ and (name not in known or isinstance(known[name], set))
+    }
+    rows = program.lines
+    rounds = [describe(rows.form, program.evaluate(rows.value, s)) for s in by_line if rows]
+    mismatches = []
+    for number, line in enumerate(lines):
+        scope = by_line[min(number, len(by_line) - 1)]
+        for figure in line.figures:
+            if not any(figure.holds(program.evaluate(each, scope)) for each in figure.readings):
+                found = program.evaluate(figure.subject.value, scope)
+                mismatches.append(Mismatch(number, figure, as_printed(figure.subject.form, found)))
+    return Recovery(inputs, rounds, mismatches)
+
+
+def _puzzle(
+    rules: Rulebook, program: Program, known: Mapping[str, object], lines: Sequence[StatLine]
+) -> Puzzle:
+    definitions, count = rules_of(rules, program.kind), len(lines) if program.lines else 1
+    fixed = dict(_fixed(program, known, lines))
+    inputs = {at: each for each in program.inputs for at in variables_of(each, count)}
+    chosen = {Variable(name): each for name, each in known.items() if isinstance(each, set)}
+    domains = {at: domain(each, at) for at, each in inputs.items() if at not in fixed}
+    domains |= {at: domain_among(sorted(values)) for at, values in chosen.items()}
+    checks = [
+        CheckTrial(check.fails, line)
+        for check in program.checks
+        if check.severity == "error"
+        for line in range(count)
+        if not line or (program.lines and program.lines.name in definitions[check.fails].reads)
+    ]
+    figures = [
+        trial
+        for number, line in enumerate(lines)
+        for figure in line.figures
+        for trial in trials_of(figure, min(number, count - 1))
+    ]
+    blank = Candidates(program, definitions, count, fixed)
+    return Puzzle(blank, inputs, domains, list(chosen), checks, figures)
+
+
+def _fixed(
+    program: Program, known: Mapping[str, object], lines: Sequence[StatLine]
+) -> Iterator[tuple[Variable, Any]]:
+    """The variables that are known, and those that cannot be recovered and so are left out."""
+    for input_ in program.inputs:
+        form, value = input_.form, known.get(input_.name)
+        is_known = input_.name in known and not isinstance(value, set)
+        for at in variables_of(input_, len(lines)):
+            if form.sort == "lines":
+                if lines[at.part].round is not None:
+                    yield at, lines[at.part].round
+            elif form.sort == "list" and form.choice:
+                if is_known or at.part in form.choice.off:
+                    yield at, isinstance(value, int) and bool(value >> at.part & 1)
+            elif is_known or input_.ignored or not (form.choice or form.sort in _RECOVERABLE):
+                yield at, value if is_known else None
+
+
+def _spelled(input_: Input, value: Any) -> str:
+    form = input_.form
+    if form.choice:
+        rows = value if form.sort == "lines" else [value]
+        if form.sort == "list":
+            rows = [row for row in range(value.bit_length()) if value >> row & 1]
+        names = (form.choice.names[row] for row in rows)
+        return ", ".join(name if re.fullmatch(r"[\w -]+", name) else quote(name) for name in names)
+    if form.sort == "flag":
+        return "yes" if value else "no"
+    if form.sort == "rate" and value < 1:
+        return f"1/{round(1 / value)}"
+    return with_unit(exact(value), form.unit)
