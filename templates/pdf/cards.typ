@@ -5,7 +5,7 @@
 #let (across, down) = (2, 4)
 #let pad = 8pt
 #let small = 6.5pt
-#let gap = 2.5pt
+#let gap = 2pt
 #let inner = card-width - 2 * pad
 #let (title-height, body-height) = (16pt, 139pt)
 
@@ -18,10 +18,9 @@
   }
 }
 
-#let card-table(data) = {
+#let card-table(data, rows: auto) = {
   if data.title != "" { block(below: 0pt, text(small, accent, weight: "bold", data.title)) }
-  let least = calc.min(..data.columns.map(it => it.size))
-  let is-damage(column) = column.size > least
+  let is-damage(column) = data.damage != none and column == data.columns.at(data.damage)
   let figure(column, cell) = text(
     column.size * 1pt,
     if is-damage(column) { accent } else { black },
@@ -30,8 +29,9 @@
   )
   block(above: 0pt, grid(
     columns: shares(data.columns),
+    rows: rows,
     align: data.columns.map(it => horizon + if it.lead or is-damage(it) or data.style == "headline" { left } else { center }),
-    inset: (x, _) => (left: if x == 0 and data.style == "headline" { 0pt } else { 2pt }, right: 2pt, y: 0.5pt),
+    inset: (x: if data.style == "plain" { 1pt } else { 2pt }),
     fill: (_, y) => if data.style == "strip" or (y == 0 and data.style != "headline") { tint },
     ..data.columns.map(it => text(small, muted, it.label + if it.unit != "" { " (" + it.unit + ")" })),
     ..data.rows.map(row => data.columns.zip(row).map(pair => figure(..pair))).flatten(),
@@ -42,7 +42,9 @@
   set text(if it.picture == none { it.size * 1pt } else { small })
   if it.beside != none {
     let pair = (it.table, it.beside)
-    grid(columns: pair.map(data => shares(data.columns).sum()), column-gutter: 2 * gap, ..pair.map(card-table))
+    // Beside the damage, a strip is as tall as that is.
+    let rows = if it.table.style == "headline" { (auto, 1.15pt * calc.max(..pair.map(data => data.columns).flatten().map(it => it.size))) } else { auto }
+    grid(columns: pair.map(data => shares(data.columns).sum()), column-gutter: 2 * gap, ..pair.map(card-table.with(rows: rows)))
   }
   else if it.role == "table" { card-table(it.table) }
   else if it.role == "details" { run-in(it.details) }
@@ -83,8 +85,8 @@
 
 #let cards() = {
   set page(margin: 0pt)
-  // Each line is 1.1 times its type, as in the HTML.
-  set text(small, top-edge: 0.85em, bottom-edge: -0.25em)
+  // Each line is 1.15 times its type, as in the HTML.
+  set text(small, top-edge: 0.87em, bottom-edge: -0.28em)
   set par(leading: 0pt, spacing: 0pt)
   let edge = (paint: luma(190), thickness: 0.3pt, dash: "dotted")
   for hand in handout.cards.chunks(across * down) {

@@ -62,6 +62,7 @@ class Column(NamedTuple):
     cells: tuple[Cell, ...]
     lead: bool = False  # whether it names the rows
     inline: bool = False  # whether each figure has its unit beside it, and the heading has none
+    play: bool = True  # unless it is kept off cards, whatever the rules say
 
     @property
     def unit(self) -> str:

@@ -71,6 +71,8 @@ class Layout(NamedTuple):
     details: list[tuple[str, str, object]]
     tables: list[Table]
     remarks: list[str]  # on how to read the tables
+    # Stats and reminders that a card does without: prices, and the game's general rules.
+    left_out: Sequence[str] = ()
 
 
 class Game:
@@ -288,24 +290,32 @@ class Profile(Design):
     @property
     def card(self) -> Card:
         evaluator = self.evaluator
-        columns, details, tables, remarks = self.game.layout(evaluator, self.lines[0])
+        columns, details, tables, remarks, left_out = self.game.layout(evaluator, self.lines[0])
         if self.from_design:
             origin = f'from the GURPS design "{evaluator.design}"'
             remarks.append(
                 f"Starred figures are taken {origin}; no source converts between the games."
             )
         remarks.append(f"Not in these rules, so not on this card: {self.game.left_out}.")
-        notes = [*filter(None, [evaluator.notes]), *evaluator.reminders().values()]
+        reminders = evaluator.reminders()
+        remarks[:0] = [reminders.pop(id_) for id_ in left_out if id_ in reminders]
+        notes = [*filter(None, [evaluator.notes]), *reminders.values()]
         return Card(
-            list(self._columns(columns)), list(self._columns(details)), tables, notes, remarks
+            list(self._columns(columns, left_out)),
+            list(self._columns(details, left_out)),
+            tables,
+            notes,
+            remarks,
         )
 
-    def _columns(self, figures: Iterable[tuple[str, str, object]]) -> Iterator[Column]:
+    def _columns(
+        self, figures: Iterable[tuple[str, str, object]], left_out: Sequence[str]
+    ) -> Iterator[Column]:
         for stat, label, value in figures:
             cell = value if isinstance(value, Cell) else Cell(value)
             if cell.value not in (None, ""):
                 mark = ESTIMATE if stat in self.from_design else cell.mark
-                yield Column(stat, label, (cell._replace(mark=mark),))
+                yield Column(stat, label, (cell._replace(mark=mark),), play=stat not in left_out)
 
     @property
     def derivations(self) -> list[Derivation]:

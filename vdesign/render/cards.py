@@ -7,31 +7,33 @@ PDF set their type as the blocks say.
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate
 from math import ceil
 from textwrap import wrap
 from typing import NamedTuple
 
 from vdesign.base.tables import ESTIMATE, MARKS, OVERRIDDEN, Column, Table, banded
 from vdesign.design.settings import Picture
-from vdesign.render.metrics import BOLD, PADDING, ems, extent
+from vdesign.render.metrics import BOLD, ems
 from vdesign.sheet.aids import Boxes, attacker, load_boxes, shot_boxes
 from vdesign.sheet.notes import worded
 from vdesign.sheet.sheet import SECRET, Sheet, footnotes
 
 SMALLEST = 6.5  # the size of labels, and the least of any type
-_SIZES = (9, 8, 7.25, SMALLEST)
+_SIZES = (10, 9, 8, 7.25, SMALLEST)
 _WIDTH, _HEIGHT = 236, 139  # of a face, between its name and its foot
-_LINE = 1.1  # times the size of the type
-_GAP = 2.5
-_ROW_PADDING = 1
+_LINE = 1.15  # times the size of the type
+_GAP = 2
 # How much larger than the card's type a style sets its figures, and its damage.
-_FIGURES = {"strip": 1.2}
-_DAMAGE = {"headline": 2.4, "rounds": 1.35}
+_FIGURES = {"strip": 1.15}
+_DAMAGE = {"headline": 2.3, "rounds": 1.35}
 _NOTES = 0.88
-_PROSE = 0.93  # Running text is this much narrower than `ems` allows for figures.
-_LONGEST_IN_STRIP = 11  # ems
-_GROUP_WIDTH = 5.6  # of tick boxes, in ems
+_PADDING, _LEAST_PADDING = 4.5, 2.5  # of a cell; the less is a further table's
+_LONGEST_IN_STRIP, _WIDEST_CELL, _WIDEST_HEADING = 11, 22, 9  # ems
+_RAGGED = 1  # ems left empty at the end of a line
+_GROUP_WIDTH = 5.7  # of tick boxes, in ems
 _LEAST_PICTURE, _MOST_PICTURE = 20, 70
+_FEWEST_TO_HALVE = 6  # rows
 _FEWEST_ROWS = 3  # that are worth starting a table for
 _LONGEST_TEXT = 700  # characters; it must fit one card
 
@@ -48,6 +50,7 @@ class Panel(NamedTuple):
     table: Table | None = None
     sizes: tuple[float, ...] = ()  # the size of the type in each column
     widths: tuple[float, ...] = ()  # of the columns
+    damage: int | None = None  # the place of the column that is set large
     beside: Panel | None = None  # a second table
     details: Sequence[Column] = ()
     shots: Boxes | None = None
@@ -73,7 +76,8 @@ def faces_of(whole: Sheet) -> list[Face]:
     """One card in the largest type that will do; failing that, without its summary and then its
     description; failing that, several.
     """
-    sheet, boxes = whole.for_play(), [*filter(None, [shot_boxes(whole)]), *load_boxes(whole)]
+    sheet, shots = whole.for_play(), shot_boxes(whole)
+    boxes = [shots] if shots and sum(shots.groups) > 1 else load_boxes(whole)
     attempts = [
         *((size, ()) for size in _SIZES),
         (SMALLEST, ("summary",)),
@@ -125,7 +129,7 @@ def _with_picture_grown(panels: list[Panel]) -> list[Panel]:
 
 
 def _panels(sheet: Sheet, boxes: list[Boxes], size: float) -> Iterator[Panel]:
-    small = max(SMALLEST, round(size * _NOTES, 2))
+    small = _small(size)
     parts = sheet.parts
     if (other := attacker(sheet)) is not sheet and sheet.height == other.height == 1:
         # A launcher and its missile are one weapon in a fight.
@@ -139,8 +143,9 @@ def _panels(sheet: Sheet, boxes: list[Boxes], size: float) -> Iterator[Panel]:
     for part in parts:
         yield from _texts("heading", part.name, size)
         yield from _figures(part, part.figures, size)
-    for note in dict.fromkeys(each for it in (sheet, *sheet.parts) for each in it.sentences):
-        yield from _texts("note", str(note), small)
+    notes = list(dict.fromkeys(str(each) for it in (sheet, *sheet.parts) for each in it.sentences))
+    for note in [" •\xa0".join(notes)] if size == SMALLEST else notes:
+        yield from _texts("note", note, small)
     for secret in (each for it in (sheet, *sheet.parts) for each in it.secrets):
         yield from _texts("secret", f"{SECRET}: {secret}", small)
     if sheet.design.picture:
@@ -162,66 +167,99 @@ def _figures(sheet: Sheet, figures: list[Column], size: float) -> Iterator[Panel
     headline = [column for column in figures if column.stat in names]
     headline.sort(key=lambda column: names.index(column.stat))
     others = [column for column in figures if column.stat not in names]
+    shared = [c._replace(cells=c.cells[:1], inline=True) for c in others if c.is_uniform]
+    short = [c for c in shared if max(ems(str(c.cells[0])), ems(c.label) / 2) <= _LONGEST_IN_STRIP]
+    strip = _panel(Table(short), "strip", size)
     if sheet.height > 1:
         varied = [column for column in others if not column.is_uniform]
         varied += worded(sheet.notes, sheet.leads)[1]
-        rounds = Table([*sheet.leads, *headline, *varied])
-        yield from _tables(rounds, "rounds", size, len(sheet.leads) if headline else None)
+        table = Table([*sheet.leads, *headline, *varied])
+        yield from _bands(_panel(table, "rounds", size, len(sheet.leads) if headline else None))
     elif headline or sheet.leads:
-        leads = [lead._replace(lead=False) for lead in sheet.leads]
-        yield from _tables(
-            Table([c._replace(inline=True) for c in (*headline, *leads)]),
-            "headline",
-            size,
-            0 if headline else None,
-        )
-    shared = [c._replace(cells=c.cells[:1], inline=True) for c in others if c.is_uniform]
-    short = [c for c in shared if max(ems(str(c.cells[0])), ems(c.label) / 2) <= _LONGEST_IN_STRIP]
-    yield from _tables(Table(short), "strip", size)
+        table = Table([c._replace(lead=False, inline=True) for c in (*headline, *sheet.leads)])
+        *above, last = _bands(_panel(table, "headline", size, 0 if headline else None))
+        # The strip starts beside the damage.
+        room = _WIDTH - sum(last.widths) - 2 * _GAP
+        count = sum(edge <= room for edge in accumulate(strip.widths))
+        if count > 1:
+            last = last._replace(beside=_part(strip, range(count)))
+            strip = _part(strip, range(count, len(short)))
+        yield from (*above, last)
+    yield from _bands(strip)
     if long := [column for column in shared if column not in short]:
-        yield Panel("details", max(SMALLEST, round(size * _NOTES, 2)), details=long)
-    yield from _paired(each for table in sheet.tables for each in _tables(table, "plain", size))
+        yield Panel("details", _small(size), details=long)
+    yield from _paired(panel for table in sheet.tables for panel in _further(table, size))
 
 
-def _tables(table: Table, style: str, size: float, damage: int | None = None) -> list[Panel]:
-    """A table in as few bands as fit the card, with none left nearly empty.
-
-    `damage` is the place of the column to set large.
-    """
+def _further(table: Table, size: float) -> Iterator[Panel]:
+    """A last column left over is run in as text, and a tall, narrow table is set in two halves."""
     if not table.columns:
-        return []
+        return
+    first, *others = _bands(_panel(table, "plain", size))
+    assert first.table
+    if table.height >= _FEWEST_TO_HALVE and 2 * (sum(first.widths) + _GAP) < _WIDTH:
+        middle = ceil(table.height / 2)
+        second = first.table.sliced(slice(middle, None))._replace(title="\xa0" * bool(table.title))
+        first = first._replace(
+            table=first.table.sliced(slice(middle)), beside=first._replace(table=second)
+        )
+    yield first
+    for band in others:
+        if band.table and [column.lead for column in band.table.columns] == [True, False]:
+            names, column = band.table.columns
+            pairs = zip(names.texts, column.cells, strict=True)
+            own = [Column(column.stat, name, (cell,)) for name, cell in pairs if cell.value]
+            band = Panel("details", _small(size), column.label, details=own)
+        yield band
+
+
+def _small(size: float) -> float:
+    return max(SMALLEST, round(size * _NOTES, 2))
+
+
+def _panel(table: Table, style: str, size: float, damage: int | None = None) -> Panel:
+    """The damage is as large as its style has it, or as the room allows."""
     sizes = [round(size * _FIGURES.get(style, 1), 2)] * len(table.columns)
     widths = [_width(column, style, sizes[0]) for column in table.columns]
-    if (place := damage) is not None:
-        largest = size * _DAMAGE[style]
-        room = (_WIDTH - sum(widths) + widths[place]) / _width(table.columns[place], style, largest)
-        sizes[place] = round(max(size, largest * min(1, room * 0.98)), 2)
-        widths[place] = _width(table.columns[place], style, sizes[place])
+    if damage is not None:
+        column, largest = table.columns[damage], size * _DAMAGE[style]
+        room = (_WIDTH - sum(widths) + widths[damage]) / _width(column, style, largest)
+        sizes[damage] = round(max(size, largest * min(1, room * 0.97)), 2)
+        widths[damage] = _width(column, style, sizes[damage])
+    return Panel("table", size, "", style, table, tuple(sizes), tuple(widths), damage)
+
+
+def _bands(panel: Panel) -> list[Panel]:
+    """As few as fit the card, with none left nearly empty."""
+    table, widths = panel.table, panel.widths
+    if not (table and widths):
+        return []
     bands = banded(table, widths, _WIDTH)
     if not table.leads:
         even = banded(table, widths, min(_WIDTH, sum(widths) / len(bands) + max(widths) / 2))
         bands = even if len(even) == len(bands) else bands
-    return [
-        Panel(
-            "table",
-            size,
-            style=style,
-            table=Table([table.columns[at] for at in band], table.title * (band is bands[0])),
-            sizes=tuple(sizes[at] for at in band),
-            widths=tuple(round(widths[at], 1) for at in band),
-        )
-        for band in bands
-    ]
+    return [_part(panel, band, band is bands[0]) for band in bands]
+
+
+def _part(panel: Panel, places: Sequence[int], titled: bool = False) -> Panel:
+    """Some of its columns."""
+    assert panel.table
+    return panel._replace(
+        table=Table([panel.table.columns[at] for at in places], panel.table.title * titled),
+        sizes=tuple(panel.sizes[at] for at in places),
+        widths=tuple(panel.widths[at] for at in places),
+        damage=places.index(panel.damage) if panel.damage in places else None,
+    )
 
 
 def _width(column: Column, style: str, size: float) -> float:
-    """In a strip or a headline, each figure has its unit beside it, and a label takes one line."""
-    if style in ("strip", "headline"):
-        cells, label = ems(str(column.cells[0])) * BOLD + PADDING / 2, column.label
-    else:
-        cells = min(extent(column).width, max(map(ems, column.texts)) * BOLD + PADDING / 2)
-        label = column.heading if ems(column.heading) < 9 else max(column.heading.split(), key=ems)
-    return max(cells * size, (ems(label) + PADDING / 2) * SMALLEST) + 2
+    """A long heading may wrap, but not a label in a strip or a headline."""
+    weight = 1 if style == "plain" and not column.lead else BOLD
+    cells = min(_WIDEST_CELL, max(map(ems, column.texts)) * weight)
+    label, padding = column.heading, _LEAST_PADDING if style == "plain" else _PADDING
+    if style in ("rounds", "plain") and ems(label) > _WIDEST_HEADING:
+        label = max(label.split(), key=ems)
+    return round(max(cells * size, ems(label) * SMALLEST) + padding, 1)
 
 
 def _paired(panels: Iterable[Panel]) -> list[Panel]:
@@ -229,7 +267,12 @@ def _paired(panels: Iterable[Panel]) -> list[Panel]:
     rows: list[Panel] = []
     for panel in panels:
         for place, row in enumerate(rows):
-            if not row.beside and _span(row) + _span(panel) + 2 * _GAP < _WIDTH:
+            if (
+                row.table
+                and panel.table
+                and not (row.beside or panel.beside)
+                and _span(row) + _span(panel) + 2 * _GAP < _WIDTH
+            ):
                 rows[place] = row._replace(beside=panel)
                 break
         else:
@@ -252,7 +295,8 @@ def _height(panel: Panel) -> float:
         width += _GROUP_WIDTH * (len(panel.shots.groups) + 0.5)
     else:
         details = (f"{column.label} {column.cells[0]}; " for column in panel.details)
-        width = ems(panel.text + "".join(details)) * _PROSE + 2
+        width = ems(panel.text + "".join(details)) * (BOLD if panel.details else 1) + 1
+        width += _RAGGED * (width * panel.size // _WIDTH)
     return _GAP + _LINE * panel.size * ceil(width * panel.size / _WIDTH)
 
 
@@ -261,14 +305,14 @@ def _overhead(panel: Panel) -> float:
     columns = zip(panel.table.columns, panel.widths, strict=True)
     lines = max(ceil(ems(column.heading) * SMALLEST / width) for column, width in columns)
     lines = max(1, lines) if panel.style in ("rounds", "plain") else 1
-    return _GAP + _ROW_PADDING + _LINE * SMALLEST * (lines + bool(panel.table.title))
+    return _GAP + _LINE * SMALLEST * (lines + bool(panel.table.title))
 
 
 def _row_height(panel: Panel) -> float:
     assert panel.table
     stretch = min(1, _WIDTH / sum(panel.widths))
     columns = zip(panel.table.columns, panel.sizes, panel.widths, strict=True)
-    return _ROW_PADDING + _LINE * max(
+    return _LINE * max(
         size * max(1, ceil(ems(str(cell.bare)) * size / (width * stretch)))
         for column, size, width in columns
         for cell in column.cells[:20]

@@ -91,7 +91,7 @@ class Flattener:
         }
 
     def _block(self, panel: Panel) -> Data:
-        details = {"rounds": "", "line": 0, "figures": _figures(panel.details)}
+        details = {"rounds": one_line(panel.text), "line": 0, "figures": _figures(panel.details)}
         return {
             "role": panel.role,
             "size": panel.size,
@@ -163,7 +163,7 @@ def _panel_table(panel: Panel) -> Data | None:
     if table := _table(panel.table):
         for column, size, width in zip(table["columns"], panel.sizes, panel.widths, strict=True):
             column |= {"size": size, "width": round(width / panel.size, 2)}
-        table["style"] = panel.style
+        table |= {"style": panel.style, "damage": panel.damage}
     return table
 
 

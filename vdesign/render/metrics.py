@@ -21,15 +21,27 @@ class Extent(NamedTuple):
 
 class _Widths(dict[str, float]):
     def __missing__(self, character: str) -> float:
-        if character in " \xa0.,:;'()[]/ijlft":
-            return 0.31
-        if character in "MWm—@%" or character > "\u2e7f":
-            return 1
-        return 0.5 if character.isascii() and not character.isupper() else 0.7
+        return 1 if character > "\u2e7f" else 0.7
 
 
-_WIDTHS = _Widths()
-_WIDTHS |= {chr(code): _WIDTHS[chr(code)] for code in range(128)}
+# The greater of each character's widths in Libertinus Serif and in Times, to the nearest 0.05.
+_WIDTHS = _Widths(
+    (character, width)
+    for width, characters in {
+        0.25: "'|,. \xa0·",
+        0.3: ":;\\ijl",
+        0.35: "!()-/I[]ft•",
+        0.4: '"J`rs',
+        0.45: "?acez",
+        0.5: "#$*0123456789_bdgkoqvx{}–†",
+        0.55: "FPS^hnpuy~",
+        0.6: "+<=>ELTZ×",
+        0.75: "ADGHKNOQUVXYw",
+        0.85: "&m%",
+        1: "M@W—",
+    }.items()
+    for character in characters
+)
 
 
 def ems(text: str) -> float:

@@ -22,8 +22,7 @@ from vdesign.sheet.metric import metric_cell, metric_words
 from vdesign.sheet.notes import Sentence, worded
 
 SECRET = "For the game master"  # the heading of `secrets`
-_REMARK = "remark"  # the id of a card's notes that are not for play
-_CARD_PURPOSES = {"headline": ("damage",), "design": (_REMARK,)}
+_CARD_PURPOSES = {"headline": ("damage",)}
 
 
 class DetailGroup(NamedTuple):
@@ -140,8 +139,8 @@ class Sheet:
         """The same, less what only a designer needs."""
         left_out = self.purpose("design")
 
-        def kept(columns: list[Column]) -> list[Column]:
-            return [each for each in columns if each.stat not in left_out and not each.is_empty]
+        def kept(columns: Sequence[Column]) -> list[Column]:
+            return [c for c in columns if c.play and c.stat not in left_out and not c.is_empty]
 
         return evolve(
             self,
@@ -149,7 +148,7 @@ class Sheet:
             details=kept(self.details),
             notes=kept(self.notes),
             parts=[part.for_play() for part in self.parts],
-            tables=[table for table in self.tables if table.play],
+            tables=[each._replace(columns=kept(each.columns)) for each in self.tables if each.play],
         )
 
 
@@ -196,7 +195,7 @@ def sheet_of(design: Design, metric: bool = False) -> Sheet:
 
 
 def _card_sheet(design: Design, card: Card) -> Sheet:
-    notes = [*(("", text) for text in card.notes), *((_REMARK, text) for text in card.remarks)]
+    notes = [*((text, True) for text in card.notes), *((text, False) for text in card.remarks)]
     return Sheet(
         (design,),
         design.name,
@@ -204,7 +203,7 @@ def _card_sheet(design: Design, card: Card) -> Sheet:
         [],
         [column._replace(inline=True) for column in card.columns],
         card.details,
-        [Column(id_, "", (Cell(text),)) for id_, text in notes],
+        [Column("", "", (Cell(text),), play=play) for text, play in notes],
         tables=card.tables,
     )
 

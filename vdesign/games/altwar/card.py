@@ -57,6 +57,7 @@ def card(weapon: AltWarWeapon, figures: Figures) -> Layout:
         ],
         tables=list(_tables(weapon, figures)),
         remarks=[remark for remark, applies in remarks.items() if applies],
+        left_out=("blast-cover", "blast-armor", "dot"),
     )
 
 

@@ -50,6 +50,7 @@ def card(weapon: D100Weapon, figures: Figures) -> Layout:
         ],
         tables=list(_tables(weapon, figures)),
         remarks=[],
+        left_out=("cost", "availability", "own-craftsmanship"),
     )
 
 

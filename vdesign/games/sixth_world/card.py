@@ -38,6 +38,7 @@ def card(weapon: SixthWorldWeapon, figures: Figures) -> Layout:
         ],
         tables=list(_tables(weapon, figures)),
         remarks=[ABOUT_HITS] if weapon.pool else [],
+        left_out=("cost", "availability", "one-attack", "burst", "full-auto", "suppressive"),
     )
 
 
@@ -69,9 +70,9 @@ def _fire_modes(weapon: SixthWorldWeapon, figures: list[Figures]) -> Table:
         dice = modifier(mode.dice), modifier(mode.defence)
         rows.append([mode.name, mode.rounds, *dice, dv, row["attacks"], remark or None])
     header = ["Mode", "Rounds", "Dice", "Defender", "DV", "Attacks", "Also"]
-    return Table.of_rows(
-        header, rows, "Spray" if weapon.attack == "spray" else "Fire modes", leads=1
-    )
+    title = "Spray" if weapon.attack == "spray" else "Fire modes"
+    table = Table.of_rows(header, rows, title, leads=1)
+    return table._replace(columns=[c._replace(play=c.label != "Attacks") for c in table.columns])
 
 
 def _odds(row: Figures) -> list[str]:
