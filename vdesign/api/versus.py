@@ -12,7 +12,7 @@ from vdesign.base.diagnostics import DiagnosticError, UsageError
 from vdesign.base.names import did_you_mean, key
 from vdesign.base.source import Source, Span
 from vdesign.compiler import units
-from vdesign.design.amounts import read_amount
+from vdesign.design.measures import read_amount
 from vdesign.design.results import Result
 from vdesign.runtime.program import Form
 from vdesign.targets.ranking import ORDERS as ORDERS

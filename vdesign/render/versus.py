@@ -1,0 +1,202 @@
+"""Rounds against a target: a ranked table in every format, and for a page a chart by range."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from itertools import islice
+from math import ceil, floor, inf, log10
+from typing import Any, NamedTuple
+
+from vdesign.base.figures import figure, plain_number, precise
+from vdesign.base.tables import NOTHING, Block, Cell, Heading, Table
+from vdesign.render.formats import Options
+from vdesign.runtime.values import Quantity
+from vdesign.targets.ranking import Band, Shot, Versus
+
+_CHARTED = 8
+_MOST_TICKS = 5
+_NARROWEST_LABEL = 0.12  # of the axis
+_HEADINGS = ("Design", "Ammo", "Damage", "Chance", "Through", "DR half", "DR proof", "Cost/s")
+_FIGURES = ("chance", "mean_through", "dr_half", "dr_proof", "cost_per_second")
+_KEY = (
+    "Chance is that one hit gets at least a point through, and Through the average over all hits. "
+    "DR half stops half of them, and DR proof stops all. Cost/s is for a second of fire."
+)
+_ESTIMATE = (
+    "These are estimates: no source has the book's combat chapter, so several of the rules against "
+    "armor are reconstructed."
+)
+
+
+def versus_text(versus: Versus) -> str:
+    from vdesign.render.text import as_text
+
+    return as_text(_page(versus))
+
+
+def versus_markdown(versus: Versus) -> str:
+    from vdesign.render.markdown import as_markdown
+
+    return as_markdown(_page(versus))
+
+
+def versus_html(versus: Versus) -> str:
+    from vdesign.render.html import fill
+
+    title, *blocks = _page(versus)
+    assert isinstance(title, Heading)
+    page = [(type(each).__name__, each) for each in blocks]
+    return fill("versus", Options(title=title.text), blocks=page, chart=chart_of(versus))
+
+
+def versus_csv(versus: Versus) -> str:
+    from vdesign.render.csv import as_csv
+
+    headings = "Design", "Ammo", "Damage", "In range", "Chance", "Mean through", "DR half"
+    headings += "DR proof", "Cost per second ($)", "Remarks", "Reason"  # type: ignore[assignment]
+    rows = (
+        (
+            _name(shot),
+            shot.ammo,
+            shot.damage,
+            {True: "yes", False: "no", None: None}[shot.in_range],
+            *(_in_full(getattr(shot, name)) for name in _FIGURES),
+            "; ".join(shot.round.remarks) or None,
+            shot.reason,
+        )
+        for shot in versus.results
+    )
+    return as_csv(Table.of_rows(headings, rows, keep_empty=True))
+
+
+def versus_json(versus: Versus) -> str:
+    from vdesign.render.json import json_report
+
+    return json_report(versus_data(versus), versus.diagnostics)
+
+
+def versus_data(versus: Versus) -> dict[str, Any]:
+    dr, armor, distance = versus.target
+    target = {"dr": dr, "armor": armor, "range": plain_number(distance)}
+    return {"target": target, "results": list(map(_shot_data, versus.results))}
+
+
+def _shot_data(shot: Shot) -> dict[str, Any]:
+    figures = ((name, getattr(shot, name)) for name in _FIGURES)
+    return {
+        "design": shot.design.name,
+        "ammo": shot.ammo,
+        "damage": shot.damage,
+        "in_range": shot.in_range,
+        **{n: v if v is None or isinstance(v, int) else plain_number(float(v)) for n, v in figures},
+        "reason": shot.reason,
+        "remarks": shot.round.remarks,
+        **({"gm_only": True} if shot.design.gm_only else {}),
+    }
+
+
+def _in_full(value: float | Fraction | None) -> Quantity | int | None:
+    if value is None or isinstance(value, int):
+        return value
+    return Quantity(precise(float(value)), float(value), bare=True)
+
+
+def _page(versus: Versus) -> Iterator[Block]:
+    dr, armor, distance = versus.target
+    yield Heading(f"One hit against DR {dr:,} {armor} armor, at {precise(distance)} yd")
+    ranked = [shot for shot in versus.results if shot.in_range]
+    marks = dict.fromkeys(remark for shot in ranked for remark in shot.round.remarks)
+    numbers = {remark: str(number) for number, remark in enumerate(marks, 1)}
+    if ranked:
+        rows = ((*_row(shot), ",".join(map(numbers.__getitem__, shot.round.remarks))) for shot in ranked)
+        yield Table.of_rows((*_HEADINGS, "Notes"), rows, leads=2)
+        yield from (f"{number}: {remark[:1].upper()}{remark[1:]}." for remark, number in numbers.items())
+        yield _KEY
+        yield _ESTIMATE
+    else:
+        yield "No round can be fired at it."
+    if beyond := [shot for shot in versus.results if shot.in_range is False]:
+        yield Heading("Out of range", 2)
+        reaches = ((*_lead(shot), *map(_yards, shot.round.reach[::2])) for shot in beyond)
+        yield Table.of_rows((*_HEADINGS[:3], "Min", "Max"), reaches, leads=2)
+    if others := [shot for shot in versus.results if shot.reason]:
+        yield Heading("Not computed", 2)
+        yield Table.of_rows((*_HEADINGS[:3], "Because"), ((*_lead(s), s.reason) for s in others))
+
+
+def _name(shot: Shot) -> str:
+    return shot.design.name + " (GM only)" * shot.design.gm_only
+
+
+def _lead(shot: Shot) -> tuple[object, ...]:
+    return _name(shot), shot.ammo, shot.round.damage
+
+
+def _row(shot: Shot) -> tuple[object, ...]:
+    chance, cost = shot.chance or 0, shot.cost_per_second
+    return (
+        *_lead(shot),
+        Cell(Quantity(_percent(chance), float(chance), bare=True)),
+        float(shot.mean_through or 0),
+        shot.dr_half,
+        shot.dr_proof,
+        NOTHING if cost is None else Cell(float(cost), "$"),
+    )
+
+
+def _yards(distance: float | None) -> Cell:
+    return Cell(float(distance), "yd") if distance else NOTHING
+
+
+def _percent(chance: float | Fraction) -> str:
+    """Only what is certain prints as certain."""
+    if chance in (0, 1):
+        return f"{100 * int(chance)}%"
+    text = f"{float(chance):.1%}"
+    return {"0.0%": "<0.1%", "100.0%": ">99.9%"}.get(text, text)
+
+
+class Stretch(NamedTuple):
+    """Its ends are parts of the axis."""
+
+    start: float
+    end: float
+    chance: float
+    label: str  # empty if there is no room
+    title: str
+
+
+class RangePlot(NamedTuple):
+    """A strip for each round, over one logarithmic axis: ranges differ a thousandfold."""
+
+    ticks: list[tuple[float, str]]
+    target: float
+    strips: list[tuple[str, list[Stretch]]]
+
+
+def chart_of(versus: Versus) -> RangePlot | None:
+    """The first rounds of the ranking that can get through at some range."""
+    banded = ((shot, shot.bands(versus.target.dr)) for shot in versus.results)
+    best = list(islice((each for each in banded if any(b.chance for b in each[1])), _CHARTED))
+    if not best:
+        return None
+    ends = (edge for _, bands in best for band in bands for edge in band[:2])
+    edges = [edge for edge in (*ends, versus.target.range) if 0 < edge < inf] or [100]
+    low, high = floor(log10(min(edges) / 2)), ceil(log10(max(edges) * 1.1))
+
+    def place(yards: float) -> float:
+        return round(min(1, max(0, (log10(max(yards, 10.0**low)) - low) / (high - low))), 4)
+
+    def stretches(bands: Sequence[Band]) -> Iterator[Stretch]:
+        for near, far, chance in bands:
+            start, end, text = place(near), place(far), _percent(chance)
+            span = f"from {figure(near)} yd" + (f" to {figure(far)} yd" if far < inf else " on")
+            yield Stretch(start, end, chance, text * (end - start >= _NARROWEST_LABEL), f"{text} {span}")
+
+    powers = range(low, high + 1, ceil((high - low) / _MOST_TICKS))
+    return RangePlot(
+        [(place(10.0**power), figure(10.0**power)) for power in powers],
+        place(versus.target.range),
+        [(", ".join(filter(None, (_name(s), s.ammo))), [*stretches(bands)]) for s, bands in best],
+    )
