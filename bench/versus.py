@@ -15,4 +15,6 @@ def run(bench: Bench) -> Iterator[Row]:
         path = bench.write(f"{name}.wpn", text)
         target = "--dr", 40, "--armor", "laminate", "--range", 300
         ranked, built = bench.measure(vdesign("versus", path, *target), vdesign("build", path))
-        yield within(f"`versus` over {count:,} {name}, against their `build`", ranked, built, goal=3)
+        yield within(
+            f"`versus` over {count:,} {name}, against their `build`", ranked, built, goal=3
+        )

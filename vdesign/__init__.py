@@ -13,12 +13,14 @@ if TYPE_CHECKING:
     from vdesign.api.campaign import check, diff, lock
     from vdesign.api.printing import Export, export
     from vdesign.api.searching import Findings, search
+    from vdesign.api.versus import versus
     from vdesign.base.diagnostics import Diagnostic, Fix, UsageError
     from vdesign.base.source import Source
     from vdesign.campaign.diff import Diff, Difference
     from vdesign.campaign.snapshot import Change
     from vdesign.design.results import Design, Note, Result
     from vdesign.explain.working import Step, working
+    from vdesign.targets.ranking import Shot, Versus
 
 __all__ = [
     "Change",
@@ -31,15 +33,18 @@ __all__ = [
     "Fix",
     "Note",
     "Result",
+    "Shot",
     "Source",
     "Step",
     "UsageError",
+    "Versus",
     "build",
     "check",
     "diff",
     "export",
     "lock",
     "search",
+    "versus",
     "working",
 ]
 
@@ -53,6 +58,8 @@ _HOMES = {
     "campaign.diff": ("Diff", "Difference"),
     "campaign.snapshot": ("Change",),
     "api.searching": ("Findings", "search"),
+    "api.versus": ("versus",),
+    "targets.ranking": ("Shot", "Versus"),
     "base.source": ("Source",),
 }
 

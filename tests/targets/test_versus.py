@@ -1,4 +1,4 @@
-"""One hit against armor. The expected figures are worked examples, or every roll counted in turn."""
+"""One hit against armor. Expected figures are worked examples, or every roll counted in turn."""
 
 import csv
 import json
@@ -12,6 +12,7 @@ from support import SPECS, gun
 import vdesign
 from vdesign.api.versus import target_of, versus_result
 
+TANK, TWIN = "120mm tank gun", "Twin anti-tank launcher"
 APHP = gun(tl=8, barrel="extremely short", action="fast autoloader", ammo="APHP")
 
 
@@ -31,25 +32,23 @@ def only(source, **target):
     return ranked.results[-1]
 
 
-# fmt: off
 @pytest.mark.parametrize(
     ("name", "ammo", "dr", "armor", "yards", "figures"),
     [
         ("Coaxial machine gun", "solid", 20, "normal", 100, (0.808299, 4.87498, 24, 42, 1.32735)),
         ("Coaxial machine gun", "solid", 12, "normal", 1000, (0.414205, 0.899263, 12, 21, 1.32735)),
         ("Service pistol", "HP", 4, "normal", 10, (0.625, 2.08333, 5, 9, 0.492075)),
-        ("120mm tank gun", "APFSDS", 1400, "laminate", 2000, (0.636896, 92.7564, 1512, 2592, 195.84)),
-        ("120mm tank gun", "HEAT", 700, "laminate", 4000, (0.546425, 15.5592, 735, 1260, 73.44)),
+        (TANK, "APFSDS", 1400, "laminate", 2000, (0.636896, 92.7564, 1512, 2592, 195.84)),
+        (TANK, "HEAT", 700, "laminate", 4000, (0.546425, 15.5592, 735, 1260, 73.44)),
         ("Flak 88", "HE", 10, "normal", 2000, (0.546425, 11.1137, 11, 14, 7.24064)),
         ("Flak 88", "APEX", 450, "normal", 500, (0.546425, 62.4266, 462, 792, 27.1524)),
         ("Pump shotgun", "shotshell", 4, "normal", 10, (0.802469, 2, 6, 6, 0.954027)),
         ("Gauss needler", "needle", 3, "normal", 50, (0.416667, 0.972222, 3, 6, 0.01215)),
         ("Test", "APHP", 3, "normal", 10, (1, 5.375, 18, 34, 1.9683)),
-        ("Twin anti-tank launcher", None, 1000, "laminate", 2000, (0.720615, 37.9415, 1155, 1980, 1624.28)),
-        ("Twin anti-tank launcher", None, 1000, "laminate", 50, (0, 0, 0, 0, 1624.28)),
+        (TWIN, None, 1000, "laminate", 2000, (0.720615, 37.9415, 1155, 1980, 1624.28)),
+        (TWIN, None, 1000, "laminate", 50, (0, 0, 0, 0, 1624.28)),
     ],
 )
-# fmt: on
 def test_the_worked_examples(armory, name, ammo, dr, armor, yards, figures):
     shot = shot_of(armory, name, ammo, dr, armor, yards)
     found = shot.chance, shot.mean_through, shot.dr_half, shot.dr_proof, shot.cost_per_second
@@ -63,7 +62,8 @@ def test_odds_are_exact(armory):
 @pytest.mark.parametrize(("bore", "mean"), [("1 mm", 2.667), ("0.2 mm", 1.167)])
 def test_the_least_damage_is_one(bore, mean):
     """Rrangoon's published averages for 1d-1 and 1d-4."""
-    assert float(only(gun(tl=8, bore=bore), dr=0).mean_through) == pytest.approx(mean, abs=5e-4)
+    (shot,) = vdesign.versus(gun(tl=8, bore=bore), dr=0).results
+    assert float(shot.mean_through) == pytest.approx(mean, abs=5e-4)
 
 
 def test_laminate_counts_double_against_shaped_charges_and_is_squared_like_any_dr():
@@ -133,7 +133,7 @@ def beam(name, tl=16):
          "it has no round"),
         ('thrower "T" { tl: 3; projectile: stone; mechanism: counterweight; strength: 90,000 }',
          "it rolls more than 2,000 dice"),
-        ('kind toy { stat damage: damage = 2d }\ntoy "T" {}', "its kind has no rules against armor"),
+        ('kind toy { stat damage: dice = 2d }\ntoy "T" {}', "its kind has no rules against armor"),
         *((beam(name), None) for name in ("flamer", "fusion beam", "antiparticle beam", "laser")),
         (gun(tl=11, bore="20 mm", ammo="plasma lance"), None),
     ],
@@ -144,7 +144,9 @@ def test_what_is_not_computed_has_its_reason(source, reason):
 
 
 def test_a_disintegrator_ignores_armor_only_by_lloyd():
-    lloyd, book = (only(beam("disintegrator"), dr=10**6, rulebook=each) for each in ("lloyd", "ve2"))
+    lloyd, book = (
+        only(beam("disintegrator"), dr=10**6, rulebook=each) for each in ("lloyd", "ve2")
+    )
     assert (lloyd.chance, lloyd.dr_half, lloyd.dr_proof, book.chance) == (1, None, None, 0)
 
 
@@ -157,7 +159,9 @@ def test_the_patch_for_aphp_moves_its_threshold():
 
 def test_a_follow_up_that_is_stopped_still_bursts():
     """The casing of a slow torpedo gets through nothing, but its charge does."""
-    source = 'torpedo "T" { tl: 6; diameter: 500 mm; warhead: SAPHE; motor: 900 lb; speed: 20 yd/s }'
+    source = (
+        'torpedo "T" { tl: 6; diameter: 500 mm; warhead: SAPHE; motor: 900 lb; speed: 20 yd/s }'
+    )
     shot = only(source, dr=100)
     assert shot.round.damage.dice.most < 200 and shot.chance == 1
 
@@ -200,7 +204,10 @@ def test_the_order(armory):
     computed = [(each.chance, each.mean_through) for each in shots if not each.reason]
     assert computed == sorted(computed, reverse=True)
     assert all(each.reason for each in shots[len(computed) :])
-    costs = [each.cost_per_second for each in versus_result(armory, target_of(60), "Cost per second").results]
+    costs = [
+        each.cost_per_second
+        for each in versus_result(armory, target_of(60), "Cost per second").results
+    ]
     priced = [each for each in costs if each is not None]
     assert costs[: len(priced)] == sorted(priced)
 
@@ -215,7 +222,7 @@ def test_secrets_are_left_out_without_gm(run):
     source = gun(gm_only="yes", gm_notes='"cursed"')
     for format_ in ("text", "json", "csv", "md", "html"):
         done = run("versus", "-", "--dr", "5", "--format", format_, stdin=source)
-        assert "Test" not in done.stdout and "left out 1" in done.stderr
+        assert "Test" not in done.stdout and "--gm" in done.stderr
     assert "Test (GM only)" in run("versus", "-", "--dr", "5", "--gm", stdin=source).stdout
 
 
@@ -247,5 +254,5 @@ def test_a_name_stays_text_in_every_format(run):
 
 def test_a_chance_is_never_rounded_to_certainty(run):
     """7d-1 fails against DR 6 only on seven ones, and beats DR 40 only on seven sixes."""
-    assert ">99.9%" in run("versus", "-", "--dr", "6", stdin=gun()).stdout
-    assert "<0.1%" in run("versus", "-", "--dr", "40", stdin=gun()).stdout
+    assert ">99.9" in run("versus", "-", "--dr", "6", stdin=gun()).stdout
+    assert "<0.1" in run("versus", "-", "--dr", "40", stdin=gun()).stdout

@@ -68,4 +68,6 @@ def _yards(distance: str) -> float:
         return read_amount(value, Form("number", units.measure(yard)), ("--range",)).number
     except DiagnosticError as error:
         problem = error.diagnostics[0]
-        raise UsageError("; ".join(filter(None, (f"--range: {problem.message}", problem.hint)))) from None
+        raise UsageError(
+            "; ".join(filter(None, (f"--range: {problem.message}", problem.hint)))
+        ) from None

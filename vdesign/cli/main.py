@@ -25,6 +25,7 @@ _COMMANDS = (
     "explain",
     "rules",
     "search",
+    "versus",
     "diff",
     "lock",
     "init",

@@ -81,6 +81,14 @@ WRITERS = {
         "wpn": Writer("designs.render_wpn", "rankings", ("output",)),
         "html": Writer("rankings.rankings_html", "rankings"),
     },
+    # of a Versus
+    "versus": {
+        "text": Writer("versus.versus_text"),
+        "json": Writer("versus.versus_json"),
+        "csv": Writer("versus.versus_csv"),
+        "md": Writer("versus.versus_markdown"),
+        "html": Writer("versus.versus_html"),
+    },
     # of Workings
     "explain": {"text": Writer("working.render_workings", options=("formulas",))},
     # of a Diff

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from vdesign.base.diagnostics import Diagnostic
@@ -16,22 +16,20 @@ FORMAT = 1
 
 
 def render_json(result: Result) -> str:
-    return json_document(json_designs(result.designs), result.diagnostics)
+    return json_report(result.diagnostics, designs=map(design_data, result.designs))
 
 
-def json_designs(designs: Iterable[Design]) -> str:
-    return _lines(map(design_data, designs))
+def json_report(diagnostics: Iterable[Diagnostic], **parts: object) -> str:
+    """Lists have one item a line, which is easy to diff."""
+    parts |= {"diagnostics": map(diagnostic_data, diagnostics)}
+    members = (f'"{name}": {_value(value)}' for name, value in {"format": FORMAT, **parts}.items())
+    return inert_json("{" + ",\n ".join(members) + "}\n")
 
 
-def json_document(designs: str, diagnostics: Iterable[Diagnostic]) -> str:
-    problems = _lines(map(diagnostic_data, diagnostics))
-    lists = f'"designs": [{designs[1:]}],\n "diagnostics": [{problems[1:]}]'
-    return inert_json(f'{{"format": {FORMAT},\n {lists}}}\n')
-
-
-def _lines(items: Iterable[object]) -> str:
-    """One item a line, which is easy to diff. Each has a comma before it, so that runs join."""
-    return "".join(f",\n  {json.dumps(item, allow_nan=False)}" for item in items)
+def _value(value: object) -> str:
+    if not isinstance(value, Iterator | list):
+        return json.dumps(value, allow_nan=False)
+    return "[" + ",".join(f"\n  {json.dumps(item, allow_nan=False)}" for item in value) + "]"
 
 
 def design_data(design: Design) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from math import ceil, floor, inf, log10
 from typing import Any, NamedTuple
 
 from vdesign.base.figures import figure, plain_number, precise
-from vdesign.base.tables import NOTHING, Block, Cell, Heading, Table
+from vdesign.base.tables import NOTHING, Block, Cell, Column, Heading, Table
 from vdesign.render.formats import Options
 from vdesign.runtime.values import Quantity
 from vdesign.targets.ranking import Band, Shot, Versus
@@ -17,7 +17,11 @@ from vdesign.targets.ranking import Band, Shot, Versus
 _CHARTED = 8
 _MOST_TICKS = 5
 _NARROWEST_LABEL = 0.12  # of the axis
-_HEADINGS = ("Design", "Ammo", "Damage", "Chance", "Through", "DR half", "DR proof", "Cost/s")
+_HEADINGS = ("Round", "Damage", "Chance", "Through", "DR half", "DR proof", "Cost/s")
+_FIELDS = (
+    *("Design", "Ammo", "Damage", "In range", "Chance", "Mean through", "DR half", "DR proof"),
+    *("Cost per second ($)", "Remarks", "Reason"),
+)
 _FIGURES = ("chance", "mean_through", "dr_half", "dr_proof", "cost_per_second")
 _KEY = (
     "Chance is that one hit gets at least a point through, and Through the average over all hits. "
@@ -30,9 +34,15 @@ _ESTIMATE = (
 
 
 def versus_text(versus: Versus) -> str:
-    from vdesign.render.text import as_text
+    """A ranking that is too wide does without its damage, rather than go on below."""
+    from vdesign.render.text import as_text, table_lines
 
-    return as_text(_page(versus))
+    def fitted(block: Block) -> Block:
+        if isinstance(block, Table) and len(table_lines(block)) > block.height + 1:
+            return Table([column for column in block.columns if column.label != "Damage"])
+        return block
+
+    return as_text(map(fitted, _page(versus)))
 
 
 def versus_markdown(versus: Versus) -> str:
@@ -53,8 +63,6 @@ def versus_html(versus: Versus) -> str:
 def versus_csv(versus: Versus) -> str:
     from vdesign.render.csv import as_csv
 
-    headings = "Design", "Ammo", "Damage", "In range", "Chance", "Mean through", "DR half"
-    headings += "DR proof", "Cost per second ($)", "Remarks", "Reason"  # type: ignore[assignment]
     rows = (
         (
             _name(shot),
@@ -67,13 +75,14 @@ def versus_csv(versus: Versus) -> str:
         )
         for shot in versus.results
     )
-    return as_csv(Table.of_rows(headings, rows, keep_empty=True))
+    columns = zip(_FIELDS, *rows, strict=True)
+    return as_csv(Table([Column("", str(label), (*map(Cell, of),)) for label, *of in columns]))
 
 
 def versus_json(versus: Versus) -> str:
     from vdesign.render.json import json_report
 
-    return json_report(versus_data(versus), versus.diagnostics)
+    return json_report(versus.diagnostics, **versus_data(versus))
 
 
 def versus_data(versus: Versus) -> dict[str, Any]:
@@ -109,9 +118,13 @@ def _page(versus: Versus) -> Iterator[Block]:
     marks = dict.fromkeys(remark for shot in ranked for remark in shot.round.remarks)
     numbers = {remark: str(number) for number, remark in enumerate(marks, 1)}
     if ranked:
-        rows = ((*_row(shot), ",".join(map(numbers.__getitem__, shot.round.remarks))) for shot in ranked)
-        yield Table.of_rows((*_HEADINGS, "Notes"), rows, leads=2)
-        yield from (f"{number}: {remark[:1].upper()}{remark[1:]}." for remark, number in numbers.items())
+        rows = (
+            (*_row(shot), ",".join(map(numbers.__getitem__, shot.round.remarks))) for shot in ranked
+        )
+        yield Table.of_rows((*_HEADINGS, "Notes"), rows, leads=1)
+        yield from (
+            f"{number}: {remark[:1].upper()}{remark[1:]}." for remark, number in numbers.items()
+        )
         yield _KEY
         yield _ESTIMATE
     else:
@@ -119,25 +132,29 @@ def _page(versus: Versus) -> Iterator[Block]:
     if beyond := [shot for shot in versus.results if shot.in_range is False]:
         yield Heading("Out of range", 2)
         reaches = ((*_lead(shot), *map(_yards, shot.round.reach[::2])) for shot in beyond)
-        yield Table.of_rows((*_HEADINGS[:3], "Min", "Max"), reaches, leads=2)
+        yield Table.of_rows((*_HEADINGS[:2], "Min", "Max"), reaches, leads=1)
     if others := [shot for shot in versus.results if shot.reason]:
         yield Heading("Not computed", 2)
-        yield Table.of_rows((*_HEADINGS[:3], "Because"), ((*_lead(s), s.reason) for s in others))
+        yield Table.of_rows((*_HEADINGS[:2], "Because"), ((*_lead(s), s.reason) for s in others))
 
 
 def _name(shot: Shot) -> str:
     return shot.design.name + " (GM only)" * shot.design.gm_only
 
 
+def _title(shot: Shot) -> str:
+    return ", ".join(filter(None, (_name(shot), shot.ammo)))
+
+
 def _lead(shot: Shot) -> tuple[object, ...]:
-    return _name(shot), shot.ammo, shot.round.damage
+    return _title(shot), shot.damage
 
 
 def _row(shot: Shot) -> tuple[object, ...]:
     chance, cost = shot.chance or 0, shot.cost_per_second
     return (
         *_lead(shot),
-        Cell(Quantity(_percent(chance), float(chance), bare=True)),
+        Cell(Quantity(_percent(chance).removesuffix("%"), 100 * float(chance), bare=True), "%"),
         float(shot.mean_through or 0),
         shot.dr_half,
         shot.dr_proof,
@@ -192,11 +209,13 @@ def chart_of(versus: Versus) -> RangePlot | None:
         for near, far, chance in bands:
             start, end, text = place(near), place(far), _percent(chance)
             span = f"from {figure(near)} yd" + (f" to {figure(far)} yd" if far < inf else " on")
-            yield Stretch(start, end, chance, text * (end - start >= _NARROWEST_LABEL), f"{text} {span}")
+            yield Stretch(
+                start, end, chance, text * (end - start >= _NARROWEST_LABEL), f"{text} {span}"
+            )
 
     powers = range(low, high + 1, ceil((high - low) / _MOST_TICKS))
     return RangePlot(
         [(place(10.0**power), figure(10.0**power)) for power in powers],
         place(versus.target.range),
-        [(", ".join(filter(None, (_name(s), s.ammo))), [*stretches(bands)]) for s, bands in best],
+        [(_title(s), [*stretches(bands)]) for s, bands in best],
     )

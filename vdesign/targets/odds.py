@@ -7,7 +7,7 @@ from collections.abc import Callable
 from fractions import Fraction
 from functools import lru_cache
 from itertools import accumulate
-from math import floor
+from math import floor, pow
 from operator import mul
 from typing import NamedTuple
 
@@ -31,7 +31,7 @@ class Threat(NamedTuple):
     each_die: float | None
 
     def effective(self, dr: int, divisor: float) -> int:
-        return floor((dr * self.factor) ** self.power * self.hardness / divisor + NOISE)
+        return floor(pow(dr * self.factor, self.power) * self.hardness / divisor + NOISE)
 
 
 class Attack(NamedTuple):
@@ -123,12 +123,12 @@ def _odds(attack: Attack, dr: int, halved: bool, thick: float | None) -> Odds:
 
 
 def _by_thickness(roll: _Roll, attack: Attack, dr: int) -> Odds:
-    assert attack.damage.divisor and attack.damage.divisor.other
+    assert attack.damage.divisor
     usual, other = attack.damage.divisor
     passing = points = 0
     for rolled, number in zip(roll.points, roll.ways, strict=True):
         is_thick = dr * attack.threat.factor > rolled * attack.thick + NOISE
-        through = rolled - attack.threat.effective(dr, other if is_thick else usual)
+        through = rolled - attack.threat.effective(dr, other if other and is_thick else usual)
         if through > 0:
             passing, points = passing + number, points + through * number
     return Odds(Fraction(passing, roll.ways_below[-1]), Fraction(points, roll.ways_below[-1]))

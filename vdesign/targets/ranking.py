@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from math import inf
 from typing import NamedTuple
 
@@ -103,13 +103,13 @@ ORDERS: dict[str, Callable[[Shot], float | str]] = {
 
 
 def rank(result: Result, target: Target, order: str = "chance") -> Versus:
-    """Ties go by chance, then by the mean, then as the designs are. Those with no figures are last."""
+    """Ties go by chance, then by the mean, then as written. Rounds with no figures are last."""
     designs = list(dict.fromkeys(_weapons(result.designs)))
     target = target._replace(armor=_armor_named(target.armor, designs))
     shots = [
         _shot(design, ammo, round_, target)
         for design in designs
-        for ammo, round_ in zip(design.rounds or [None], rounds_of(design, target.armor), strict=True)
+        for ammo, round_ in zip_longest(design.rounds, rounds_of(design, target.armor))
     ]
     first = ORDERS[order]
     shots.sort(key=lambda shot: (shot.reason is not None, first(shot), _best(shot)))
@@ -120,7 +120,7 @@ def _weapons(designs: Iterable[Design]) -> Iterator[Design]:
     """A loadout stands for the designs that its entries name."""
     for design in designs:
         if isinstance(design, Weapon) and design.program.entries:
-            yield from design.references.values()
+            yield from (each for entry in design.entries for each in entry.references.values())
         else:
             yield design
 

@@ -15,8 +15,9 @@ from vdesign.design.results import Design, Weapon
 from vdesign.runtime.primitives import FAULTS, as_damage
 from vdesign.runtime.program import Choice, Program, Scope
 from vdesign.runtime.values import Damage, Words
-from vdesign.targets.odds import MOST_DICE, Attack, Threat
+from vdesign.targets.odds import MOST_DICE, Attack, Threat, stopping_drs
 
+_RANGES = ("min_range", "half_damage", "max_range")
 _CELLS = ("power", "hardness", "fades", "least", "each_die")
 
 
@@ -42,6 +43,20 @@ class Round(NamedTuple):
     reach: Reach = Reach()
     cost_per_second: float | None = None
     remarks: tuple[str, ...] = ()
+
+    def stopped_by(self, damage: Damage) -> tuple[int, int] | None:
+        """The DR that stops half its hits at short range, and all, if it does this damage.
+
+        That may be a conversion of its own, for which only the plainest rule is known to hold.
+        """
+        if not (attack := self.attack) or damage.dice.number > MOST_DICE:
+            return None
+        if damage != attack.damage:
+            threat = attack.threat
+            if (threat.power, threat.hardness, threat.each_die) != (1, 1, None) or attack.followup:
+                return None
+            attack = attack._replace(damage=damage)
+        return stopping_drs(attack, False)
 
 
 def rounds_of(design: Design, armor: str | None = None) -> list[Round]:
@@ -115,7 +130,7 @@ def _round(program: Program, scope: Scope, plate: int | None) -> Round:
     def threat(row: int) -> Threat:
         factor = float(_rule(program, "armor_factor", scope, row, plate))
         found = Threat(factor, *[_cell(program, name, scope, row) for name in _CELLS])
-        if min(found[:3] + (found.least,)) < 0:
+        if min(factor, found.power, found.hardness, found.least) < 0:
             raise ValueError
         return found
 
@@ -131,9 +146,6 @@ def _round(program: Program, scope: Scope, plate: int | None) -> Round:
         _rule(program, "cost_per_second", scope),
         (str(remark),) * bool(remark) + ("fragments not counted",) * bool(damage.fragments),
     )
-
-
-_RANGES = ("min_range", "half_damage", "max_range")
 
 
 def _rule(program: Program, name: str, scope: Scope, *arguments: object) -> Any:
