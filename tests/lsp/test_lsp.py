@@ -184,9 +184,9 @@ async def test_missing_inputs_come_first_and_given_ones_not_at_all(edit):
         ('gun "B" { expect we‸ }', "weight", 'gun "B" { expect weight }'),
         ('gun "B" { expect acc > 1 for ‸}', "AP", 'gun "B" { expect acc > 1 for AP}'),
         (
-            "patch p {\n  replace gun.over‸\n}",
-            "overcharge",
-            "patch p {\n  replace gun.overcharge\n}",
+            "patch p {\n  replace gun.barrel_d‸\n}",
+            "barrel_damage",
+            "patch p {\n  replace gun.barrel_damage\n}",
         ),
         ("patch p {\n  remove gun.ammo.‸", "HEAT", "patch p {\n  remove gun.ammo.HEAT"),
         ("patch p { replace gun.ss = ‸ }", "bore", "patch p { replace gun.ss = bore }"),
@@ -356,7 +356,7 @@ async def test_a_shipped_rule_file_opens_clean_and_leads_on(client):
         ('like "M2"', 'like "M22"'),
         ("gatling-rof", "gatling-rf"),
         ("lib/house.wpn", "lib/hose.wpn"),
-        ("overcharge", "overchrge"),
+        ("barrel_damage", "barrel_damge"),
     ],
 )
 async def test_a_quick_fix_mends_the_mistake(edit, write, right, wrong):
@@ -364,7 +364,7 @@ async def test_a_quick_fix_mends_the_mistake(edit, write, right, wrong):
     text = (
         f'import "lib/house.wpn"\nwithout gatling-rof\n{M2}gun "B" like "M2" {{ expect ss > 1 }}\n'
     )
-    text += "patch p { replace gun.overcharge = 2 }" * (right == "overcharge")
+    text += "patch p { replace gun.barrel_damage = 2 }" * (right == "barrel_damage")
     buffer = await edit(text.replace(right, wrong, 1))
 
     (fix,) = await buffer.fixes(buffer.problems[0].range)

@@ -44,6 +44,7 @@ from vdesign.render.json import diagnostic_data
 from vdesign.render.working import working_data
 from vdesign.sheet.sheet import sheet_of
 from vdesign.syntax.definitions import SHIPPED
+from vdesign.syntax.files import parse_file
 from vdesign.syntax.parsers import quote
 from vdesign.syntax.tokens import legible_words
 
@@ -301,7 +302,7 @@ def working_of(file: OpenFile, figure: Figure) -> Json:
 def colors(text: str) -> list[tuple[int, int, int, str]]:
     """The line, column, length and class of each stretch of a text that has a color."""
     source = Source("", text)
-    parts = classified(source, legible_words(source))
+    parts = classified(source, legible_words(parse_file(source)))
     return [(span.line, span.column, len(span.text), name) for span, name in parts]
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
+from pathlib import Path
 
 from attrs import Factory, define, evolve, frozen
 
@@ -15,13 +16,15 @@ from vdesign.base.names import key
 from vdesign.base.source import Source, Span
 from vdesign.catalog.catalog import Catalog
 from vdesign.catalog.modules import Loader, Module, Overrides
-from vdesign.compiler.rulebook import Rulebook
+from vdesign.compiler.rulebook import Rulebook, Shelf
 from vdesign.design.binding import Binder, Binders, Binding, Kind
 from vdesign.design.clauses import Pick, is_search, keyword
 from vdesign.design.settings import COMMON
 from vdesign.editing.choices import kind_of, legible, unknowing
 from vdesign.runtime.program import Input
 from vdesign.syntax.designs import Draft, Line
+from vdesign.syntax.parsers import unquote
+from vdesign.syntax.tokens import Word, legible_words
 from vdesign.syntax.values import (
     Alternative,
     may_be_open,
@@ -149,6 +152,8 @@ class OpenFile:
     found: Mapping[str, Picks] = Factory(dict)
     gm: bool = False  # whether the game master's secrets are shown
     wanted: int = 0  # the place of the design in view, in this very text
+    max_candidates: int = _LIVE_CANDIDATES
+    earlier_rules: Rulebook | None = None
     entry: int | None = None  # If given, the place of the design's entry that stands in its stead.
 
     def with_text(self, text: str) -> OpenFile:
@@ -173,7 +178,7 @@ class OpenFile:
         return LiveCatalog(
             loader,
             roots,
-            max_candidates=_LIVE_CANDIDATES,
+            max_candidates=self.max_candidates,
             kept=_BINDERS,
             audience="gm" if self.gm else "checks",
             found=self.found,
@@ -204,6 +209,29 @@ class OpenFile:
     @property
     def rulebook(self) -> Rulebook | None:
         return self.catalog.rulebook(self.module)
+
+    @cached_property
+    def working_rules(self) -> Rulebook:
+        """Its rules or, while they are broken, those that it last had, so that help goes on."""
+        return self.rulebook or self.earlier_rules or Shelf(()).rulebook()
+
+    @cached_property
+    def words(self) -> list[Word]:
+        return legible_words(self.module.file)
+
+    def imported(self, path: Span) -> Module | None:
+        """The file that one of this one's imports names."""
+        written = Path(self.source.path).parent / unquote(path.text).replace("\\", "/")
+        identity = self.host.identity(str(written))
+        return next((each for each in self.module.imports if each.identity == identity), None)
+
+    def import_of(self, source: Source) -> Span | None:
+        """The import through which another file comes to matter here."""
+        for span in self.module.file.imports:
+            module = self.imported(span)
+            if module and any(each.file.source is source for each in module.visible):
+                return span
+        return None
 
     @property
     def kinds(self) -> tuple[str, ...]:

@@ -1,4 +1,4 @@
-"""Break a file's tokens into indented lines.
+"""Spell and space a file's tokens, whatever the rulebook, and break them into indented lines.
 
 A design has one input or entry a line, and an entry may keep its own on one. In rules, the author
 decides where a formula breaks and which cells share a line; only the indentation and spacing
@@ -15,11 +15,31 @@ from itertools import pairwise
 from attrs import Factory, define
 
 from vdesign.base.source import Source, Span
-from vdesign.editing.notation import space_between, spelled
+from vdesign.design.clauses import keyword
+from vdesign.syntax.designs import Line
+from vdesign.syntax.files import spoken
 from vdesign.syntax.parsers import parser
+from vdesign.syntax.read_expressions import operator
 from vdesign.syntax.tokens import CLOSERS, DESIGN_LINES, END, OPENERS, Word, words
 
 _IN_DESIGN = (*DESIGN_LINES, "KIND")
+RULER = "|---|"
+
+_VERBATIM = ("WORD", "UNIT", "PER_UNIT", "KIND", "LONG_STRING")
+_OPERANDS = (
+    *_VERBATIM,
+    "NUMBER",
+    "INCH",
+    "IN_UNIT",
+    "STRING",
+    "RIGHT",
+    "RBRACE",
+    "NONE",
+    "YES",
+    "NO",
+)
+_NO_SPACE_BEFORE = ("COMMA", "_LAST_COMMA", "COLON", "DOT", "RIGHT", "OPTIONAL", "PER_UNIT")
+_NO_SPACE_AFTER = ("DOT", "LEFT", "DOLLAR")
 
 
 @define
@@ -112,7 +132,7 @@ class _Layout:
         if not breaks:
             parted = opens_member and not at_edge
             if self._respellings.get(word.span.start) != "":
-                space = space_between(self._before_last.type, self._last.type, word.type)
+                space = _space_between(self._before_last.type, self._last.type, word.type)
                 self._rows[-1].cells[-1] += "; " if parted else space
             return
         depth = bracket.depth + 1 if is_first or closes else bracket.statement + 1
@@ -190,3 +210,41 @@ def _broken_braces(statement: list[Word]) -> set[int]:
             if (word.type == "CLOSE" and not open_) or opener.line != word.span.line:
                 broken.add(opener.start)
     return broken
+
+
+def spelled(word: Word) -> str:
+    text = word.span.text
+    match word.type:
+        case "FIELD" | "CLAUSE":
+            return design_line(word.line)
+        case "STRING" | "TITLE":
+            return f'"{text[1:-1]}"'
+        case "CITATION":
+            return f"[{', '.join(part.strip() for part in text[1:-1].split(','))}]"
+        case "IN_UNIT":
+            return f"in {text.split()[-1]}"
+        case "TABLE_RULE":
+            return RULER
+        case "OPERATOR":
+            return operator(text).replace("*", "x")
+    return text if word.type in _VERBATIM else operator(text)
+
+
+def design_line(line: Line, name: str | None = None, value: str | None = None) -> str:
+    """A line of a design, with its own name and value unless others are given."""
+    head = f"{name or spoken(line.name)}:"
+    if line.is_clause:
+        head = keyword(line)
+    return f"{head} {value or line.value.text}".rstrip()
+
+
+def _space_between(before_left: str, left: str, right: str) -> str:
+    """What separates two tokens on a line, by their types and that of the one before them."""
+    is_tight = (
+        right in _NO_SPACE_BEFORE
+        or left in _NO_SPACE_AFTER
+        or (left, right) == ("WORD", "LEFT")
+        or (left in ("MINUS", "PLUS") and before_left not in _OPERANDS)
+        or (left in OPENERS and right in CLOSERS)
+    )
+    return "" if is_tight else " "

@@ -1,22 +1,45 @@
-"""Spell kinds, inputs, values and patches as the rulebook in force does."""
+"""Spell kinds, inputs, values and patches as the rulebook in force does.
+
+Figures keep their author's digits and units. A value that cannot be read stays as it is written.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import product
 
 from vdesign.base.diagnostics import DiagnosticError
 from vdesign.base.names import key
+from vdesign.base.source import Source, Span
 from vdesign.catalog.catalog import Catalog
 from vdesign.catalog.modules import Module
 from vdesign.compiler.rulebook import Rulebook
-from vdesign.design.settings import read_common
-from vdesign.editing.notation import design_line
-from vdesign.editing.values import spelled_clause, spelled_common, spelled_input
-from vdesign.runtime.program import Program
+from vdesign.design.axes import read_axis
+from vdesign.design.clauses import OBJECTIVES, keyword
+from vdesign.design.conditions import find_subject, read_condition
+from vdesign.design.measures import any_amount, spelled
+from vdesign.design.reading import read_flag, read_input, read_items, read_row
+from vdesign.design.settings import Setting, read_common
+from vdesign.editing.layout import design_line
+from vdesign.runtime.primitives import Figure
+from vdesign.runtime.program import WORDED, Form, Input, Program, Stat
 from vdesign.syntax.designs import Draft, Line
 from vdesign.syntax.files import File
+from vdesign.syntax.parsers import quote
+from vdesign.syntax.values import (
+    Alternative,
+    Item,
+    may_be_open,
+    parse_alternatives,
+    parse_condition,
+    parse_items,
+    parse_text,
+)
+
+_PLAIN_NAME = re.compile(r"\w[\w .()/+-]*")
 
 
 def respellings(catalog: Catalog, module: Module) -> dict[int, str]:
@@ -65,12 +88,133 @@ def _line(program: Program, line: Line) -> str:
 
 def _respelled(program: Program, line: Line) -> str:
     if line.is_clause:
-        return design_line(line, value=spelled_clause(program, line))
+        return design_line(line, value=_spelled_clause(program, line))
     if input_ := program.input_named.get(key(line.name.text)):
         if input_.form.sort == "text" and program.path != program.kind:
             return design_line(line, input_.name)  # An entry is one line, with no room for quotes.
-        return design_line(line, input_.name, spelled_input(input_, line.value))
+        return design_line(line, input_.name, _spelled_input(input_, line.value))
     with suppress(DiagnosticError):
         if setting := read_common(line):
-            return design_line(line, setting.name, spelled_common(setting, line.value))
+            return design_line(line, setting.name, _spelled_common(setting, line.value))
     return design_line(line)
+
+
+def _spelled_input(input_: Input, value: Span) -> str | None:
+    def spell() -> str:
+        if not read_axis(input_, value):
+            return _input(input_, value)
+        return " or ".join(_alternative(input_, each) for each in parse_alternatives(value))
+
+    def meaning(span: Span) -> object:
+        if not (axis := read_axis(input_, span)):
+            return read_input(input_, span)
+        # A range may be too long to list.
+        return [
+            run if isinstance(run, list) else (len(run), run[0], run[len(run) - 1])
+            for run in axis.runs
+        ]
+
+    return _checked(value, spell, meaning)
+
+
+def _spelled_clause(program: Program, clause: Line) -> str | None:
+    value = clause.value
+    if keyword(clause) in OBJECTIVES:
+        subject = partial(find_subject, program)
+        return _checked(value, lambda: subject(value).name, subject)
+
+    def meaning(span: Span) -> object:
+        return read_condition(program, span)._replace(span=value)
+
+    return _checked(value, lambda: _condition(program, value), meaning)
+
+
+def _spelled_common(setting: Setting, value: Span) -> str | None:
+    """A description, or tags."""
+    if isinstance(setting.value, str):
+        return _checked(value, lambda: quote(parse_text(value)), parse_text)
+    return ", ".join(map(_item, parse_items(value, "tags"))) if setting.value else None
+
+
+def _checked(value: Span, spell: Callable[[], str], read: Callable[[Span], object]) -> str | None:
+    """A new spelling, if it reads back the same: a house rule may call a round `default`."""
+    try:
+        meaning, text = read(value), spell()
+        return text if read(_span(text)) == meaning else None
+    except DiagnosticError:
+        return None
+
+
+def _alternative(input_: Input, alternative: Alternative) -> str:
+    first, last, step = alternative
+    if not last:
+        return "any" if key(first.text) == "any" else _input(input_, first)
+    form = input_.form
+    ends = (_input(input_, end) if form.choice else _amount(form, end) for end in (first, last))
+    return "..".join(ends) + (f" by {_amount(form, step)}" if step else "")
+
+
+def _input(input_: Input, value: Span) -> str:
+    form = input_.form
+    if (meaning := read_input(input_, value)) is None:
+        word = key(value.text.rstrip(","))
+        return word if word.isalpha() else value.text
+    if isinstance(meaning, Figure):
+        return meaning.text
+    if form.sort == "entries":
+        return ", ".join(quote(item.text) for item in parse_items(value, ""))
+    if form.sort == "counts":
+        return value.text
+    if form.choice:
+        return ", ".join(_row(input_, item) for item in read_items(input_, value))
+    return _single(form, value)
+
+
+def _condition(program: Program, value: Span) -> str:
+    name, relation, operand, margin, line = parse_condition(value)
+    subject = find_subject(program, name)
+    if read_condition(program, value).target is None:
+        target = "none"
+    elif subject.form.choice:
+        item = Item(parse_text(operand), operand)
+        target = _row(subject, item)
+        target = target if item.text == operand.text else quote(parse_text(_span(target)))
+    elif subject.form.sort in WORDED:
+        target = _item(Item(parse_text(operand), operand))
+    else:
+        target = _single(subject.form, operand)
+    text = f"{subject.name} {relation} {target}"
+    if margin:
+        text += f" +- {_single(subject.form, margin)}"
+    if line and program.lines and program.lines.form.choice:
+        text += f" for {_row(program.lines, line)}"
+    return text
+
+
+def _single(form: Form, value: Span) -> str:
+    if form.sort == "flag":
+        return "yes" if read_flag("", value) else "no"
+    if form.sort in ("text", "design"):
+        return quote(parse_text(value))
+    return _amount(form, value)
+
+
+def _amount(form: Form, value: Span) -> str:
+    """The digits are the author's: in an `expect` line, they set the tolerance."""
+    amount = any_amount(value, form)
+    return amount.digits if amount.digits and not form.measure else spelled(amount)
+
+
+def _row(subject: Input | Stat, item: Item) -> str:
+    assert subject.form.choice
+    choice = subject.form.choice._replace(off={})
+    name = choice.names[read_row(subject.name, choice, item, subject.synonyms)]
+    return name if _PLAIN_NAME.fullmatch(name) and not may_be_open(name) else quote(name)
+
+
+def _item(item: Item) -> str:
+    return item.text if item.text == item.span.text else quote(item.text)
+
+
+def _span(text: str) -> Span:
+    return Span(Source("", text), 0, len(text))

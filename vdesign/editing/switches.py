@@ -12,6 +12,7 @@ from vdesign.base.source import Span
 from vdesign.compiler.library import Library
 from vdesign.editing.document import OpenFile
 from vdesign.editing.splicing import removed, replaced
+from vdesign.syntax.files import parse_file
 from vdesign.syntax.tokens import legible_words
 
 _OPENING_COMMENT = re.compile(r"(?:#.*\n)+\n|")
@@ -120,7 +121,7 @@ def _unswitched(file: OpenFile, patch: str, on: bool) -> OpenFile:
 
 def _without_name(name: Span) -> str:
     """Less one name of a `with` or `without`, and the whole statement if it has no other."""
-    text, words = name.source.text, legible_words(name.source)
+    text, words = name.source.text, legible_words(parse_file(name.source))
     previous = [word for word in words if word.span.start < name.start][-1]
     comma, following, *_ = [*(word for word in words if word.span.start >= name.end), None, None]
     if comma and comma.span.text == ",":

@@ -1,11 +1,10 @@
-"""The protocol: each request, answered from a compiled document."""
+"""The protocol: each request, answered from an open file."""
 
 from __future__ import annotations
 
 import asyncio
 import re
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from typing import Any, TypeVar
 
 from lsprotocol import types
@@ -13,15 +12,8 @@ from pygls.capabilities import get_capability  # type: ignore[attr-defined]
 from pygls.lsp.server import LanguageServer
 
 from vdesign import __version__
-from vdesign.base.diagnostics import DiagnosticError
-from vdesign.base.source import Span
-from vdesign.editing import highlighting
-from vdesign.editing.formatter import formatted
-from vdesign.lsp import descriptions, problems
-from vdesign.lsp.completion import complete
-from vdesign.lsp.documents import Document, Documents
-from vdesign.lsp.positions import Positions
-from vdesign.lsp.referents import referent_at
+from vdesign.api import assisting
+from vdesign.lsp.translation import Positions, View, path_of
 
 T = TypeVar("T")
 
@@ -34,20 +26,21 @@ class Server(LanguageServer):
         # Whole texts: pygls misplaces a partial edit in a file with a form feed or U+2028.
         whole = types.TextDocumentSyncKind.Full
         super().__init__("vdesign", __version__, text_document_sync_kind=whole)
-        self.documents = Documents()
+        self.session = assisting.Session()
+        self.uris: dict[str, str] = {}  # of the files that have been opened, by path
         self._unpublished: set[str] = set()
         self._timer: asyncio.TimerHandle | None = None
         self._edited: str | None = None
 
-    @property
-    def positions(self) -> Positions:
-        return Positions(self.workspace.position_codec)
+    def view(self, uri: str) -> View | None:
+        file = self.session.get(path_of(uri))
+        return View(uri, file, Positions(self.workspace.position_codec)) if file else None
 
     def can(self, capability: str, default: Any = False) -> Any:
         return get_capability(self.client_capabilities, capability, default)
 
-    def recheck(self, uris: Iterable[str], edited: str | None = None) -> None:
-        self._unpublished.update(uris)
+    def recheck(self, paths: Iterable[str], edited: str | None = None) -> None:
+        self._unpublished.update(self.uris[path] for path in paths)
         self._edited = edited
         if self._timer:
             self._timer.cancel()
@@ -60,8 +53,8 @@ class Server(LanguageServer):
         uri = min(self._unpublished, key=lambda each: each != self._edited)
         self._unpublished.remove(uri)
         self.recheck((), self._edited)
-        document = self.documents.get(uri)
-        found = problems.diagnostics(document, self.positions) if document else []
+        view = self.view(uri)
+        found = [view.diagnostic(each) for each in self.session.problems(view.file)] if view else []
         version = self.workspace.get_text_document(uri).version
         self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, found, version))
         # Editors ask again by themselves only for the file being edited.
@@ -72,15 +65,13 @@ class Server(LanguageServer):
 server = Server()
 
 
-def request(
-    method: str, options: object = None
-) -> Callable[[Callable[[Document, Any], T]], object]:
+def request(method: str, options: object = None) -> Callable[[Callable[[View, Any], T]], object]:
     """Register the answer to a request about an open file."""
 
-    def register(answer: Callable[[Document, Any], T]) -> object:
+    def register(answer: Callable[[View, Any], T]) -> object:
         def handle(params: Any) -> T | None:
-            document = server.documents.get(params.text_document.uri)
-            return answer(document, params) if document else None
+            view = server.view(params.text_document.uri)
+            return answer(view, params) if view else None
 
         return server.feature(method, options)(handle)
 
@@ -114,24 +105,26 @@ def closed(params: types.DidCloseTextDocumentParams) -> None:
 
 
 def _edited(uri: str, text: str | None) -> None:
-    server.recheck({uri, *server.documents.edit(uri, text)}, uri)
+    path = path_of(uri)
+    server.uris[path] = uri
+    server.recheck({path, *server.session.edit(path, text)}, uri)
 
 
 @server.feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)
 def changed_on_disk(params: types.DidChangeWatchedFilesParams) -> None:
-    server.recheck(uri for event in params.changes for uri in server.documents.touch(event.uri))
+    changed = (path_of(event.uri) for event in params.changes)
+    server.recheck(path for each in changed for path in server.session.touch(each))
 
 
 @request(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions([" ", ".", '"', "/"]))
-def completion(document: Document, params: types.CompletionParams) -> list[types.CompletionItem]:
-    source, positions = document.source, server.positions
+def completion(view: View, params: types.CompletionParams) -> list[types.CompletionItem]:
     after_space = bool(params.context and params.context.trigger_character == " ")
-    start, end, offers = complete(document, positions.offset(source, params.position), after_space)
-    replaced = positions.range(Span(source, start, end))
+    start, end, offers = assisting.complete(view.file, view.offset(params.position), after_space)
+    replaced = view.range(start, end)
     return [
         types.CompletionItem(
             offer.label,
-            kind=offer.sort,
+            kind=types.CompletionItemKind[offer.sort],
             detail=offer.detail or None,
             sort_text=f"{rank:06}",
             text_edit=types.TextEdit(replaced, offer.label + offer.suffix),
@@ -141,63 +134,54 @@ def completion(document: Document, params: types.CompletionParams) -> list[types
 
 
 @request(types.TEXT_DOCUMENT_HOVER)
-def hover(document: Document, params: types.HoverParams) -> types.Hover | None:
-    referent = referent_at(document, server.positions.offset(document.source, params.position))
-    if not (referent and (text := descriptions.description(document, referent))):
+def hover(view: View, params: types.HoverParams) -> types.Hover | None:
+    if not (found := assisting.hover(view.file, view.offset(params.position))):
         return None
+    mention, text = found
     content = types.MarkupContent(types.MarkupKind.PlainText, text)
     if types.MarkupKind.Markdown in server.can("text_document.hover.content_format", ()):
         fence = max("```", "`" + max(re.findall("`*", text)))  # No text of the user's can close it.
         content = types.MarkupContent(types.MarkupKind.Markdown, f"{fence}text\n{text}\n{fence}")
-    return types.Hover(content, server.positions.range(referent.mention))
+    return types.Hover(content, view.positions.range(mention))
 
 
 @request(types.TEXT_DOCUMENT_DEFINITION)
-def definition(document: Document, params: types.DefinitionParams) -> types.Location | None:
-    referent = referent_at(document, server.positions.offset(document.source, params.position))
-    if not (referent and (span := referent.definition)):
-        return None
-    return types.Location(document.uri_of(span.source), server.positions.range(span))
+def definition(view: View, params: types.DefinitionParams) -> types.Location | None:
+    span = assisting.definition(view.file, view.offset(params.position))
+    return span and view.location(span)
 
 
 @request(types.TEXT_DOCUMENT_INLAY_HINT)
-def inlay_hints(document: Document, params: types.InlayHintParams) -> list[types.InlayHint]:
-    hints = []
-    for draft, designs in document.designs.items():
-        at = server.positions.position(document.source, draft.body_start)
-        shown = params.range.start.line <= at.line <= params.range.end.line
-        if shown and (label := descriptions.headline(designs)):
-            hints.append(types.InlayHint(at, label, padding_left=True))
-    return hints
+def inlay_hints(view: View, params: types.InlayHintParams) -> list[types.InlayHint]:
+    lines = params.range.start.line, params.range.end.line + 1
+    start, end = (view.offset(types.Position(line, 0)) for line in lines)
+    return [
+        types.InlayHint(view.range(offset, offset).start, label, padding_left=True)
+        for offset, label in assisting.headlines(view.file, start, end)
+    ]
 
 
 @request(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions([types.CodeActionKind.QuickFix]))
-def quick_fixes(document: Document, params: types.CodeActionParams) -> list[types.CodeAction]:
-    return list(problems.quick_fixes(document, server.positions, params.range))
+def quick_fixes(view: View, params: types.CodeActionParams) -> list[types.CodeAction]:
+    lines = range(params.range.start.line + 1, params.range.end.line + 2)
+    here = (each for each in server.session.problems(view.file) if each.line in lines)
+    return [action for problem in here for action in view.quick_fixes(problem)]
 
 
 @request(types.TEXT_DOCUMENT_FORMATTING)
-def formatting(document: Document, _: types.DocumentFormattingParams) -> list[types.TextEdit]:
-    source = document.source
-    with suppress(DiagnosticError):  # The syntax errors are already on show.
-        if (text := formatted(document.catalog, document.module)) != source.text:
-            return [types.TextEdit(server.positions.range(Span(source, 0, len(source.text))), text)]
-    return []
+def formatting(view: View, _: types.DocumentFormattingParams) -> list[types.TextEdit]:
+    old, new = view.file.source.text, assisting.tidied(view.file)
+    return [types.TextEdit(view.range(0, len(old)), new)] if new != old else []
 
 
-@request(
-    types.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL, types.SemanticTokensLegend(highlighting.LEGEND, [])
-)
-def semantic_tokens(document: Document, _: types.SemanticTokensParams) -> types.SemanticTokens:
+@request(types.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL, types.SemanticTokensLegend(assisting.LEGEND, []))
+def semantic_tokens(view: View, _: types.SemanticTokensParams) -> types.SemanticTokens:
     """Five numbers for each token, which is placed relative to the one before."""
     data: list[int] = []
     line = column = 0
-    for span, name in highlighting.classified(document.source, document.words):
-        at, length = (
-            server.positions.position(span.source, span.start),
-            server.positions.length(span.text),
-        )
-        shift = at.character - column * (at.line == line)
-        data += at.line - line, shift, length, highlighting.LEGEND.index(name), 0
+    for span, name in assisting.colored(view.file):
+        at = view.positions.position(span.source, span.start)
+        shift, length = at.character - column * (at.line == line), view.positions.length(span.text)
+        data += at.line - line, shift, length, assisting.LEGEND.index(name), 0
         line, column = at.line, at.character
     return types.SemanticTokens(data)

@@ -42,6 +42,8 @@ class File:
     drafts: list[Draft] = Factory(list)
     definitions: list[Tree[Token]] = Factory(list)
     diagnostics: list[Diagnostic] = Factory(list)
+    # Where parsing went on after each syntax error, in the text with the faulty part blanked.
+    resumptions: list[tuple[str, int]] = Factory(list)
     lost_designs: bool = False  # A syntax error hides a design.
     lost_rules: bool = False  # A syntax error hides something that decides the rules.
 
@@ -112,6 +114,7 @@ def _parse(file: File) -> None:
         file.lost_designs |= recovery.in_design
         file.lost_rules |= not recovery.in_design
         text, done = recovery.text, recovery.resume
+        file.resumptions.append((text, done))
         if len(file.diagnostics) >= limits.SYNTAX_ERRORS:
             message = f"gave up on this file after {limits.SYNTAX_ERRORS} syntax errors"
             file.diagnostics.append(Diagnostic("limit", message, Span(source, done, done)))

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from lark import Token, UnexpectedInput
 from lark.utils import TextSlice
 
-from vdesign.base import limits
 from vdesign.base.source import Source, Span
 from vdesign.syntax.designs import Line, span_of, start_of
+from vdesign.syntax.files import File
 from vdesign.syntax.parsers import parser
-from vdesign.syntax.recovery import recover
 
 DESIGN_LINES = ("FIELD", "CLAUSE", "STRAY")
 OPENERS = ("LBRACE", "_OPEN")
@@ -37,29 +37,18 @@ def words(source: Source) -> Iterator[Word]:
     return (_word(source, token) for token in _tokens(source.text, 0))
 
 
-def legible_words(source: Source) -> list[Word]:
+def legible_words(file: File) -> list[Word]:
     """The words of a half-written file, less those that a syntax error hides."""
     found: dict[int, Word] = {}
-    text, done = source.text + "\n", 0
-    for _ in range(limits.SYNTAX_ERRORS):
-        try:
-            for token in _tokens(text, done):
-                found[start_of(token)] = _word(source, token)
-            break
-        except UnexpectedInput as error:
-            recovery = recover(source, text, error)
-            text, done = recovery.text, recovery.resume
+    for text, start in [(file.source.text + "\n", 0), *file.resumptions]:
+        with suppress(UnexpectedInput):
+            for token in _tokens(text, start):
+                found[start_of(token)] = _word(file.source, token)
     return [found[start] for start in sorted(found)]
 
 
 def _tokens(text: str, start: int) -> Iterator[Token]:
-    rest = TextSlice(text, start, len(text))
-    parsing = parser("file").parse_interactive(rest)
-    try:
-        yield from parsing.iter_parse()
-    except UnexpectedInput as error:
-        error.interactive_parser = parsing  # Only `parse` fills this in.
-        raise
+    return parser("file").parse_interactive(TextSlice(text, start, len(text))).iter_parse()
 
 
 def _word(source: Source, token: Token) -> Word:

@@ -1,47 +1,93 @@
-"""The definitions that a name may stand for, at a place outside any design.
+"""Where the cursor is: in which design, line and item, or among which definitions of rules.
 
-This goes by the words before that place rather than by the tree, which a half-written rule lacks.
+Rules are placed by the words before the cursor, since a half-written one has no tree.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import groupby, pairwise
 
 from vdesign.base.diagnostics import DiagnosticError
 from vdesign.base.names import key
+from vdesign.base.source import Span
 from vdesign.compiler.library import Library
 from vdesign.compiler.members import Members
 from vdesign.compiler.patching import kinds_of, parts_of, patched
-from vdesign.lsp.documents import Document
+from vdesign.editing.document import OpenFile
 from vdesign.syntax import definitions as d
+from vdesign.syntax.designs import Draft, Line
 from vdesign.syntax.tokens import Word
 
+_ITEM_SEPARATOR = re.compile(r",\s*|\s+or\s+|\s*(?:\.{2,}|…)\s*", re.IGNORECASE)
 _NAMING_PATCHES = ("with", "without", "needs", "excludes", "patch")
 _NAMING_RULEBOOKS = ("rulebook", "extends")
 _NAMING_PARTS = ("use", "kind", "part")
 _CHANGES = ("add", "replace", "remove")
 
 
-def library_of(document: Document) -> Library:
+def covers(span: Span | None, offset: int) -> bool:
+    """A cursor just past the end still counts."""
+    return span is not None and span.start <= offset <= span.end
+
+
+def draft_at(file: OpenFile, offset: int) -> Draft | None:
+    """A design with no closing brace goes on until the next one."""
+    return _among(file.drafts, offset)
+
+
+def entry_at(draft: Draft, offset: int) -> Draft | None:
+    return _among(draft.entries, offset)
+
+
+def _among(drafts: Sequence[Draft], offset: int) -> Draft | None:
+    index = bisect_right(drafts, offset, key=lambda draft: draft.start)
+    draft = drafts[index - 1] if index else None
+    return draft if draft and (draft.end is None or offset < draft.end) else None
+
+
+def line_at(draft: Draft, offset: int) -> Line | None:
+    """The line that the cursor is in, or that typing would add to."""
+    for line in (*draft.fields, *draft.clauses, *draft.strays):
+        if line.start <= offset and not line.source.text[line.span.end : offset].strip(" \t"):
+            return line
+    return None
+
+
+def item_at(value: Span, offset: int) -> Span:
+    """The value of a list, the alternative or the end of a range that the cursor is in."""
+    value = value._replace(end=max(value.end, offset))
+    start, end = value.start, value.end
+    for separator in _ITEM_SEPARATOR.finditer(value.source.text, value.start, value.end):
+        if offset <= separator.start():
+            end = separator.start()
+            break
+        start = min(separator.end(), offset)
+    item = Span(value.source, start, end)
+    return item._replace(start=min(end - len(item.text.lstrip()), offset))
+
+
+def _library_of(file: OpenFile) -> Library:
     with suppress(DiagnosticError):
-        return document.catalog.loader.shelf(document.module).library
-    return document.rulebook.shelf.library
+        return file.catalog.loader.shelf(file.module).library
+    return file.working_rules.shelf.library
 
 
-def phrases(document: Document) -> Iterator[Word]:
+def phrases(file: OpenFile) -> Iterator[Word]:
     """The file's words, with those of one name joined."""
-    for is_name, run in groupby(document.words, lambda word: word.type == "WORD"):
+    for is_name, run in groupby(file.words, lambda word: word.type == "WORD"):
         words = list(run)
         whole = Word("WORD", words[0].span._replace(end=words[-1].span.end))
         yield from [whole] if is_name else words
 
 
-def visible(document: Document, start: int) -> list[d.Member]:
+def visible(file: OpenFile, start: int) -> list[d.Member]:
     """For a name that starts at an offset, likeliest first."""
-    before = [word for word in phrases(document) if word.span.start < start]
-    library = library_of(document)
+    before = [word for word in phrases(file) if word.span.start < start]
+    library = _library_of(file)
     keyword = next((_keyword(w) for w in reversed(before) if w.type not in ("WORD", "COMMA")), "")
     if keyword in _NAMING_PATCHES:
         return [*library.patches.values()]
@@ -49,7 +95,7 @@ def visible(document: Document, start: int) -> list[d.Member]:
         return [*library.rulebooks.values()]
     if keyword in _NAMING_PARTS:
         return [*library.parts.values()]
-    kinds = _enclosing_kinds(document, library, before)
+    kinds = _enclosing_kinds(file, library, before)
     if keyword == "." and len(before) > 1:
         return [each for members in kinds for each in _fields(members, before[-2].span.text)]
     parts = library.parts.values() if keyword in _CHANGES else ()
@@ -60,7 +106,7 @@ def _keyword(word: Word) -> str:
     return "" if word.type == "WORD" else word.span.text.lower()
 
 
-def _enclosing_kinds(document: Document, library: Library, before: list[Word]) -> list[Members]:
+def _enclosing_kinds(file: OpenFile, library: Library, before: list[Word]) -> list[Members]:
     """The kind being defined or changed, or all that use the part, with its patch switched on."""
     target = patch = ""
     for word, name in pairwise(before):
@@ -72,7 +118,7 @@ def _enclosing_kinds(document: Document, library: Library, before: list[Word]) -
     if not target:
         return []
     with suppress(DiagnosticError):
-        on = [key(each) for each in document.rulebook.patches]
+        on = [key(each) for each in file.working_rules.patches]
         if patch in library.patches:
             on += [*sorted(library.needed_by(library.patches[patch])), patch]
         known = (library.patches[name] for name in dict.fromkeys(on) if name in library.patches)

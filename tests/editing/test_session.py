@@ -6,18 +6,18 @@ import sys
 from support import gun
 
 from vdesign.design import binding
-from vdesign.lsp.documents import Documents
+from vdesign.editing.session import Session
 
 
 def test_memory_stops_rising_however_long_the_typing_goes_on(monkeypatch):
     monkeypatch.setattr(binding, "_MOST_LINES", 100)
-    documents = Documents()
+    session = Session()
 
     def blocks_after(edits):
         for edit in edits:
             designs = (gun(f"description: {edit} {n}").replace("Test", str(n)) for n in range(20))
-            documents.edit("untitled:a", "".join(designs))
-            assert len(documents.get("untitled:a").designs) == 20
+            session.edit("untitled:a", "".join(designs))
+            assert len(session.get("untitled:a").catalog.build().designs) == 20
         gc.collect()
         return sys.getallocatedblocks()
 
