@@ -90,14 +90,14 @@ def secret_drafts(modules: Iterable[Module]) -> set[Draft]:
     return set(secret)
 
 
-def players_text(module: Module, secret: set[Draft]) -> str:
-    """A file with no syntax errors, less its notes, its secret designs and its comments."""
+def players_text(module: Module, secret: set[Draft], left_out: Iterable[str] = ()) -> str:
+    """A file with no syntax errors, less its notes, secret designs, comments and some inputs."""
     from vdesign.syntax.tokens import words
 
     source, kept, done = module.file.source, [], 0
     cuts = {draft.start: _end(draft) for draft in module.file.drafts if draft in secret}
     for line in (line for draft in module.file.drafts for line in _lines(draft)):
-        if key(line.text.partition(":")[0]) == key(GM_NOTES):
+        if key(line.text.partition(":")[0]) in map(key, (GM_NOTES, *left_out)):
             cuts[line.start] = line.start + len(line.text)
     for _, start, end in (word.span for word in words(source)):
         if start >= done:

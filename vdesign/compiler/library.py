@@ -39,7 +39,7 @@ class Library:
     def layers(self, name: str, span: Span | None, switches: Sequence[Switch]) -> Layers:
         """The patches of a rulebook after some switches."""
         layers: list[dict[str, Switch]] = []
-        for each in [*(book.switches for book in self._lineage(name, span)), switches]:
+        for each in [*(book.switches for book in self.lineage(name, span)), switches]:
             self._switch(layers, each)
         return tuple(tuple(self.patches[patch].name.text for patch in layer) for layer in layers)
 
@@ -62,7 +62,7 @@ class Library:
                 raise error_at("limit", message, patch.name.span)
         return found
 
-    def _lineage(self, name: str, span: Span | None) -> list[d.Rulebook]:
+    def lineage(self, name: str, span: Span | None) -> list[d.Rulebook]:
         if key(name) not in self.rulebooks:
             raise self._unknown_rulebook(name, span)
         lineage = [self.rulebooks[key(name)]]

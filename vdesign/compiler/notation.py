@@ -129,7 +129,7 @@ def define_average(definitions: dict[str, ir.Definition], name: str) -> None:
 
     It is plain arithmetic for all but unusual rolls, so a search can work it out over arrays.
     """
-    pending = [name]
+    pending, stat = [name], name
 
     def average(node: Node) -> Node:
         match node:
@@ -154,7 +154,8 @@ def define_average(definitions: dict[str, ir.Definition], name: str) -> None:
         if average_id(name := pending.pop()) not in definitions:
             definition = definitions[name]
             body = average(definition.body)
-            definitions[average_id(name)] = evolve(definition, body=body, remembered=False)
+            # A stat's has a place in the scope, for an override to fill.
+            definitions[average_id(name)] = evolve(definition, body=body, remembered=name == stat)
 
 
 def _average_roll(count: Node, adds: Node = ir.ZERO, multiplier: Node = ir.ONE) -> Node:

@@ -31,8 +31,8 @@ _MACROS = "chart", "gridlines", "axis", "boxes"
 _LONG = 30  # characters of a cell, above which it wraps
 
 
-def render_html(designs: Sequence[Design], options: Options) -> str:
-    return fill(options.layout, options, doc=handout_of(designs, options))
+def render_html(designs: Sequence[Design], options: Options, site: object = None) -> str:
+    return fill(options.layout, options, doc=handout_of(designs, options), site=site)
 
 
 def render_fragment(designs: Sequence[Design], metric: bool = False) -> str:
@@ -43,8 +43,8 @@ def render_fragment(designs: Sequence[Design], metric: bool = False) -> str:
     return fill("articles", PLAIN, pages=map(page_of, sheets_of(designs, metric)))
 
 
-def as_html(blocks: Iterable[Block], options: Options = PLAIN) -> str:
-    return fill("page", options, blocks=[(type(each).__name__, each) for each in blocks])
+def as_html(blocks: Iterable[Block], options: Options = PLAIN, site: object = None) -> str:
+    return fill("page", options, blocks=[(type(each).__name__, each) for each in blocks], site=site)
 
 
 def fill(template: str, options: Options, **data: object) -> str:

@@ -9,6 +9,7 @@ from __future__ import annotations
 import json
 import sys
 from base64 import b64encode
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -23,20 +24,28 @@ def order(workbench: Workbench, name: str, request: Json) -> bytes:
     return json.dumps([str(workbench.root), settings, name, request]).encode()
 
 
-def _tell(**message: object) -> None:
-    print(json.dumps(message, default=lambda data: b64encode(data).decode()), flush=True)
+def reply(
+    workbench: Workbench, name: str, request: Json, progress: Callable[[float], None]
+) -> Json:
+    def told(_name: str, tried: int, total: int) -> None:
+        progress(tried / max(total, 1))
+
+    try:
+        return {"result": workbench.answer(name, request, told)}
+    except UsageError as reason:
+        return {"refusal": str(reason)}
 
 
-def _progress(_name: str, tried: int, total: int) -> None:
-    _tell(progress=tried / max(total, 1))
+def encoded(message: Json) -> str:
+    return json.dumps(message, default=lambda data: b64encode(data).decode())
 
 
 def _main() -> None:
+    def progress(part: float) -> None:
+        print(encoded({"progress": part}), flush=True)
+
     root, settings, name, request = json.load(sys.stdin)
-    try:
-        _tell(result=Workbench(Path(root), **settings).answer(name, request, _progress))
-    except UsageError as reason:
-        _tell(refusal=str(reason))
+    print(encoded(reply(Workbench(Path(root), **settings), name, request, progress)), flush=True)
 
 
 if __name__ == "__main__":
