@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from vdesign.api.campaign import check, diff, lock
     from vdesign.api.printing import Export, export
     from vdesign.api.searching import Findings, search
+    from vdesign.api.site import publish
     from vdesign.api.versus import versus
     from vdesign.base.diagnostics import Diagnostic, Fix, UsageError
     from vdesign.base.source import Source
@@ -43,12 +44,14 @@ __all__ = [
     "diff",
     "export",
     "lock",
+    "publish",
     "search",
     "versus",
     "working",
 ]
 
 _HOMES = {
+    "api.site": ("publish",),
     "api": ("build",),
     "api.printing": ("Export", "export"),
     "api.campaign": ("check", "diff", "lock"),

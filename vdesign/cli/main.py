@@ -32,6 +32,7 @@ _COMMANDS = (
     "fmt",
     "lsp",
     "serve",
+    "site",
 )
 
 

@@ -13,6 +13,7 @@ from vdesign.base.host import is_wpn
 from vdesign.design.binding import Binding
 from vdesign.design.conditions import Condition, as_printed, check_clauses, concerned
 from vdesign.design.evaluation import scopes
+from vdesign.design.kinds import evaluate
 from vdesign.design.results import Design, Family, Membership, Weapon
 from vdesign.searching.conflicts import why_empty
 from vdesign.searching.goals import Objective, Query
@@ -84,11 +85,20 @@ class Search:
             message = f"{subject} has more than {limits.FAMILY_ROWS:,} rows"
             hint = f"take larger steps, narrow it with `where`, or {advice}"
             raise error_at("limit", message, draft.title, hint)
+        if self.space.binding.overrides:
+            members = list(map(self._overridden, members))
         problems = self._first_of_each_problem(members)
         if any(problem.severity == "error" for problem in problems):
             raise DiagnosticError(*problems)
         self.space.binding.problems += problems
         return members
+
+    def _overridden(self, member: Member) -> Member:
+        """A member is chosen by the rules' figures, and only then given the game master's."""
+        binding = evolve(member.binding, problems=[], overrides=self.space.binding.overrides)
+        if (outcomes := evaluate(binding)) is None:
+            raise DiagnosticError(*(self._about(member, each) for each in binding.problems))
+        return member._replace(binding=binding, outcomes=outcomes)
 
     def _table(self, members: list[Member], left_out: int = 0) -> Iterator[Weapon]:
         space = self.space
@@ -146,7 +156,9 @@ def _entry(weapon: Weapon, binding: Binding, query: Query, bind: Bind) -> Entry:
 def _plain_lines(weapon: Weapon, binding: Binding) -> list[str]:
     written = {name: line.value.text for name, line in binding.lines.items()}
     written |= weapon.picks or {}
-    return [f"{name}: {text}" for name, text in written.items() if name in weapon.settings]
+    inputs = (f"{name}: {text}" for name, text in written.items() if name in weapon.settings)
+    overrides = dict.fromkeys(each.span.text for line in weapon.overridden for each in line)
+    return [*inputs, *(f"override {text}" for text in overrides)]
 
 
 def _unsaved_parts(weapon: Weapon) -> Iterator[Weapon]:
