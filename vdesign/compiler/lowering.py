@@ -332,6 +332,11 @@ class Lowering:
 
     def _membership(self, subject: x.Expression, candidates: Sequence[x.Expression]) -> ir.Node:
         (value, *others), type_ = self.alike([subject, *candidates])
+        members = self.signatures.members
+        if key(subject.span.text) == "kind" and value == ir.Const(members.kind.name.text):
+            # A kind is also the one that it is `like`.
+            names = value, ir.Const(members.model)
+            return ir.some(equal(name, each, type_) for name in names for each in others)
         rows = [other.value for other in others if isinstance(other, ir.Const)]
         if isinstance(type_, types.Row) and 1 < len(rows) == len(others):
             return ir.apply("in", value, ir.Const(frozenset(rows)))

@@ -10,7 +10,7 @@ from attrs import Factory, define, evolve, field
 
 from vdesign.base import limits
 from vdesign.base.diagnostics import Diagnostic, DiagnosticError, error_at
-from vdesign.base.names import key
+from vdesign.base.names import key, listing
 from vdesign.compiler.library import Library, declare, find
 from vdesign.syntax import definitions as d
 from vdesign.syntax.expressions import Name
@@ -113,19 +113,22 @@ class Members:
         return placed
 
     def unmet_needs(self) -> Iterator[Diagnostic]:
-        missing = {
-            key(need.name.text): (need, use)
-            for need, use in self.needs
-            if key(need.name.text) not in self.rules and key(need.name.text) not in self.inputs
-        }
-        for need, use in missing.values():
-            name, written = need.name.text, need.type or "number"
-            message = f"a {self.kind.name.text} needs `{name}`"
-            if use:
-                message += f", as it uses {use.name.text}"
-            hint = f"add `input {name}: {written}`" + (f", {need.about}" if need.about else "")
-            related = ((need.name.span, "needed here"),) if use else ()
-            yield Diagnostic("unmet-need", message, (use or need).name.span, hint, related=related)
+        """One problem for each `use`, with all that it lacks."""
+        lacking: dict[Name, list[d.Need]] = {}
+        known = {*self.rules, *self.inputs}
+        for need, use in self.needs:
+            if key(need.name.text) not in known:
+                known.add(key(need.name.text))
+                lacking.setdefault((use or need).name, []).append(need)
+        for blamed, needs in lacking.items():
+            names = listing(f"`{need.name.text}`" for need in needs)
+            message = f"a {self.kind.name.text} needs {names}"
+            if blamed is not needs[0].name:
+                message += f", as it uses {blamed.text}"
+            inputs = listing(f"`input {need.name.text}: {need.type or 'number'}`" for need in needs)
+            hint = f"add {inputs}; a rule of the same name will also do"
+            related = tuple((need.name.span, need.about or "needed here") for need in needs)
+            yield Diagnostic("unmet-need", message, blamed.span, hint, related=related)
 
     def while_hopeful(self, work: Iterable[T]) -> Iterator[T]:
         """The items, until there are more mistakes than anyone would read."""

@@ -115,6 +115,10 @@ def _rows(table: Table, padded: list[list[str]], room: int) -> list[str]:
 
 def _narrowed(padded: list[list[str]], room: int) -> Iterator[str]:
     """Wrap the widest columns until all fit."""
+    rows = list(map(_GAP.join, zip(*padded, strict=True)))
+    if width(rows[0]) <= room:
+        yield from map(str.rstrip, rows)
+        return
     widths = [min(width(column[0]), room) for column in padded]
     while sum(widths) + len(_GAP) * (len(widths) - 1) > room and max(widths) > 1:
         widths[widths.index(max(widths))] -= 1

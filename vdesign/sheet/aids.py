@@ -23,6 +23,7 @@ from vdesign.sheet.sheet import Sheet, input_label, purposes_of
 _MOST_TICKS = 5
 _AXIS_CHARACTERS = 36
 _MOST_BOXES = 100
+_MOST_FOR_A_LOAD = 65  # A vehicle has many.
 _BOXES_IN_GROUP = 5
 
 
@@ -58,6 +59,8 @@ def inputs_of(sheet: Sheet) -> list[Column]:
     if not isinstance(weapon := sheet.design, Weapon):
         return []
     inputs = weapon.inputs
+    if weapon.entries and len(inputs) == 1:  # Its summary has said as much.
+        return []
     for other in sheet.designs[1:]:
         theirs = other.inputs
         inputs = {name: value for name, value in inputs.items() if theirs.get(name) == value}
@@ -182,7 +185,7 @@ def _holds(program: Program, rule: str, scope: Scope) -> bool:
 def shot_boxes(sheet: Sheet) -> Boxes | None:
     """A box for each shot, or for each few if they are many."""
     shots = 0 if sheet.is_family else int(_measures(sheet, "boxes")[0][0])
-    return _boxes(shots, f"{shots:,} shot{'s' * (shots > 1)}") if shots else None
+    return _boxes(shots, f"{shots:,} shot{'s' * (shots > 1)}", _MOST_BOXES) if shots else None
 
 
 def load_boxes(sheet: Sheet) -> list[Boxes]:
@@ -201,8 +204,8 @@ def load_boxes(sheet: Sheet) -> list[Boxes]:
     return found
 
 
-def _boxes(shots: int, label: str) -> Boxes:
-    each = next(int(size) for size in _round_numbers(0) if size * _MOST_BOXES >= shots)
+def _boxes(shots: int, label: str, most: int = _MOST_FOR_A_LOAD) -> Boxes:
+    each = next(int(size) for size in _round_numbers(0) if size * most >= shots)
     full, rest = divmod(ceil(shots / each), _BOXES_IN_GROUP)
     label += f", {each:,} to a box" * (each > 1)
     if shots % each:
