@@ -22,6 +22,7 @@ missile "B" like "A" { warhead: HEAT }
 """
 LAUNCHER = 'import "../missiles.wpn"\nlauncher "L" { tl: 7; action: breechloader; missile: "A" }'
 ORDNANCE = '"Test" { tl: 7; diameter: 100 mm; warhead: HE'
+LOADOUT = 'loadout "Tank" { tl: 7; weapon "Test" { location: turret } }'
 HOUSE = """rulebook campaign extends lloyd {
   patch dust { add gun { note dust: "Jams on a 16 within {bore * 2}." } }
 }
@@ -58,6 +59,8 @@ def drifted(folder):
         (gun("gm_only: yes"), "yes", "no", "gm_only"),
         (f"mine {ORDNANCE}; trigger: pressure }}", "pressure", "command", "trigger"),
         (f"bomb {ORDNANCE}; style: iron }}", "iron", "retarded", "style"),
+        (gun() + LOADOUT, "turret", "body", "weapon 1.location"),
+        (gun() + LOADOUT, "{ tl: 7;", '{ tl: 7; weapon "Test" {};', "weapon 2"),
         (LAUNCHER, '"A"', '"B"', "missile"),
     ],
 )

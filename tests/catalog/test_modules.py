@@ -151,3 +151,15 @@ def test_a_name_is_found_only_among_a_files_own_imports(write, tmp_path):
 
     assert bores == [3]
     assert found(tmp_path) == [("ambiguous-design", "two.wpn"), ("unknown-design", "zero.wpn")]
+
+
+@pytest.mark.parametrize("other", ['"R (tl 7)"', '"r  (TL 7)"'])
+@pytest.mark.parametrize("order", [1, -1])
+def test_no_design_takes_the_name_of_a_familys_member(other, order):
+    texts = gun(tl="6..7").replace('"Test"', '"R"'), gun().replace('"Test"', other)
+
+    assert found("".join(texts[::order])) == [("repeated-name", "<text>")]
+
+
+def test_a_name_has_a_limit():
+    assert found(gun().replace("Test", "x" * 99_000)) == [("limit", "<text>")]

@@ -59,7 +59,7 @@ class Snapshot:
     defaults: Figures = Factory(dict)  # those that it leaves to the rules
     stats: Figures = Factory(dict)  # the stats and notes that all its rounds share
     rounds: dict[str, Figures] = Factory(dict)  # and each round's own
-    parts: dict[str, Snapshot] = Factory(dict)  # the designs that it names, by input
+    parts: dict[str, Snapshot] = Factory(dict)  # the designs that it names, and its entries
     headings: Mapping[str, Heading] = field(factory=dict, init=False, eq=False)
 
     def figure(self, name: str, ammo: str | None = None) -> Figure | None:
@@ -115,6 +115,9 @@ def snapshot_of(design: Design) -> Snapshot:
     else:
         snapshot.stats = dict(_data(design))
     snapshot.parts = {name: snapshot_of(part) for name, part in design.references.items()}
+    for number, entry in enumerate(design.entries, 1):
+        part = snapshot.parts[f"{entry.kind} {number}"] = snapshot_of(entry)
+        part.parts = {}  # A loadout's sheet has its weapons' totals, and not their own sheets.
     return snapshot
 
 
@@ -213,6 +216,12 @@ def changes(old: Snapshot, new: Snapshot) -> list[Change]:
         if old.setting(name) == new.setting(name):
             inner = changes(old.parts[name], new.parts[name])
             found += (each._replace(stat=f"{name}.{each.stat}") for each in inner)
+    for name in sorted(new.parts.keys() ^ old.parts.keys()):
+        if not (old.setting(name) or new.setting(name)):  # An entry has come or gone.
+            was, now = (
+                side.parts[name].kind if name in side.parts else EMPTY for side in (old, new)
+            )
+            found.append(Change(name, None, was, now))
     return found or [c for name in filter(is_prose, names) for c in _stat_changes(old, new, name)]
 
 

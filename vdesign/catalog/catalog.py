@@ -175,6 +175,8 @@ class Catalog:
         if winner:
             self._winners[binding.draft] = winner
         else:
+            module = self.loader.modules[binding.draft.source]
+            module.claim_names(binding.draft, (each.name for each in designs))
             self._families[binding.draft] = designs
         return designs[0]
 

@@ -58,6 +58,7 @@ class Module:
     lost_rules: bool = False  # in one of them, a mistake hides something that decides the rules
     lost_designs: bool = False  # or hides a design
     offers: tuple[str, ...] = ()  # the house rulebooks that it hands on to a file that names none
+    _members: dict[str, Draft] = Factory(dict)  # each one's family, by the key of its name
 
     def link(self) -> None:
         file, imports = self.file, self.imports
@@ -128,6 +129,9 @@ class Module:
         """Mistakes in a design's name and braces, whatever its rules."""
         if not draft.name:
             yield Diagnostic("missing-name", "this design has no name", draft.title)
+        elif len(draft.name) > limits.NAME_LENGTH:
+            message = f"a name may have {limits.NAME_LENGTH} characters"
+            yield Diagnostic("limit", message, draft.title, "put the rest in its `description`")
         elif (first := self.drafts[title_key(draft.name)]) is not draft:
             message = f'this file already has a design called "{excerpt(first.name)}"'
             related = ((first.title, "the first is here"),)
@@ -135,6 +139,20 @@ class Module:
         if draft.end is None:
             message = f'"{excerpt(draft.name)}" has no closing brace'
             yield Diagnostic("unclosed-brace", message, draft.title, "add `}` after its last line")
+
+    def claim_names(self, family: Draft, names: Iterable[str]) -> None:
+        """A family's members may not be called as any other design of its file is."""
+        for name in names:
+            wanted = title_key(name)
+            other = self.drafts.get(wanted) or self._members.setdefault(wanted, family)
+            if other is not family:
+                message = (
+                    f'this family has a member called "{excerpt(name)}", but the name is taken'
+                )
+                related = ((other.title, "it is taken here"),)
+                raise DiagnosticError(
+                    Diagnostic("repeated-name", message, family.title, related=related)
+                )
 
     def _sees(self, other: Module) -> bool:
         return bool(self.reach >> other.bit & 1)
