@@ -23,7 +23,14 @@ def validate():
     schema = json.loads(SCHEMA.read_text(encoding="utf-8"))
     registry = Registry().with_resource(schema["$id"], Resource.from_contents(schema))
     export = {"$ref": schema["$id"] + "#/$defs/export"}
-    return Draft202012Validator(export, registry=registry).validate
+
+    def validate(library):
+        """The stricter entry point, `export`, knows only ranged modes."""
+        Draft202012Validator(schema).validate(library)
+        if ranged := [row for row in library["rows"] if "Melee Weapon" not in row["tags"]]:
+            Draft202012Validator(export, registry=registry).validate(library | {"rows": ranged})
+
+    return validate
 
 
 def export(*inputs):
@@ -53,7 +60,7 @@ def test_every_legal_design_fits_the_schema(validate):
             result = build_case(case | {"with": [*case.get("with", ()), PATCH]})
             text, problems = render_gcs(result)
 
-            assert problems == []
+            assert result.designs and problems == []
             validate(json.loads(text))
 
 
@@ -247,3 +254,23 @@ def test_an_empty_library_is_not_written(run, write, tmp_path):
     assert done.returncode == 1
     assert "no GURPS weapon" in done.stderr
     assert not (tmp_path / "a.eqp").exists()
+
+
+def test_a_weapon_of_contact_range_is_melee(validate):
+    spec = {"kind": "beam", "tl": 9, "beam": "stunner", "output": 100, "grip": "pistol"}
+    library, _ = export(source_of(spec | {"range": "contact"}))
+
+    (item,) = library["rows"]
+    (mode,) = item["weapons"]
+    assert (mode["id"][0], mode["reach"], mode["parry"]) == ("w", "1", "0")
+    assert "range" not in mode and item["tags"] == ["Melee Weapon"]
+    assert {"type": "skill", "name": "Broadsword", "modifier": -2} in mode["defaults"]
+    validate(library)
+
+
+def test_a_price_is_that_of_the_4th_edition_in_cents():
+    figures = "with price\npatch price { replace gun.cost = $19.59674 }\n"
+
+    (item,) = items(figures + gun(tl=5))
+
+    assert item["base_value"] == "195.97"

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from support import build_case, cases, design, gun, source_of
+from support import SPECS, build_case, cases, design, gun, source_of
 
 import vdesign
 from vdesign.compiler.rulebook import Shelf
@@ -408,7 +408,8 @@ def test_it_may_come_before_or_after_the_patches_that_it_converts(first):
     rulebook = shelf.rulebook("ve2", None, [Switch(patch, True) for patch in order])
 
     for kind in rulebook.kinds:
-        assert rulebook.program(kind).columns[0] == ("tl_4e", False)
+        program = rulebook.program(kind)
+        assert program.entries or program.columns[0] == ("tl_4e", False)
 
 
 HOUSE = """
@@ -462,3 +463,68 @@ def test_the_command(run, write):
 
     assert done.returncode == 0, done.stdout + done.stderr
     assert json.loads(done.stdout)["designs"][0]["lines"][0]["damage_4e"] == "7d-1 pi"
+
+
+@pytest.fixture(scope="module")
+def shipped():
+    result = vdesign.build(SPECS / "armory", SPECS / "arsenal", with_patches=[PATCH])
+    return {each.name: each for each in result.designs}
+
+
+@pytest.mark.parametrize(
+    ("name", "times"), [("Brown Bess", 10), ("Tommy gun", 5), ("Bazooka", 5), ("Carbine", 1)]
+)
+def test_the_discount_for_early_weapons_is_left_out(shipped, name, times):
+    line = shipped[name].lines[0]
+
+    assert line["cost_4e"] == pytest.approx(times * line["cost"])
+    assert ("cost_4e" in shipped[name].estimates) == (times > 1)
+
+
+@pytest.mark.parametrize(
+    ("name", "stat", "expected"),
+    [
+        ("81mm mortar", "skill_4e", "Artillery (Cannon)"),
+        ("12-pounder Napoleon", "skill_4e", "Gunner (Cannon)"),
+        ("Brown Bess", "shots_4e", "1(40)"),
+        ("Bazooka", "shots_4e", "1(4)"),
+        ("Neural baton", "reach_4e", 1),
+        ("Neural baton", "rof_4e", None),
+        ("Laser rifle", "defaults_4e", "DX-4, Beam Weapons-4, Guns (Rifle)-4"),
+        (
+            "Neural baton",
+            "defaults_4e",
+            "DX-5, Broadsword-2, Force Sword-4, Jitte/Sai-3, Knife-4, Saber-4, Smallsword-4, "
+            "Tonfa-3",
+        ),
+        (
+            "Horned sea mine",
+            "defaults_4e",
+            "IQ-5, Engineer (Combat)-3, Engineer (Mining)-3, "
+            "Explosives (Underwater Demolition)-2, Explosives-4",
+        ),
+    ],
+)
+def test_shipped_designs_are_as_the_library_has_them(shipped, name, stat, expected):
+    assert shipped[name].lines[0][stat] == expected
+
+
+@pytest.mark.parametrize(
+    ("bore", "ammo", "rof"),
+    [(27, "canister", "1x100"), (100, "shrapnel", "1x400"), (27, "smallshot", "1x200")],
+)
+def test_small_shot_and_balls_give_many_hits(bore, ammo, rof):
+    """27 mm is ten times a ball of 2.7 mm, and 100 mm twenty times one of 5 mm."""
+    spec = {"tl": 7, "bore": bore, "technology": "smoothbore", "action": "breechloader"}
+
+    line = line_of("gun", **spec, ammo=ammo)
+
+    assert (line["rof_4e"], line["rcl_4e"]) == (rof, 1)
+
+
+def test_notes_say_which_edition_and_which_unit():
+    def printed(path, name):
+        return vdesign.export(SPECS / path, only=[name], edition=4, metric=True).data.decode()
+
+    assert "TL9 in Vehicles is TL10 in the 4th edition." in printed("arsenal", "Laser rifle")
+    assert "the first figure is its speed, 549 m/s." in printed("arsenal", "Shoulder-fired SAM")

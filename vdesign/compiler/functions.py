@@ -123,4 +123,5 @@ FUNCTIONS = {
     "burst": _maker("burst", ROF, 1, PLAIN, PLAIN, FLAG),
     "singly": _maker("singly", ROF, 1, PLAIN),
     "volley": Function(2, 2, _volley),
+    "against": _maker("skill_roll", TEXT, 1, TEXT, TEXT, PLAIN),
 }

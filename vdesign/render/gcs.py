@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import json
 import os
-import re
 from base64 import urlsafe_b64encode
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -17,10 +16,11 @@ from pathlib import Path
 from typing import Any
 
 from vdesign.base.diagnostics import Diagnostic
-from vdesign.base.figures import exact, figure, fixed
+from vdesign.base.figures import exact, figure, rounded
 from vdesign.base.names import excerpt
 from vdesign.base.tables import ESTIMATE
 from vdesign.design.results import Design, Result, Weapon
+from vdesign.runtime.values import Damage, Dice, SkillRoll, Words, phrases
 from vdesign.sheet.sheet import SECRET, Sheet, sheet_of
 
 Json = dict[str, Any]
@@ -29,24 +29,28 @@ Line = Mapping[str, Any]
 _VERSION = 5
 _LARGEST_AMOUNT = 10**14 - 1
 _LARGEST_MULTIPLIER = 999_999
-_ATTACKS = {"damage_4e": "", "followup_4e": " follow-up", "linked_4e": " linked"}
-_USAGES = ("ammo", "warhead", "beam", "projectile", "liquid")
-_MOUNTED = "M"
-
-_ROLL = r"(?:(?P<dice>\d+d(?:[+-]\d+)?(?:x\d+)?|0)(?:\((?P<divisor>\d*\.?\d+)\))? )?(?P<type>.+)"
-_DAMAGE = re.compile(r"(?P<main>.+?)(?: \[(?P<fragments>.+)\])?", re.DOTALL)
-_DEFAULT = re.compile(r"(?P<name>.+?)(?: \((?P<specialization>.+)\))?(?P<modifier>[+-]\d+)?")
+_FURTHER_ATTACKS = ("followup_4e", "linked_4e")  # A mode holds one roll, so each gets its own.
+# The stat for each field of a mode.
+_RANGED = {
+    "accuracy": "acc_4e",
+    "rate_of_fire": "rof_4e",
+    "shots": "shots_4e",
+    "strength": "wielding_st_4e",
+    "bulk": "bulk_4e",
+    "recoil": "rcl_4e",
+}
+_MELEE = {"reach": "reach_4e", "parry": "parry_4e", "strength": "wielding_st_4e"}
 _INERT = str.maketrans({"<": "‹", "@": "(at)"})  # GCS runs <script>, and fills in @blanks@.
 
 
 def render_gcs(result: Result) -> tuple[str, list[Diagnostic]]:
     """The library's text, and a warning for each design left out. An empty library is an error."""
-    exported: list[Design] = []
+    exported: list[Weapon] = []
     problems: list[Diagnostic] = []
     for design in result.designs:
         if reason := _obstacle(design):
             problems.append(_left_out(design, reason))
-        else:
+        elif isinstance(design, Weapon):
             exported.append(design)
     if result.ok and not exported:
         message = "there is no GURPS weapon to put in the GCS library"
@@ -62,7 +66,7 @@ def _obstacle(design: Design) -> str | None:
         return "it is for another game"
     if "tl_4e" not in design.program.places:
         return f"this {design.kind} has no 4e figures"
-    if max(_cost_and_weight(design.lines[0])) > _LARGEST_AMOUNT:
+    if max(_cost_and_weight(_lines(design)[0])) > _LARGEST_AMOUNT:
         return "its cost or weight is more than GCS can hold"
     return None
 
@@ -103,25 +107,21 @@ class _Ids:
         return letter + urlsafe_b64encode(digest[:12]).decode()
 
 
-def _item(design: Design, key: str, ids: _Ids) -> Json:
-    lines = design.lines
-    cost, weight = map(_amount, _cost_and_weight(lines[0]))
+def _lines(weapon: Weapon) -> list[Line]:
+    return [dict(zip(weapon.program.places, each.stats, strict=True)) for each in weapon.outcomes]
+
+
+def _item(design: Weapon, key: str, ids: _Ids) -> Json:
+    lines = _lines(design)
+    price, pounds = _cost_and_weight(lines[0])
+    cost, weight = _amount(price, 2 if price >= 1 else 4), _amount(pounds, 4)
     notes = _inert("\n".join(_notes(design, lines[0])))
-    inputs = design.references.get("missile", design).inputs
-    modes = []
-    for line in lines:
-        named = {**inputs, **line}
-        usage = next((named[name] for name in _USAGES if named.get(name)), design.kind)
-        for stat, suffix in _ATTACKS.items():
-            if line.get(stat) or not suffix:
-                mode = _mode(line, usage + suffix, line.get(stat), is_carrier=not suffix)
-                modes.append({"id": ids.take("W", f"{key}/{usage}{suffix}"), **mode})
     return {
         "id": ids.take("e", key),
         "description": _inert(design.name),
-        "tech_level": lines[0]["tl_4e"],
+        "tech_level": str(lines[0]["tl_4e"]),
         "legality_class": exact(lines[0]["lc_4e"]),
-        "tags": list(dict.fromkeys(["Missile Weapon", *map(_inert, design.tags)])),
+        "tags": list(dict.fromkeys([str(lines[0]["category_4e"]), *map(_inert, design.tags)])),
         "local_notes": notes,
         "notes": notes,
         "base_value": cost,
@@ -134,16 +134,16 @@ def _item(design: Design, key: str, ids: _Ids) -> Json:
             "weight": f"{weight} lb",
             "extended_weight": f"{weight} lb",
         },
-        "weapons": modes,
+        "weapons": [mode for line in lines for mode in _modes(design, line, key, ids)],
     }
 
 
 def _cost_and_weight(line: Line) -> tuple[float, float]:
-    return line.get("cost") or 0, line["weight_4e"] or 0
+    return line["cost_4e"] or 0, line["weight_4e"] or 0
 
 
-def _amount(value: float) -> str:
-    return f"{value:.4f}".rstrip("0").rstrip(".")
+def _amount(value: float, decimals: int) -> str:
+    return f"{value:.{decimals}f}".rstrip("0").rstrip(".")
 
 
 def _notes(design: Design, line: Line) -> Iterator[str]:
@@ -158,8 +158,10 @@ def _notes(design: Design, line: Line) -> Iterator[str]:
         yield from _facts(each, "" if each is sheet else f"{each.name}: ")
     if reload := line.get("reload_weight_4e"):
         yield f"Reload weighs {figure(reload)} lb."
-    if (strength := line.get("st_4e") or "").endswith(_MOUNTED):
-        yield f"ST {strength}."
+    if line.get("st_4e") != line.get("wielding_st_4e"):
+        yield f"ST {line['st_4e']}."
+    if _is_melee(line) and line.get("shots_4e"):
+        yield f"Shots {line['shots_4e']}."
     yield from dict.fromkeys(str(note) for each in (sheet, *sheet.parts) for note in each.sentences)
     if labels := _estimated(sheet):
         yield f"Estimates: {', '.join(labels)}."
@@ -178,77 +180,70 @@ def _estimated(sheet: Sheet) -> list[str]:
     return list(dict.fromkeys(column.label for column in marked))
 
 
-def _mode(line: Line, usage: str, damage: str | None, *, is_carrier: bool) -> Json:
-    mode = {
-        "sv": 1,
-        "usage": _inert(usage),
-        **_damage(damage),
-        "range": _range(line),
-        "defaults": _defaults(line["skill_4e"], line["defaults_4e"]),
-    }
-    if not is_carrier:
-        return mode
-    strength = line.get("st_4e")
-    stats = {
-        "accuracy": line.get("acc_4e"),
-        "rate_of_fire": line.get("rof_4e"),
-        "shots": line.get("shots_4e"),
-        # GCS takes any lack of ST off the skill, even for a mounted weapon.
-        "strength": _MOUNTED if strength and strength.endswith(_MOUNTED) else strength,
-        "bulk": line.get("bulk_4e"),
-        "recoil": line.get("rcl_4e"),
-    }
-    return mode | {name: str(value) for name, value in stats.items() if value is not None}
+def _is_melee(line: Line) -> bool:
+    return line.get("reach_4e") is not None
 
 
-def _damage(text: str | None) -> Json:
+def _modes(weapon: Weapon, line: Line, key: str, ids: _Ids) -> Iterator[Json]:
+    """GCS tells a melee mode by the letter of its id, and Foundry by its lack of a range."""
+    letter, fields, ranged = ("w", _MELEE, {}) if _is_melee(line) else ("W", _RANGED, _range(line))
+    shared = {**ranged, "defaults": _defaults(line["rolls_4e"])}
+
+    def mode(usage: str, damage: Words | None) -> Json:
+        id_ = ids.take(letter, f"{key}/{usage}")
+        return {"id": id_, "sv": 1, "usage": _inert(usage), **_damage(damage), **shared}
+
+    stats = {name: line[stat] for name, stat in fields.items() if line.get(stat) is not None}
+    texts = {name: exact(x) if isinstance(x, int | float) else str(x) for name, x in stats.items()}
+    yield mode(str(line["usage_4e"]), line["damage_4e"]) | texts
+    for stat in filter(line.get, _FURTHER_ATTACKS):
+        label = weapon.program.stats[weapon.program.places[stat]].label
+        yield mode(f"{line['usage_4e']} {label.lower()}", line[stat])
+
+
+def _damage(damage: Words | None) -> Json:
     """`6d(2) cr ex [2d cut]` in parts for GCS, and whole for Foundry."""
-    if not (parts := _DAMAGE.fullmatch(_inert(text or ""))):
-        return {"damage": {"type": ""}, "calc": {"damage": "—"}}
-    damage = _roll(parts["main"], "base", "")
-    if parts["fragments"]:
-        damage |= _roll(parts["fragments"], "fragmentation", "fragmentation_")
-    return {"damage": damage, "calc": {"damage": parts[0]}}
+    whole = _inert(str(damage or ""))
+    if not isinstance(damage, Damage):
+        return {"damage": {"type": whole}, "calc": {"damage": whole or "—"}}
+    parts = _roll(damage, "base", "")
+    if damage.fragments:
+        parts |= _roll(damage.fragments, "fragmentation", "fragmentation_")
+    return {"damage": parts, "calc": {"damage": whole}}
 
 
-def _roll(text: str, dice_key: str, prefix: str) -> Json:
-    roll = re.fullmatch(_ROLL, text, re.DOTALL)
-    assert roll
-    fields: Json = {f"{prefix}type": roll["type"]}
-    if roll["dice"] not in (None, "0"):
-        fields[dice_key] = _within_limits(roll["dice"])
-    if roll["divisor"] and float(roll["divisor"]):
-        fields[f"{prefix}armor_divisor"] = json.loads(exact(float(roll["divisor"])))
+def _roll(damage: Damage, dice_key: str, prefix: str) -> Json:
+    fields: Json = {f"{prefix}type": _inert(damage.type)}
+    if damage.dice.number:
+        fields[dice_key] = _within_limits(damage.dice).written(edition=4)
+    if damage.divisor:
+        fields[f"{prefix}armor_divisor"] = rounded(damage.divisor.usual, 6)
     return fields
 
 
-def _within_limits(dice: str) -> str:
-    """GCS caps a multiplier, so the excess goes to the count: `6dx2000000` is `60dx200000`."""
-    count, _, multiplier = dice.partition("dx")
-    if not multiplier:
-        return dice
-    shift = max(0, len(multiplier) - len(str(_LARGEST_MULTIPLIER)))
-    return f"{count}{'0' * shift}dx{multiplier[: len(multiplier) - shift]}"
+def _within_limits(dice: Dice) -> Dice:
+    """Whole numbers. GCS caps a multiplier, so `6dx2000000` becomes `60dx200000`."""
+    number, adds, multiplier = map(round, dice)
+    while multiplier > _LARGEST_MULTIPLIER:
+        number, multiplier = number * 10, multiplier // 10
+    return Dice(number, adds, multiplier)
 
 
-def _range(line: Line) -> str:
-    """Whole yards. Foundry files a mode that has no range under melee."""
+def _range(line: Line) -> Json:
+    """Whole yards. Even a blank Range is given, or Foundry would take the mode for melee."""
     yards = filter(None, (line.get("half_damage_4e"), line.get("range_4e")))
-    return "/".join(fixed(max(1, each), 0) for each in yards).replace(",", "") or "0"
+    return {"range": "/".join(exact(rounded(max(1, each), 1)) for each in yards) or "0"}
 
 
-def _defaults(skill: str, others: str) -> list[Json]:
-    """The attribute, the skill itself, and every skill that it defaults to: GCS derives none."""
-    attribute, *skills = others.split(", ")
-    first, *rest = map(_default, (attribute, skill, *skills))
-    return [{"type": first.pop("name").lower(), **first}, *({"type": "skill"} | x for x in rest)]
-
-
-def _default(text: str) -> Json:
-    parts = _DEFAULT.fullmatch(_inert(text))
-    assert parts
-    fields: Json = {name: value for name, value in parts.groupdict().items() if value}
-    return fields | ({"modifier": int(parts["modifier"])} if parts["modifier"] else {})
+def _defaults(rolls: Words) -> list[Json]:
+    """The attribute, and then every skill that will do: GCS derives no defaults."""
+    found: list[Json] = []
+    for each in phrases(rolls):
+        name, specialty, modifier = each if isinstance(each, SkillRoll) else SkillRoll(str(each))
+        named = {"type": "skill", "name": _inert(name)} if found else {"type": name.lower()}
+        rest = {"specialization": _inert(specialty), "modifier": modifier}
+        found.append(named | {field: value for field, value in rest.items() if value})
+    return found
 
 
 def _inert(text: str) -> str:

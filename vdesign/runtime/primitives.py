@@ -14,7 +14,17 @@ from typing import Any, NamedTuple
 
 from vdesign.base import figures, limits
 from vdesign.base.names import key, listing
-from vdesign.runtime.values import Damage, Dice, Divisor, Prose, Quantity, Rate, Words, attack_text
+from vdesign.runtime.values import (
+    Damage,
+    Dice,
+    Divisor,
+    Prose,
+    Quantity,
+    Rate,
+    SkillRoll,
+    Words,
+    attack_text,
+)
 
 # What a formula raises when a design drives it somewhere senseless, and how to say so.
 FAULT_WORDS: dict[type[Exception], str] = {
@@ -191,6 +201,13 @@ def singly(rate: float | None) -> Rate | None:
 
 
 @_remembered
+@_remembered
+def skill_roll(
+    name: Words | None, specialty: Words | None = None, modifier: float = 0
+) -> SkillRoll | None:
+    return None if name is None else SkillRoll(str(name), str(specialty or ""), round(modifier))
+
+
 def volley(barrels: float, load_time: float | None) -> Rate:
     rate = 1.0 if load_time is None else 1 / load_time
     return _possible(Rate(rate, barrels=barrels, reloads=load_time is not None))
@@ -281,6 +298,7 @@ NAMED: dict[str, Callable[..., Any]] = {
     "burst": burst,
     "singly": singly,
     "volley": volley,
+    "skill_roll": skill_roll,
     "as_damage": as_damage,
     "as_divisor": as_divisor,
     "as_rate": as_rate,

@@ -222,8 +222,20 @@ def _rate_text(rate: Rate) -> str:
     return exact(per_second) + marks + "!" * full_auto
 
 
+class SkillRoll(NamedTuple):
+    """A skill or an attribute to roll against: `Guns (Rifle)-2`, `DX-4`."""
+
+    name: str
+    specialty: str = ""
+    modifier: int = 0
+
+    def __str__(self) -> str:
+        specialty = f" ({self.specialty})" if self.specialty else ""
+        return self.name + specialty + (f"{self.modifier:+}" if self.modifier else "")
+
+
 # Anything that a rule may print.
-Words = str | Quantity | Prose | Dice | Divisor | Damage | Rate
+Words = str | Quantity | Prose | Dice | Divisor | Damage | Rate | SkillRoll
 
 
 def _number(text: str | None, default: float) -> float:
