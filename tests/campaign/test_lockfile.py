@@ -61,6 +61,8 @@ def drifted(folder):
         (f"bomb {ORDNANCE}; style: iron }}", "iron", "retarded", "style"),
         (gun() + LOADOUT, "turret", "body", "weapon 1.location"),
         (gun() + LOADOUT, "{ tl: 7;", '{ tl: 7; weapon "Test" {};', "weapon 2"),
+        (gun(bore="10 mm"), "tl: 7", "tl: 7; override weight = 7.5 lb", "weight"),
+        (gun(bore="10 mm"), "tl: 7", "tl: 7; override damage_dice = 7.5", "damage_dice"),
         (LAUNCHER, '"A"', '"B"', "missile"),
     ],
 )

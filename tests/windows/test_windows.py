@@ -42,6 +42,7 @@ def test_every_format_is_written(run, tmp_path, suffix):
     [
         ["explain", SPECS / "armory/machine-guns.wpn", "Browning", "damage"],
         ["search", SPECS / "searches/light-cannon.wpn"],
+        ["versus", SPECS / "armory/cannon.wpn", "--dr", "100"],
         ["rules", "gun"],
     ],
     ids=lambda call: call[0],
@@ -111,24 +112,32 @@ def test_no_spelling_of_a_name_replaces_a_file(run, write, name):
 
 @pytest.fixture
 def workbench(campaign):
-    command = [sys.executable, "-P", "-m", "vdesign", "serve", str(campaign), "--port", "0"]
+    command = [sys.executable, "-P", "-m", "vdesign", "serve", "--port", "0", "--no-browser"]
     opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-        address = re.search(r"http://\S+", process.stdout.readline())[0]
+    with subprocess.Popen(command, cwd=campaign, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            url, token = re.search(r"(http://\S+)\?token=(\S+)", process.stdout.readline()).groups()
+            headers = {"Content-Type": "application/json", "Authorization": f"Bearer {token}"}
 
-        def fetch(path, body=None):
-            data = body and json.dumps(body).encode()
-            request = urllib.request.Request(
-                address + path, data, {"Content-Type": "application/json"}
-            )
-            with opener.open(request, timeout=120) as response:
-                return response.headers.get_content_type(), response.read().decode()
+            def fetch(path, body=None):
+                data = body and json.dumps(body).encode()
+                with opener.open(urllib.request.Request(url + path, data, headers)) as response:
+                    return response.headers.get_content_type(), response.read().decode()
 
-        yield fetch
-        process.kill()
+            yield fetch
+        finally:
+            process.kill()
 
 
-def test_the_workbench_serves_scripts_that_a_browser_will_run(workbench):
+def test_the_workbench_serves_a_page_heeds_unsaved_rules_and_runs_jobs(workbench, campaign):
     script = re.search(r'<script[^>]* src="([^"]+)"', workbench("")[1])[1]
+    path, rules = "weapons/examples.wpn", (campaign / "house/rules.wpn").read_text()
+    saved = {"path": path, "copies": {path: {"base": None, "text": (campaign / path).read_text()}}}
+    edit = {"base": rules, "text": rules.replace("tl <= 8", "tl <= 6")}
+    unsaved = {"path": path, "copies": saved["copies"] | {"house/rules.wpn": edit}}
 
     assert workbench(script)[0] == "text/javascript"
+    assert "nothing above TL8 exists" not in workbench("api/view", saved)[1]
+    assert "nothing above TL8 exists" in workbench("api/view", unsaved)[1]
+    job = workbench("api/jobs/download", saved | {"options": {"format": "gcs"}})[1]
+    assert "result" in json.loads(job.splitlines()[-1])

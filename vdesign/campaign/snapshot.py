@@ -10,11 +10,11 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 from zlib import crc32
 
-from attrs import Factory, define, field, frozen
+from attrs import Factory, define, evolve, field, frozen
 
 from vdesign.base.figures import exact, precise, rounded, with_unit
 from vdesign.base.names import key
-from vdesign.base.tables import EMPTY, ESTIMATE
+from vdesign.base.tables import EMPTY, ESTIMATE, OVERRIDDEN
 from vdesign.design.results import SUMMARY, Design, Weapon
 from vdesign.design.settings import DESCRIPTION, GM_ONLY, IMAGE, TAGS, Picture
 from vdesign.runtime.program import Program
@@ -130,13 +130,17 @@ def _fingerprint(picture: Picture) -> str:
 def _weapon_lines(weapon: Weapon) -> Iterator[Figures]:
     program = weapon.program
     summary = program.places.get(SUMMARY)
-    for outcome in weapon.outcomes:
+    overridden = weapon.overridden if weapon.overrides else [[] for _ in weapon.outcomes]
+    for outcome, overrides in zip(weapon.outcomes, overridden, strict=True):
         figures = zip(program.visible, outcome.shown, outcome.estimates, strict=True)
         line = {
             stat.name: figure_of(value, stat.form.unit, ESTIMATE * bool(estimate))
             for stat, value, estimate in figures
             if value is not None
         }
+        for stat, _, value, *_ in overrides:  # Those of hidden stats too, which other rules read.
+            found = line.get(stat.name) or figure_of(value, stat.form.unit)
+            line[stat.name] = evolve(found, mark=OVERRIDDEN)
         notes = zip(program.notes, outcome.notes, strict=True)
         line |= {NOTE + note.id: figure_of(words) for note, words in notes if words}
         if summary is not None and (words := weapon.outcomes[0].stats[summary]):
