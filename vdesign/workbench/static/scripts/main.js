@@ -7,14 +7,22 @@ import { showForm } from "./form.js";
 import { begin } from "./library.js";
 import { showProblems } from "./problems.js";
 import { showSearch } from "./search.js";
-import { on } from "./session.js";
+import { on, place, view } from "./session.js";
 import { showSheet } from "./sheet.js";
 import { showText } from "./text.js";
 
 let shown = null;
 
-// Another file starts at its top.
+// Until another file's first view comes, what is drawn belongs to the last one.
+function shutStale() {
+  for (const id of ["designs", "form", "rules", "results"]) $(id).inert = view?.path !== place.path;
+}
+
 on("text", showText);
+on("text", shutStale);
+on("view", shutStale);
+
+// Another file starts at its top.
 on("view", ({ path }) => {
   if (path !== shown) for (const pane of [window, $("results")]) pane.scrollTo(0, 0);
   shown = path;

@@ -1,7 +1,7 @@
 // The list of what is wrong, and the strip that keeps the outcome in sight on a phone.
 
 import { $, button, fill, h, prose, update } from "./dom.js";
-import { edit, open, place, text } from "./session.js";
+import { edit, open, place, view } from "./session.js";
 import { goTo } from "./text.js";
 
 const MOST_SHOWN = 20;
@@ -23,7 +23,7 @@ export function showProblems({ problems, design, sheet, search }) {
 }
 
 export function problemItem({ severity, message, hint, rule, fixes }, prefix, ...more) {
-  const seen = text();
+  const seen = view.text;
   const fix = ({ label, start, end, value }) =>
     button(prose(label), ({ detail }) => detail > 1 || edit("fix", { start, end, value, seen }), { class: "fix" });
   return h(

@@ -77,7 +77,7 @@ export function type(typed, line, run) {
 
 // Edits with the same `run` are keystrokes in one box: the last stands for all.
 export function edit(action, details = {}) {
-  if (view.path !== place.path) return;
+  if (view?.path !== place.path) return;
   const wanted = { action, path: place.path, design: view.design, seen: text(), ...details };
   const last = queue.at(-1);
   if (!trouble) notify("");
@@ -176,7 +176,7 @@ async function exchange() {
   tell("text", wanted?.undoing && spliceOf(answer.step.before, answer.step.after));
   if (!isCurrent || queue.length) return false;
   for (const store of [sessionStorage, localStorage]) keep(store, "place", place);
-  tell("view", (view = withOutcome(answer)));
+  tell("view", (view = { ...withOutcome(answer), text: text() }));
   return true;
 }
 
