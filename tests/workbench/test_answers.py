@@ -201,7 +201,7 @@ def test_an_unsaved_house_rule_is_in_force_however_its_path_is_spelled(ask, fold
 
     shown = ask("view", asked)
 
-    assert "sling" in fields(shown) and "rules/house.wpn" in shown["stamps"]
+    assert "sling" in fields(shown) and shown["unsaved_imports"] == ["rules/house.wpn"]
 
 
 def test_enforced_rules_start_each_file_and_bar_any_others(folder):
@@ -214,6 +214,20 @@ def test_enforced_rules_start_each_file_and_bar_any_others(folder):
     assert not ask("view", question(gun()))["sheet"]
     with pytest.raises(UsageError, match="must follow the rulebook table"):
         ask("download", question(gun(), options={"format": "html"}))
+
+
+@pytest.mark.parametrize("changed", ["top.wpn", "rules/house.wpn"])
+def test_enforced_rules_cannot_be_changed_in_the_page(folder, changed):
+    (folder / "top.wpn").write_text('import "rules/house.wpn"\nrulebook top extends table {}\n')
+    saved = (folder / changed).read_text()
+    asked = question('import "top.wpn"\nrulebook top\n' + gun())
+    asked["copies"][changed] = {
+        "base": saved,
+        "text": saved.replace("{ with bayonets }", "{}").replace("extends table", "extends ve2"),
+    }
+
+    assert "bayonet" not in fields(Workbench(folder).answer("view", asked))
+    assert "bayonet" in fields(Workbench(folder, enforce="top.wpn").answer("view", asked))
 
 
 def test_an_uploaded_file_is_put_where_its_imports_work(ask):

@@ -77,6 +77,25 @@ def test_rules_are_switched_and_compared_side_by_side(visit):
     expect(row.get_by_role("cell")).to_have_text(["120", "120"])
 
 
+def test_the_odds_against_a_target_follow_each_edit(visit):
+    tab = visit.shipped("armory/cannon.wpn", "120mm tank gun")
+    target = tab.region("Target")
+    target.get_by_text("Against a target").click()
+    target.get_by_label("DR", exact=True).fill("1400")
+    target.get_by_label("Armor").select_option("laminate")
+    target.get_by_label("Range, in yards").fill("2000")
+
+    for bore in ("120", "115"):
+        tab.set("Bore", bore)
+        odds = vdesign.versus(
+            tab.text, dr=1400, armor="laminate", range=2000, only=["120mm tank gun"]
+        )
+        shot = next(each for each in odds.results if each.ammo == "APFSDS")
+        row = target.get_by_role("row", name="120mm tank gun, APFSDS ")
+        expect(row).to_contain_text(f"{100 * float(shot.chance):.1f}")
+    expect(target.locator("figure rect.chance").first).to_be_visible()
+
+
 def test_a_search_is_run_explained_renamed_and_kept(visit):
     tab = visit.tab()
     tab.start("search")

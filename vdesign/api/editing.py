@@ -71,6 +71,14 @@ class Figure:
     picks: dict[str, str] | None = None  # of the member of a family that is meant
 
 
+@frozen
+class Aim:
+    dr: float | None = None
+    armor: str = "normal"
+    range: float = 0  # in yards
+    is_whole_file: bool = False
+
+
 def campaign_of(path: Path, host: Host) -> Path:
     """The folder to serve for a file: its campaign's, and wide enough to hold its imports."""
     root = path.parent
@@ -80,10 +88,15 @@ def campaign_of(path: Path, host: Host) -> Path:
             break
         if host.exists(str(folder / ".git")):
             break
-    for source in load([path], Overrides(), host).loader.modules:
-        while not Path(host.identity(source.path)).is_relative_to(root) and root != root.parent:
+    for file in files_of(str(path), host):
+        while not Path(host.identity(file)).is_relative_to(root) and root != root.parent:
             root = root.parent
     return root
+
+
+def files_of(path: str, host: Host) -> list[str]:
+    """A file, and all that it imports."""
+    return [source.path for source in load([Path(path)], Overrides(), host).loader.modules]
 
 
 def campaign_header(host: Host, rules: str | None) -> str:
@@ -297,6 +310,22 @@ def working_of(file: OpenFile, figure: Figure) -> Json:
             tree = working_data(working(design, figure.stat, figure.line))
             return tree | {"round": design.rounds[figure.line] if design.rounds else None}
     raise UsageError("This figure has no working.")
+
+
+def odds(file: OpenFile, target: Aim) -> Json:
+    """The design in view, or all of the file's, against a target: the table and its chart."""
+    from vdesign.api.versus import target_of, versus_result
+    from vdesign.targets.ranking import armors
+
+    catalog = file.catalog
+    drafts = catalog.drafts() if target.is_whole_file or not file.draft else [file.draft]
+    designs = [each for each in catalog.all_designs(drafts) if file.gm or not each.gm_only]
+    result = catalog.result(designs[:_MOST_MEMBERS])
+    answer = {"armors": armors(result.designs), "html": None}
+    if target.dr is None or not designs:
+        return answer
+    ranked = versus_result(result, target_of(target.dr, target.armor, target.range))
+    return answer | {"html": printing.report("versus", "html", ranked).decode()}
 
 
 def colors(text: str) -> list[tuple[int, int, int, str]]:

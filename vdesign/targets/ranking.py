@@ -13,6 +13,7 @@ from attrs import field, frozen
 from vdesign.base.diagnostics import Diagnostic, UsageError
 from vdesign.base.names import closest, key, listing
 from vdesign.design.results import Design, Result, Weapon
+from vdesign.runtime.program import Choice
 from vdesign.targets.odds import odds, stopping_drs
 from vdesign.targets.rounds import Round, armor_types, has_rule, rounds_of
 
@@ -125,15 +126,23 @@ def _weapons(designs: Iterable[Design]) -> Iterator[Design]:
             yield design
 
 
-def _armor_named(written: str, designs: list[Design]) -> str:
+def armors(designs: Iterable[Design]) -> list[str]:
+    """The types of armor that some designs' rules know."""
+    choices = _armor_choices(_weapons(designs))
+    return list(dict.fromkeys(name for choice in choices for name in choice.available))
+
+
+def _armor_choices(designs: Iterable[Design]) -> list[Choice]:
     weapons = (each for design in designs for each in (design, *design.references.values()))
     kinds = {(each.rules, each.program): None for each in weapons if isinstance(each, Weapon)}
-    choices = [armor_types(rules, of.path) for rules, of in kinds if has_rule(of, "threat")]
-    for choice in choices:
+    return [armor_types(rules, of.path) for rules, of in kinds if has_rule(of, "threat")]
+
+
+def _armor_named(written: str, designs: list[Design]) -> str:
+    for choice in _armor_choices(designs):
         if (row := choice.indexes.get(key(written))) is not None and row not in choice.off:
             return choice.names[row]
-    known = list(dict.fromkeys(name for choice in choices for name in choice.available))
-    if not known:
+    if not (known := armors(designs)):
         return written
     if match := closest(written, known):
         raise UsageError(f"there is no armor `{written}`; did you mean `{match}`?")

@@ -58,6 +58,7 @@ class Question:
     gm: bool = False
     found: dict[str, dict[str, str]] = Factory(dict)  # the winners of searches already run
     figure: editing.Figure | None = None
+    target: editing.Aim = Factory(editing.Aim)
     options: dict[str, str] = Factory(dict)
     paths: list[str] = Factory(list)
     text: str = ""
@@ -83,14 +84,24 @@ class Workbench:
             question = cattrs.structure(request, Question)
         except cattrs.BaseValidationError:
             raise UsageError("The workbench cannot read that request.") from None
-        if re.search("[\0\ud800-\udbff]", question.path + question.origin):
+        if re.search(
+            "[\0\ud800-\udbff]", "".join([question.path, question.origin, *question.copies])
+        ):
             raise UsageError("No file has that name.")
         question = evolve(question, gm=question.gm and self.has_secrets)
-        folder = Folder(self.root, self.host, question.copies)
+        folder = Folder(self.root, self.host, self._importable(question.copies))
         try:
             return _ANSWERS[name](_Request(self, folder, question, progress))
         except DiagnosticError as error:
             raise UsageError(f"Cannot open {question.path}: {error}.") from None
+
+    def _importable(self, copies: dict[str, Copy]) -> dict[str, Copy]:
+        """Enforced rules are those that are saved, whatever the page has made of them."""
+        if not self.enforce or len(copies) < 2:
+            return copies
+        saved = Folder(self.root, self.host)
+        rules = set(map(saved.identity, editing.files_of(self.enforce, saved)))
+        return {path: each for path, each in copies.items() if saved.identity(path) not in rules}
 
 
 @define
@@ -184,6 +195,7 @@ class _Request:
                 for path, each in folder.followed.items()
                 if each != question.copies.get(path)
             },
+            "unsaved_imports": [each for each in folder.followed if each != question.path],
             "stamps": folder.stamps,
             "newline": folder.newline(question.path),
         }
@@ -226,6 +238,9 @@ class _Request:
         if not self.question.figure:
             raise UsageError("Which figure?")
         return editing.working_of(self._file(), self.question.figure)
+
+    def odds(self) -> Json:
+        return editing.odds(self._file(), self.question.target)
 
     def search(self) -> Json:
         return editing.searched(self._file(), self.progress)

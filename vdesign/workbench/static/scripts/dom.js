@@ -67,7 +67,7 @@ export function notify(message) {
 // Markup from the compiler, which escapes every name.
 export function parsed(html) {
   const template = h("template");
-  template.innerHTML = html;
+  template.innerHTML = html.slice(Math.max(0, html.indexOf("<body"))); // A head's styles are not wanted.
   return template.content;
 }
 

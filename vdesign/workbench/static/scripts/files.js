@@ -10,9 +10,9 @@ import { job } from "./transport.js";
 let choices = {}; // by the id of a conflict, the side that has been taken
 let download = null; // the controller of the one under way
 
-export function showFile({ conflicts, stamps, path }) {
+export function showFile({ conflicts, unsaved_imports }) {
   showState();
-  const imports = Object.keys(unsaved()).filter((each) => each !== path && each in stamps);
+  const imports = Object.keys(unsaved()).filter((each) => unsaved_imports.includes(each));
   const links = imports.map((each) => button(each, () => session.open(each)));
   fill($("imports"), imports.length > 0 && [h("span", {}, "These figures rest on unsaved changes in"), links]);
   showConflicts(conflicts);

@@ -9,6 +9,7 @@ import { showProblems } from "./problems.js";
 import { showSearch } from "./search.js";
 import { on, place, view } from "./session.js";
 import { showSheet } from "./sheet.js";
+import { showTarget } from "./target.js";
 import { showText } from "./text.js";
 
 let shown = null;
@@ -27,6 +28,6 @@ on("view", ({ path }) => {
   if (path !== shown) for (const pane of [window, $("results")]) pane.scrollTo(0, 0);
   shown = path;
 });
-for (const show of [showFile, showEditors, showForm, showSearch, showSheet, showProblems]) on("view", show);
+for (const show of [showFile, showEditors, showForm, showSearch, showSheet, showTarget, showProblems]) on("view", show);
 
 await begin();
