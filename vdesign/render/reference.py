@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 
+from attrs import evolve
+
 from vdesign.base import tables
 from vdesign.base.diagnostics import UsageError
 from vdesign.base.figures import exact
@@ -76,8 +78,8 @@ def kinds(rulebook: Rulebook) -> Iterator[Block]:
     yield Heading("Kinds, inputs and values")
     yield f"Under {rulebook.title}. Every design may also have a description and tags."
     printed: dict[str, str] = {}
-    for kind in rulebook.kinds:
-        program, members = rulebook.program(kind), _members(rulebook, kind)
+    for kind in _paths(rulebook):
+        program, members = _program(rulebook, kind), _members(rulebook, kind)
         yield from _kind(program, members, level=2)
         for input_ in program.inputs:
             if (table := members.table(input_.name)) and not input_.ignored:
@@ -95,15 +97,21 @@ def lookup(rulebook: Rulebook, name: str) -> list[Block]:
     topics = {"kinds": kinds, "patches": patches}
     if key(name) in topics:
         return list(topics[key(name)](rulebook))
-    if kind := rulebook.kind(name):
-        members = _members(rulebook, kind)
-        return [*_kind(rulebook.program(kind), members), *_targets(members)]
+    if paths := [p for p in _paths(rulebook) if key(name) in (key(p), key(p.partition(".")[0]))]:
+        described = ((_program(rulebook, path), _members(rulebook, path)) for path in paths)
+        return [
+            block
+            for of, members in described
+            for block in (*_kind(of, members), *_targets(members))
+        ]
     if key(name) in library.rulebooks:
         return list(patches(rulebook.shelf.rulebook(name)))
     blocks = list(_patch(rulebook, patch)) if (patch := library.patches.get(key(name))) else []
-    owners = [k for k in rulebook.kinds if rest and key(head) in _members(rulebook, k).parts]
+    owners = [k for k in _paths(rulebook) if rest and key(head) in _members(rulebook, k).parts]
+    if inner := [p for p in _paths(rulebook) if "." in p and name.casefold().startswith(f"{p}.")]:
+        owners, rest = inner, rest.partition(".")[2]
     found: dict[str, tuple[list[str], list[Block]]] = {}
-    for kind in owners or rulebook.kinds:
+    for kind in owners or _paths(rulebook):
         for title, body in _entries(rulebook, kind, rest if owners else name):
             found.setdefault(f"{title}\n{body}", ([], body))[0].append(kind)
     for identity, (users, body) in found.items():
@@ -112,7 +120,7 @@ def lookup(rulebook: Rulebook, name: str) -> list[Block]:
 
 
 def _part(rulebook: Rulebook, name: str) -> Iterator[Block]:
-    users = [kind for kind in rulebook.kinds if key(name) in _members(rulebook, kind).parts]
+    users = [kind for kind in _paths(rulebook) if key(name) in _members(rulebook, kind).parts]
     if not users:
         hint = did_you_mean(
             name.rpartition(".")[2], _names(rulebook), "leave it out to see the kinds"
@@ -126,9 +134,21 @@ def _part(rulebook: Rulebook, name: str) -> Iterator[Block]:
 def _names(rulebook: Rulebook) -> Iterator[str]:
     yield from rulebook.kinds
     yield from (patch.name.text for patch in rulebook.shelf.library.patches.values())
-    for members in (_members(rulebook, kind) for kind in rulebook.kinds):
+    for members in (_members(rulebook, kind) for kind in _paths(rulebook)):
         rows = (row for table in members.tables.values() for row in table.rows.values())
         yield from (m.name.text for m in (*members.inputs.values(), *members.rules.values(), *rows))
+
+
+def _paths(rulebook: Rulebook) -> Iterator[str]:
+    """Each kind, followed by its kinds of entry."""
+    for kind in rulebook.kinds:
+        yield kind
+        yield from (entry.path for entry in rulebook.program(kind).entries)
+
+
+def _program(rulebook: Rulebook, path: str) -> Program:
+    program = rulebook.program(path.partition(".")[0])
+    return next((entry for entry in program.entries if entry.path == path), program)
 
 
 def _members(rulebook: Rulebook, kind: str) -> Members:
@@ -137,7 +157,9 @@ def _members(rulebook: Rulebook, kind: str) -> Members:
 
 def _kind(program: Program, members: Members, level: int = 1) -> Iterator[Block]:
     inputs = [each for each in program.inputs if key(each.name) not in program.off_inputs]
-    yield Heading(f"{program.kind}: {program.about}", level)
+    yield Heading(f"{program.path}: {program.about}", level)
+    if members.parent:
+        yield f'Written {program.kind} "..." {{ ... }}, with its {inputs[0].name} in the quotes.'
     yield _inputs(inputs, members)
     for name in _added_inputs(members):
         if why := program.off_inputs.get(key(name)):
@@ -192,6 +214,10 @@ def _sort(form: Form, name: str) -> str:
         return "a list of " * (form.sort != "choice") + (
             few or f"{len(values)} values (see {name})"
         )
+    if form.sort == "counts":
+        return f"a number, or numbers with the names of rounds of its {form.kinds[0]}"
+    if form.sort == "entries":
+        return f"a list of the names in {form.kinds[0]} entries"
     if form.kinds:
         return f"the name of a {listing(form.kinds, 'or')}"
     return form.unit or _SORTS.get(form.sort, form.sort)
@@ -210,7 +236,7 @@ def _values(table: Table) -> tables.Table:
 
 
 def _entries(rulebook: Rulebook, kind: str, name: str) -> Iterator[tuple[str, list[Block]]]:
-    members, program = _members(rulebook, kind), rulebook.program(kind)
+    members, program = _members(rulebook, kind), _program(rulebook, kind)
     if input_ := program.input_named.get(key(name)):
         body: list[Block] = [_inputs([input_], members)]
         if table := members.table(input_.name):
@@ -221,10 +247,22 @@ def _entries(rulebook: Rulebook, kind: str, name: str) -> Iterator[tuple[str, li
     if rule := members.rules.get(key(name)):
         yield f"{'stat' if rule.display else 'rule'} {rule.name.text}", list(_rule(rule))
     if check := members.checks.get(key(name)):
+        like = [f"like {unparse(check.like)}"] if check.like else []
+        check = (
+            evolve(
+                members.checks[key(check.like.function.text)], name=check.name, origin=check.origin
+            )
+            if check.like
+            else check
+        )
         conditions = (
             (word, e) for word, e in (("requires", check.holds), ("when", check.when)) if e
         )
-        lines = [*(f"{word} {unparse(each)}" for word, each in conditions), unparse(check.message)]
+        lines = [
+            *like,
+            *(f"{word} {unparse(each)}" for word, each in conditions),
+            unparse(check.message),
+        ]
         yield f"{check.sort} {check.name.text}", [*lines, f"[{check.origin}]"]
     owner, _, value = name.partition(".")
     within = members.table(owner) if value else None
