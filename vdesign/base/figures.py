@@ -9,6 +9,8 @@ from math import floor, isfinite, log10
 NOISE = 5e-10
 # Formatting rounds halves to even, and a half may be stored just short of one.
 _NUDGE = 1 + 1e-14
+# For so many digits, the least number that has no decimals, and the format of those below it.
+_STYLES = {digits: (10.0 ** (digits - 1), f"z,.{digits}g") for digits in (3, 6, 12)}
 
 
 def fixed(value: float, decimals: float) -> str:
@@ -19,9 +21,12 @@ def fixed(value: float, decimals: float) -> str:
 
 
 def _significant(value: float, digits: int) -> str:
-    if abs(value) >= 10 ** (digits - 1):
-        return f"{'-' * (value < 0)}{floor(abs(value) + 0.5 + NOISE):,}"
-    if "e" not in (text := f"{value * _NUDGE:z,.{digits}g}") and isfinite(value):
+    least_whole, style = _STYLES[digits]
+    if value >= least_whole:
+        return f"{floor(value + 0.5 + NOISE):,}"
+    if value <= -least_whole:
+        return f"-{_significant(-value, digits)}"
+    if "e" not in (text := format(value * _NUDGE, style)) and isfinite(value):
         return text
     return fixed(value, digits - 1 - floor(log10(abs(value)))).rstrip("0").rstrip(".")
 
@@ -50,12 +55,12 @@ def exact(value: float) -> str:
 
 def with_unit(number: str, unit: str) -> str:
     if unit[:1] == "$":
-        sign = "-" if number.startswith("-") else ""
-        return f"{sign}${number.removeprefix('-')}{unit[1:]}"
+        return f"-${number[1:]}{unit[1:]}" if number[:1] == "-" else f"${number}{unit[1:]}"
     return f"{number} {unit}" if unit else number
 
 
 def plain_number(value: float) -> float:
     """The number for JSON: whole if it is whole, and without the noise of binary arithmetic."""
-    value = float(f"{value:.15g}")
-    return int(value) if value.is_integer() and abs(value) < 2**53 else value
+    if value % 1 or abs(value) > 1e15:
+        value = float(f"{value:.15g}")
+    return value if value % 1 or abs(value) >= 2**53 else int(value)

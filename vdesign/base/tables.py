@@ -16,6 +16,7 @@ MARKS = {
     ESTIMATE: f"{ESTIMATE} Estimate: the rule is reconstructed.",
     OVERRIDDEN: f"{OVERRIDDEN} Set by the game master, in place of the rule's figure.",
 }
+_NUMBERS = float, int, Rational
 
 
 class Cell(NamedTuple):
@@ -39,18 +40,14 @@ class Cell(NamedTuple):
         whole = value.denominator == 1
         return f"{value.numerator:,}" if whole else f"{float(value):,.9f}".rstrip("0").rstrip(".")
 
-    @property
-    def bare(self) -> str:
-        """As printed under a heading that gives the unit. Money keeps its sign."""
-        return str(self) if self.unit == "$" else self.digits + self.mark
-
     def __str__(self) -> str:
-        digits = self.digits
-        if not self.unit or self.value is None:
-            return digits + self.mark
-        if self.unit == "$" and digits[-2:-1] == ".":
+        value, unit, mark, _ = self
+        digits = figure(value) if type(value) is float else self.digits
+        if not unit or value is None:
+            return digits + mark
+        if unit == "$" and digits[-2:-1] == ".":
             digits += "0"  # cents
-        return with_unit(digits, self.unit) + self.mark
+        return with_unit(digits, unit) + mark
 
 
 NOTHING = Cell()
@@ -67,8 +64,13 @@ class Column(NamedTuple):
     @property
     def unit(self) -> str:
         """The unit for the heading: the one that all the figures have, unless it is money."""
-        units = {cell.unit for cell in self.cells if cell.value is not None}
-        return units.pop() if len(units) == 1 and "$" not in units and not self.inline else ""
+        unit = None
+        for value, own, _, _ in self.cells:
+            if value is not None:
+                if own == "$" or self.inline or unit not in (None, own):
+                    return ""
+                unit = own
+        return unit or ""
 
     @property
     def heading(self) -> str:
@@ -77,12 +79,18 @@ class Column(NamedTuple):
     @property
     def texts(self) -> list[str]:
         """The cells as printed under `heading`."""
-        return [cell.bare for cell in self.cells] if self.unit else list(map(str, self.cells))
+        return (
+            [cell.digits + cell.mark for cell in self.cells]
+            if self.unit
+            else list(map(str, self.cells))
+        )
 
     @property
     def is_numeric(self) -> bool:
-        cells = self.cells
-        return any(c.unit or isinstance(c.value, float | Rational) for c in cells) or self.is_empty
+        for value, unit, _, _ in self.cells:
+            if unit or isinstance(value, _NUMBERS):
+                return True
+        return self.is_empty
 
     @property
     def has_figures(self) -> bool:

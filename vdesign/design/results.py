@@ -296,7 +296,7 @@ class Weapon(Design):
     @property
     def inputs(self) -> dict[str, Any]:
         program, inputs = self.program, {}
-        scope = scopes(program, self.settings)[0]
+        scope = self.scopes[0]
         for each in program.inputs:
             if each.ignored or (each.applies and not program.evaluate(each.applies, scope)):
                 continue

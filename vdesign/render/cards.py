@@ -313,7 +313,7 @@ def _row_height(panel: Panel) -> float:
     stretch = min(1, _WIDTH / sum(panel.widths))
     columns = zip(panel.table.columns, panel.sizes, panel.widths, strict=True)
     return _LINE * max(
-        size * max(1, ceil(ems(str(cell.bare)) * size / (width * stretch)))
+        size * max(1, ceil(ems(text) * size / (width * stretch)))
         for column, size, width in columns
-        for cell in column.cells[:20]
+        for text in column.texts
     )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from vdesign.base.tables import Column, Table
@@ -36,7 +36,7 @@ class Handout(NamedTuple):
     """Of `pages`, `faces` and `sections`, only the layout's own is filled."""
 
     options: Options
-    pages: Sequence[Page] = ()
+    pages: Iterable[Page] = ()  # made one by one, as they are printed
     faces: Sequence[Face] = ()
     sections: Sequence[Section] = ()
     working: Sequence[Derivation] = ()
@@ -54,7 +54,7 @@ def handout_of(designs: Sequence[Design], options: Options) -> Handout:
     sheets = sheets_of(designs, options.metric)
     if options.layout == "cards":
         return handout._replace(faces=[face for sheet in sheets for face in faces_of(sheet)])
-    return handout._replace(pages=list(map(page_of, sheets)))
+    return handout._replace(pages=map(page_of, sheets))
 
 
 def page_of(sheet: Sheet) -> Page:

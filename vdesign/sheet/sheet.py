@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache, partial
-from operator import call
+from itertools import chain, compress, repeat
+from operator import attrgetter, call, is_
 from typing import Any, NamedTuple
 
 from attrs import define, evolve
 
 from vdesign.base.tables import ESTIMATE, MARKS, NOTHING, OVERRIDDEN, Cell, Column, Table
 from vdesign.design.entries import Compound
-from vdesign.design.evaluation import scopes
 from vdesign.design.results import SUMMARY, Card, Design, Weapon
 from vdesign.design.settings import OVERRIDE, Override
 from vdesign.runtime.primitives import FAULTS
@@ -22,6 +22,7 @@ from vdesign.sheet.metric import metric_cell, metric_words
 from vdesign.sheet.notes import Sentence, worded
 
 SECRET = "For the game master"  # the heading of `secrets`
+_COLUMNS, _CELLS, _MARK = map(attrgetter, ("columns", "cells", "mark"))
 _CARD_PURPOSES = {"headline": ("damage",)}
 
 
@@ -115,12 +116,14 @@ class Sheet:
     @property
     def sentences(self) -> list[Sentence]:
         """Each note once, with the lines that it is about."""
+        if self.height == 1:
+            return list(dict.fromkeys([Sentence(str(note.cells[0].value)) for note in self.notes]))
         return worded(self.notes, self.leads)[0]
 
     @property
     def marks(self) -> set[str]:
-        columns = [*self.columns, *self.details, *(c for t in self.tables for c in t.columns)]
-        return {cell.mark for column in columns for cell in column.cells}
+        columns = chain(self.columns, self.details, *map(_COLUMNS, self.tables))
+        return set(map(_MARK, chain.from_iterable(map(_CELLS, columns))))
 
     @property
     def prose(self) -> list[str]:
@@ -153,7 +156,7 @@ class Sheet:
 
 
 def purposes_of(weapon: Weapon) -> Mapping[str, Sequence[str]]:
-    program, scope = weapon.program, scopes(weapon.program, weapon.settings)[0]
+    program, scope = weapon.program, weapon.scopes[0]
 
     def holds(definition: str) -> bool:
         try:
@@ -177,8 +180,10 @@ def _gathered(*lines: Purpose) -> Mapping[str, Sequence[str]]:
 
 def footnotes(*sheets: Sheet) -> list[str]:
     """What the marks on some sheets mean."""
-    marks = set().union(*(sheet.marks for sheet in sheets))
-    return [note for mark, note in MARKS.items() if mark in marks]
+    marks: set[str] = set()
+    for sheet in sheets:
+        marks |= sheet.marks
+    return list(compress(MARKS.values(), map(marks.__contains__, MARKS)))
 
 
 def with_parts(designs: Sequence[Design]) -> list[Design]:
@@ -212,7 +217,8 @@ def _weapon_sheet(weapon: Weapon, metric: bool) -> Sheet:
     layout, outcomes = _layout(weapon.program, metric), weapon.outcomes
     shown, guessed = [each.shown for each in outcomes], [each.estimates for each in outcomes]
     stat = list(map(call, layout.stats, zip(*shown, *guessed, strict=True))).__getitem__
-    notes = zip(layout.notes, zip(*[each.notes for each in outcomes], strict=True), strict=True)
+    texts = list(zip(*[each.notes for each in outcomes], strict=True))
+    notes = compress(zip(layout.notes, texts, strict=True), map(any, texts))
     place = weapon.program.places.get(SUMMARY)
     summary = (place is not None and outcomes[0].stats[place]) or ""
     sheet = Sheet(
@@ -222,7 +228,7 @@ def _weapon_sheet(weapon: Weapon, metric: bool) -> Sheet:
         [layout.lead(*weapon.rounds)] if layout.lead else [],
         list(filter(None, map(stat, layout.columns))),
         list(filter(None, map(stat, layout.details))),
-        [note(texts) for note, texts in notes if any(texts)],
+        [note(own) for note, own in notes],
         metric,
         [sheet_of(part, metric) for part in weapon.references.values()],
     )
@@ -302,9 +308,7 @@ def _layout(program: Program, metric: bool) -> _Layout:
     return _Layout(
         [
             remembered(
-                partial(
-                    _stat_column, stat, metric, optional.get(stat.name, True), stat.name in zeros
-                )
+                _column_maker(stat, metric, optional.get(stat.name, True), stat.name in zeros)
             )
             for stat in program.visible
         ],
@@ -315,22 +319,26 @@ def _layout(program: Program, metric: bool) -> _Layout:
     )
 
 
-def _stat_column(
-    stat: Stat, metric: bool, optional: bool, hides_zero: bool, figures: tuple[Any, ...]
-) -> Column | None:
-    """`figures` has the stat's value on each line, and then whether each is an estimate."""
-    lines, unit = len(figures) // 2, stat.form.unit
-    cells = [
-        NOTHING
-        if value is None or (hides_zero and value == 0)
-        else Cell(value, unit if _is_figure(value) else "", ESTIMATE if guessed else "")
-        for value, guessed in zip(figures, figures[lines:], strict=False)
-    ]
-    if (optional or hides_zero) and cells.count(NOTHING) == lines:
-        return None
-    if metric:
-        cells = [metric_cell(cell, stat.form) for cell in cells]
-    return Column(stat.name, stat.label, tuple(cells))
+def _column_maker(
+    stat: Stat, metric: bool, optional: bool, hides_zero: bool
+) -> Callable[[tuple[Any, ...]], Column | None]:
+    name, label, unit = stat.name, stat.label, stat.form.unit
+
+    def make(figures: tuple[Any, ...]) -> Column | None:
+        """`figures` has the stat's value on each line, and then whether each is an estimate."""
+        lines, cells = len(figures) // 2, []
+        for line in range(lines):
+            value, mark = figures[line], ESTIMATE if figures[lines + line] else ""
+            if value is None or (hides_zero and value == 0):
+                cells.append(NOTHING)
+                continue
+            cell = Cell(value, unit if type(value) is float or _is_figure(value) else "", mark)
+            cells.append(metric_cell(cell, stat.form) if metric else cell)
+        if (optional or hides_zero) and all(map(is_, cells, repeat(NOTHING))):
+            return None
+        return Column(name, label, tuple(cells))
+
+    return make
 
 
 def _is_figure(value: float | Words) -> bool:
@@ -343,7 +351,7 @@ def _is_figure(value: float | Words) -> bool:
 
 
 def _note_column(id_: str, metric: bool, texts: Iterable[Words | None]) -> Column:
-    cells = (Cell(metric_words(text) if metric else text) if text else NOTHING for text in texts)
+    cells = [Cell(metric_words(text) if metric else text) if text else NOTHING for text in texts]
     return Column(id_, "", tuple(cells))
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import accumulate, repeat
 from typing import Any
 
 from attrs import define, field
@@ -13,6 +14,7 @@ from vdesign.base.source import Source, Span
 from vdesign.syntax.parsers import unquote
 
 _FIELD = re.compile(r"([^:]*?)\s*:\s*")
+_LINE = re.compile(r".*\n[\s;]*")  # of a FIELDS token
 _OPENING = re.compile(r"(?:\s|#.*)*+\{")
 _CLAUSE = re.compile(r"(\w+)[\s:]*")
 
@@ -33,12 +35,12 @@ class Line:
 
     @property
     def name(self) -> Span:
-        return self.span.within(*self._head().span(1))
+        return Span(self.source, self.start, self.start + self._head().end(1))
 
     @property
     def value(self) -> Span:
-        whole = self.span
-        return Span(self.source, min(self.start + self._head().end(), whole.end), whole.end)
+        end = self.span.end
+        return Span(self.source, min(self.start + self._head().end(), end), end)
 
     def _head(self) -> re.Match[str]:
         head = (_CLAUSE if self.is_clause else _FIELD).match(self.text)
@@ -112,6 +114,10 @@ def draft(source: Source, tokens: list[Any]) -> Draft:
     for token in body:
         if isinstance(token, Draft):
             entries.append(token)
+        elif token.type == "FIELDS":
+            texts = _LINE.findall(token)
+            starts = accumulate(map(len, texts), initial=start_of(token))
+            fields += map(Line, repeat(source), starts, texts)
         elif token.type == "FIELD":
             fields.append(Line(source, token.start_pos or 0, token.value))
         elif token.type == "CLAUSE":

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from typing import Any, NamedTuple
+from functools import lru_cache
+from typing import Any, Literal, NamedTuple
 
 from lark import Token, Tree, UnexpectedInput
 
@@ -15,6 +16,7 @@ from vdesign.base.source import Span
 from vdesign.syntax.designs import start_of
 from vdesign.syntax.parsers import parser, unquote
 
+_ZEROS = str.maketrans("123456789", "0" * 9)
 _STARTS = ("amount", "items", "rate", "condition")
 _OPENERS = re.compile(r"\.\.|…|(?<![\w-])(?:or|any)(?![\w-])", re.IGNORECASE)
 _NEAR_RANGE = re.compile(
@@ -199,8 +201,26 @@ def parse_condition(value: Span) -> Condition:
 
 
 def _parse(value: Span, start: str, wanted: str) -> list[Token | None]:
-    children = _tree(value, start, wanted, _STARTS).children
-    return [child if isinstance(child, Token) else None for child in children]
+    text = value.text
+    if (places := len(text) < _SHORT and _places(text.translate(_ZEROS), start)) is not False:
+        return [
+            Token(each[0], text[each[1] : each[2]], each[1]) if each else None for each in places
+        ]
+    return _tokens(_tree(value, start, wanted, _STARTS))
+
+
+@lru_cache(maxsize=1024)
+def _places(shape: str, start: str) -> list[tuple[str, int, int] | None] | Literal[False]:
+    """The type and place of each token. Values that differ only in their digits parse alike."""
+    try:
+        tokens = _tokens(parser(*_STARTS).parse(shape, start))
+    except UnexpectedInput:
+        return False
+    return [(t.type, start_of(t), start_of(t) + len(t)) if t else None for t in tokens]
+
+
+def _tokens(tree: Tree[Any]) -> list[Token | None]:
+    return [child if isinstance(child, Token) else None for child in tree.children]
 
 
 def _tree(value: Span, start: str, wanted: str, starts: tuple[str, ...]) -> Tree[Any]:
