@@ -11,6 +11,7 @@ __version__ = "0.1.0"
 if TYPE_CHECKING:
     from vdesign.api import build
     from vdesign.api.campaign import check, diff, lock
+    from vdesign.api.importing import Imported, import_designs
     from vdesign.api.printing import Export, export
     from vdesign.api.searching import Findings, search
     from vdesign.api.site import publish
@@ -32,6 +33,7 @@ __all__ = [
     "Export",
     "Findings",
     "Fix",
+    "Imported",
     "Note",
     "Result",
     "Shot",
@@ -43,6 +45,7 @@ __all__ = [
     "check",
     "diff",
     "export",
+    "import_designs",
     "lock",
     "publish",
     "search",
@@ -53,6 +56,7 @@ __all__ = [
 _HOMES = {
     "api.site": ("publish",),
     "api": ("build",),
+    "api.importing": ("Imported", "import_designs"),
     "api.printing": ("Export", "export"),
     "api.campaign": ("check", "diff", "lock"),
     "design.results": ("Design", "Note", "Result"),

@@ -7,6 +7,7 @@ import io
 import os
 import sys
 from importlib import import_module
+from keyword import iskeyword
 from typing import Any
 
 from vdesign import __version__
@@ -24,6 +25,7 @@ _COMMANDS = (
     "check",
     "explain",
     "rules",
+    "import",
     "search",
     "versus",
     "diff",
@@ -45,7 +47,8 @@ class _Commands(click.Group):
             from vdesign.base.names import did_you_mean
 
             ctx.fail(f"there is no command {cmd_name!r}; {did_you_mean(cmd_name, _COMMANDS)}")
-        command: click.Command = import_module(f"vdesign.cli.{cmd_name}").command
+        module = cmd_name + "_" * iskeyword(cmd_name)
+        command: click.Command = import_module(f"vdesign.cli.{module}").command
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
@@ -73,7 +76,8 @@ def main() -> None:
             vdesign(prog_name="vdesign", windows_expand_args=False)
         finally:
             gc.freeze()  # Python collects once more on its way out.
-            sys.stdout.flush()
+            if not sys.stdout.closed:  # The language server closes it.
+                sys.stdout.flush()
     except OSError as error:  # Such as a full disk under standard output.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes it again.
         place = error.filename or "the output cannot be written"

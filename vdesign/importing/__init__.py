@@ -1,0 +1,1 @@
+"""Turn tables and lines of prose into designs."""
