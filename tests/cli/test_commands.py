@@ -130,7 +130,7 @@ def test_explain_gives_arithmetic_page_and_grade(run):
     done = run("explain", "-", "tes", "cps", "--formulas", stdin=TANK_GUN)
 
     assert "CPS = $1,175.04  [p. VE108, checked]" in done.stdout
-    assert "73.44 lb (cased WPS) × $2/lb (round price) × 8 (APFSDS ammo)" in done.stdout
+    assert "73.44 lb (WPS with a standard case) × $2/lb (price by the pound)" in done.stdout
     assert "rule shell_price = cased_wps × round_price × ammo.cps" in done.stdout
     assert "checked        The rule reproduces" in done.stdout
 

@@ -2,10 +2,11 @@
 
 import re
 
-from support import design, gun
+import pytest
+from support import SPECS, design, gun
 
 import vdesign
-from vdesign.explain.working import workings
+from vdesign.explain.working import whole_working, workings
 from vdesign.render.working import render_working, render_workings
 
 TANK_GUN = gun(bore="120 mm", technology="smoothbore", barrel="long", ammo="APFSDS")
@@ -16,6 +17,18 @@ def told(source, stat, **choice):
     """The working of a stat, on one line."""
     text = render_working(vdesign.working(design(source, **choice), stat))
     return " ".join(re.sub("[│├└─]", "", text).split())
+
+
+def test_damage_reads_like_the_book():
+    text = told(RIFLE, "damage")
+    assert "7.62 mm (bore) × 0.9 (long barrel) = 6.858" in text
+    assert "a fraction over 0.8 rounds up: 7d" in text
+    assert "7d, with armor divisor (2) for AP ammo: 7d(2)" in text
+
+
+def test_a_ballistas_damage_is_traced_to_its_strength():
+    text = told('thrower "B" { tl: 3; projectile: bolt; strength: 30 }', "damage")
+    assert "3 (ST 29 to 30) + 1 = 4" in text and "the row for 30 (strength)" in text
 
 
 def test_a_rule_that_only_passes_a_value_on_is_no_step():
@@ -45,8 +58,9 @@ def test_a_patch_is_named_with_what_it_displaced():
 
 
 def test_a_patch_that_makes_no_difference_is_not_cited():
-    assert "patch" not in told(gun(), "vps")
-    assert "patch round-volume" in told(gun(bore="40 mm", ammo="HE"), "vps")
+    """54 mm does 40.5 dice, which round up to 7 sixes and down to 6; 48 mm does just 36."""
+    assert "patch dice-round-down" in told(gun(bore="54 mm"), "damage")
+    assert "patch" not in told(gun(bore="48 mm"), "damage")
 
 
 def test_a_modifier_that_a_patch_spares_is_shown():
@@ -83,3 +97,42 @@ def test_the_key_has_the_grades_that_are_cited():
 def test_formulas_give_the_names_that_a_house_rule_needs():
     text = render_working(vdesign.working(design(RIFLE), "damage"), formulas=True)
     assert "rule kinetic_damage = " in text and "barrel_damage" in text
+
+
+_CODE = re.compile(
+    r"""[a-z_]{2}\(|[{}_*]|\w ?\^ ?\w|\b(?:cases|else|then|either|input)\b|\bnone \("""
+)
+_NUMBER = r"-?\$?\d[\d,]*(?:\.\d+)?"
+_ARITHMETIC = re.compile(rf"({_NUMBER}(?: [×÷+−] {_NUMBER})+) = ({_NUMBER})")
+_LABELS_AND_UNITS = re.compile(r" \((?:[^()]|\([^()]*\))*\)|(?<=\d)(?: [a-zA-Z][\w·^/]*|/\w+)")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "rules", [{}, {"rulebook": "ve2"}, {"with_patches": ["fourth-edition"]}], ids=str
+)
+def test_no_shipped_design_shows_code_an_empty_step_or_a_wrong_sum(rules):
+    result = vdesign.build(
+        SPECS / "armory", SPECS / "arsenal", SPECS / "published", SPECS / "vehicles", **rules
+    )
+    assert len({each.kind for each in result.designs}) >= 8
+    sums = 0
+    for each in result.designs:
+        for line in range(len(each.rounds) or 1):
+            for step in (step for top in whole_working(each, line) for step in top.walk()):
+                texts = [sentence.text for sentence in step.lines]
+                place = each.name, step.name, texts
+                assert texts and all(texts) and step.value not in texts, place
+                assert not _CODE.search(" ".join([step.name, *texts]).replace(step.value, "")), (
+                    place
+                )
+                for text in texts:
+                    if found := _ARITHMETIC.match(_LABELS_AND_UNITS.sub("", text)):
+                        left, right = (_python(side) for side in found.groups())
+                        assert eval(left) == pytest.approx(float(right), rel=1e-4, abs=1e-4), place
+                        sums += 1
+    assert sums > 1000
+
+
+def _python(arithmetic):
+    return arithmetic.translate(str.maketrans("×÷−", "*/-", "$,"))

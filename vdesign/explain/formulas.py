@@ -304,7 +304,7 @@ class Formulas:
         ]
         if inner.shown == result.shown or result.value is None:
             return inner
-        words = [f"{how} {f'{p.shown} for {p.row}' if p.row else p.text}" for how, p in parts]
+        words = [f"{how} {_as_part(each, how)}" for how, each in parts]
         manner = f"with {listing(words)}:" if parts else "written"
         return then(operand(inner), result, f"{manner} {result.shown}", *(p for _, p in parts))
 
@@ -335,6 +335,12 @@ def state(term: Phrase) -> Reason:
             "", f"{term.name} {'applies' if term.value else 'does not apply'}", steps=term.steps
         )
     return Reason(term.name or "it", f"is {term.shown}", steps=term.steps, before=term.before)
+
+
+def _as_part(term: Phrase, introduction: str) -> str:
+    if term.row:
+        return f"{term.shown} for {term.row}"
+    return term.shown if term.name and term.name in introduction else term.text
 
 
 def _words(expression: x.Expression) -> str:

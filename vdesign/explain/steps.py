@@ -62,7 +62,7 @@ def told_once(steps: Iterable[Step]) -> list[Step]:
         return evolve(step, children=tuple(map(shortened, children)))
 
     def shortened(step: Step) -> Step:
-        name = names.setdefault((step.value, step.lines), step.name)
+        name = names.get((step.value, step.lines), step.name)
         if name == step.name or all(line.is_remark for line in step.lines):
             return pruned(step)
         return Step(step.name, step.value, None, (Sentence(f"as for {name}", is_remark=True),))

@@ -187,7 +187,7 @@ class Tracer:
         if body.is_literal and not body.reasons and not self._is_news(origin):
             return evolve(term, source="a fixed figure")
         if body.rank == Rank.TERM and body.name and not body.before and body.shown == term.shown:
-            if not is_stat:
+            if not is_stat and (body.source or not body.row):
                 return body
             if body.source:
                 return evolve(term, source=body.source, steps=body.steps, implied=body.implied)
@@ -240,11 +240,8 @@ class Tracer:
                 return evolve(term, reasons=body.reasons)
             if body.rank == Rank.TERM and body.name and not body.before:
                 return body
-            if (
-                not body.is_literal
-                or body.reasons
-                or (self._is_news(origin) and term.value is not None)
-            ):
+            is_news = self._is_news(origin) and origin.patch != table.choice.origin.patch
+            if not body.is_literal or body.reasons or (is_news and term.value is not None):
                 return evolve(term, steps=(_step(name, body, origin), *owner.steps))
         return evolve(term, source=f"from the table, for {whose}")
 
@@ -284,7 +281,7 @@ class Tracer:
             with suppress(DiagnosticError):  # It may name a rule that has since been removed.
                 former = formulas.phrase(old.expression, type_)
                 if former.shown == body.shown and not displaced:
-                    body, origin = former, old.origin
+                    origin = old.origin if _wording(former) == _wording(body) else origin
                 else:
                     words = former.shown if former.before else former.sentence
                     displaced.append(Sentence(f"in place of {words}", old.origin))
@@ -379,6 +376,10 @@ def _whose(facts: Facts) -> str:
         return f"the {design.kind} entry {design.name}"
     is_round = isinstance(facts, Counted) or facts.line
     return " ".join([design.name, *design.rounds[facts.line : facts.line + bool(is_round)]])
+
+
+def _wording(phrase: Phrase) -> list[str]:
+    return [phrase.text, *(line.text for line in phrase.before)]
 
 
 def _name(rule: d.Rule) -> str:
