@@ -273,7 +273,7 @@ def _is_printed(design: Design, claim: Claim) -> bool:
     columns = (each for each in sheet_of(design).figures if each.stat == claim.subject.name)
     cells = (cell._replace(mark="") for column in columns for cell in column.cells)
     return not set(claim.values).isdisjoint(
-        text for cell in cells for text in (str(cell), cell.bare)
+        text for cell in cells for text in (str(cell), cell.digits)
     )
 
 
