@@ -9,7 +9,6 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 from functools import lru_cache
-from math import comb
 from typing import NamedTuple
 
 from vdesign.base.figures import NOISE, exact, precise
@@ -91,15 +90,12 @@ class Dice(NamedTuple):
 @lru_cache(maxsize=256)
 def ways(count: int) -> dict[int, int]:
     """In how many ways so many dice can give each total."""
-    if not count:
-        return {0: 1}
-    return {
-        total: sum(
-            (-1) ** k * comb(count, k) * comb(total - FACES * k - 1, count - 1)
-            for k in range((total - count) // FACES + 1)
-        )
-        for total in range(count, FACES * count + 1)
-    }
+    # The coefficients of (1 + x + ... + x⁵) ** count, by J. C. P. Miller's recurrence.
+    found = [1]
+    for k in range(1, (FACES - 1) * count + 1):
+        terms = (((count + 1) * j - k) * found[k - j] for j in range(1, min(k + 1, FACES)))
+        found.append(sum(terms) // k)
+    return dict(enumerate(found, count))
 
 
 class Divisor(NamedTuple):
