@@ -38,6 +38,8 @@ _WIDEST = 300_000  # rows
 _FINISHING = 3_000  # rows, once every figure has been applied
 _SMALL = 1_000  # Up to so many rows, an evaluation costs hardly more than for one.
 _NOMINEES = 20
+_SAMPLE = 64
+_TELLING = 15  # the selectivity from which a figure tells a number's first digit
 _SELDOM = 4  # the most values that count in a plan, of an input that does not always apply
 
 
@@ -45,6 +47,13 @@ class Solution(NamedTuple):
     penalty: int
     cost: float
     values: Mapping[Variable, Any]
+
+
+class _Estimate(NamedTuple):
+    """What a figure lacked when it was last evaluated."""
+
+    share: float  # of the rows
+    variables: Iterable[Variable]
 
 
 @frozen(slots=False)
@@ -58,9 +67,21 @@ class Puzzle:
 
     @cached_property
     def usual_needs(self) -> dict[FigureTrial, list[Variable]]:
-        """What each figure reads in a design that leaves out all that it can."""
-        needs = self.blank.evaluator.needs
-        return {each: list(needs(each.definitions, each.line)) for each in self.figures}
+        """What each figure reads in most designs."""
+        evaluator = self.blank.sampled(self.domains, _SAMPLE).evaluator
+        # Words are slow to make, and read little more than the size that they tell.
+        needs = {each: evaluator.needs(each.definitions[-1:], each.line) for each in self.figures}
+        return {
+            figure: [at for at, rows in needs[figure].items() if rows.mean() > 0.4]
+            for figure in self.figures
+        }
+
+    @cached_property
+    def rare(self) -> set[Variable]:
+        """Measures that seldom apply. They can explain almost any figure, at great expense."""
+        usual = {at for needs in self.usual_needs.values() for at in needs}
+        measures = (at for at in self.domains if self.inputs[at].form.sort == "number")
+        return {at for at in measures if self.inputs[at].default and at not in usual}
 
     def is_number(self, variable: Variable) -> bool:
         return isinstance(self.domains[variable].values, Intervals)
@@ -97,10 +118,15 @@ class Puzzle:
 class Beam:
     """Keeps the rows within some slack of the least penalty, that may beat the best so far."""
 
-    def __init__(self, puzzle: Puzzle, slack: int, best: Solution | None) -> None:
+    def __init__(self, puzzle: Puzzle, slack: int, rare: bool, best: Solution | None) -> None:
+        self._rare = rare  # whether a rare measure may be given, where it has a default
         self._puzzle, self._slack, self._best = puzzle, slack, best
         self._table = evolve(puzzle.blank, verdicts={}, wanted={})
         self._waiting: dict[Trial, set[Variable]] = {}  # checks, and the variables that they lack
+        self._pending: dict[Trial, _Estimate] = {}  # figures that some rows are not judged by
+        self._futile: dict[
+            Variable, int
+        ] = {}  # how many figures a number's next digit did not help
 
     def search(self) -> Solution | None:
         puzzle, lines = self._puzzle, self._table.lines
@@ -111,37 +137,73 @@ class Beam:
         for line in range(lines):
             if lines > 1 and (rounds := puzzle.blank.program.lines):
                 self._decide(self._table.evaluator.needs([rounds.value], line))
-            figures = [each for each in puzzle.figures if each.line == line]
-            while figures and len(self._table):
-                figures.remove(figure := min(figures, key=self._effort))
-                if (growth := self._growth(figure)) > 1 and len(self._table) * growth > 3 * _SMALL:
-                    self._narrow()
-                self._apply(figure)
+            for figure in puzzle.figures:
+                if figure.line == line:
+                    self._pending[figure] = _Estimate(1, puzzle.usual_needs[figure])
+            self._apply_pending()
+        self._give_first_digits(self._table.vague)
+        self._apply_pending()
         self._make_legal()
         self._finish()
         return self._best
 
     # Applying figures
 
-    def _growth(self, figure: FigureTrial) -> int:
+    def _apply_pending(self) -> None:
+        while self._pending and len(self._table):
+            undecided = {at: rows.mean() for at, rows in self._table.undecided.items()}
+            growths = {each: self._growth(each, undecided) for each in self._pending}
+            # Of the figures that leave the table no larger, the one that is cheapest to try.
+            figure = min(
+                growths,
+                key=lambda f: (max(growths[f] / f.selectivity, 1), growths[f], -f.selectivity),
+            )
+            if growths[figure] > 2 and len(self._table) * growths[figure] > 3 * _SMALL:
+                self._narrow()
+            self._apply(figure, growths[figure])
+
+    def _growth(self, figure: FigureTrial, undecided: Mapping[Variable, float]) -> float:
         """About how many rows each must become, for a figure to be known."""
-        puzzle, decided = self._puzzle, self._table.variables
-        return prod(puzzle.breadth(at) for at in puzzle.usual_needs[figure] if at not in decided)
+        share, variables = self._pending[figure]
+        shares = {at: undecided.get(at, at not in self._table.variables) for at in variables}
+        breadths = (self._puzzle.breadth(at) ** min(n / share, 1) for at, n in shares.items())
+        return float(1 + share * (prod(breadths) - 1))
 
-    def _effort(self, figure: FigureTrial) -> float:
-        return self._growth(figure) / figure.selectivity
+    def _apply(self, figure: FigureTrial, growth: float) -> None:
+        """Decide what a figure reads, and judge by it. Rows that need far more than was planned wait."""
+        must_decide = True
+        while len(self._table):
+            needs = self._judged(figure)
+            if not needs:
+                break
+            factors = (np.where(rows, self._puzzle.breadth(at), 1.0) for at, rows in needs.items())
+            growths = reduce(np.multiply, factors)
+            limit = max(10 * growth, 10 * _SMALL / len(self._table))
+            if must_decide:
+                limit = max(limit, growths[growths > 1].min())
+            cheap = {at: rows & (growths <= limit) for at, rows in needs.items()}
+            if not (cheap := {at: rows for at, rows in cheap.items() if rows.any()}):
+                break
+            self._decide(cheap)
+            must_decide = len(self._pending) == 1
+        if figure.selectivity >= _TELLING:
+            self._give_first_digits(
+                at for at in self._table.vague if self._puzzle.reads(figure, at)
+            )
 
-    def _apply(self, figure: Trial) -> None:
-        """Decide all that a figure reads, and judge by it."""
-        while len(self._table) and (needs := self._needs(figure)):
-            if self._table.has_branched:
-                self._prune()
-            else:
-                self._decide(needs)
-        if len(self._table):
-            self._record(figure, {})
-            self._prune()
-        self._give_first_digits()
+    def _judged(self, figure: FigureTrial) -> Needs:
+        """Judge and prune by a figure, and tell what the rows that are left still lack."""
+        table, needs = self._table, self._needs(figure)
+        self._record(figure, needs)
+        table.wanted = {
+            at: np.broadcast_to(rows, table.cost.shape)
+            if table.has_branched
+            else np.broadcast_to(np.ravel(rows), len(table))
+            for at, rows in needs.items()
+        }
+        self._prune()
+        needs, self._table.wanted = self._table.wanted, {}
+        return {at: rows for at, rows in needs.items() if rows.any()}
 
     def _needs(self, trial: Trial) -> Needs:
         return self._table.evaluator.needs(trial.definitions, trial.line)
@@ -150,35 +212,33 @@ class Beam:
         table = self._table
         penalties: Iterable[Array] = trial.penalties(table.evaluator)
         self._waiting.pop(trial, None)
+        self._pending.pop(trial, None)
         if needs:
-            self._waiting[trial], known = set(needs), ~reduce(either, needs.values())
-            penalties = (each * known for each in penalties)
+            lacking = reduce(either, needs.values())
+            penalties = (each * ~lacking for each in penalties)
+            if isinstance(trial, CheckTrial):
+                self._waiting[trial] = set(needs)
+            else:
+                self._pending[trial] = _Estimate(float(np.mean(lacking)), list(needs))
         best, plainest, worst = penalties if table.has_branched else map(np.ravel, penalties)
         vague = [rows for at, rows in table.vague.items() if self._puzzle.reads(trial, at)]
         if vague and isinstance(trial, CheckTrial):
             # A check may allow a narrow band, with both ends of an order of magnitude outside it.
             table.verdicts[trial] = Verdict(best * ~reduce(either, vague), plainest)
-        elif (best == worst).all():
+        elif trial not in self._pending and (best == worst).all():
             table.settled = table.settled + best
             table.verdicts.pop(trial, None)
         else:
             table.verdicts[trial] = Verdict(best, plainest)
 
     def _judge(self, trials: Iterable[Trial]) -> None:
-        """Judge by checks as far as the rows allow, and again by figures that are in doubt."""
+        """Judge the rows that have decided all that each trial reads."""
         for trial in trials:
             if not len(self._table):
                 return
-            if isinstance(trial, CheckTrial):
-                self._record(trial, self._needs(trial))
-            elif trial not in self._table.verdicts:
-                continue
-            elif self._needs(trial):
-                self._apply(trial)
-            else:
-                self._record(trial, {})
-                if len(self._table) > _SMALL:
-                    self._prune()
+            self._record(trial, self._needs(trial))
+            if isinstance(trial, FigureTrial) and len(self._table) > _SMALL:
+                self._prune()
         self._prune()
 
     def _prune(self) -> None:
@@ -236,6 +296,10 @@ class Beam:
             applies = corners(columns.truth(table.evaluator.value(input_.applies, 0))).any(0)
         if input_.default is None:
             return np.where(applies, ~is_default, is_default)
+        if variable in puzzle.rare and not self._rare:
+            applies = applies & corners(columns.nones(table.evaluator.value(input_.value, 0))).any(
+                0
+            )
         if input_.form.sort == "list" or isinstance(options, Intervals):
             return is_default | applies
         values = np.array(options.values, float)[:, None]
@@ -276,22 +340,30 @@ class Beam:
         doubts = sum((each.plainest > each.least for each in verdicts), np.zeros(len(table), bool))
         return doubts & (table.wide[variable].width > 0)
 
-    def _give_first_digits(self) -> None:
-        while self._table.vague:
-            self._split(*next(iter(self._table.vague.items())))
+    def _give_first_digits(self, variables: Iterable[Variable]) -> None:
+        for variable in list(variables):
+            while variable in self._table.vague:
+                self._split(variable, self._table.vague[variable])
 
     def _narrow(self) -> None:
         """Add digits for as long as that makes the table smaller, which takes two figures."""
         for variable in list(self._table.wide):
-            while variable in self._table.wide and len(self._table) > _SMALL // 30:
-                figures = sum(isinstance(each, FigureTrial) for each in self._doubting(variable))
-                if figures < 2 or not (rows := self._in_doubt(variable)).any():
-                    break
-                before, waiting = self._table, dict(self._waiting)
-                self._split(variable, rows)
-                if len(self._table) > len(before):
-                    self._table, self._waiting = before, waiting
-                if len(self._table) > 0.7 * len(before):
+            figures = sum(isinstance(each, FigureTrial) for each in self._doubting(variable))
+            if figures <= self._futile.get(variable, 1):
+                continue
+            while variable in self._table.wide and len(self._table) > _SMALL // 10:
+                before = self._table, dict(self._waiting), dict(self._pending)
+                stride = len(self._table) // _SMALL + 1
+                trial = self._table = self._table.kept(np.arange(len(self._table)) % stride == 0)
+                if variable in trial.wide:
+                    self._split(variable, self._in_doubt(variable))
+                share = len(self._table) / len(trial)
+                if share >= 1 or stride > 1:
+                    self._table, self._waiting, self._pending = before
+                if share < 1 and stride > 1:
+                    self._split(variable, self._in_doubt(variable))
+                if share > 0.7:
+                    self._futile[variable] = figures
                     break
 
     # Finishing
@@ -303,7 +375,8 @@ class Beam:
             check, needs = found
             self._decide(needs)
             self._judge([check])
-            self._give_first_digits()
+            self._give_first_digits(self._table.vague)
+            self._apply_pending()
             self._table = self._table.kept(self._table.best(10 * _FINISHING))
 
     def _failure_by_default(self) -> tuple[Trial, Needs] | None:
@@ -334,6 +407,7 @@ class Beam:
             variable = max(spreads, key=spreads.__getitem__)
             self._table = table.kept(hopeful)
             self._split(variable, doubts[variable][hopeful])
+            self._apply_pending()
 
     def _nominate(self) -> None:
         """The arrays only nominate: a design is taken once the ordinary program allows it."""

@@ -8,7 +8,8 @@ those intervals, which bounds any figure that rises or falls steadily within one
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -34,7 +35,8 @@ from vdesign.searching.evaluator import Evaluator, Locals, Rule
 LINE, DIGIT = 3.0, 1.0
 _ROW = 1e-3  # The earlier row of a table wins a tie.
 _MOST_DIGITS = 8
-_DECADES = range(-5, 10)
+_USUAL = 0.75  # the share of a sample that leaves an input out
+_POWERS = (-7, -1, 0, 1, 2, 3, 4, 12)  # of ten, between which a number is first placed
 _MOST_LISTED = 100  # whole numbers or rates that are tried one by one
 _INSIDE = 1 - 1e-5  # An interval leaves out its upper end.
 
@@ -109,6 +111,8 @@ class Intervals(NamedTuple):
 
     def split(self, chosen: Array) -> tuple[Intervals, Array]:
         """Some rows with each next digit along a new axis, and the mask of those that exist."""
+        if (vast := chosen & (self.width > 10 * self.low)).any():
+            return self._decades(vast)
         chosen = chosen & (self.width > 0)
         place = np.ceil(np.log10(np.where(chosen, self.width, 1)) - 1e-6) - 1
         up, down = 10 ** np.maximum(place, 0), 10 ** np.maximum(-place, 0)
@@ -119,6 +123,12 @@ class Intervals(NamedTuple):
         width = np.where(chosen, np.where(last, 0, up / down), self.width)
         exists = digit < np.where(chosen, 10 - self.lack_digits, 1)
         return Intervals(low, width, np.where(digit, length, self.digits), self.whole), exists
+
+    def _decades(self, chosen: Array) -> tuple[Intervals, Array]:
+        power = np.rint(np.log10(np.where(chosen, self.low, 1))) + np.arange(10)[:, None]
+        low = np.where(chosen, 10 ** np.maximum(power, 0) / 10 ** np.maximum(-power, 0), self.low)
+        exists = np.where(chosen, low < self.width, np.arange(10)[:, None] == 0)
+        return self._replace(low=low, width=np.where(chosen, 9 * low, self.width)), exists
 
 
 Values = Listed | Intervals
@@ -163,10 +173,10 @@ def domain(input_: Input, variable: Variable) -> Domain:
 
 
 def _magnitudes(whole: bool, least: float | None, most: float | None) -> Intervals:
-    decades = [float(f"1e{power}") for power in _DECADES if power > 0 or not whole]
+    ends = [float(f"1e{power}") for power in _POWERS if power > 0 or not whole]
     singles = range(int(least or 0), 10) if whole else [0.0] * (least == 0)
     cells = [(np.nan, 0.0), *((float(each), 0.0) for each in singles)]
-    cells += [(x, 9 * x) for x in decades if 10 * x > (least or 0) and (most is None or x <= most)]
+    cells += [(a, b - a) for a, b in pairwise(ends) if b > (least or 0) and a <= (most or a)]
     low, width = np.array(cells).T
     return Intervals(low, width, np.ones(len(cells)), whole)
 
@@ -283,6 +293,20 @@ class Candidates:
             mask.ravel()[np.argpartition(merit, count)[count:]] = False
         return mask
 
+    def sampled(self, domains: Mapping[Variable, Domain], count: int) -> Candidates:
+        """Rows of random values, most of them defaults, that still count as undecided."""
+        random, variables = np.random.default_rng(0), {}
+        for variable, (values, costs) in domains.items():
+            is_optional = costs[-1] >= LINE
+            picks = random.integers(len(costs) > 1, len(costs), count)
+            picks[random.random(count) < _USUAL * is_optional] = 0
+            picked = values.taken(partial(np.take, indices=picks))
+            variables[variable] = (
+                picked._replace(width=np.zeros(count)) if isinstance(picked, Intervals) else picked
+            )
+        undecided = dict.fromkeys(domains, np.ones(count, bool))
+        return evolve(self, variables=variables, undecided=undecided, cost=np.zeros(count))
+
     def values(self, row: int) -> dict[Variable, Any]:
         """The plainest design of a row."""
         return {**self.fixed, **{at: each.value(row) for at, each in self.variables.items()}}
@@ -328,7 +352,7 @@ class TableEvaluator(Evaluator):
 
     def evaluate_for(self, takers: Array, node: ir.Node, line: int, bound: Locals) -> Column:
         outer, self._needs = self._needs, {}
-        column = self.evaluate(node, line, bound)
+        column = super().evaluate_for(takers, node, line, bound)
         inner, self._needs = self._needs, outer
         self._note(inner, takers)
         return column

@@ -55,6 +55,7 @@ class Evaluator:
         self._rules, self._lines_input = rules, lines_input
         self._given: dict[str, Sequence[Column]] = {}
         self._known: dict[tuple[str, int], Column] = {}
+        self._takers: Array = ALWAYS  # those who may use the value of the node in hand
 
     @property
     def lines(self) -> range:
@@ -73,7 +74,7 @@ class Evaluator:
         rule = self._rules[definition]
         at = definition, line if self._lines_input in rule.reads else 0
         if at not in self._known:
-            self._known[at] = self.evaluate(rule.body, line, {})
+            self._known[at] = self._for(ALWAYS, rule.body, line, {})
         return self._known[at]
 
     def evaluate(self, node: ir.Node, line: int, bound: Locals) -> Column:
@@ -113,11 +114,17 @@ class Evaluator:
 
     def apply(self, node: ir.Apply, line: int, bound: Locals) -> Column:
         arguments = [self.evaluate(each, line, bound) for each in node.arguments]
-        return operations.apply(node.primitive, arguments)
+        return operations.apply(node.primitive, arguments, self._takers)
 
     def evaluate_for(self, takers: Array, node: ir.Node, line: int, bound: Locals) -> Column:
         """A node whose value only the candidates of a mask will use."""
-        return self.evaluate(node, line, bound)
+        return self._for(self._takers if takers is ALWAYS else takers, node, line, bound)
+
+    def _for(self, takers: Array, node: ir.Node, line: int, bound: Locals) -> Column:
+        outer, self._takers = self._takers, takers
+        column = self.evaluate(node, line, bound)
+        self._takers = outer
+        return column
 
     def _binding(self, named: Locals, body: ir.Node, line: int, bound: Locals) -> Column:
         """A named value is worked out whether or not the body uses it, so its faults count."""

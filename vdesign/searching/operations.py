@@ -54,7 +54,8 @@ _BREAKDOWNS: dict[str, Callable[..., Array]] = {
 }
 
 
-def apply(primitive: str, arguments: Sequence[Column]) -> Column:
+def apply(primitive: str, arguments: Sequence[Column], takers: Array) -> Column:
+    """The result is right only for the candidates of the mask `takers`."""
     fault = columns.faults(arguments)
     if all(map(columns.is_constant, arguments)):
         values = (columns.as_coded(each).values[0] for each in arguments)
@@ -66,7 +67,7 @@ def apply(primitive: str, arguments: Sequence[Column]) -> Column:
         return columns.flags(columns.nones(arguments[0]), fault)
     if primitive in _ARITHMETIC or primitive in _COMPARISONS:
         return _calculate(primitive, list(map(columns.as_numbers, arguments)), fault)
-    tabulated = _tabulate(PRIMITIVES[primitive], list(map(columns.as_coded, arguments)))
+    tabulated = _tabulate(PRIMITIVES[primitive], [_coded_for(takers, each) for each in arguments])
     return columns.with_fault(tabulated, fault)
 
 
@@ -79,6 +80,13 @@ def _calculate(primitive: str, arguments: list[Numbers], fault: Array) -> Column
     if primitive in _BREAKDOWNS:
         fault = either(fault, settled(_BREAKDOWNS[primitive](result, *operands)))
     return Numbers(result, NEVER, fault)
+
+
+def _coded_for(takers: Array, column: Column) -> Coded:
+    """Numbers that no candidate will use are made alike, so that they take one call."""
+    if isinstance(column, Numbers) and takers.shape == np.shape(column.data):
+        column = column._replace(data=np.where(takers, column.data, 1.0))
+    return columns.as_coded(column)
 
 
 def _tabulate(function: Callable[..., Any], arguments: list[Coded]) -> Coded:

@@ -24,7 +24,8 @@ from vdesign.searching.evaluator import rules_of
 from vdesign.searching.trials import MISSED, CheckTrial, trials_of
 from vdesign.syntax.parsers import quote
 
-_SLACKS = (0, MISSED, 2 * MISSED)
+# For each search in turn, its slack, and whether it tries the inputs that are seldom given.
+_SEARCHES = ((0, False), (0, True), (MISSED, False), (2 * MISSED, False))
 _RECOVERABLE = ("number", "whole", "rate", "flag")
 
 
@@ -52,8 +53,8 @@ def recover(
     lines = lines or [StatLine(())]
     puzzle, best = _puzzle(rules, rules.program(kind), known, lines), None
     with np.errstate(all="ignore"):
-        for slack in _SLACKS:
-            best = Beam(puzzle, slack, best).search()
+        for slack, rare in _SEARCHES:
+            best = Beam(puzzle, slack, rare, best).search()
             if best and best.penalty <= slack:
                 break
     if not best:

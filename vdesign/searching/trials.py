@@ -11,6 +11,7 @@ from attrs import frozen
 
 from vdesign.base.figures import NOISE
 from vdesign.design.conditions import Condition
+from vdesign.runtime.program import WORDED
 from vdesign.runtime.values import Rate
 from vdesign.searching import columns
 from vdesign.searching.candidates import corners
@@ -56,7 +57,10 @@ class FigureTrial:
     @property
     def selectivity(self) -> float:
         """About one in how many rows has the figure."""
-        return 100 if self.condition.subject.form.measure and self.condition.target else 4
+        form = self.condition.subject.form
+        if form.measure and self.condition.target:
+            return 100
+        return 10 if form.sort in WORDED else 3
 
     def penalties(self, evaluator: Evaluator) -> Outlook:
         condition = self.condition
@@ -78,7 +82,7 @@ class AverageTrial(FigureTrial):
 
     @property
     def selectivity(self) -> float:
-        return 20
+        return 15
 
     def penalties(self, evaluator: Evaluator) -> Outlook:
         value = evaluator.value(self.condition.definition, self.line)
