@@ -11,6 +11,8 @@ from vdesign.design.settings import OVERRIDE
 from vdesign.syntax.designs import Draft, Line
 
 OBJECTIVES = ("minimize", "maximize")
+NEAR = "near"
+QUERIES = ("where", NEAR, *OBJECTIVES)
 
 
 class PassedOver(DiagnosticError):
@@ -26,14 +28,13 @@ def clauses(draft: Draft, *wanted: str) -> list[Line]:
 
 
 def is_search(draft: Draft) -> bool:
-    return bool(clauses(draft, *OBJECTIVES))
+    return bool(clauses(draft, NEAR, *OBJECTIVES))
 
 
 def is_open(binding: Binding) -> bool:
     draft = binding.draft
     return not binding.kind.entries and bool(
-        binding.axes
-        or (draft.clauses and binding.kind.program and clauses(draft, "where", *OBJECTIVES))
+        binding.axes or (draft.clauses and binding.kind.program and clauses(draft, *QUERIES))
     )
 
 
@@ -58,4 +59,4 @@ def keywords(kind: Kind) -> tuple[str, ...]:
     """The clauses that designs of a kind may have."""
     if not kind.program:
         return ("expect",)
-    return ("expect", OVERRIDE, *(() if kind.entries else ("where", *OBJECTIVES)))
+    return ("expect", OVERRIDE, *(() if kind.entries else QUERIES))

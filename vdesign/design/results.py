@@ -29,7 +29,19 @@ from vdesign.design.settings import (
     Setting,
 )
 from vdesign.runtime.primitives import FAULTS
-from vdesign.runtime.program import COUNT, KIND, LINES, NAME, WORDED, Form, Outcome, Program, Scope
+from vdesign.runtime.program import (
+    COUNT,
+    KIND,
+    LINES,
+    NAME,
+    WORDED,
+    Form,
+    Input,
+    Outcome,
+    Program,
+    Scope,
+    Stat,
+)
 from vdesign.syntax.designs import Draft
 
 SUMMARY = "summary"  # the stat that describes a weapon in a line
@@ -75,6 +87,15 @@ class Membership(NamedTuple):
     values: tuple[str, ...]  # of the open inputs, as printed: "7", "20 mm"
 
 
+class Aim(NamedTuple):
+    """A `near` line, and what came of it."""
+
+    subject: Stat | Input
+    ammo: str | None  # the round that it names
+    target: Any
+    result: Any
+
+
 @define(eq=False)
 class Design(ABC):
     """A legal design, of any game."""
@@ -85,6 +106,7 @@ class Design(ABC):
     membership: Membership | None = field(default=None, kw_only=True)
     # In a family's member or a search's best, each open input's value as a design would give it.
     picks: Mapping[str, str] | None = field(default=None, kw_only=True)
+    targets: Sequence[Aim] = field(default=(), kw_only=True)
 
     @property
     def file(self) -> str:

@@ -184,7 +184,9 @@ def _condition(program: Program, value: Span) -> str:
     else:
         target = _single(subject.form, operand)
     text = f"{subject.name} {relation} {target}"
-    if margin:
+    if margin and margin.text.endswith("%"):
+        text += f" +- {margin.text[:-1].rstrip()}%"
+    elif margin:
         text += f" +- {_single(subject.form, margin)}"
     if line and program.lines and program.lines.form.choice:
         text += f" for {_row(program.lines, line)}"

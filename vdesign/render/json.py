@@ -9,7 +9,7 @@ from typing import Any
 from vdesign.base.diagnostics import Diagnostic
 from vdesign.base.figures import plain_number
 from vdesign.design.entries import Compound
-from vdesign.design.results import Design, Result
+from vdesign.design.results import Aim, Design, Result, public
 from vdesign.render.terminal import inert_json
 
 FORMAT = 1
@@ -48,6 +48,8 @@ def design_data(design: Design) -> dict[str, Any]:
         "overrides": design.overrides,
         "notes": [note._asdict() for note in design.notes],
     }
+    if design.targets:
+        data["targets"] = list(map(_aim_data, design.targets))
     if picture := design.picture:
         data["image"] = picture.path
     if design.gm_only:
@@ -61,6 +63,11 @@ def design_data(design: Design) -> dict[str, Any]:
     # A house rule may call an input `name` or `file`, which must not displace the design's own.
     parts = design.references.items()
     return data | {f"{n}_design" if n in data else n: design_data(part) for n, part in parts}
+
+
+def _aim_data(aim: Aim) -> dict[str, Any]:
+    target, result = (public(aim.subject.form, each) for each in (aim.target, aim.result))
+    return {"stat": aim.subject.name, "ammo": aim.ammo, "target": target, "result": result}
 
 
 def _item_data(entry: Design) -> dict[str, Any]:

@@ -49,7 +49,10 @@ def _question(ranking: Ranking) -> str:
     aims = [
         f"{('least', 'most')[each.maximize]} {each.subject.name}" for each in ranking.objectives
     ]
-    if len(aims) > 1:
+    if targets := [each.span.text for each in ranking.targets]:
+        answer = f"the {count:,} of {among} nearest to {listing(targets)}"
+        answer += "".join(f", and then by {aim}" for aim in aims)
+    elif len(aims) > 1:
         answer = f"{count:,} of {among} on the frontier of {listing(aims)}"
     elif aims:
         answer = f"the best {count:,} of {among}, by {aims[0]}"

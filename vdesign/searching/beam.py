@@ -34,11 +34,9 @@ from vdesign.searching.candidates import (
 from vdesign.searching.columns import ALWAYS, Array, Column, either
 from vdesign.searching.trials import ILLEGAL, CheckTrial, FigureTrial, Trial
 
-_WIDEST = 300_000  # rows
 _FINISHING = 3_000  # rows, once every figure has been applied
 _SMALL = 1_000  # Up to so many rows, an evaluation costs hardly more than for one.
 _NOMINEES = 20
-_SAMPLE = 64
 _TELLING = 15  # the selectivity from which a figure tells a number's first digit
 _SELDOM = 4  # the most values that count in a plan, of an input that does not always apply
 
@@ -47,6 +45,12 @@ class Solution(NamedTuple):
     penalty: int
     cost: float
     values: Mapping[Variable, Any]
+
+
+class Effort(NamedTuple):
+    slack: int  # how far a row's penalty may exceed the least
+    width: int  # the most rows
+    rare: bool = False  # whether a rare measure may be given, where it has a default
 
 
 class _Estimate(NamedTuple):
@@ -63,23 +67,12 @@ class Puzzle:
     domains: Mapping[Variable, Domain]  # of those that are not fixed
     compulsory: Sequence[Variable]  # those that may not be left out
     checks: Sequence[CheckTrial]
-    figures: Sequence[FigureTrial]
-
-    @cached_property
-    def usual_needs(self) -> dict[FigureTrial, list[Variable]]:
-        """What each figure reads in most designs."""
-        evaluator = self.blank.sampled(self.domains, _SAMPLE).evaluator
-        # Words are slow to make, and read little more than the size that they tell.
-        needs = {each: evaluator.needs(each.definitions[-1:], each.line) for each in self.figures}
-        return {
-            figure: [at for at, rows in needs[figure].items() if rows.mean() > 0.4]
-            for figure in self.figures
-        }
+    figures: Mapping[FigureTrial, Sequence[Variable]]  # and what each reads in most designs
 
     @cached_property
     def rare(self) -> set[Variable]:
         """Measures that seldom apply. They can explain almost any figure, at great expense."""
-        usual = {at for needs in self.usual_needs.values() for at in needs}
+        usual = {at for needs in self.figures.values() for at in needs}
         measures = (at for at in self.domains if self.inputs[at].form.sort == "number")
         return {at for at in measures if self.inputs[at].default and at not in usual}
 
@@ -118,12 +111,11 @@ class Puzzle:
 class Beam:
     """Keeps the rows within some slack of the least penalty, that may beat the best so far."""
 
-    def __init__(self, puzzle: Puzzle, slack: int, rare: bool, best: Solution | None) -> None:
-        self._rare = rare  # whether a rare measure may be given, where it has a default
-        self._puzzle, self._slack, self._best = puzzle, slack, best
+    def __init__(self, puzzle: Puzzle, effort: Effort, best: Solution | None) -> None:
+        self._puzzle, self._effort, self._best = puzzle, effort, best
         self._table = evolve(puzzle.blank, verdicts={}, wanted={})
         self._waiting: dict[Trial, set[Variable]] = {}  # checks, and the variables that they lack
-        self._pending: dict[Trial, _Estimate] = {}  # figures that some rows are not judged by
+        self._pending: dict[FigureTrial, _Estimate] = {}  # figures that some rows are not judged by
         self._futile: dict[
             Variable, int
         ] = {}  # how many figures a number's next digit did not help
@@ -139,7 +131,7 @@ class Beam:
                 self._decide(self._table.evaluator.needs([rounds.value], line))
             for figure in puzzle.figures:
                 if figure.line == line:
-                    self._pending[figure] = _Estimate(1, puzzle.usual_needs[figure])
+                    self._pending[figure] = _Estimate(1, puzzle.figures[figure])
             self._apply_pending()
         self._give_first_digits(self._table.vague)
         self._apply_pending()
@@ -170,7 +162,7 @@ class Beam:
         return float(1 + share * (prod(breadths) - 1))
 
     def _apply(self, figure: FigureTrial, growth: float) -> None:
-        """Decide what a figure reads, and judge by it. Rows that need far more than was planned wait."""
+        """Decide what a figure reads, and judge by it. Rows that need far more wait."""
         must_decide = True
         while len(self._table):
             needs = self._judged(figure)
@@ -212,7 +204,8 @@ class Beam:
         table = self._table
         penalties: Iterable[Array] = trial.penalties(table.evaluator)
         self._waiting.pop(trial, None)
-        self._pending.pop(trial, None)
+        if isinstance(trial, FigureTrial):
+            self._pending.pop(trial, None)
         if needs:
             lacking = reduce(either, needs.values())
             penalties = (each * ~lacking for each in penalties)
@@ -244,7 +237,7 @@ class Beam:
     def _prune(self) -> None:
         table = self._table
         penalty = np.where(table.cost < inf, table.penalty(), ILLEGAL)
-        mask = penalty <= min(penalty.min(initial=ILLEGAL) + self._slack, ILLEGAL - 1)
+        mask = penalty <= min(penalty.min(initial=ILLEGAL) + self._effort.slack, ILLEGAL - 1)
         if best := self._best:
             mask &= (penalty < best.penalty) | (penalty == best.penalty) & (table.cost < best.cost)
         self._table = table.kept(mask)
@@ -296,7 +289,7 @@ class Beam:
             applies = corners(columns.truth(table.evaluator.value(input_.applies, 0))).any(0)
         if input_.default is None:
             return np.where(applies, ~is_default, is_default)
-        if variable in puzzle.rare and not self._rare:
+        if variable in puzzle.rare and not self._effort.rare:
             applies = applies & corners(columns.nones(table.evaluator.value(input_.value, 0))).any(
                 0
             )
@@ -317,15 +310,21 @@ class Beam:
         table, options = self._table, self._puzzle.domains[variable]
         rows = np.broadcast_to(np.ravel(rows), len(table))
         allowed = np.broadcast_to(allowed, (len(options.costs), len(table)))
-        if allowed.size > 10 * _WIDEST:
-            room = table.best(10 * _WIDEST // len(options.costs))
+        if allowed.size > 10 * self._effort.width:
+            room = table.best(10 * self._effort.width // len(options.costs))
             table, rows, allowed = table.kept(room), rows[room], allowed[:, room]
-        self._table = _bounded(table.branched(variable, options, rows, allowed))
+        self._table = self._bounded(table.branched(variable, options, rows, allowed))
+
+    def _bounded(self, table: Candidates) -> Candidates:
+        """Branches stay apart, unless most of their rows do not exist or there are too many."""
+        mask = table.best(self._effort.width)
+        is_dense = len(table) / 3 <= np.count_nonzero(mask) < self._effort.width
+        return table if is_dense else table.kept(mask)
 
     # Adding digits
 
     def _split(self, variable: Variable, rows: Array) -> None:
-        self._table = _bounded(self._table.split(variable, rows))
+        self._table = self._bounded(self._table.split(variable, rows))
         trials = sorted(self._doubting(variable), key=_precision, reverse=True)
         woken = [t for t, lacks in self._waiting.items() if variable in lacks and t not in trials]
         self._judge(trials + woken)
@@ -420,12 +419,6 @@ class Beam:
             if self._puzzle.is_legal(nominee.values):
                 self._best = nominee
                 return
-
-
-def _bounded(table: Candidates) -> Candidates:
-    """Branches stay apart, unless most of their rows do not exist or there are too many."""
-    mask = table.best(_WIDEST)
-    return table if len(table) <= 3 * np.count_nonzero(mask) < 3 * _WIDEST else table.kept(mask)
 
 
 def _precision(trial: Trial) -> float:

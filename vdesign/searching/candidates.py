@@ -293,7 +293,7 @@ class Candidates:
             mask.ravel()[np.argpartition(merit, count)[count:]] = False
         return mask
 
-    def sampled(self, domains: Mapping[Variable, Domain], count: int) -> Candidates:
+    def sampled(self, domains: Mapping[Variable, Domain], count: int = 64) -> Candidates:
         """Rows of random values, most of them defaults, that still count as undecided."""
         random, variables = np.random.default_rng(0), {}
         for variable, (values, costs) in domains.items():

@@ -9,7 +9,7 @@ from attrs import evolve
 from vdesign.base.diagnostics import Diagnostic
 from vdesign.base.names import excerpt, listing
 from vdesign.design.conditions import Condition, unmet
-from vdesign.searching.goals import Query, Target
+from vdesign.searching.goals import Objective, Query, Target
 from vdesign.searching.solving import solve
 from vdesign.searching.space import Member, Space
 
@@ -21,9 +21,10 @@ def why_empty(space: Space, query: Query) -> list[Diagnostic]:
         return _why_illegal(space)
     if not _is_possible(space, Query(query.conditions)):
         return [_why_unmet(space, query)]
-    names = listing((f"`{each.subject.name}`" for each in query.objectives), "and")
+    aims: list[Condition | Objective] = [*(t.condition for t in query.targets), *query.objectives]
+    names = listing((f"`{each.subject.name}`" for each in aims), "and")
     message = f"no member of {_quoted(space)} that fits has a value for {names}"
-    return [Diagnostic("no-match", message, query.objectives[0].span)]
+    return [Diagnostic("no-match", message, aims[0].span)]
 
 
 def _quoted(space: Space) -> str:

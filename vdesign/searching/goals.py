@@ -9,25 +9,28 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any, Literal, NamedTuple, TypeVar
 
-from vdesign.base.diagnostics import DiagnosticError, error_at
-from vdesign.base.figures import NOISE
+from vdesign.base.diagnostics import Diagnostic, DiagnosticError, error_at, suggest
+from vdesign.base.figures import NOISE, exact
 from vdesign.base.source import Span
 from vdesign.compiler.notation import average_id
 from vdesign.design.binding import Binding
-from vdesign.design.clauses import OBJECTIVES, clauses, keyword
+from vdesign.design.clauses import NEAR, OBJECTIVES, QUERIES, clauses, keyword
 from vdesign.design.conditions import (
     Condition,
     check_clauses,
     find_subject,
     read_condition,
+    read_order,
     unordered,
 )
 from vdesign.design.reading import is_numeric
 from vdesign.runtime.program import Input, Program, Stat
 from vdesign.runtime.values import Damage
 from vdesign.syntax.designs import Line
+from vdesign.syntax.values import parse_condition
 
 _MOST_OBJECTIVES = 2
+_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _LEAST_RATIO = 1e-30
 _PRINTED = 1e-5  # what printing a multiplier to six digits may have lost
 _Line = TypeVar("_Line")
@@ -54,6 +57,7 @@ class Target(NamedTuple):
 
     condition: Condition
     metric: Literal["ratio", "difference", "shortfall"]
+    typed: float | str | None = None  # the figure itself, where the condition has its order
 
     @property
     def without_line(self) -> float:
@@ -125,18 +129,65 @@ def read_query(binding: Binding) -> Query:
     """Raises every mistake in the design, but for those that depend on the values it is given."""
     conditions: list[Condition] = []
     objectives: list[Objective] = []
-    for clause in clauses(binding.draft, "where", *OBJECTIVES):
+    targets: list[Target] = []
+    for clause in clauses(binding.draft, *QUERIES):
         try:
             if keyword(clause) == "where":
-                conditions.append(read_condition(binding.program, clause.value))
+                conditions.append(_condition(binding.program, clause.value))
+            elif keyword(clause) == NEAR:
+                targets.append(_target(binding.program, clause.value, targets))
             else:
                 objectives.append(_objective(binding.program, clause, objectives))
         except DiagnosticError as error:
             binding.problems += error.diagnostics
+    if targets and len(objectives) == _MOST_OBJECTIVES:
+        message = "a search with `near` has at most one objective, which breaks ties"
+        hint = "turn one into a limit, with `where`"
+        binding.problems.append(Diagnostic("limit", message, objectives[-1].span, hint))
     binding.problems += check_clauses(binding, legal=False)
     if binding.problems or binding.spoiled:
         raise DiagnosticError(*binding.problems)
-    return Query(tuple(conditions), tuple(objectives))
+    return Query(tuple(conditions), tuple(objectives), targets=tuple(targets))
+
+
+def _condition(program: Program, value: Span) -> Condition:
+    condition = read_condition(program, value)
+    subject, target = condition.subject, condition.target
+    if not (_is_penalty(subject) and isinstance(target, float)):
+        return condition
+    if target > 0 or (target == 0 and condition.relation in ("<=", ">")):
+        name, relation, operand, *_ = parse_condition(value)
+        meant = f"{name.text} {_MIRRORED.get(relation, relation)} {exact(-target)}"
+        hint = suggest(Span(value.source, name.start, operand.end), meant)
+        raise error_at(
+            "bad-value", f"`{subject.name}` is a penalty, so it is 0 or less", value, hint
+        )
+    return condition
+
+
+def _is_penalty(subject: Stat | Input) -> bool:
+    return isinstance(subject, Stat) and subject.scale == "penalty"
+
+
+def _target(program: Program, value: Span, earlier: list[Target]) -> Target:
+    name, relation, operand, margin, _ = parse_condition(value)
+    advice = "for a limit, a margin or an exact match, use `where`"
+    if relation != "=" or margin:
+        raise error_at("bad-value", f"`{NEAR}` takes a stat, `=` and one value", value, advice)
+    condition = _condition(program, value)
+    subject, typed = condition.subject, condition.target
+    if typed is None or subject.form.sort == "flag":
+        raise error_at("bad-value", f"nothing is nearly `{operand.text}`", operand, advice)
+    if any((t.condition.subject, t.condition.line) == (subject, condition.line) for t in earlier):
+        raise error_at("repeated-objective", f"`{subject.name}` already has a target", name)
+    if isinstance(typed, str):
+        if not (isinstance(subject, Stat) and subject.order):
+            raise unordered(subject, name, advice)
+        condition = condition._replace(
+            definition=subject.order, target=read_order(subject, operand)
+        )
+    is_score = subject.form.choice or (isinstance(subject, Stat) and subject.scale)
+    return Target(condition, "difference" if is_score or not condition.target else "ratio", typed)
 
 
 def _objective(program: Program, clause: Line, earlier: list[Objective]) -> Objective:
@@ -150,6 +201,9 @@ def _objective(program: Program, clause: Line, earlier: list[Objective]) -> Obje
         order or is_numeric(subject.form) or subject.form.choice or subject.form.sort == "flag"
     ):
         raise unordered(subject, name)
+    if word == "minimize" and _is_penalty(subject):
+        message = f"`{subject.name}` is a penalty, so its least value is its worst"
+        raise error_at("bad-value", message, clause.span, suggest(clause.name, "maximize"))
     if any(each.subject is subject for each in earlier):
         raise error_at("repeated-objective", f"`{subject.name}` is already an objective", name)
     if len(earlier) == _MOST_OBJECTIVES:

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,14 +19,19 @@ from vdesign.compiler.rulebook import Rulebook
 from vdesign.design.conditions import Condition, as_printed, describe
 from vdesign.design.evaluation import scopes
 from vdesign.runtime.program import Input, Program
-from vdesign.searching.beam import Beam, Puzzle
+from vdesign.searching.beam import Beam, Effort, Puzzle
 from vdesign.searching.candidates import Candidates, Variable, domain, domain_among, variables_of
 from vdesign.searching.evaluator import rules_of
 from vdesign.searching.trials import MISSED, CheckTrial, trials_of
 from vdesign.syntax.parsers import quote
 
-# For each search in turn, its slack, and whether it tries the inputs that are seldom given.
-_SEARCHES = ((0, False), (0, True), (MISSED, False), (2 * MISSED, False))
+_EFFORTS = (
+    Effort(0, 30_000),
+    Effort(0, 100_000, rare=True),
+    Effort(MISSED, 100_000),
+    Effort(2 * MISSED, 20_000),
+)
+_USUALLY = 0.4
 _RECOVERABLE = ("number", "whole", "rate", "flag")
 
 
@@ -51,11 +57,12 @@ def recover(
 ) -> Recovery | None:
     """None if no legal design has the known inputs. A set among them is a choice of values."""
     lines = lines or [StatLine(())]
-    puzzle, best = _puzzle(rules, rules.program(kind), known, lines), None
+    best = None
     with np.errstate(all="ignore"):
-        for slack, rare in _SEARCHES:
-            best = Beam(puzzle, slack, rare, best).search()
-            if best and best.penalty <= slack:
+        puzzle = _puzzle(rules, rules.program(kind), known, lines)
+        for effort in _EFFORTS:
+            best = Beam(puzzle, effort, best).search()
+            if best and best.penalty <= effort.slack:
                 break
     if not best:
         return None
@@ -94,14 +101,29 @@ def _puzzle(
         for line in range(count)
         if not line or (program.lines and program.lines.name in definitions[check.fails].reads)
     ]
-    figures = [
+    trials = (
         trial
         for number, line in enumerate(lines)
         for figure in line.figures
         for trial in trials_of(figure, min(number, count - 1))
-    ]
+    )
+    figures = {
+        each: [at for at in _usual_needs(rules, program, each.definitions[-1]) if at in domains]
+        for each in trials
+    }
     blank = Candidates(program, definitions, count, fixed)
     return Puzzle(blank, inputs, domains, list(chosen), checks, figures)
+
+
+@lru_cache(maxsize=256)
+def _usual_needs(rules: Rulebook, program: Program, definition: str) -> list[Variable]:
+    """What a definition reads in most of a sample of designs."""
+    fixed = dict(_fixed(program, {}, [StatLine(())]))
+    inputs = {at: each for each in program.inputs for at in variables_of(each, 1)}
+    domains = {at: domain(each, at) for at, each in inputs.items() if at not in fixed}
+    sample = Candidates(program, rules_of(rules, program.kind), 1, fixed).sampled(domains)
+    needs = sample.evaluator.needs([definition], 0)
+    return [at for at, rows in needs.items() if rows.mean() > _USUALLY]
 
 
 def _fixed(

@@ -11,12 +11,12 @@ from vdesign.base import limits
 from vdesign.base.diagnostics import Diagnostic, DiagnosticError, error_at
 from vdesign.base.host import is_wpn
 from vdesign.design.binding import Binding
-from vdesign.design.conditions import Condition, as_printed, check_clauses, concerned
+from vdesign.design.conditions import Condition, as_printed, check_clauses, concerned, describe
 from vdesign.design.evaluation import scopes
 from vdesign.design.kinds import evaluate
-from vdesign.design.results import Design, Family, Membership, Weapon
+from vdesign.design.results import Aim, Design, Family, Membership, Weapon
 from vdesign.searching.conflicts import why_empty
-from vdesign.searching.goals import Objective, Query
+from vdesign.searching.goals import Objective, Query, Target
 from vdesign.searching.solving import solve
 from vdesign.searching.space import Member, Space
 from vdesign.syntax.designs import Draft
@@ -43,6 +43,7 @@ class Ranking:
     conditions: tuple[Condition, ...]
     objectives: tuple[Objective, ...]
     entries: list[Entry]  # best first; with two objectives, the frontier, best on the first
+    targets: tuple[Condition, ...] = ()  # its `near` lines
 
 
 @frozen
@@ -55,7 +56,7 @@ class Search:
     def designs(self) -> tuple[list[Design], Binding | None]:
         """A family's members; or a search's best, under the search's own name, and its binding."""
         space, query = self.space, self.query
-        if query.objectives or not space.axes:
+        if query.is_ranked or not space.axes:
             (best,) = self._members(query)
             return [self._weapon(best, space.binding.draft.name)], best.binding
         members = self._members(query._replace(most=limits.FAMILY_ROWS + 1, any_will_do=True))
@@ -71,7 +72,10 @@ class Search:
             for weapon, member in zip(self._table(members), members, strict=True)
         ]
         name = space.binding.draft.name
-        return Ranking(name, space.size, space.names, query.conditions, query.objectives, entries)
+        targets = tuple(each.condition for each in query.targets)
+        return Ranking(
+            name, space.size, space.names, query.conditions, query.objectives, entries, targets
+        )
 
     def _members(self, query: Query) -> list[Member]:
         """At least one, with its `expect` lines checked."""
@@ -116,6 +120,7 @@ class Search:
         weapon = Weapon(name, draft, member.binding.settings, rules, program, member.outcomes)
         lines = member.binding.lines
         weapon.picks = {each: lines[each].value.text for each in self.space.names if each in lines}
+        weapon.targets = [_aim(member.binding, each) for each in self.query.targets]
         return weapon
 
     def _first_of_each_problem(self, members: list[Member]) -> list[Diagnostic]:
@@ -124,7 +129,7 @@ class Search:
         for member in members:
             for problem in member.binding.problems:
                 found.setdefault(problem.code, self._about(member, problem))
-            if member is members[0] or not self.query.objectives:
+            if member is members[0] or not self.query.is_ranked:
                 for problem in check_clauses(member.binding, legal=True):
                     found.setdefault(problem.span, self._about(member, problem))
         return list(found.values())
@@ -135,10 +140,22 @@ class Search:
         return evolve(problem, message=f"{problem.message}, in {self.space.title(member)}")
 
 
+def _aim(binding: Binding, target: Target) -> Aim:
+    program, condition = binding.program, target.condition
+    line = concerned(program, scopes(program, binding.settings), condition)[0]
+    ammo = None
+    if program.lines and condition.line is not None:
+        ammo = describe(program.lines.form, condition.line)
+    result = program.evaluate(condition.subject.value, line)
+    return Aim(condition.subject, ammo, target.typed, result)
+
+
 def _entry(weapon: Weapon, binding: Binding, query: Query, bind: Bind) -> Entry:
     program = binding.program
     lines = scopes(program, binding.settings)
-    readings = [(each.subject, lines[:1]) for each in query.objectives]
+    aims = (each.condition for each in query.targets)
+    readings = [(each.subject, concerned(program, lines, each)[:1]) for each in aims]
+    readings += ((each.subject, lines[:1]) for each in query.objectives)
     readings += ((each.subject, concerned(program, lines, each)) for each in query.conditions)
     texts: dict[str, str] = {}
     for subject, relevant in readings:

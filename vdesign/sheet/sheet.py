@@ -12,10 +12,10 @@ from attrs import define, evolve
 
 from vdesign.base.tables import ESTIMATE, MARKS, NOTHING, OVERRIDDEN, Cell, Column, Table
 from vdesign.design.entries import Compound
-from vdesign.design.results import SUMMARY, Card, Design, Weapon
+from vdesign.design.results import SUMMARY, Card, Design, Weapon, public
 from vdesign.design.settings import OVERRIDE, Override
 from vdesign.runtime.primitives import FAULTS
-from vdesign.runtime.program import Input, Program, Purpose, Stat
+from vdesign.runtime.program import Form, Input, Program, Purpose, Stat
 from vdesign.runtime.values import Prose, Quantity, Words, pieces
 from vdesign.sheet import entries
 from vdesign.sheet.metric import metric_cell, metric_words
@@ -234,9 +234,26 @@ def _weapon_sheet(weapon: Weapon, metric: bool) -> Sheet:
     )
     if weapon.overrides:
         _mark_overrides(sheet, weapon)
+    if weapon.targets:
+        sheet.tables = [*sheet.tables, _targets(weapon, metric)]
     if isinstance(weapon, Compound):
         _add_entries(sheet, weapon)
     return sheet
+
+
+def _targets(weapon: Weapon, metric: bool) -> Table:
+    """Each `near` line beside its result."""
+
+    def cell(form: Form, value: Any) -> Cell:
+        if form.choice or not isinstance(value, float):
+            return Cell(public(form, value))
+        return metric_cell(Cell(value, form.unit), form) if metric else Cell(value, form.unit)
+
+    rows = (
+        (label_of(weapon.program, of.name), ammo, cell(of.form, target), cell(of.form, result))
+        for of, ammo, target, result in weapon.targets
+    )
+    return Table.of_rows(("Near", "Ammo", "Target", "Result"), rows, "Targets", leads=1, play=False)
 
 
 def _add_entries(sheet: Sheet, design: Compound) -> None:
