@@ -196,6 +196,7 @@ def test_an_enclosed_engine_takes_its_weight_in_cubic_feet():
     assert totals(entry, 7, thrower, without_patches=PATCHES)["volume"] == near(8 + 0.8)
 
 
+@pytest.mark.slow
 def test_every_shipped_design_is_carried_or_refused_by_a_rule():
     for design in vdesign.build(SPECS / "armory", SPECS / "arsenal").designs:
         entry = "weapon" if "ss" in design.lines[0] else "stores"
@@ -252,6 +253,8 @@ BAD = 'gun "Bad" { tl: 7 }'
         ('weapon "Vulcan" { stabilization: full }', 17, "out-of-range", "17"),
         ('weapon "Vulcan" { stabilization: full }', "7..9", "bad-value", "7..9"),
         ('weapon "Vulcan" {}; minimize weight', 7, "bad-value", "minimize"),
+        ('weapon "Vulcan" { override weight = 1 lb }', 7, "bad-value", "override"),
+        ('weapon "Vulcan" { tags: big }', 7, "unknown-input", "tags"),
         ('wepon "Vulcan" {}', 7, "unknown-entry", "wepon"),
         ('weapon "Vulcan"', 7, "syntax", 'weapon "Vulcan"'),
         ('weapon "Vulcan" like "Minigun" {}', 7, "syntax", '"Minigun"'),

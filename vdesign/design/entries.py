@@ -199,6 +199,8 @@ class _Entries:
             _set_context(entry, context)
             if design := kind.build(entry):
                 self._built[entry.draft] = design
+                if isinstance(title := entry.settings[kind.inputs[0].name].value, Facts):
+                    design.name = title.design.name  # as it is spelled there
                 if not kind.has_rows:  # The design is about to read them all.
                     design.facts[0].update(
                         zip(design.program.places, design.outcomes[0].stats, strict=True)
