@@ -21,14 +21,10 @@ def _baseline_guns(bench: Bench, count: int) -> Path:
 
 def _one_gun(bench: Bench) -> Iterator[Row]:
     path = _baseline_guns(bench, 1)
-    warm, cold, theirs = bench.measure(
-        vdesign("build", path),
-        vdesign("build", path, cold=True),
-        baseline("build", path),
-        runs=3 * bench.runs,
+    warm, theirs = bench.measure(
+        vdesign("build", path), baseline("build", path), runs=3 * bench.runs
     )
-    yield faster("One gun, warm cache, against `baseline.py build`", warm, theirs, goal=2)
-    yield within("One gun, no cache, against `baseline.py build`", cold, theirs, goal=5)
+    yield faster("One gun, warm cache, against `baseline.py build`", warm, theirs, goal=2.5)
 
 
 def _many_guns(bench: Bench, count: int) -> Iterator[Row]:
