@@ -17,7 +17,8 @@ from time import perf_counter
 from harness import Bench, Failure, Row, Timing, vdesign, within
 
 _BARE_PAGE = """<!doctype html><script>
-new Worker("worker.js", { type: "module" }).onmessage = () => document.write("<article>2</article>");
+const worker = new Worker("worker.js", { type: "module" });
+worker.onmessage = () => document.write("<article>2</article>");
 </script>"""
 _BARE_WORKER = """import { loadPyodide } from "./pyodide.mjs";
 postMessage((await loadPyodide()).runPython("1 + 1"));"""

@@ -26,8 +26,8 @@ PYODIDE, NUMPY = "314.0.8", "2.6.0"
 STATIC = Path(__file__).parent / "static"
 
 _PLATFORM = "--platform", "pyemscripten_2026_0_wasm32", "--python-version", "3.14"
-_AT_START = "attrs", "cattrs", "jinja2", "lark", "markupsafe", "typing-extensions"
-_ON_DEMAND = "charset-normalizer", "flexcache", "flexparser", "pint", "platformdirs"
+_AT_START = "attrs cattrs charset-normalizer jinja2 lark markupsafe typing-extensions"
+_ON_DEMAND = "flexcache flexparser markdown-it-py mdurl pint platformdirs"
 _NOT_FOR_BROWSERS = {"__pycache__", "cli", "lsp", "precompiled", "site", "pdf", "scripts", "styles"}
 _NATIVE = ".pyc", ".pyi", ".so", ".pyd", ".c", ".exe"
 _INSTALL_NODE = "install Node.js 18 or later, which includes npm"
@@ -134,9 +134,9 @@ def _run(command: Iterable[object], purpose: str, advice: str) -> None:
         raise UsageError(f"cannot {purpose}; {advice}\n{said}")
 
 
-def _libraries(names: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+def _libraries(names: str) -> Iterator[tuple[str, bytes]]:
     """Their Python source, their data and their licenses."""
-    for name in names:
+    for name in names.split():
         for file in metadata.files(name) or ():
             is_metadata = file.parts[0].endswith(".dist-info")
             is_notice = file.name == "METADATA" or "licen" in str(file).lower()

@@ -76,6 +76,11 @@ async function answered(id, name, request) {
   }
 }
 
+function failure(error) {
+  console.error(error);
+  return { refusal: `The compiler has failed: ${error.type ?? error.message}` };
+}
+
 const started = start();
 let queue = started.catch(() => {});
 
@@ -83,6 +88,6 @@ let queue = started.catch(() => {});
 onmessage = ({ data: { id, name, request } }) => {
   queue = queue
     .then(() => answered(id, name, request))
-    .catch((error) => ({ refusal: `The compiler has failed. ${error.message.trim().split("\n").pop()}` }))
+    .catch(failure)
     .then((reply) => postMessage({ id, ...reply }));
 };
