@@ -6,9 +6,11 @@ design, are written here and remembered.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, lru_cache
 from html import escape
+from itertools import repeat
 from math import ceil
 from typing import Any, NamedTuple
 
@@ -16,7 +18,7 @@ import jinja2
 from markupsafe import Markup
 
 from vdesign.base import resources
-from vdesign.base.tables import Block, Cell, Column, Table
+from vdesign.base.tables import Block, Column, Table
 from vdesign.design.results import Design
 from vdesign.render.formats import PLAIN, Options
 from vdesign.render.handout import handout_of, page_of
@@ -27,6 +29,7 @@ from vdesign.sheet.sheet import SECRET, Sheet
 
 _STEP, _WIDEST = 5, 150  # ems; common.css has a class for each width
 _UPRIGHT = 75  # A wider table turns a printed page on its side.
+_UNSAFE = re.compile(r"""[^ -~]|[&<>"']""")
 _MACROS = "chart", "gridlines", "axis", "boxes"
 _LONG = 30  # characters of a cell, above which it wraps
 
@@ -86,6 +89,14 @@ def _parts() -> Any:
     return _environment().get_template("parts.html.jinja").module
 
 
+class _Form(NamedTuple):
+    """A column's markup, less its figures."""
+
+    heading: str
+    opening: str  # of a cell's tag
+    closing: str
+
+
 class _Markup(NamedTuple):
     heading: str
     width: float
@@ -93,17 +104,26 @@ class _Markup(NamedTuple):
 
 
 def stats(sheet: Sheet) -> Markup:
-    others = map(table, filter(None, (sheet.by_line, *sheet.tables)))
-    return Markup("\n".join([table(sheet.table), pairs(sheet.shared), *others]))
+    others = map(_table, filter(None, (sheet.by_line, *sheet.tables)))
+    return Markup("\n".join([_table(sheet.table), _pairs(sheet.shared, True), *others]))
+
+
+@lru_cache(maxsize=1024)
+def _remembered_table(title: str, *columns: Column) -> Markup:
+    return Markup(_table(Table(columns, title)))
 
 
 def table(table: Table) -> Markup:
+    return _remembered_table(table.title, *table.columns)
+
+
+def _table(table: Table) -> str:
     if not table.columns:
-        return Markup()
+        return ""
     headings, widths, cells = zip(*map(_column, table.columns), strict=True)
     caption = f"<caption>{_escaped(table.title)}</caption>" if table.title else ""
     rows = "</tr>\n<tr>".join(map("".join, zip(*cells, strict=True)))
-    return Markup(
+    return (
         f'<div class="scroll {_width_class(sum(widths))}"><table>{caption}\n'
         f"<thead><tr>{''.join(headings)}</tr></thead>\n<tbody><tr>{rows}</tr></tbody></table></div>"
     )
@@ -115,23 +135,22 @@ def headings(table: Table) -> Markup:
 
 def rows(table: Table, listings: Sequence[slice]) -> list[Markup]:
     """Runs of rows under one heading, each with its lines counted from 0."""
-    runs: list[list[list[str]]] = [[] for _ in listings]
-    for column in table.columns:
-        attributes, texts = _attributes(column), column.texts
-        for run, lines in zip(runs, listings, strict=True):
-            run.append(_cells(column._replace(cells=column.cells[lines]), attributes, texts[lines]))
-    return [
-        Markup("\n".join(f"<tr>{''.join(row)}</tr>" for row in zip(*run, strict=True)))
-        for run in runs
-    ]
+    lines = [line for run in listings for line in range(run.stop - run.start)]
+    columns = (_cells(each, _form_of(each, extent(each).right), lines) for each in table.columns)
+    every = [f"<tr>{''.join(row)}</tr>" for row in zip(*columns, strict=True)]
+    return [Markup("\n".join(every[run])) for run in listings]
 
 
 def width_class(table: Table) -> str:
-    return _width_class(sum(_column(each).width for each in table.columns))
+    return _width_class(_width(table))
 
 
 def is_wide(table: Table) -> bool:
-    return sum([_column(each).width for each in table.columns]) > _UPRIGHT
+    return _width(table) > _UPRIGHT
+
+
+def _width(table: Table) -> float:
+    return sum([each.width for each in map(_column, table.columns)])
 
 
 def _width_class(ems: float) -> str:
@@ -141,50 +160,56 @@ def _width_class(ems: float) -> str:
 @lru_cache(maxsize=4096)
 def _column(column: Column) -> _Markup:
     width, right = extent(column)
-    cells = _cells(column, _attributes(column), column.texts)
-    return _Markup(_heading(column.label, column.unit, right), width, cells)
+    form = _form_of(column, right)
+    return _Markup(form.heading, width, _cells(column, form, range(len(column.cells))))
+
+
+def _form_of(column: Column, right: bool) -> _Form:
+    return _form(column.stat, column.label, column.unit, column.lead, right)
 
 
 @lru_cache(maxsize=512)
-def _heading(label: str, unit: str, right: bool) -> str:
-    style = ' class="number"' * right
-    small = f" <small>{_escaped(unit)}</small>" * bool(unit)
-    return f'<th scope="col"{style}>{_escaped(label)}{small}</th>'
-
-
-def _attributes(column: Column) -> str:
+def _form(stat: str, label: str, unit: str, lead: bool, right: bool) -> _Form:
     """On a narrow screen there are no headings, and each cell shows its `data-label`."""
-    style = ' class="number"' * extent(column).right
-    return f'{style} data-label="{_escaped(column.heading)}"'
+    style, label, unit = ' class="number"' * right, _escaped(label), _escaped(unit)
+    heading = f'<th scope="col"{style}>{label}{f" <small>{unit}</small>" * bool(unit)}</th>'
+    attributes = f'{style} data-label="{label}{f" ({unit})" * bool(unit)}"'
+    if lead:
+        return _Form(heading, f'<th scope="row"{attributes}', "</th>")
+    return _Form(
+        heading, f"<td{attributes}" + f' data-stat="{_escaped(stat)}"' * bool(stat), "</td>"
+    )
 
 
-def _cells(column: Column, attributes: str, texts: Sequence[str]) -> list[str]:
-    if column.lead:
-        return [f'<th scope="row"{attributes}>{_escaped(text)}</th>' for text in texts]
-    stat = f' data-stat="{_escaped(column.stat)}"' * bool(column.stat)
-    return [
-        f'<td{attributes}{_traits(cell, text)}{stat} data-line="{line}">{_escaped(text)}</td>'
-        for line, (cell, text) in enumerate(zip(column.cells, texts, strict=True))
-    ]
+def _cells(column: Column, form: _Form, lines: Iterable[int]) -> list[str]:
+    cells, (_, opening, closing) = [], form
+    for line, (value, _, _, order), text in zip(lines, column.cells, column.texts, strict=True):
+        traits = " data-empty" if value is None else " data-long" if len(text) > _LONG else ""
+        if order is not None:
+            traits += f' data-order="{order:.9g}"'
+        cells.append(f'{opening} data-line="{line}"{traits}>{_escaped(text)}{closing}')
+    return cells
 
 
-def _traits(cell: Cell, text: str) -> str:
-    if cell.value is None:
-        return " data-empty"
-    order = "" if cell.order is None else f' data-order="{cell.order:.9g}"'
-    return order + " data-long" * (len(text) > _LONG)
+def pairs(columns: Iterable[Column]) -> Markup:
+    return Markup(_pairs(columns, False))
 
 
-def pairs(columns: Iterable[Column], are_stats: bool = True) -> Markup:
-    items = "\n".join([_pair(column, are_stats) for column in columns])
-    return Markup(items and f'<dl class="pairs">\n{items}\n</dl>')
+def _pairs(columns: Iterable[Column], are_stats: bool) -> str:
+    items = "\n".join(map(_pair, columns, repeat(are_stats)))
+    return items and f'<dl class="pairs">\n{items}\n</dl>'
 
 
 @lru_cache(maxsize=4096)
 def _pair(column: Column, is_stat: bool) -> str:
-    stat = f' data-stat="{_escaped(column.stat)}" data-line="0"' if is_stat else ""
-    label, text = _escaped(column.label), _escaped(str(column.cells[0]))
-    return f"<div><dt>{label}</dt><dd{stat}>{text}</dd></div>"
+    opening = _term(column.label, column.stat * is_stat)
+    return f"{opening}{_escaped(str(column.cells[0]))}</dd></div>"
+
+
+@lru_cache(maxsize=512)
+def _term(label: str, stat: str) -> str:
+    attributes = f' data-stat="{_escaped(stat)}" data-line="0"' * bool(stat)
+    return f"<div><dt>{_escaped(label)}</dt><dd{attributes}>"
 
 
 def run_in(columns: Iterable[Column], line: int = 0) -> Markup:
@@ -197,6 +222,5 @@ def run_in(columns: Iterable[Column], line: int = 0) -> Markup:
     )
 
 
-@lru_cache(maxsize=4096)
 def _escaped(text: str) -> str:
-    return escape(one_line(text))
+    return escape(one_line(text)) if _UNSAFE.search(text) else text

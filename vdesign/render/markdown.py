@@ -40,10 +40,14 @@ def as_markdown(blocks: Iterable[Block]) -> str:
 @lru_cache(maxsize=4096)
 def escaped(text: str) -> str:
     """Text that shows as it is, at the start of a line or anywhere else."""
-    text = _MARKUP.sub(lambda found: f"\\{found[0]}", one_line(text).strip())
+    text = _MARKUP.sub(_backslashed, one_line(text).strip())
     if opening := _OPENING.match(text):
         return f"{text[: opening.end() - 1]}\\{text[opening.end() - 1 :]}"
     return text
+
+
+def _backslashed(found: re.Match[str]) -> str:
+    return f"\\{found[0]}"
 
 
 def _block(block: Block) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import lru_cache
 from typing import NamedTuple
 
-from vdesign.base.tables import Column, Table
+from vdesign.base.tables import Column
 from vdesign.runtime.values import Damage
 
 PADDING = 0.8  # of a cell, in ems
@@ -49,12 +49,10 @@ def ems(text: str) -> float:
     return sum(map(_WIDTHS.__getitem__, text))
 
 
-@lru_cache(maxsize=4096)
 def extent(column: Column) -> Extent:
     """A heading may wrap between its words."""
-    texts = column.texts
-    cells = min(_WIDEST_CELL, max(map(ems, texts), default=0) * (BOLD if column.lead else 1))
-    heading = max(map(ems, (*column.label.split(" "), column.unit))) * BOLD
+    cells = max(map(ems, column.texts), default=0) * (BOLD if column.lead else 1)
+    cells, heading = min(_WIDEST_CELL, cells), _heading(column.label, column.unit)
     # Short text among numbers, such as a RoF, would otherwise run into its neighbour.
     right = column.is_numeric or (
         cells < _SHORT
@@ -64,5 +62,6 @@ def extent(column: Column) -> Extent:
     return Extent(round(max(cells, heading) + PADDING, 2), right)
 
 
-def table_width(table: Table) -> float:
-    return sum(extent(column).width for column in table.columns)
+@lru_cache(maxsize=512)
+def _heading(label: str, unit: str) -> float:
+    return max(map(ems, (*label.split(" "), unit))) * BOLD

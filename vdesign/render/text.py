@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import zip_longest
+from itertools import repeat, zip_longest
 
 from vdesign.base.tables import Block, Column, Heading, Table, Verbatim, banded
 from vdesign.design.results import Design
@@ -47,10 +47,11 @@ def _stat_block(sheet: Sheet) -> str:
         lines += wrapped(text)
     # Players know the units of the book's columns, but not of metric ones or a family's others.
     units = sheet.metric or sheet.is_family
-    lines += _rows(sheet.table, [_stat_column(each, units) for each in sheet.table.columns], WIDTH)
-    lines += _flowed(map(_detail, sheet.shared))
-    for table in filter(None, (sheet.by_line, *sheet.tables)):
-        lines += table_lines(table)
+    table = sheet.table
+    lines += _rows(table, list(map(_stat_column, table.columns, repeat(units))), WIDTH)
+    lines += _details(sheet.shared)
+    for further in filter(None, (sheet.by_line, *sheet.tables)):
+        lines += table_lines(further)
     for sentence in sheet.sentences:
         lines += wrapped(f"- {sentence}", _GAP)
     for secret in sheet.secrets:
@@ -63,27 +64,15 @@ def _stat_block(sheet: Sheet) -> str:
 def _stat_column(column: Column, units: bool) -> list[str]:
     """A figure that all lines share is printed once."""
     texts = column.texts
-    if not column.lead and texts.count(texts[0]) == len(texts):
+    if len(texts) > 1 and not column.lead and texts.count(texts[0]) == len(texts):
         texts[1:] = [""] * (len(texts) - 1)
     return _padded([column.heading if units else column.label, *texts], column.is_numeric)
 
 
-@lru_cache(maxsize=4096)
-def _detail(column: Column) -> str:
-    return printable(f"{column.label} {column.cells[0]}")
-
-
-def _flowed(details: Iterable[str]) -> Iterator[str]:
-    """Break lines between figures, never within one."""
-    line = ""
-    for detail in details:
-        if line and len(line) + len(detail) + 3 > WIDTH:
-            yield from wrapped(f"{line};", _GAP)
-            line = _GAP + detail
-        else:
-            line = f"{line}; {detail}" if line else detail
-    if line:
-        yield from wrapped(line.removesuffix(".") + ".", _GAP)
+def _details(columns: Sequence[Column]) -> list[str]:
+    """Lines break between figures."""
+    text = "; ".join([f"{each.label} {each.cells[0]!s}" for each in columns])
+    return wrapped(text.removesuffix(".") + ".", _GAP, joint="; ") if text else []
 
 
 def table_lines(table: Table, room: int = WIDTH) -> list[str]:
@@ -132,6 +121,9 @@ def _narrowed(padded: list[list[str]], room: int) -> Iterator[str]:
 
 
 def _padded(texts: list[str], right: bool) -> list[str]:
+    whole = "".join(texts)
+    if whole.isascii() and printable(whole) == whole:  # Each character takes one place.
+        return list(map(str.rjust if right else str.ljust, texts, repeat(max(map(len, texts)))))
     texts = list(map(printable, texts))
     size = max(map(width, texts))
     return [_pad(text, size, right) for text in texts]
@@ -142,12 +134,20 @@ def _pad(text: str, size: int, right: bool = False) -> str:
     return padding + text if right else text + padding
 
 
-def wrapped(text: str, indent: str = "", room: int = WIDTH) -> list[str]:
-    """Printable lines. `textwrap` would take longer than all the rest of a stat block."""
+def wrapped(text: str, indent: str = "", room: int = WIDTH, joint: str = " ") -> list[str]:
+    """Printable lines, broken after a joint if they can be.
+
+    `textwrap` would take longer than all the rest of a stat block.
+    """
     text = printable(text)
+    if len(text) <= room:
+        return [text] if text else []
     lines, start, margin = [], 0, ""
     while len(text) > (end := start + room - len(margin)):
-        space = text.rfind(" ", start + 1, end + 1)
-        lines.append(margin + text[start : end if space < 0 else space].rstrip())
-        start, margin = end if space < 0 else space + 1, indent
+        if (place := text.rfind(joint, start + 1, end + 1)) >= 0:
+            end = place + len(joint)
+        elif (place := text.rfind(" ", start + 1, end + 1)) >= 0:
+            end = place + 1
+        lines.append(margin + text[start:end].rstrip())
+        start, margin = end, indent
     return [*lines, margin + text[start:]] if start < len(text) else lines

@@ -5,7 +5,7 @@ The rules' `for` lines say which stats each is drawn from.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import count
 from math import ceil, floor, log10
@@ -13,13 +13,14 @@ from typing import Any, NamedTuple
 
 from vdesign.base.figures import NOISE, figure, precise
 from vdesign.base.tables import EMPTY, NOTHING, Cell, Column, Table
-from vdesign.design.evaluation import scopes
 from vdesign.design.results import Weapon
+from vdesign.runtime.primitives import Written
 from vdesign.runtime.program import COUNT, NAME, Program, Scope
 from vdesign.runtime.values import Damage, Quantity
 from vdesign.sheet.metric import conversion_of
 from vdesign.sheet.sheet import Sheet, input_label, purposes_of
 
+_PLAIN = float, type(None)
 _MOST_TICKS = 5
 _AXIS_CHARACTERS = 36
 _MOST_BOXES = 100
@@ -59,17 +60,19 @@ def inputs_of(sheet: Sheet) -> list[Column]:
     if not isinstance(weapon := sheet.design, Weapon):
         return []
     inputs = weapon.inputs
-    if weapon.entries and len(inputs) == 1:  # Its summary has said as much.
-        return []
     for other in sheet.designs[1:]:
         theirs = other.inputs
         inputs = {name: value for name, value in inputs.items() if theirs.get(name) == value}
-    program, metric = weapon.program, sheet.metric
-    return [
-        _input(program, metric, name, ", ".join(value) if isinstance(value, list) else value)
-        for name, value in inputs.items()
-        if value != []
-    ]
+    program, metric, columns = weapon.program, sheet.metric, []
+    for name, value in inputs.items():
+        given = weapon.settings.get(name)
+        if given and isinstance(given.value, Written) and not metric:
+            value = given.value.text
+        elif isinstance(value, list):
+            value = ", ".join(value)
+        if value != "":
+            columns.append(_input(program, metric, name, value))
+    return columns
 
 
 @lru_cache(maxsize=4096)
@@ -130,7 +133,7 @@ def _measures(sheet: Sheet, purpose: str) -> tuple[list[float], str]:
     values = []
     for outcome in weapon.outcomes:
         value = outcome.stats[place]
-        if shown is not None and isinstance(outcome.shown[shown], float | None):
+        if shown is not None and isinstance(outcome.shown[shown], _PLAIN):
             value = outcome.shown[shown]
         values.append(max(0, value) if isinstance(value, float) else 0)
     if conversion:
@@ -155,27 +158,33 @@ def damage_reference(sheet: Sheet) -> Table | None:
     damage = next((c for c in sheet.figures if c.stat in headline and _has_dice(c)), None)
     if sheet.is_family or not (damage and isinstance(weapon, Weapon)):
         return None
-    lines = zip(damage.cells, scopes(weapon.program, weapon.settings), strict=True)
-    rows = [_reference(cell, weapon.program, scope) for cell, scope in lines]
-    figures = Table.of_rows(("Average", "DR to stop", "Most", "DR to stop"), rows)
-    return Table((*sheet.leads, *figures.columns))
+    cells = zip(damage.cells, weapon.scopes, strict=True)
+    figures = _reference(*[(cell, _meets_dr(cell, weapon.program, scope)) for cell, scope in cells])
+    return Table((*sheet.leads, *figures))
 
 
 def _has_dice(column: Column) -> bool:
     return any(isinstance(cell.value, Damage) for cell in column.cells)
 
 
-def _reference(cell: Cell, program: Program, scope: Scope) -> list[Cell]:
-    if not isinstance(damage := cell.value, Damage):
-        return [NOTHING] * 4
-    divisor = damage.divisor.greatest if damage.divisor else 1
-    is_plain = damage.divisor or _holds(program, "meets_plain_dr", scope)
-    has_dr = is_plain and not _holds(program, "meets_dr_by_note", scope)
-    cells: list[Cell] = []
-    for roll in map(float, (damage.dice.average, damage.dice.most)):
-        stops = Cell(ceil(roll * divisor - NOISE), "", cell.mark) if has_dr else NOTHING
-        cells += Cell(roll, "", cell.mark), stops
-    return cells
+@lru_cache(maxsize=1024)
+def _reference(*lines: tuple[Cell, bool]) -> Sequence[Column]:
+    rows = []
+    for (damage, _, mark, _), meets_dr in lines:
+        row = [NOTHING] * 4
+        if isinstance(damage, Damage):
+            divisor = damage.divisor.greatest if damage.divisor else 1
+            for place, roll in (0, damage.dice.average), (2, damage.dice.most):
+                row[place] = Cell(float(roll), "", mark)
+                if meets_dr:
+                    row[place + 1] = Cell(ceil(roll * divisor - NOISE), "", mark)
+        rows.append(row)
+    return Table.of_rows(("Average", "DR to stop", "Most", "DR to stop"), rows).columns
+
+
+def _meets_dr(cell: Cell, program: Program, scope: Scope) -> bool:
+    is_plain = getattr(cell.value, "divisor", None) or _holds(program, "meets_plain_dr", scope)
+    return bool(is_plain) and not _holds(program, "meets_dr_by_note", scope)
 
 
 def _holds(program: Program, rule: str, scope: Scope) -> bool:
@@ -184,7 +193,9 @@ def _holds(program: Program, rule: str, scope: Scope) -> bool:
 
 def shot_boxes(sheet: Sheet) -> Boxes | None:
     """A box for each shot, or for each few if they are many."""
-    shots = 0 if sheet.is_family else int(_measures(sheet, "boxes")[0][0])
+    shots = (
+        0 if sheet.is_family or not sheet.purpose("boxes") else int(_measures(sheet, "boxes")[0][0])
+    )
     return _boxes(shots, f"{shots:,} shot{'s' * (shots > 1)}", _MOST_BOXES) if shots else None
 
 
