@@ -3,6 +3,7 @@
 import json
 import random
 from io import BytesIO
+from zipfile import ZipFile
 
 import pytest
 from pypdf import PdfReader
@@ -10,10 +11,12 @@ from support import gun
 
 import vdesign
 from vdesign import api
+from vdesign.api import site
 from vdesign.api.printing import export, report
 from vdesign.catalog.secrets import players_text, secret_drafts
 from vdesign.render.diagnostics import render_diagnostics
 from vdesign.render.formats import LAYOUTS, formats_of
+from vdesign.site.runtime import Runtime
 
 # Each secret has "Xyzzy" in its name, and each note has "plugh".
 ROUND = "tl: 7; diameter: 70 mm; warhead: HE; speed: 500 yd/s; motor_weight: 9 lb"
@@ -87,12 +90,36 @@ def test_a_search_lists_no_secret(folder, format_):
     assert "xyzzy" in leaks(report("search", format_, vdesign.search(folder, gm=True)))
 
 
+@pytest.mark.parametrize("format_", formats_of("versus"))
+def test_versus_lists_no_secret(folder, format_):
+    assert not leaks(report("versus", format_, vdesign.versus(folder, dr=5)))
+    assert leaks(report("versus", format_, vdesign.versus(folder, dr=5, gm=True))) == {"xyzzy"}
+
+
+@pytest.mark.slow
+def test_a_site_has_no_secret(folder, write, tmp_path_factory, monkeypatch):
+    monkeypatch.setattr(site, "runtime", lambda announce: Runtime({}, {}, {}))  # less Pyodide
+    write("xyzzy.wpn", gun("gm_only: yes"))
+    output = tmp_path_factory.mktemp("out") / "site"
+    assert vdesign.lock(folder).ok
+
+    assert site.publish(folder, output).ok
+
+    contents = {str(path): path.read_bytes() for path in output.rglob("*") if path.is_file()}
+    for path in output.rglob("*.zip"):
+        with ZipFile(path) as archive:
+            contents |= {name: archive.read(name) for name in archive.namelist()}
+    assert b"Carbine" in contents[str(output / "index.html")]
+    assert [name for name, data in contents.items() if leaks(name.encode() + data)] == []
+
+
 @pytest.mark.slow
 def test_the_commands(folder, run, write):
     template = write("all.jinja", "{{ designs }} {{ sheets }}")
     for command in (
         ("build", "."),
         ("search", "armory.wpn"),
+        ("versus", ".", "--dr", 5),
         ("explain", "armory.wpn", "Rifle", "weight"),
         ("explain", "armory.wpn", "prototype"),
         ("explain", "armory.wpn", "Nothing"),

@@ -17,7 +17,7 @@ def plain_designs():
     for path in sorted([*SPECS.glob("armory/*.wpn"), *SPECS.glob("arsenal/*.wpn")]):
         text = path.read_text("utf-8")
         for draft in parse_file(Source("", text)).drafts:
-            body = text[draft.start : draft.end]
+            body = re.sub("  image:.*\n", "", text[draft.start : draft.end])
             if not draft.like and "missile:" not in body and LINE.search(body):
                 yield body
 

@@ -1,9 +1,12 @@
-"""Find a design by a part of its name, and work out how its figures come about."""
+"""Say how a design's figures come about, and what the rules let one write."""
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from vdesign.base.diagnostics import DiagnosticError, UsageError
-from vdesign.base.names import did_you_mean, listing, title_key
+from vdesign.base.names import did_you_mean, key, listing, title_key
+from vdesign.base.tables import Block
 from vdesign.catalog.catalog import Catalog
 from vdesign.design.results import Design, Result
 from vdesign.explain.working import Working, workings
@@ -20,6 +23,21 @@ def explain(
 ) -> list[Working]:
     """Raises `DiagnosticError` if the design is illegal, or a problem in the files may hide it."""
     return workings(_find(catalog.build(), name), stat, ammo, depth)
+
+
+def rules_page(catalog: Catalog, name: str = "") -> Iterable[Block] | None:
+    """The reference for a name under the first file's rules, or None if those are at fault."""
+    from vdesign.games import GAMES
+    from vdesign.render import reference
+
+    if game := next((each for each in GAMES.values() if key(each.topic) == key(name)), None):
+        return reference.game(game)
+    if not (catalog.roots and catalog.kinds(module := catalog.roots[0])):
+        return None
+    if not (rulebook := catalog.rulebook(module)):
+        return reference.game(GAMES[str(module.game)])
+    games = [(each.topic, each.about) for each in GAMES.values()]
+    return reference.lookup(rulebook, name) if name else reference.overview(rulebook, games)
 
 
 def _find(result: Result, name: str) -> Design:
