@@ -256,7 +256,7 @@ def test_explain_gives_origins_and_the_rule():
 
     assert "Range = 100" in told("range") and "set at <text>:4" in told("range")
     assert "Pen = 0" in told("pen") and "the default" in told("pen")
-    assert "Armour Points - Pen, at least 0 ├─ armour_left 2 = 2" in told("Armour left")
+    assert "Armour Points - Pen, at least 0 ├─ armour left 2 = 2" in told("Armour left")
     with pytest.raises(UsageError, match="did you mean `reliability`"):
         told("reliabilty")
 

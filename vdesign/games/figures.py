@@ -53,10 +53,12 @@ def public(value: object) -> object:
 
 
 def derivation(name: str, value: Any, how: str) -> Derivation:
-    cells = dict(flattened(value, name))
+    """Its parts are named as `expect` names them."""
+    name = name.replace("_", " ")
+    cells = {path.replace("_", " "): describe(each) for path, each in flattened(value, name)}
     if name in cells:
-        return Derivation(name, describe(value), how)
-    return Derivation(name, "", how, tuple(Derivation(n, describe(v)) for n, v in cells.items()))
+        return Derivation(name, cells[name], how)
+    return Derivation(name, "", how, tuple(Derivation(*cell) for cell in cells.items()))
 
 
 def check_clauses(binding: Binding, profile: Design | None, values: Values) -> list[Diagnostic]:

@@ -319,16 +319,16 @@ class Profile(Design):
 
     @property
     def derivations(self) -> list[Derivation]:
-        (line,), inputs = self.lines, self.inputs
-        found = {
-            name: derivation(name, value, self._origin(name)) for name, value in inputs.items()
-        }
-        for stat in self.game.stats:
-            origin = [found[stat.name].how] if stat.name in found else []
-            found[stat.name] = derivation(
-                stat.name, line[stat.name], "; ".join([stat.label, *origin])
-            )
-        return list(found.values())
+        card, inputs = self.card, self.inputs
+        printed = {each.stat: str(each.cells[0]) for each in (*card.details, *card.columns)}
+        rules = {stat.name: stat.label for stat in self.game.stats}
+        found = []
+        for name, value in (inputs | self.lines[0] | printed).items():
+            how = [rules.get(name, ""), self._origin(name) if name in inputs else ""]
+            if value not in (None, []):
+                told = (each.removesuffix(", as given") for each in how if each != "as given")
+                found.append(derivation(name, value, "; ".join(filter(None, told))))
+        return found
 
     def _origin(self, name: str) -> str:
         if name in self.from_design:
