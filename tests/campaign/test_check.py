@@ -269,11 +269,12 @@ def test_a_campaign_that_names_a_game_still_holds_its_guns(write, tmp_path):
     ("files", "expected"),
     [
         ({"rules.wpn": HOUSE + "patch bans {}"}, ["no-effect"]),
+        ({"rules.wpn": HOUSE + "part bans {}"}, ["no-effect"]),
         ({"rules.wpn": f'import "b.wpn"\n{HOUSE}', "b.wpn": "patch bans {}"}, ["no-effect"]),
         ({"rules.wpn": f"without bans\n{HOUSE}patch bans {{}}"}, []),
     ],
 )
-def test_a_patch_that_nothing_switches_is_reported(write, tmp_path, files, expected, enforce):
+def test_a_patch_or_part_that_nothing_uses_is_reported(write, tmp_path, files, expected, enforce):
     for name, text in {**files, "a.wpn": HEADER + gun()}.items():
         write(name, text)
 

@@ -9,7 +9,7 @@ from support import SPECS, gun
 
 import vdesign
 from vdesign.campaign.bisect import Route
-from vdesign.campaign.snapshot import Figure, Snapshot, changes
+from vdesign.campaign.snapshot import Datum, Snapshot, changes
 from vdesign.compiler.rulebook import Rulebook
 
 GATLING = gun(bore="20 mm", action="electric gatling", barrels=6)
@@ -244,7 +244,7 @@ def test_a_name_stays_text_in_markdown(run):
     assert r"| \<b\>\|\[x\](y) | RoF | 120 | 100 | gatling-rof |" in done.stdout
 
 
-FIGURES = st.dictionaries(st.sampled_from("xy"), st.sampled_from([Figure(1), Figure(2)]))
+FIGURES = st.dictionaries(st.sampled_from("xy"), st.sampled_from([Datum(1), Datum(2)]))
 SNAPSHOTS = st.builds(
     lambda shared, a, b: Snapshot("gun", stats=shared, rounds={"a": a, "b": b}),
     FIGURES,

@@ -161,5 +161,13 @@ def test_no_design_takes_the_name_of_a_familys_member(other, order):
     assert found("".join(texts[::order])) == [("repeated-name", "<text>")]
 
 
-def test_a_name_has_a_limit():
-    assert found(gun().replace("Test", "x" * 99_000)) == [("limit", "<text>")]
+@pytest.mark.parametrize(
+    "text",
+    [
+        gun().replace("Test", "NAME"),
+        "rulebook NAME extends lloyd {}\n" + gun(),
+        'with p\npatch p { add gun { stat a "NAME" = 1 } }\n' + gun(),
+    ],
+)
+def test_a_name_has_a_limit(text):
+    assert found(text.replace("NAME", "x" * 99_000)) == [("limit", "<text>")]

@@ -132,7 +132,8 @@ class Host:
         """The name of the file that a missing one was most likely meant for."""
         folder, name = os.path.split(path)
         with suppress(OSError):
-            return closest(name, filter(is_wpn, os.listdir(folder or os.curdir)))
+            others = (each for each in os.listdir(folder or os.curdir) if each != name)
+            return closest(name, filter(is_wpn, others))
         return None
 
 

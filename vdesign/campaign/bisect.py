@@ -23,15 +23,15 @@ from vdesign.base.tables import ESTIMATE
 from vdesign.campaign.snapshot import (
     NOTE,
     Change,
-    Figure,
+    Datum,
     Snapshot,
-    figure_of,
+    datum_of,
     observer,
     snapshot_of,
 )
 from vdesign.catalog.catalog import Catalog
 from vdesign.catalog.modules import Module, Overrides
-from vdesign.compiler.interpreter import LazyKind, Line
+from vdesign.compiler.interpreter import LazyKind, LazyLine
 from vdesign.compiler.patching import kinds_of, patched
 from vdesign.compiler.rulebook import Rulebook
 from vdesign.design.results import Design, Facts, Weapon
@@ -65,7 +65,7 @@ class Route(NamedTuple):
             route = self.bisector.route(self.stop(0), self.stop(len(self.patches)), part.draft)
             return route.causes(part.name, change._replace(stat=stat))
 
-        def interpreted(lines: list[Line] | None) -> object:
+        def interpreted(lines: list[LazyLine] | None) -> object:
             assert isinstance(new, Weapon)
             rounds = zip(lines or (), new.rounds or [""], strict=False)
             own = (line for line, ammo in rounds if change.ammo in (ammo, None))
@@ -86,7 +86,7 @@ class Route(NamedTuple):
 
         if design and design.picks is None:  # A family's members must meet its `where` lines too.
             # Most often a patch offers a row or an input, and then no rule need be lowered.
-            for observe in (bool, lambda lines: bool(lines) and all(map(Line.is_legal, lines))):
+            for observe in (bool, lambda lines: bool(lines) and all(map(LazyLine.is_legal, lines))):
                 if causes := self._interpreted(design, design, observe):
                     return causes
         return self._bisect(compiled)
@@ -129,11 +129,11 @@ class Route(NamedTuple):
         return between(0, observe(0), len(self.patches), observe(len(self.patches)))
 
 
-def _figure(line: Line, name: str) -> Figure | None:
+def _figure(line: LazyLine, name: str) -> Datum | None:
     if name.startswith(NOTE):
-        return figure_of(words) if (words := line.note(name.removeprefix(NOTE))) else None
+        return datum_of(words) if (words := line.note(name.removeprefix(NOTE))) else None
     shown = line.shown(name)
-    return figure_of(shown[0], "", ESTIMATE * bool(shown[1])) if shown else None
+    return datum_of(shown[0], "", ESTIMATE * bool(shown[1])) if shown else None
 
 
 class _Unsteady(Exception):
@@ -186,7 +186,7 @@ class Bisector:
     _designs: dict[tuple[Draft, Overrides], dict[str, Design]] = Factory(dict)
     # Designs are compared one by one, so snapshots and lines are kept only for the latest.
     _draft: Draft | None = None
-    _lines: dict[tuple[Design, Overrides], list[Line] | None] = Factory(dict)
+    _lines: dict[tuple[Design, Overrides], list[LazyLine] | None] = Factory(dict)
     _snapshots: dict[Overrides, dict[str, Snapshot] | None] = Factory(dict)
     _books: dict[tuple[Overrides, Overrides, Module], _Books] = Factory(dict)
     _routes: dict[object, tuple[_Stops, list[str]]] = Factory(dict)
@@ -221,7 +221,7 @@ class Bisector:
 
     def lines(
         self, design: Design, choice: Overrides, settings: list[tuple[Input, object]]
-    ) -> list[Line] | None:
+    ) -> list[LazyLine] | None:
         if (design, choice) not in self._lines:
             rules = self.catalog(choice).rules(design.draft)
             if (rules, design.kind) not in self._kinds:

@@ -74,7 +74,7 @@ def _departures(module: Module, names: list[str], home: str) -> Iterator[tuple[s
 
 
 def unused_rules(loader: Loader, campaign: Module | None) -> Iterator[Diagnostic]:
-    """Files that no design sees, and patches that nothing switches. It takes a folder to tell."""
+    """Files, patches and parts that hold for no design. It takes a whole folder to tell."""
     modules = list(loader.modules.values())
     designing = [each for each in modules if each.file.drafts]
     is_whole = loader.folders and designing and not any(each.lost_rules for each in modules)
@@ -90,22 +90,24 @@ def unused_rules(loader: Loader, campaign: Module | None) -> Iterator[Diagnostic
     }
     if not campaign:  # A campaign's designs may switch nothing.
         switched |= {key(switch.patch) for each in modules for switch in each.file.switches}
-    for module in modules:
-        file = module.file
-        if module in seen:
-            patches = (each for each in file.definitions if each.data == "patch")
-            for name in (phrase_span(file.source, each.children[0]) for each in patches):
-                if key(name.text) not in switched:
-                    patch = excerpt(spoken(name))
-                    hint = (
-                        f"write `with {patch}` in the rulebook, or `without {patch}` to keep it off"
-                    )
-                    message = f"nothing switches on the patch {patch}"
-                    yield Diagnostic("no-effect", message, name, hint, "warning")
-        elif file.definitions and not campaign:
-            name = phrase_span(file.source, file.definitions[0].children[0])
-            message, hint = (
-                "these rules reach no design",
-                "`import` this file where they should hold",
-            )
-            yield Diagnostic("no-effect", message, name, hint, "warning")
+    used = {
+        key(phrase_span(module.file.source, name).text)
+        for module in seen
+        for definition in module.file.definitions
+        for line in definition.find_data("use")
+        for name in line.find_data("phrase")
+    }
+    for module in seen if campaign else modules:
+        for definition in module.file.definitions[: None if module in seen else 1]:
+            span = phrase_span(module.file.source, definition.children[0])
+            name = excerpt(spoken(span))
+            if module not in seen:
+                message, hint = "these rules reach no design", "`import` this file where they apply"
+            elif definition.data == "patch" and key(span.text) not in switched:
+                message = f"nothing switches on the patch {name}"
+                hint = f"write `with {name}` in the rulebook, or `without {name}` to keep it off"
+            elif definition.data == "part" and key(span.text) not in used:
+                message, hint = f"no kind uses the part {name}", f"add a line `use {name}` to one"
+            else:
+                continue
+            yield Diagnostic("no-effect", message, span, hint, "warning")

@@ -9,7 +9,7 @@ from attrs import Factory, define, evolve
 from vdesign.base.figures import figure, with_unit
 from vdesign.base.names import key
 from vdesign.base.tables import EMPTY, ESTIMATE
-from vdesign.campaign.snapshot import Figure, Figures, Snapshot, is_prose
+from vdesign.campaign.snapshot import Data, Datum, Snapshot, is_prose
 from vdesign.design.results import Design, Weapon
 
 # The stats that the shipped rules have gained since. A lock that lacks one has not drifted.
@@ -31,7 +31,7 @@ class Format1Entry:
             was = dict(item.strip().partition(" ")[::2] for item in _ITEM.findall(self.inputs))
             then.inputs = {name: each for name, each in now.inputs.items() if name not in given}
             for name, text in was.items():
-                then.inputs[name] = now.inputs[name] if given.get(name) == text else Figure(text)
+                then.inputs[name] = now.inputs[name] if given.get(name) == text else Datum(text)
         if isinstance(design, Weapon):
             lines = dict(zip(design.rounds or [""], _printed(design), strict=True))
             own = {ammo: self._line(ammo, lines.get(ammo, {}), now) for ammo in self.rounds or [""]}
@@ -41,16 +41,16 @@ class Format1Entry:
             for column in (*design.card.columns, *design.card.details):
                 old = self.stats.get(column.stat)
                 if isinstance(old, str) and not _agree(old, str(column.cells[0])):
-                    then.stats[column.stat] = Figure(old)
+                    then.stats[column.stat] = Datum(old)
         return then
 
-    def _line(self, ammo: str, printed: dict[str, set[str]], now: Snapshot) -> Figures:
+    def _line(self, ammo: str, printed: dict[str, set[str]], now: Snapshot) -> Data:
         current = now.stats | now.rounds.get(ammo, {})
         line = {name: each for name, each in current.items() if is_prose(name) or name in _LATER}
         for name, old in self.stats.items():
             text = old if isinstance(old, str) else old.get(ammo, EMPTY)
             if text != EMPTY:
-                line[name] = current[name] if text in printed.get(name, ()) else Figure(text)
+                line[name] = current[name] if text in printed.get(name, ()) else Datum(text)
         return line
 
 

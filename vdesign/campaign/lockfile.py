@@ -23,7 +23,7 @@ from vdesign.base.host import LOCK, Host, decode, file_error, portable, relative
 from vdesign.base.names import key
 from vdesign.base.source import Source, Span
 from vdesign.campaign.format_1 import Format1Entry
-from vdesign.campaign.snapshot import Figure, Figures, Snapshot, is_prose, snapshot_of
+from vdesign.campaign.snapshot import Data, Datum, Snapshot, is_prose, snapshot_of
 from vdesign.catalog.catalog import Catalog
 from vdesign.catalog.modules import Module
 from vdesign.compiler.rulebook import Rulebook, Shelf
@@ -37,7 +37,7 @@ SHIPPED = "shipped"
 _MOST_BYTES = 16 * limits.FILE_BYTES
 
 
-class Entry(Protocol):
+class Locked(Protocol):
     """One design, in a lock of either format."""
 
     rulebook: str  # Only `diff` reads this, to say why a figure changed.
@@ -47,7 +47,7 @@ class Entry(Protocol):
 
 
 @define
-class _Entry(Snapshot):
+class _Format2Entry(Snapshot):
     rulebook: str = ""
 
     def beside(self, design: Design, now: Snapshot) -> Snapshot:
@@ -59,13 +59,13 @@ class Lock:
     path: str
     release: str  # of the vdesign that wrote it
     rulebooks: dict[str, dict[str, str]]  # each one's patches, with fingerprints
-    files: dict[str, dict[str, Entry]]  # by path from the lock, then by name
+    files: dict[str, dict[str, Locked]]  # by path from the lock, then by name
 
     @property
     def folder(self) -> str:
         return os.path.split(self.path)[0] or os.curdir
 
-    def locked(self, entry: Entry, design: Design, now: Snapshot) -> Snapshot:
+    def locked(self, entry: Locked, design: Design, now: Snapshot) -> Snapshot:
         """What a design's sheet said. Notes that only a new release has reworded are as now."""
         then = entry.beside(design, now)
         patches = fingerprints(design.rules) if isinstance(design, Weapon) else {}
@@ -75,7 +75,7 @@ class Lock:
 
 
 def _reworded(then: Snapshot, now: Snapshot) -> Snapshot:
-    def merged(old: Figures, new: Figures) -> Figures:
+    def merged(old: Data, new: Data) -> Data:
         worded_alike = {name for name in old if name in new and old[name].value == new[name].value}
         kept = {n: each for n, each in old.items() if not is_prose(n) or n in worded_alike}
         return {name: each for name, each in new.items() if is_prose(name)} | kept
@@ -138,7 +138,7 @@ def _text_of(host: Host, folder: str, designs: Iterable[Design]) -> str:
 
 def _laid_out(value: object, indent: str) -> str:
     """Sorted JSON with one figure a line, for a pull request to show."""
-    if isinstance(value, Figure):
+    if isinstance(value, Datum):
         return _line(value)
     if not (isinstance(value, dict) and value):
         return json.dumps(value, ensure_ascii=False)
@@ -148,8 +148,8 @@ def _laid_out(value: object, indent: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _line(value: Figure | str) -> str:
-    def fields(figure: Figure) -> dict[str, object]:
+def _line(value: Datum | str) -> str:
+    def fields(figure: Datum) -> dict[str, object]:
         rest = {"unit": figure.unit, "mark": figure.mark, "numbers": figure.numbers}
         return {"value": figure.value} | {name: each for name, each in rest.items() if each}
 
@@ -159,7 +159,7 @@ def _line(value: Figure | str) -> str:
 @cache
 def _converter() -> Converter:
     converter = make_converter(omit_if_default=True, detailed_validation=False)
-    converter.register_unstructure_hook(Figure, lambda figure: figure)
+    converter.register_unstructure_hook(Datum, lambda figure: figure)
     return converter
 
 
@@ -190,7 +190,7 @@ def read_lock(host: Host, path: str) -> Lock:
             message = f"this lock file has format {data['format']}, and is from a newer vdesign"
             hint = f"upgrade vdesign: this one reads formats 1 and {FORMAT}"
             raise file_error(path, "newer-lock", message, hint)
-        entry: Any = {1: Format1Entry, FORMAT: _Entry}[data["format"]]
+        entry: Any = {1: Format1Entry, FORMAT: _Format2Entry}[data["format"]]
         stored = _converter().structure(data, _Stored)
         files = _converter().structure(stored.files, dict[str, dict[str, entry]])
     except json.JSONDecodeError as error:
@@ -240,7 +240,7 @@ class Pair(NamedTuple):
 
     file: str
     name: str
-    entry: Entry | None
+    entry: Locked | None
     design: Design | None
     module: Module | None  # None if the file was not read
 

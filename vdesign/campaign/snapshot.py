@@ -26,13 +26,13 @@ BLANK = "{}"
 
 
 @frozen(cache_hash=True)
-class Figure:
+class Datum:
     """A number, or words. The numbers within words are kept apart, each leaving a `BLANK`."""
 
     value: int | float | str
     unit: str = ""
     mark: str = ""  # a key of `tables.MARKS`
-    numbers: tuple[Figure, ...] = ()
+    numbers: tuple[Datum, ...] = ()
 
     def text(self, bare: bool = False) -> str:
         if isinstance(self.value, str):
@@ -44,10 +44,10 @@ class Figure:
         return text + self.mark
 
 
-Figures = dict[str, Figure]
+Data = dict[str, Datum]
 
 
-class Heading(NamedTuple):
+class Caption(NamedTuple):
     label: str
     bare: bool  # whether its figures are printed without their unit
 
@@ -55,17 +55,17 @@ class Heading(NamedTuple):
 @define
 class Snapshot:
     kind: str
-    inputs: Figures = Factory(dict)  # those that the design gives
-    defaults: Figures = Factory(dict)  # those that it leaves to the rules
-    stats: Figures = Factory(dict)  # the stats and notes that all its rounds share
-    rounds: dict[str, Figures] = Factory(dict)  # and each round's own
+    inputs: Data = Factory(dict)  # those that the design gives
+    defaults: Data = Factory(dict)  # those that it leaves to the rules
+    stats: Data = Factory(dict)  # the stats and notes that all its rounds share
+    rounds: dict[str, Data] = Factory(dict)  # and each round's own
     parts: dict[str, Snapshot] = Factory(dict)  # the designs that it names, and its entries
-    headings: Mapping[str, Heading] = field(factory=dict, init=False, eq=False)
+    headings: Mapping[str, Caption] = field(factory=dict, init=False, eq=False)
 
-    def figure(self, name: str, ammo: str | None = None) -> Figure | None:
+    def figure(self, name: str, ammo: str | None = None) -> Datum | None:
         return self.rounds.get(ammo or "", {}).get(name) or self.stats.get(name)
 
-    def setting(self, name: str) -> Figure | None:
+    def setting(self, name: str) -> Datum | None:
         return self.inputs.get(name) or self.defaults.get(name)
 
     @property
@@ -93,7 +93,7 @@ def snapshot_of(design: Design) -> Snapshot:
     given = set(map(key, design.settings))
     for name, value in design.inputs.items():
         section = snapshot.inputs if key(name) in given else snapshot.defaults
-        section[name] = _datum(value, units.get(name, ""), digits=6)
+        section[name] = _from_json(value, units.get(name, ""), digits=6)
     # These are named one by one, so that a game master's secret notes can never come in.
     common = {
         DESCRIPTION: design.description,
@@ -101,7 +101,7 @@ def snapshot_of(design: Design) -> Snapshot:
         GM_ONLY: design.gm_only,
         IMAGE: design.picture and _fingerprint(design.picture),
     }
-    snapshot.inputs |= {name: _datum(value) for name, value in common.items() if value}
+    snapshot.inputs |= {name: _from_json(value) for name, value in common.items() if value}
     if isinstance(design, Weapon):
         snapshot.headings = _headings(design.program)
         first, *others = lines = list(_weapon_lines(design))
@@ -127,54 +127,54 @@ def _fingerprint(picture: Picture) -> str:
     return f"{picture.path} ({crc32(data):08x})"
 
 
-def _weapon_lines(weapon: Weapon) -> Iterator[Figures]:
+def _weapon_lines(weapon: Weapon) -> Iterator[Data]:
     program = weapon.program
     summary = program.places.get(SUMMARY)
     overridden = weapon.overridden if weapon.overrides else [[] for _ in weapon.outcomes]
     for outcome, overrides in zip(weapon.outcomes, overridden, strict=True):
         figures = zip(program.visible, outcome.shown, outcome.estimates, strict=True)
         line = {
-            stat.name: figure_of(value, stat.form.unit, ESTIMATE * bool(estimate))
+            stat.name: datum_of(value, stat.form.unit, ESTIMATE * bool(estimate))
             for stat, value, estimate in figures
             if value is not None
         }
         for stat, _, value, *_ in overrides:  # Those of hidden stats too, which other rules read.
-            found = line.get(stat.name) or figure_of(value, stat.form.unit)
+            found = line.get(stat.name) or datum_of(value, stat.form.unit)
             line[stat.name] = evolve(found, mark=OVERRIDDEN)
         notes = zip(program.notes, outcome.notes, strict=True)
-        line |= {NOTE + note.id: figure_of(words) for note, words in notes if words}
+        line |= {NOTE + note.id: datum_of(words) for note, words in notes if words}
         if summary is not None and (words := weapon.outcomes[0].stats[summary]):
-            line[SUMMARY] = figure_of(words)
+            line[SUMMARY] = datum_of(words)
         yield line
 
 
-def _data(design: Design) -> Iterator[tuple[str, Figure]]:
+def _data(design: Design) -> Iterator[tuple[str, Datum]]:
     """The figures of a design that no rule file lays out. A table gives one for each row."""
     for name, value in design.lines[0].items():
         if isinstance(value, list) and value and isinstance(value[0], dict):
-            yield from ((f"{name} {n}", _datum(row)) for n, row in enumerate(value, 1))
+            yield from ((f"{name} {n}", _from_json(row)) for n, row in enumerate(value, 1))
         elif value not in (None, []):
-            yield name, _datum(value, mark=ESTIMATE * (name in design.estimates))
-    yield from ((NOTE + note.id, Figure(note.text)) for note in design.notes)
+            yield name, _from_json(value, mark=ESTIMATE * (name in design.estimates))
+    yield from ((NOTE + note.id, Datum(note.text)) for note in design.notes)
 
 
 @lru_cache(maxsize=4096, typed=True)
-def figure_of(value: Any, unit: str = "", mark: str = "") -> Figure:
+def datum_of(value: Any, unit: str = "", mark: str = "") -> Datum:
     if isinstance(value, int | float):
-        return Figure(rounded(value), unit, mark)
+        return Datum(rounded(value), unit, mark)
     if isinstance(value, Quantity):
-        return figure_of(value.number, "" if value.bare else value.unit, mark)
+        return datum_of(value.number, "" if value.bare else value.unit, mark)
     parts = list(pieces(value))
     words = "".join(BLANK if isinstance(each, Quantity) else str(each) for each in parts)
-    numbers = (figure_of(each) for each in parts if isinstance(each, Quantity))
-    return Figure(words, "", mark, tuple(numbers))
+    numbers = (datum_of(each) for each in parts if isinstance(each, Quantity))
+    return Datum(words, "", mark, tuple(numbers))
 
 
-def _datum(value: Any, unit: str = "", mark: str = "", digits: int = 3) -> Figure:
+def _from_json(value: Any, unit: str = "", mark: str = "", digits: int = 3) -> Datum:
     """From a value as JSON has it."""
     if type(value) in (int, float):
-        return Figure(rounded(value, digits), unit, mark)
-    return Figure(_words(value, digits), "", mark)
+        return Datum(rounded(value, digits), unit, mark)
+    return Datum(_words(value, digits), "", mark)
 
 
 def _words(value: Any, digits: int) -> str:
@@ -197,9 +197,9 @@ def _input_units(program: Program) -> dict[str, str]:
 
 
 @lru_cache(maxsize=256)
-def _headings(program: Program) -> dict[str, Heading]:
+def _headings(program: Program) -> dict[str, Caption]:
     labels, columns = {stat.name: stat.label for stat in program.visible}, dict(program.columns)
-    return {name: Heading(labels[name], name in columns) for name in columns | labels}
+    return {name: Caption(labels[name], name in columns) for name in columns | labels}
 
 
 def changes(old: Snapshot, new: Snapshot) -> list[Change]:
@@ -255,7 +255,7 @@ def _setting_changes(old: Snapshot, new: Snapshot, stats: Container[str]) -> Ite
             yield Change(name, None, _text(was), _text(now))
 
 
-def _text(found: Figure | None, bare: bool = False) -> str:
+def _text(found: Datum | None, bare: bool = False) -> str:
     return found.text(bare) if found else EMPTY
 
 

@@ -27,7 +27,7 @@ from vdesign.syntax.parsers import quote, unquote
 T = TypeVar("T")
 
 # A hint is a search among names, so without bounds n mistakes would cost n² steps.
-_MOST_NAMES_SEARCHED = 300
+_MOST_NAMES_SEARCHED = 200
 _MOST_FILES_HINTED = 20
 _MOST_RELATED = 5
 

@@ -81,7 +81,7 @@ class LazyKind:
             self._owners[call.name]()
         return self._definitions[call.name]
 
-    def lines(self, settings: Iterable[tuple[Input, Any]]) -> list[Line] | None:
+    def lines(self, settings: Iterable[tuple[Input, Any]]) -> list[LazyLine] | None:
         """The lines of a design that was read under other patches. None if these do not offer
         some input or row that it uses."""
         given: dict[str, Any] = {}
@@ -100,15 +100,15 @@ class LazyKind:
             rows = list(map(row_indexes(table).get, names))
             given[name] = sum(1 << row for row in rows) if form.sort == "list" else rows[0]
             several += ({name: row} for row in rows if form.sort == "lines")
-        lines: list[Line] = []
-        lines += [Line(self, given | own, lines) for own in several or [{}]]
+        lines: list[LazyLine] = []
+        lines += [LazyLine(self, given | own, lines) for own in several or [{}]]
         return lines
 
 
-class Line:
+class LazyLine:
     """One line of one design, which remembers what it has worked out."""
 
-    def __init__(self, kind: LazyKind, given: Mapping[str, Any], lines: list[Line]) -> None:
+    def __init__(self, kind: LazyKind, given: Mapping[str, Any], lines: list[LazyLine]) -> None:
         self._kind, self._given, self._lines = kind, given, lines
         self._known: dict[object, Any] = {}
 

@@ -148,9 +148,25 @@ def _add(file: File, statement: Tree[Token]) -> None:
         assert isinstance(first, Token)
         file.imports.append(span_of(file.source, first))
     elif statement.data != "rulebook_choice":
-        file.definitions.append(statement)
+        if problem := _overlong(file.source, statement):
+            file.diagnostics.append(problem)
+            file.lost_rules = True
+        else:
+            file.definitions.append(statement)
     else:
         file.choices.append(phrase_span(file.source, first))
+
+
+def _overlong(source: Source, definition: Tree[Token]) -> Diagnostic | None:
+    """Names and labels are printed on sheets, where a vast one would take vast memory."""
+    for tree in definition.iter_subtrees():
+        is_name = tree.data == "phrase"
+        most = limits.NAME_LENGTH if is_name else limits.VALUE_LENGTH
+        for each in [tree] if is_name else (t for t in tree.children if isinstance(t, Token)):
+            if (span := phrase_span(source, each)).end - span.start > most:
+                what = "a name" if is_name else "text"
+                return Diagnostic("limit", f"{what} may have {most:,} characters", span)
+    return None
 
 
 def switches_of(source: Source, statement: Tree[Token]) -> list[Switch]:
