@@ -286,7 +286,9 @@ def test_secrets_show_only_when_asked_for(visit):
     expect(tab.page.locator("#sheet h2")).to_contain_text("Other")
     whole = tab.download(format="json").path().read_text()
     assert "Jams" in whole and "Other" in whole
+    tab.press("Pin to compare")
     secrets.uncheck()
+    expect(tab.region("Comparison")).to_be_hidden()
     expect(tab.region("Sheet")).to_be_hidden()
 
 

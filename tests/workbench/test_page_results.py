@@ -20,14 +20,14 @@ def marked(tab):
 
 
 def test_only_what_changed_is_marked_for_each_round(visit):
-    """Quality bears on the price and on Malf alone."""
+    """Quality bears on the price, Malf and Acc alone."""
     tab = visit.shipped("armory/cannon.wpn", "120mm tank gun")
     tab.press("Pin to compare")
     assert marked(tab) == set()
 
     tab.set("Quality", "cheap")
 
-    assert {label for _, label in marked(tab)} == {"Quality", "Malf", "Cost"}
+    assert {label for _, label in marked(tab)} == {"Quality", "Malf", "Acc", "Cost"}
     comparison = tab.region("Comparison")
     expect(comparison.get_by_label("Changed inputs").locator("td")).to_have_text(
         ["normal", "cheap"]

@@ -267,6 +267,7 @@ def _figures(catalog: Catalog, design: Design) -> Json:
     return {
         "name": design.name,
         "rulebook": design.rules_title,
+        "is_secret": design.gm_only,
         "groups": [
             {"sort": sort, "title": title, "rows": rows}
             for sort, title, rows in [("inputs", "Changed inputs", inputs), *groups]

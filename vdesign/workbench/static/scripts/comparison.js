@@ -6,6 +6,7 @@
 
 import { $, button, fill, h } from "./dom.js";
 import { keep, recall } from "./drafts.js";
+import { settings } from "./session.js";
 
 const ABSENT = "—";
 
@@ -25,9 +26,10 @@ function setPins(snapshots) {
 
 export function showComparison(snapshot) {
   current = snapshot;
-  if (!pins.length) return fill($("comparison"));
-  const designs = current ? [...pins, current] : pins;
-  const names = designs.map((_, index) => (index === pins.length ? "Now" : pins[1] ? `Pin ${index + 1}` : "Pinned"));
+  const shown = pins.filter(({ is_secret }) => settings.gm || !is_secret);
+  if (!shown.length) return fill($("comparison"));
+  const designs = current ? [...shown, current] : shown;
+  const names = designs.map((_, index) => (index === shown.length ? "Now" : shown[1] ? `Pin ${index + 1}` : "Pinned"));
   const tables = tablesOf(designs);
   const advice = tables.some(({ rows }) => rows.some(differs))
     ? "Marks show what differs from the first column."
@@ -35,16 +37,17 @@ export function showComparison(snapshot) {
   fill(
     $("comparison"),
     h("div", { class: "heading" }, h("h2", {}, "Side by side"), button("Clear", () => setPins([]))),
-    h("ul", { class: "compared" }, designs.map((design, index) => legend(design, index, names[index]))),
-    h("p", { class: "quiet" }, advice),
+    h("ul", { class: "compared" }, designs.map((design, index) => legend(design, names[index]))),
+    current && h("p", { class: "quiet" }, advice),
     h("div", { class: "groups" }, tables.map((each) => table(each, names))),
     h("p", { class: "quiet" }, designs.find(({ note }) => note)?.note),
   );
 }
 
-function legend({ name, rulebook }, index, heading) {
-  const unpin = button("Unpin", () => setPins(pins.toSpliced(index, 1)), { "aria-label": `Unpin ${name}` });
-  return h("li", {}, h("span", {}, h("b", {}, `${heading}: `), name, " ", h("small", {}, rulebook)), index < pins.length && unpin);
+function legend(design, heading) {
+  const { name, rulebook } = design;
+  const unpin = button("Unpin", () => setPins(pins.filter((each) => each !== design)), { "aria-label": `Unpin ${name}` });
+  return h("li", {}, h("span", {}, h("b", {}, `${heading}: `), name, " ", h("small", {}, rulebook)), heading !== "Now" && unpin);
 }
 
 const differs = ({ texts }) => new Set(texts.filter((text) => text !== null)).size > 1;

@@ -79,8 +79,8 @@ function showRanking(ranking) {
     row.firstElementChild.after(h("td", {}, keep));
   });
   // The goals come first, where a phone shows them without scrolling.
-  const headings = [...section.querySelectorAll("thead th")].map((each) => each.firstChild?.textContent.trim());
-  const goals = ranking.goals.map((label) => headings.lastIndexOf(label)).filter((index) => index > 1);
+  const stats = [...section.querySelector("tbody tr").children].map((cell) => cell.dataset.stat);
+  const goals = ranking.goals.map((stat) => stats.indexOf(stat)).filter((index) => index > 1);
   for (const row of section.querySelectorAll("tr")) row.children[1].after(...goals.map((index) => row.children[index]));
   fill($("ranking"), h("div", { class: "sheet" }, [...section.querySelectorAll(".summary, .frontier, .scroll")]));
 }
