@@ -145,10 +145,43 @@ def test_a_file_from_the_computer_finds_its_campaign(visit, tmp_path, more, path
     tab = visit.shipped("campaign/house/rules.wpn")
     (tmp_path / "militia.wpn").write_text(more + visit.get("weapons/militia.wpn"))
 
-    tab.browse().locator("input[type=file]").set_input_files(tmp_path / "militia.wpn")
+    tab.browse().locator("#upload").set_input_files(tmp_path / "militia.wpn")
 
     expect(tab.page.locator("#path b")).to_have_text(f"weapons/{path}")
     expect(tab.figure("cost")).to_have_text(cost(visit.folder / "weapons/militia.wpn"))
+
+
+def test_a_pasted_line_is_imported_under_the_house_rules(visit):
+    tab = visit.shipped("campaign/weapons/militia.wpn")
+    tab.browse().get_by_role("button", name="Paste a line").click()
+    tab.page.locator("#pasted").fill("20mm 6-barrel electric gatling, long barrel, TL8")
+
+    tab.button("Import").click()
+
+    expect(tab.field("Barrels")).to_have_value("6")
+    expect(tab.page.locator("#path b")).to_have_text("imported.wpn")
+    expect(tab.page.locator("#sheet")).to_contain_text("Rules: ashfall")
+
+
+def test_a_dropped_spreadsheet_is_imported_less_its_bad_rows(visit):
+    table = (
+        "Name,TL,Bore,Technology,Action\nGood,7,9 mm,rifled,revolver\nBad,7,9 lb,rifled,revolver\n"
+    )
+    tab = visit.opened(gun())
+
+    tab.page.evaluate(
+        """table => {
+            const dataTransfer = new DataTransfer();
+            dataTransfer.items.add(new File([table], "guns.csv"));
+            dispatchEvent(new DragEvent("drop", { dataTransfer }));
+        }""",
+        table,
+    )
+
+    expect(tab.page.locator("#imported")).to_contain_text("Row 3")
+    tab.press("Open 1 design")
+    expect(tab.page.locator("#path b")).to_have_text("guns.wpn")
+    expect(tab.page.locator("#sheet h2")).to_have_text("Good")
 
 
 def test_a_crlf_file_changes_by_one_line(visit):

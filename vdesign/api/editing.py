@@ -20,6 +20,7 @@ from vdesign.campaign.starter import RULES
 from vdesign.catalog.catalog import Catalog
 from vdesign.catalog.catalog import Progress as Progress
 from vdesign.catalog.modules import Loader
+from vdesign.compiler.rulebook import GAMES as GAMES
 from vdesign.compiler.rulebook import Shelf
 from vdesign.design.clauses import PassedOver, is_search
 from vdesign.design.results import Design, Result
@@ -105,6 +106,38 @@ def campaign_header(host: Host, rules: str | None) -> str:
         if names := Loader(host, Overrides()).open(rules or RULES).rulebook_names:
             return f"import {quote(rules or RULES)}\nrulebook {names[-1]}\n\n"
     return ""
+
+
+def imported(
+    name: str,
+    data: bytes,
+    choices: Mapping[str, str],
+    host: Host,
+    enforce: str | None,
+    progress: Progress | None,
+) -> Json:
+    """A new file for a table or some lines, under the house rules unless a `rulebook` is chosen."""
+    from vdesign.api.importing import import_designs
+
+    rulebook = None if enforce else choices.get("rulebook") or None
+    house = [Path(enforce or RULES)] if not rulebook and campaign_header(host, enforce) else []
+    tl = choices.get("tl", "")
+    try:
+        result = import_designs(
+            (name, data),
+            *house,
+            kind=choices.get("kind") or None,
+            tl=int(tl) if tl.isdecimal() else None,
+            rulebook=rulebook,
+            host=host,
+            progress=progress,
+        )
+    except ImportError:  # The reader of workbooks is compiled, so a browser lacks it.
+        raise UsageError(
+            f"{name} cannot be read here. Save it as CSV, or paste its cells."
+        ) from None
+    problems = [diagnostic_data(each) | {"fixes": []} for each in result.diagnostics]
+    return {"text": result.text, "count": len(result.designs), "problems": problems}
 
 
 def usual_kinds() -> dict[str, str]:

@@ -29,7 +29,7 @@ from vdesign.workbench.folder import Copy, Folder
 Json = dict[str, Any]
 
 STATIC = Path(__file__).parent / "static"
-JOBS = ("search", "download")  # the questions that may take long
+JOBS = ("search", "download", "imported")  # the questions that may take long
 
 _STARTER_PLACES = {"gun": -1, "search": 1}  # The rest come between, by name.
 _SEARCH_ABOUT = "Let the computer find the best design"
@@ -136,6 +136,7 @@ class _Request:
             "formats": [
                 each for each in editing.formats() if bench.has_pdf or each["name"] != "pdf"
             ],
+            "games": editing.GAMES,
             "layouts": editing.LAYOUTS,
             "can": {
                 "save": bench.can_save,
@@ -177,6 +178,11 @@ class _Request:
             each for each in places if not OpenFile(folder, Source(each, text)).module.lost_import
         )
         return {"path": next(fit, name), "text": text, "is_saved": False}
+
+    def imported(self) -> Json:
+        """The document is in base 64."""
+        name, options, enforce = self.question.path, self.question.options, self.workbench.enforce
+        return editing.imported(name, self._bytes(), options, self.folder, enforce, self.progress)
 
     def view(self) -> Json:
         """The edit is made in the text that the player saw. Only then is the disk merged in."""

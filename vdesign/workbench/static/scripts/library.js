@@ -4,7 +4,6 @@ import { $, button, h, notify, update } from "./dom.js";
 import { atStart, can, discard, freePath, hold, keep, listAgain, put, recall, savedPaths, unsaved } from "./drafts.js";
 import { focusWhenDrawn } from "./form.js";
 import { move, open, place } from "./session.js";
-import { ask } from "./transport.js";
 
 const dialog = $("library");
 
@@ -75,34 +74,3 @@ $("open").onclick = async () => {
   browse();
 };
 
-const base64 = (file) =>
-  new Promise((resolve, reject) => {
-    const reader = Object.assign(new FileReader(), { onerror: () => reject(reader.error) });
-    reader.onload = () => resolve(reader.result.slice(reader.result.lastIndexOf(",") + 1));
-    reader.readAsDataURL(file);
-  });
-
-// A file that is in the folder is opened there, where its imports are.
-async function upload(file) {
-  dialog.close();
-  try {
-    const { text, path, is_saved } = await ask("upload", { path: file.name, text: await base64(file) });
-    if (is_saved) open(path);
-    else openText(path, text);
-  } catch (error) {
-    notify(error.message);
-  }
-}
-
-$("upload").onchange = async ({ target }) => {
-  await upload(target.files[0]);
-  target.value = "";
-};
-
-const holdsFiles = ({ dataTransfer }) => dataTransfer.types.includes("Files");
-addEventListener("dragover", (event) => holdsFiles(event) && event.preventDefault());
-addEventListener("drop", (event) => {
-  if (!holdsFiles(event)) return;
-  event.preventDefault();
-  upload(event.dataTransfer.files[0]);
-});

@@ -4,6 +4,7 @@ import { $ } from "./dom.js";
 import { showEditors } from "./editors.js";
 import { showFile } from "./files.js";
 import { showForm } from "./form.js";
+import "./importing.js";
 import { begin } from "./library.js";
 import { showProblems } from "./problems.js";
 import { showSearch } from "./search.js";

@@ -23,7 +23,7 @@ export function showProblems({ problems, design, sheet, search }) {
 }
 
 export function problemItem({ severity, message, hint, rule, fixes }, prefix, ...more) {
-  const seen = view.text;
+  const seen = view?.text;
   const fix = ({ label, start, end, value }) =>
     button(prose(label), ({ detail }) => detail > 1 || edit("fix", { start, end, value, seen }), { class: "fix" });
   return h(
