@@ -118,6 +118,20 @@ def test_a_search_is_run_explained_renamed_and_kept(visit):
     expect(tab.figure("cost")).to_have_text(price)
 
 
+def test_a_design_is_aimed_near_a_real_weapon(visit):
+    tab = visit.opened(gun(barrel="any", bore="5..12 mm by 0.1"))
+    tab.press("+ Aim near")
+    tab.page.keyboard.type("weight = 9.5 lb")
+    tab.settle()
+
+    tab.press("Run the search")
+
+    expect(tab.page.locator("#sheet .summary")).to_have_text(design(tab.text).summary)
+    expect(tab.page.locator("#sheet").get_by_role("table", name="Targets")).to_contain_text("9.5")
+    tab.press("Keep this design")
+    assert tab.text.count("near") == 1
+
+
 def test_a_winner_that_rests_on_another_search_can_be_kept(visit):
     tab = visit.shipped("searches/anti-tank.wpn", "Tank hunter's tube")
     tube = vdesign.build(tab.text).designs[1]

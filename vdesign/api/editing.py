@@ -136,7 +136,7 @@ def imported(
         raise UsageError(
             f"{name} cannot be read here. Save it as CSV, or paste its cells."
         ) from None
-    problems = [diagnostic_data(each) | {"fixes": []} for each in result.diagnostics]
+    problems: list[Json] = [diagnostic_data(each) | {"fixes": []} for each in result.diagnostics]
     return {"text": result.text, "count": len(result.designs), "problems": problems}
 
 
