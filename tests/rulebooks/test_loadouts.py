@@ -255,6 +255,8 @@ BAD = 'gun "Bad" { tl: 7 }'
         ('weapon "Vulcan" {}; minimize weight', 7, "bad-value", "minimize"),
         ('weapon "Vulcan" { override weight = 1 lb }', 7, "bad-value", "override"),
         ('weapon "Vulcan" { tags: big }', 7, "unknown-input", "tags"),
+        ('weapon "Vulkan" { load: 5; magazine: anti-blast }', 7, "unknown-design", '"Vulkan"'),
+        ('weapon "Vulcan" { load: lots; magazine: anti-blast }', 7, "bad-value", "lots"),
         ('wepon "Vulcan" {}', 7, "unknown-entry", "wepon"),
         ('weapon "Vulcan"', 7, "syntax", 'weapon "Vulcan"'),
         ('weapon "Vulcan" like "Minigun" {}', 7, "syntax", '"Minigun"'),
@@ -383,3 +385,61 @@ def test_the_order_of_entries_changes_no_total():
     for seed in range(3):
         random.Random(seed).shuffle(entries)
         assert figures(totals("\n".join(entries), 12)) == pytest.approx(expected)
+
+
+def by_hand(design, count, stabilization, mounting, slaved, rounds):
+    """One `weapon` entry's first seven totals, straight from the table of fittings."""
+    inputs, line = design.inputs, {stat: value or 0 for stat, value in design.lines[0].items()}
+    cell_weights = {"B": 0.05, "C": 0.5, "D": 5, "E": 20}
+    cells = inputs["cells"] * cell_weights[inputs["cell"][-1]] if "cell" in inputs else 0
+    weight = line["weight"] + cells * ("grip" in inputs)
+    share = (
+        {"none": 0, "partial": 0.05, "full": 0.1}[stabilization]
+        + 0.5 * (mounting != "normal")
+        + slaved
+    )
+    rate = (
+        {"none": 0, "partial": 5, "full": 10}[stabilization] + (mounting != "normal") + 50 * slaved
+    )
+    shot = design.references["missile"].lines[0] if design.references else line
+    ammo = [
+        rounds * shot.get(each, 0) + count * line.get(tank, 0)
+        for each, tank in (("wps", "liquid_weight"), ("vps", "tank_volume"), ("cps", "liquid_cost"))
+    ]
+    power = max(each.get("power_draw") or 0 for each in design.lines) * (not cells)
+    return [
+        count * (weight * (1 + share) + line.get("tank_weight", 0)),
+        count * line["volume"] * (1 + share) + ammo[1],
+        count
+        * (line["cost"] + line.get("cell_cost", 0) + rate * weight + line.get("tank_cost", 0)),
+        count * power,
+        *ammo,
+    ]
+
+
+def test_random_loadouts_agree_with_the_table_of_fittings():
+    shipped = vdesign.build(SPECS / "armory", SPECS / "arsenal").designs
+    weapons, choose = [each for each in shipped if "ss" in each.lines[0]], random.Random(1).choice
+    texts, expected = [], []
+    for number in range(100):
+        entries, rows = [], []
+        for design in (choose(weapons) for _ in range(3)):
+            aimed, count = design.kind != "thrower", choose([1, 2, 7])
+            stabilization = choose(["none", "partial", "full"])
+            mounting = choose(["normal", "universal", "casemate", "door"]) if aimed else "normal"
+            slaved, rounds = (
+                aimed and choose([True, False]),
+                choose([0, 9]) * (design.kind != "beam"),
+            )
+            rows.append(by_hand(design, count, stabilization, mounting, slaved, rounds))
+            entries.append(
+                f'weapon "{design.name}" {{ count: {count}; stabilization: {stabilization}; '
+                f"mounting: {mounting}; options: {'cyberslave' if slaved else 'none'}; "
+                f"load: {rounds or 'none'} }}"
+            )
+        texts.append(f'loadout "{number}" {{ tl: 16; {"; ".join(entries)} }}')
+        expected.append(pytest.approx([sum(column) for column in zip(*rows, strict=True)]))
+
+    built = vdesign.build(IMPORTS + "\n".join(texts)).designs
+
+    assert [figures(each.lines[0])[:7] for each in built] == expected

@@ -67,6 +67,10 @@ def test_power_cells_have_a_price_that_is_no_part_of_the_cost(cell, price):
     assert with_cells["cost"] == without["cost"]
 
 
+def test_a_huge_bore_is_told_in_meters():
+    assert problem(gun(bore="7,620 mm")).message == "a bore of 7,620 mm is 7.62 meters"
+
+
 def test_a_guns_cell_has_its_price():
     source = gun(tl=9, bore="3 mm", technology="electromag", grip="pistol", cell="B")
 

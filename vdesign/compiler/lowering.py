@@ -159,6 +159,8 @@ class Lowering:
             case x.Unary(_, _, operand):
                 node, unit_ = self.number(operand)
                 return Typed(arithmetic.negative(node), Number(unit_))
+            case x.Binary(_, left, _, x.Unit(span, _, unit)):
+                return Typed(self.expect(left, Number(self.signatures.unit(unit, span))), PLAIN)
             case x.Binary(_, left, operator, right):
                 return self._binary(left, operator, right)
             case x.Membership(_, subject, negated, candidates):
