@@ -2,10 +2,11 @@
 
 import re
 
-from support import design, gun
+import pytest
+from support import SPECS, design, gun
 
 import vdesign
-from vdesign.explain.working import workings
+from vdesign.explain.working import whole_working, workings
 from vdesign.render.working import render_working, render_workings
 
 TANK_GUN = gun(bore="120 mm", technology="smoothbore", barrel="long", ammo="APFSDS")
@@ -96,3 +97,38 @@ def test_the_key_has_the_grades_that_are_cited():
 def test_formulas_give_the_names_that_a_house_rule_needs():
     text = render_working(vdesign.working(design(RIFLE), "damage"), formulas=True)
     assert "rule kinetic_damage = " in text and "barrel_damage" in text
+
+
+_CODE = re.compile(
+    r"""[a-z_]{2}\(|[{}_*]|\w ?\^ ?\w|\b(?:cases|else|then|either|input)\b|\bnone \("""
+)
+_NUMBER = r"-?\$?\d[\d,]*(?:\.\d+)?"
+_ARITHMETIC = re.compile(rf"({_NUMBER}(?: [×÷+−] {_NUMBER})+) = ({_NUMBER})")
+_LABELS_AND_UNITS = re.compile(r" \((?:[^()]|\([^()]*\))*\)|(?<=\d)(?: [a-zA-Z][\w·^/]*|/\w+)")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("rules", [{}, {"with_patches": ["fourth-edition"]}], ids=str)
+def test_no_shipped_design_shows_code_an_empty_step_or_a_wrong_sum(rules):
+    result = vdesign.build(SPECS / "armory", SPECS / "arsenal", SPECS / "vehicles", **rules)
+    assert len({each.kind for each in result.designs}) >= 8
+    sums = 0
+    for each in result.designs:
+        for line in range(len(each.rounds) or 1):
+            for step in (step for top in whole_working(each, line) for step in top.walk()):
+                texts = [sentence.text for sentence in step.lines]
+                place = each.name, step.name, texts
+                assert texts and all(texts) and step.value not in texts, place
+                assert not _CODE.search(" ".join([step.name, *texts]).replace(step.value, "")), (
+                    place
+                )
+                for text in texts:
+                    if found := _ARITHMETIC.match(_LABELS_AND_UNITS.sub("", text)):
+                        left, right = (_python(side) for side in found.groups())
+                        assert eval(left) == pytest.approx(float(right), rel=1e-4, abs=1e-4), place
+                        sums += 1
+    assert sums > 1000
+
+
+def _python(arithmetic):
+    return arithmetic.translate(str.maketrans("×÷−", "*/-", "$,"))

@@ -129,16 +129,28 @@ def test_a_family_numbers_the_notes_of_only_some_members():
 def test_the_damage_reference_applies_the_armor_divisor():
     """7d averages 24.5, and is at most 42."""
     assert entry(RIFLE).damage.rows == [
-        ("solid", "24.5", "25", "42", "42"),
-        ("AP", "24.5", "49", "42", "84"),
-        ("HP", "24.5", "13", "42", "21"),
+        ("solid", "24.5", "24", "42", "42"),
+        ("AP", "24.5", "48", "42", "84"),
+        ("HP", "24.5", "12", "42", "21"),
     ]
 
 
-@pytest.mark.parametrize("source", [gun(bore="105 mm", ammo="HE"), SHOTGUN])
-def test_no_dr_is_given_where_it_has_rules_of_its_own(source):
+@pytest.mark.parametrize(
+    ("source", "drs"),
+    [
+        (gun(tl=6, bore="88 mm", ammo="HE"), ("11", "14")),
+        (gun(bore="18 mm", ammo="shotshell"), ("6", "6")),
+    ],
+)
+def test_the_damage_reference_follows_the_rules_against_armor(source, drs):
     """Concussion squares DR, and each die of shot meets it separately."""
-    damage = entry(source).damage
+    (row,) = entry(source).damage.rows
+
+    assert row[2::2] == drs
+
+
+def test_no_dr_is_given_where_no_rule_is_known():
+    damage = entry(gun(bore="105 mm", ammo="HESH")).damage
 
     assert [column.label for column in damage.columns] == ["Ammo", "Average", "Most"]
 

@@ -133,7 +133,8 @@ class _Layout:
             parted = opens_member and not at_edge
             if self._respellings.get(word.span.start) != "":
                 space = _space_between(self._before_last.type, self._last.type, word.type)
-                self._rows[-1].cells[-1] += "; " if parted else space
+                is_dice = (self._last.type, word.type, word.span.text) == ("NUMBER", "UNIT", "d")
+                self._rows[-1].cells[-1] += "; " if parted else space * (not is_dice)
             return
         depth = bracket.depth + 1 if is_first or closes else bracket.statement + 1
         if opens_member and not at_edge and word.type not in _IN_DESIGN:

@@ -68,7 +68,9 @@ class Tracer:
         """The step of a figure that is asked for, even if it has little to say."""
         term = self._rule(member) if isinstance(member, d.Rule) else self._input(member)
         name, origin = _title(member), member.formula.origin if isinstance(member, d.Rule) else None
-        if term.steps and not term.source:
+        if origin and not term.name:  # a flag, which only its reasons tell
+            step = _step(name, term, origin)
+        elif term.steps and not term.source:
             step = evolve(term.steps[0], name=name)
         else:
             step = Step(

@@ -5,7 +5,7 @@ The rules' `for` lines say which stats each is drawn from.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import count
 from math import ceil, floor, log10
@@ -15,10 +15,11 @@ from vdesign.base.figures import NOISE, figure, precise
 from vdesign.base.tables import EMPTY, NOTHING, Cell, Column, Table
 from vdesign.design.results import Weapon
 from vdesign.runtime.primitives import Written
-from vdesign.runtime.program import COUNT, NAME, Program, Scope
+from vdesign.runtime.program import COUNT, NAME, Program
 from vdesign.runtime.values import Damage, Quantity
 from vdesign.sheet.metric import conversion_of
 from vdesign.sheet.sheet import Sheet, input_label, purposes_of
+from vdesign.targets.rounds import Round, rounds_of
 
 _PLAIN = float, type(None)
 _MOST_TICKS = 5
@@ -153,42 +154,26 @@ def _round_numbers(power: int) -> Iterator[float]:
 
 
 def damage_reference(sheet: Sheet) -> Table | None:
-    """What the first dice of each line's damage roll, and the DR that leaves nothing of that."""
+    """What each line's first dice roll, and the usual DR that stops half its hits, or all."""
     headline, weapon = sheet.purpose("headline"), sheet.design
     damage = next((c for c in sheet.figures if c.stat in headline and _has_dice(c)), None)
     if sheet.is_family or not (damage and isinstance(weapon, Weapon)):
         return None
-    cells = zip(damage.cells, weapon.scopes, strict=True)
-    figures = _reference(*[(cell, _meets_dr(cell, weapon.program, scope)) for cell, scope in cells])
-    return Table((*sheet.leads, *figures))
+    rows = map(_reference, damage.cells, rounds_of(weapon))
+    figures = Table.of_rows(("Average", "DR stops half", "Most", "DR stops all"), rows)
+    return Table((*sheet.leads, *figures.columns))
 
 
 def _has_dice(column: Column) -> bool:
     return any(isinstance(cell.value, Damage) for cell in column.cells)
 
 
-@lru_cache(maxsize=1024)
-def _reference(*lines: tuple[Cell, bool]) -> Sequence[Column]:
-    rows = []
-    for (damage, _, mark, _), meets_dr in lines:
-        row = [NOTHING] * 4
-        if isinstance(damage, Damage):
-            divisor = damage.divisor.greatest if damage.divisor else 1
-            for place, roll in (0, damage.dice.average), (2, damage.dice.most):
-                row[place] = Cell(float(roll), "", mark)
-                if meets_dr:
-                    row[place + 1] = Cell(ceil(roll * divisor - NOISE), "", mark)
-        rows.append(row)
-    return Table.of_rows(("Average", "DR to stop", "Most", "DR to stop"), rows).columns
-
-
-def _meets_dr(cell: Cell, program: Program, scope: Scope) -> bool:
-    is_plain = getattr(cell.value, "divisor", None) or _holds(program, "meets_plain_dr", scope)
-    return bool(is_plain) and not _holds(program, "meets_dr_by_note", scope)
-
-
-def _holds(program: Program, rule: str, scope: Scope) -> bool:
-    return f"rule {rule}" in program.functions and bool(program.evaluate(f"rule {rule}", scope))
+def _reference(cell: Cell, round_: Round) -> list[Cell]:
+    if not isinstance(damage := cell.value, Damage):
+        return [NOTHING] * 4
+    half, proof = round_.stopped_by(damage) or (None, None)
+    figures = float(damage.dice.average), half, float(damage.dice.most), proof
+    return [NOTHING if each is None else Cell(each, "", cell.mark) for each in figures]
 
 
 def shot_boxes(sheet: Sheet) -> Boxes | None:
