@@ -43,9 +43,11 @@ def precise(value: float) -> str:
     return _significant(value, 6)
 
 
+@lru_cache(maxsize=4096)
 def rounded(value: float, digits: int = 3) -> float:
     """The number that `figure` prints, or with six digits `precise`."""
-    return plain_number(float(_significant(value, digits).replace(",", "")))
+    number = float(_significant(value, digits).replace(",", ""))
+    return int(number) if number.is_integer() else number
 
 
 def exact(value: float) -> str:

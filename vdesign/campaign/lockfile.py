@@ -138,22 +138,19 @@ def _text_of(host: Host, folder: str, designs: Iterable[Design]) -> str:
 
 def _laid_out(value: object, indent: str) -> str:
     """Sorted JSON with one figure a line, for a pull request to show."""
-    if isinstance(value, Datum):
+    if not isinstance(value, dict):
         return _line(value)
-    if not (isinstance(value, dict) and value):
-        return json.dumps(value, ensure_ascii=False)
     inner = indent + " "
     items = (f"{inner}{_line(name)}: {_laid_out(value[name], inner)}" for name in sorted(value))
-    return f"{{{','.join(items)}{indent}}}"
+    return f"{{{','.join(items)}{indent}}}" if value else "{}"
 
 
-@lru_cache(maxsize=4096)
-def _line(value: Datum | str) -> str:
-    def fields(figure: Datum) -> dict[str, object]:
-        rest = {"unit": figure.unit, "mark": figure.mark, "numbers": figure.numbers}
-        return {"value": figure.value} | {name: each for name, each in rest.items() if each}
+def _fields(datum: Datum) -> dict[str, object]:
+    rest = {"unit": datum.unit, "mark": datum.mark, "numbers": datum.numbers}
+    return {"value": datum.value} | {name: each for name, each in rest.items() if each}
 
-    return json.dumps(value, ensure_ascii=False, default=fields)
+
+_line = lru_cache(maxsize=4096)(json.JSONEncoder(ensure_ascii=False, default=_fields).encode)
 
 
 @cache

@@ -10,7 +10,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 from zlib import crc32
 
-from attrs import Factory, define, evolve, field, frozen
+from attrs import Factory, define, evolve, field
 
 from vdesign.base.figures import exact, precise, rounded, with_unit
 from vdesign.base.names import key
@@ -25,7 +25,7 @@ NOTE = "note "  # before the id of a note, among the stats
 BLANK = "{}"
 
 
-@frozen(cache_hash=True)
+@define(unsafe_hash=True)  # Never changed; but a frozen class is slow to make, and these are many.
 class Datum:
     """A number, or words. The numbers within words are kept apart, each leaving a `BLANK`."""
 
@@ -104,10 +104,9 @@ def snapshot_of(design: Design) -> Snapshot:
     snapshot.inputs |= {name: _from_json(value) for name, value in common.items() if value}
     if isinstance(design, Weapon):
         snapshot.headings = _headings(design.program)
-        first, *others = lines = list(_weapon_lines(design))
-        snapshot.stats = {
-            name: each for name, each in first.items() if all(o.get(name) == each for o in others)
-        }
+        snapshot.stats, *others = lines = list(_weapon_lines(design))
+        for other in others:
+            snapshot.stats = {n: each for n, each in snapshot.stats.items() if other.get(n) == each}
         snapshot.rounds = {
             ammo: {name: each for name, each in line.items() if name not in snapshot.stats}
             for ammo, line in zip(design.rounds, lines, strict=False)
@@ -174,7 +173,7 @@ def _from_json(value: Any, unit: str = "", mark: str = "", digits: int = 3) -> D
     """From a value as JSON has it."""
     if type(value) in (int, float):
         return Datum(rounded(value, digits), unit, mark)
-    return Datum(_words(value, digits), "", mark)
+    return Datum(value if isinstance(value, str) else _words(value, digits), "", mark)
 
 
 def _words(value: Any, digits: int) -> str:
