@@ -39,7 +39,7 @@ _MISSILE = """missile "Missile" {{
   warhead_size: any
   motor_weight: 1..{last} lb
   speed: 100..700 yd/s by 25
-  where damage_dice >= {dice}
+  where damage >= {dice}d
   where max_range >= 3,000 yd
   minimize cps
 }}
@@ -68,6 +68,15 @@ _SMALL_AXES = """gun "Everything" {{
   where damage_dice >= {dice}
   minimize cost
 }}
+"""
+_WIDE = """gun "Wide" {
+  tl: 7
+  bore: 2.1 mm..200 mm by 0.1 mm
+  technology: any; barrel: any; power: any; action: any; propellant: any; ammo: any
+  where damage = "6d×36(2)"
+  where half_damage = 4,600 yd
+  where weight = 6,480 lb
+}
 """
 
 
@@ -100,7 +109,7 @@ def run(bench: Bench) -> Iterator[Row]:
     ours, *timings = bench.measure(light, *others.values())
     (theirs,) = bench.measure(baseline("search", count), runs=min(bench.runs, 3), warm_up=False)
     work = f"The light cannon, {count:,} candidates"
-    yield faster(f"{work}, against `baseline.py search`", ours, theirs, goal=10)
+    yield faster(f"{work}, against `baseline.py search`", ours, theirs, goal=80)
     same = _winner(ours.output) == _baseline_winner(theirs.output)
     yield Row(f"{work}: the winner", None, None, "same" if same else "differs", "the same", same)
     yield under_megabytes(work, ours, goal=500)
@@ -108,6 +117,13 @@ def run(bench: Bench) -> Iterator[Row]:
         yield within(f"{name}, about as many candidates, against the cannon", timing, ours, goal=2)
     greediest = max(timings, key=lambda timing: timing.megabytes)
     yield under_megabytes("The most that any of those searches takes", greediest, goal=500)
+
+    (one_gun,) = bench.measure(baseline("catalog", 1, bench.seed), runs=1, warm_up=False)
+    yardstick = baseline("build", bench.write("one.wpn", one_gun.output))
+    wide, theirs = bench.measure(search("wide", _WIDE), yardstick)
+    work = "Three exact figures among 678,585,600 guns"
+    yield within(f"{work}, against `baseline.py build` on one", wide, theirs, goal=5)
+    yield under_megabytes(work, wide, goal=500)
 
 
 def _winner(output: str) -> list[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from random import Random
 
@@ -54,6 +55,18 @@ def stat_line(design: Weapon, line: int = 0) -> dict[str, str]:
     shown = zip(program.visible, design.outcomes[line].shown, strict=True)
     cells = {stat.name: value for stat, value in shown if stat.name in names}
     return {
-        name: "none" if value is None else figure(value) if type(value) is float else str(value)
+        name: "—" if value is None else figure(value) if type(value) is float else str(value)
         for name, value in cells.items()
     }
+
+
+def altered(cells: dict[str, str], random: Random) -> tuple[str, dict[str, str]]:
+    """A stat, and the same cells with the chief number in that one's changed."""
+    numbers = {name: re.match(r"(6d×)?([\d,.]*\d)", text) for name, text in cells.items()}
+    name = random.choice([n for n, m in numbers.items() if m and n != "malf" and m[2] != "0"])
+    found = numbers[name]
+    assert found
+    number = float(found[2].replace(",", "")) * random.choice((0.63, 1.37, 1.9))
+    is_whole = name in ("damage", "rof", "ss", "acc") or "." not in found[2]
+    digits = figure(float(round(number) or 2) if is_whole else number)
+    return name, cells | {name: f"{found[1] or ''}{digits}{cells[name][found.end() :]}"}

@@ -86,3 +86,37 @@ def test_a_margin_may_be_a_percentage_of_the_figure_written(margin, ok):
     inputs = "tl: 7; bore: 20 mm; technology: rifled; action: fast autoloader"  # 50 lb
 
     assert vdesign.build(gun(f"expect weight = 52.5 lb +- {margin}", inputs=inputs)).ok is ok
+
+
+def test_a_score_is_near_by_difference():
+    """By ratio, a point of Acc would count for almost nothing beside the weight."""
+    family = vdesign.build(gun()).designs
+
+    def distance(design):
+        line = design.lines[0]
+        return round(log(line["weight"] / 3) ** 2 + (line["acc"] - 14) ** 2, 10)
+
+    (best,) = vdesign.build(gun("near weight = 3 lb", "near acc = 14")).designs
+    assert best.inputs == min(family, key=distance).inputs
+
+
+@pytest.mark.parametrize(
+    ("clause", "meant"),
+    [
+        ("minimize rcl", "maximize rcl"),
+        ("where rcl <= 2", "where rcl >= -2"),
+        ("where Rcl < 3 for solid", "where Rcl > -3 for solid"),
+        ("near rcl = 2", "near rcl = -2"),
+    ],
+)
+def test_a_penalty_taken_as_positive_is_refused_with_the_right_spelling(clause, meant):
+    (fix,) = problem(gun(clause)).fixes
+
+    assert fix.apply() == gun(meant)
+    assert min(each.lines[0]["rcl"] for each in vdesign.build(gun(meant)).designs) >= -2
+
+
+def test_a_house_stat_may_be_a_penalty():
+    house = "patch p { add gun { stat clumsiness = -bore / 5 mm ordered as penalty } }\nwith p\n"
+
+    assert "is a penalty" in problem(house + gun("minimize clumsiness")).message

@@ -14,7 +14,7 @@ from operator import and_
 from typing import Any, NamedTuple
 
 import numpy as np
-from attrs import evolve, frozen
+from attrs import Factory, define, evolve, frozen
 
 from vdesign.design.evaluation import outcomes, scopes
 from vdesign.design.settings import Setting
@@ -32,7 +32,7 @@ from vdesign.searching.candidates import (
     variables_of,
 )
 from vdesign.searching.columns import ALWAYS, Array, Column, either
-from vdesign.searching.trials import ILLEGAL, CheckTrial, FigureTrial, Trial
+from vdesign.searching.trials import ILLEGAL, MISSED, CheckTrial, FigureTrial, Trial
 
 _FINISHING = 3_000  # rows, once every figure has been applied
 _SMALL = 1_000  # Up to so many rows, an evaluation costs hardly more than for one.
@@ -108,36 +108,65 @@ class Puzzle:
         return not any(program.evaluate(each.fails, lines[each.line]) for each in self.checks)
 
 
+@define(slots=False)
 class Beam:
-    """Keeps the rows within some slack of the least penalty, that may beat the best so far."""
+    """Keeps the rows within some slack of the least penalty, that may beat the best so far.
 
-    def __init__(self, puzzle: Puzzle, effort: Effort, best: Solution | None) -> None:
-        self._puzzle, self._effort, self._best = puzzle, effort, best
-        self._table = evolve(puzzle.blank, verdicts={}, wanted={})
-        self._waiting: dict[Trial, set[Variable]] = {}  # checks, and the variables that they lack
-        self._pending: dict[FigureTrial, _Estimate] = {}  # figures that some rows are not judged by
-        self._futile: dict[
-            Variable, int
-        ] = {}  # how many figures a number's next digit did not help
+    A wrong figure can lead it astray, so before each it leaves a fork that counts that as missed.
+    """
 
-    def search(self) -> Solution | None:
-        puzzle, lines = self._puzzle, self._table.lines
+    _puzzle: Puzzle
+    _effort: Effort
+    _table: Candidates
+    _pending: dict[FigureTrial, _Estimate] = Factory(dict)  # those that some rows are not judged by
+    _waiting: dict[Trial, set[Variable]] = Factory(dict)  # checks, and the variables that they lack
+    _futile: dict[Variable, int] = Factory(dict)  # with how many figures another digit did not help
+    _line: int = -1
+    _best: Solution | None = None
+    forks: dict[object, Beam | None] = Factory(dict)
+
+    @classmethod
+    def start(cls, puzzle: Puzzle, effort: Effort) -> Beam:
+        beam = cls(puzzle, effort, evolve(puzzle.blank, verdicts={}))
         for variable in puzzle.compulsory:
-            self._branch(variable, ALWAYS, ALWAYS)
-            self._prune()
-        self._judge(puzzle.checks)
-        for line in range(lines):
-            if lines > 1 and (rounds := puzzle.blank.program.lines):
-                self._decide(self._table.evaluator.needs([rounds.value], line))
-            for figure in puzzle.figures:
-                if figure.line == line:
-                    self._pending[figure] = _Estimate(1, puzzle.figures[figure])
+            beam._branch(variable, ALWAYS, ALWAYS)
+            beam._prune()
+        beam._judge(puzzle.checks)
+        return beam
+
+    def search(self, best: Solution | None) -> Solution | None:
+        """`best`, unless it finds better."""
+        self._best = best
+        self._prune()
+        self._apply_pending()
+        while self._line + 1 < self._table.lines:
+            self._start_line()
             self._apply_pending()
         self._give_first_digits(self._table.vague)
         self._apply_pending()
         self._make_legal()
         self._finish()
         return self._best
+
+    def _start_line(self) -> None:
+        self._line += 1
+        rounds = self._table.program.lines
+        if rounds and self._table.lines > 1 and len(self._table):
+            self._decide(self._table.evaluator.needs([rounds.value], self._line))
+        for figure in self._puzzle.figures:
+            if figure.line == self._line:
+                self._pending[figure] = _Estimate(1, self._puzzle.figures[figure])
+
+    def _fork(self, cell: object) -> Beam:
+        table = self._table
+        return evolve(
+            self,
+            table=evolve(table, settled=table.settled + MISSED, verdicts=dict(table.verdicts)),
+            pending={each: rest for each, rest in self._pending.items() if each.cell != cell},
+            waiting=dict(self._waiting),
+            futile=dict(self._futile),
+            forks=dict.fromkeys([*self.forks, cell]),
+        )
 
     # Applying figures
 
@@ -152,6 +181,8 @@ class Beam:
             )
             if growths[figure] > 2 and len(self._table) * growths[figure] > 3 * _SMALL:
                 self._narrow()
+            if figure.cell not in self.forks:
+                self.forks[figure.cell] = self._fork(figure.cell)
             self._apply(figure, growths[figure])
 
     def _growth(self, figure: FigureTrial, undecided: Mapping[Variable, float]) -> float:

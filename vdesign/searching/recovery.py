@@ -1,8 +1,8 @@
 """Run the compiler backwards: find the plainest legal design that prints some figures.
 
-It works from the rules alone, so it serves every kind and any house rules. The first search keeps
-only the designs that miss fewest figures so far. Unless that explains them all, later ones also
-keep those that miss more, in case an early figure is the wrong one.
+It works from the rules alone, so it serves every kind and any house rules. A search keeps only the
+designs that miss fewest figures so far. Unless that explains them all, it is taken up again from
+before each figure, with that one counted as missed: a limited discrepancy search.
 """
 
 from __future__ import annotations
@@ -19,18 +19,14 @@ from vdesign.compiler.rulebook import Rulebook
 from vdesign.design.conditions import Condition, as_printed, describe
 from vdesign.design.evaluation import scopes
 from vdesign.runtime.program import Input, Program
-from vdesign.searching.beam import Beam, Effort, Puzzle
+from vdesign.searching.beam import Beam, Effort, Puzzle, Solution
 from vdesign.searching.candidates import Candidates, Variable, domain, domain_among, variables_of
 from vdesign.searching.evaluator import rules_of
 from vdesign.searching.trials import MISSED, CheckTrial, trials_of
 from vdesign.syntax.parsers import quote
 
-_EFFORTS = (
-    Effort(0, 30_000),
-    Effort(0, 100_000, rare=True),
-    Effort(MISSED, 100_000),
-    Effort(2 * MISSED, 20_000),
-)
+_EXACT, _ROUGH, _RARE = Effort(0, 30_000), Effort(MISSED - 1, 60_000), Effort(0, 100_000, rare=True)
+_MOST_FORKINGS = 3
 _USUALLY = 0.4
 _RECOVERABLE = ("number", "whole", "rate", "flag")
 
@@ -57,13 +53,9 @@ def recover(
 ) -> Recovery | None:
     """None if no legal design has the known inputs. A set among them is a choice of values."""
     lines = lines or [StatLine(())]
-    best = None
     with np.errstate(all="ignore"):
         puzzle = _puzzle(rules, rules.program(kind), known, lines)
-        for effort in _EFFORTS:
-            best = Beam(puzzle, effort, best).search()
-            if best and best.penalty <= effort.slack:
-                break
+        best = _solve(puzzle)
     if not best:
         return None
     program, settings = puzzle.blank.program, puzzle.settings(best.values)
@@ -83,6 +75,23 @@ def recover(
                 found = program.evaluate(figure.subject.value, scope)
                 mismatches.append(Mismatch(number, figure, as_printed(figure.subject.form, found)))
     return Recovery(inputs, rounds, mismatches)
+
+
+def _solve(puzzle: Puzzle) -> Solution | None:
+    best = None
+    for effort in (_EXACT, _RARE, _ROUGH):
+        beam = Beam.start(puzzle, effort)
+        if (best := beam.search(best)) and best.penalty <= effort.slack:
+            return best
+    for _ in range(_MOST_FORKINGS):
+        leader = None
+        for fork in filter(None, beam.forks.values()):
+            if (found := fork.search(best)) is not best:
+                best, leader = found, fork
+        if not (leader and best) or best.penalty < 2 * MISSED:
+            break
+        beam = leader
+    return best
 
 
 def _puzzle(

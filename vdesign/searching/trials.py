@@ -20,7 +20,7 @@ from vdesign.searching.evaluator import Evaluator
 from vdesign.searching.goals import average_of
 
 # Penalties. A figure is rough if it is right as far as it is typed, but a sheet has more digits.
-ROUGH, MISSED, ILLEGAL = 1, 4, 1000
+ROUGH, MISSED, ILLEGAL = 1, 6, 1000
 
 
 class Outlook(NamedTuple):
@@ -55,6 +55,11 @@ class FigureTrial:
         return self.condition.readings
 
     @property
+    def cell(self) -> object:
+        """What the trials of one typed figure share."""
+        return self.condition.span, self.condition.subject.name, self.line
+
+    @property
     def selectivity(self) -> float:
         """About one in how many rows has the figure."""
         form = self.condition.subject.form
@@ -86,7 +91,7 @@ class AverageTrial(FigureTrial):
 
     def penalties(self, evaluator: Evaluator) -> Outlook:
         value = evaluator.value(self.condition.definition, self.line)
-        return _charged(_meeting(self.condition, value, columns.nones(value)), MISSED)
+        return _charged(_meeting(self.condition, value), MISSED)
 
 
 @frozen(eq=False)
@@ -105,7 +110,7 @@ class WordingTrial(FigureTrial):
 
     def penalties(self, evaluator: Evaluator) -> Outlook:
         words, average = (evaluator.value(each, self.line) for each in self.definitions)
-        charged = ~_holds(self.average, average) & ~columns.nones(average)
+        charged = ~_holds(self.average, average)
         return _charged(_meeting(self.condition, words, charged), MISSED)
 
 
@@ -113,7 +118,7 @@ Trial = CheckTrial | FigureTrial
 
 
 def trials_of(figure: Condition, line: int) -> Iterator[FigureTrial]:
-    if average := average_of(figure):
+    if (average := average_of(figure)) and str(figure.target)[0].isdigit():
         yield AverageTrial(average, line)
         yield WordingTrial(figure, line, average)
     else:
