@@ -6,7 +6,9 @@ Names are imported on first use, so that a command pays only for what it needs.
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__version__ = "0.1.0"
+from vdesign.base import VERSION
+
+__version__ = VERSION
 
 if TYPE_CHECKING:
     from vdesign.api import build

@@ -12,10 +12,11 @@ from pathlib import PurePath
 
 from vdesign.base.host import Host
 from vdesign.base.source import Source
-from vdesign.catalog.catalog import Audience, Catalog, Progress
+from vdesign.catalog.catalog import Audience, Progress
+from vdesign.catalog.catalog import Catalog as Catalog
 from vdesign.catalog.modules import Loader, Module, oversights
 from vdesign.catalog.modules import Overrides as Overrides
-from vdesign.design.results import Result
+from vdesign.design.results import Result as Result
 from vdesign.syntax.files import Switch
 
 # A `str` is the text of a file. A file or folder is a `Path`.

@@ -10,6 +10,10 @@ from typing import TYPE_CHECKING, NamedTuple
 from vdesign.api import Input, Overrides, load, overrides
 from vdesign.base.diagnostics import UsageError
 from vdesign.base.host import LOCK, Host, Place
+from vdesign.campaign.starter import RULES as RULES
+from vdesign.campaign.starter import SOURCE as SOURCE
+from vdesign.campaign.starter import WORKFLOW as WORKFLOW
+from vdesign.campaign.starter import installed_from, starter_files
 from vdesign.catalog.catalog import Catalog
 from vdesign.design.results import Result
 
@@ -102,8 +106,6 @@ class Started(NamedTuple):
 
 def init(folder: Path, source: str | None, host: Host) -> Started:
     """Write the files of a new campaign, and keep any that are already there."""
-    from vdesign.campaign.starter import installed_from, starter_files
-
     source = source or installed_from()
     files = {folder / name: text.encode() for name, text in starter_files(source).items()}
     created = {path: host.create(path, data) for path, data in files.items()}

@@ -13,6 +13,7 @@ from vdesign.base.source import Span
 from vdesign.catalog.catalog import Catalog, Progress
 from vdesign.design.clauses import is_open
 from vdesign.design.results import Result
+from vdesign.searching.search import TOP as TOP
 from vdesign.searching.search import Ranking
 from vdesign.syntax.designs import Draft
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Sequence
 from numbers import Rational
 from typing import Any, NamedTuple
+from unicodedata import combining, east_asian_width
 
 from vdesign.base.figures import figure, with_unit
 
@@ -160,18 +161,25 @@ class Verbatim(NamedTuple):
 Block = Heading | Table | Verbatim | str
 
 
+def width(text: str) -> int:
+    """The columns that printable text takes."""
+    if text.isascii():
+        return len(text)
+    return sum(0 if combining(each) else 1 + (east_asian_width(each) in "WF") for each in text)
+
+
 def banded(table: Table, widths: Sequence[float], room: float) -> list[list[int]]:
     """Divide a wide table's columns, by place, into bands that fit. Each repeats the leads."""
     leads = [place for place, column in enumerate(table.columns) if column.lead]
     bands = [list(leads)]
     left = room = room - sum(widths[place] for place in leads)
-    for place, width in enumerate(widths):
+    for place, needed in enumerate(widths):
         if place not in leads:
-            if width > left and left < room:
+            if needed > left and left < room:
                 bands.append(list(leads))
                 left = room
             bands[-1].append(place)
-            left -= width
+            left -= needed
     return bands
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-from importlib.metadata import distributions
 
 from vdesign.base import resources
 
@@ -29,6 +28,8 @@ def starter_files(source: str) -> dict[str, str]:
 
 def installed_from() -> str:
     """The address that this very version came from, if pip recorded one that CI could reach."""
+    from importlib.metadata import distributions  # slow to import
+
     records = (each.read_text("direct_url.json") for each in distributions(name="vdesign"))
     record = json.loads(next(filter(None, records), "{}"))
     url: str = record.get("url", "")

@@ -13,13 +13,11 @@ from typing import Any, NoReturn
 import click
 
 from vdesign import api
+from vdesign.api import Catalog, Overrides, Result
 from vdesign.base import limits
 from vdesign.base.diagnostics import Diagnostic
 from vdesign.base.host import STDIN, Host, check_size
-from vdesign.catalog.catalog import Catalog
-from vdesign.catalog.modules import Overrides
 from vdesign.cli.progress import ProgressBar
-from vdesign.design.results import Result
 
 
 def _expanded(_context: click.Context, _argument: click.Parameter, paths: list[str]) -> list[str]:

@@ -4,10 +4,10 @@ import sys
 
 import click
 
+from vdesign.api import Overrides
 from vdesign.api.explaining import explain
 from vdesign.api.printing import report
 from vdesign.base.diagnostics import DiagnosticError
-from vdesign.catalog.modules import Overrides
 from vdesign.cli.common import complain, gm_option, load, rule_options
 from vdesign.render.formats import Options
 

@@ -5,9 +5,8 @@ from pathlib import Path
 
 import click
 
-from vdesign.api.campaign import init
+from vdesign.api.campaign import RULES, SOURCE, WORKFLOW, init
 from vdesign.base.host import portable
-from vdesign.campaign.starter import RULES, SOURCE, WORKFLOW
 from vdesign.cli.common import Console, complain
 from vdesign.render.terminal import printable
 

@@ -10,7 +10,7 @@ from importlib import import_module
 from keyword import iskeyword
 from typing import Any
 
-from vdesign import __version__
+from vdesign.base import VERSION
 
 # A command makes a great many objects and frees almost none, so collecting only slows it.
 # Those that run for long switch it back on.
@@ -61,7 +61,7 @@ class _Commands(click.Group):
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(__version__, prog_name="vdesign", message="%(prog)s %(version)s")
+@click.version_option(VERSION, prog_name="vdesign", message="%(prog)s %(version)s")
 def vdesign() -> None:
     """Compile weapon designs for GURPS Vehicles, 2nd edition."""
 

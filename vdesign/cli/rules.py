@@ -5,10 +5,10 @@ import sys
 import click
 
 from vdesign import api
+from vdesign.api import Overrides
 from vdesign.api.explaining import rules_page
 from vdesign.api.printing import report
 from vdesign.base.source import Source
-from vdesign.catalog.modules import Overrides
 from vdesign.cli.common import complain, load, rule_options
 from vdesign.render.formats import formats_of
 

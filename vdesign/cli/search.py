@@ -5,13 +5,12 @@ from pathlib import Path
 
 import click
 
+from vdesign.api import Overrides
 from vdesign.api.printing import report
-from vdesign.api.searching import search_catalog
+from vdesign.api.searching import TOP, search_catalog
 from vdesign.base import limits
-from vdesign.catalog.modules import Overrides
 from vdesign.cli.common import deliver, gm_option, load, paths_argument, rule_options
 from vdesign.render.formats import Options, format_for, formats_of
-from vdesign.searching.search import TOP
 
 _INTERRUPTED = 130  # as shells report Ctrl-C
 

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import click
 
+from vdesign.api import Overrides
 from vdesign.api.printing import report, select
 from vdesign.api.versus import ORDERS, target_of, versus_result
-from vdesign.catalog.modules import Overrides
 from vdesign.cli.common import (
     deliver,
     gm_option,

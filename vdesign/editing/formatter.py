@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from itertools import groupby, pairwise, zip_longest
 
 from vdesign.base.diagnostics import Diagnostic, DiagnosticError
+from vdesign.base.tables import width
 from vdesign.catalog.catalog import Catalog
 from vdesign.catalog.modules import Module
 from vdesign.design.mistakes import stray
 from vdesign.editing.layout import RULER, Row, lay_out
 from vdesign.editing.spelling import respellings
-from vdesign.render.terminal import width
 from vdesign.syntax.read_definitions import read_definitions
 
 _INDENT = "  "

@@ -11,8 +11,8 @@ from lsprotocol import types
 from pygls.capabilities import get_capability  # type: ignore[attr-defined]
 from pygls.lsp.server import LanguageServer
 
-from vdesign import __version__
 from vdesign.api import assisting
+from vdesign.base import VERSION
 from vdesign.lsp.translation import Positions, View, path_of
 
 T = TypeVar("T")
@@ -25,7 +25,7 @@ class Server(LanguageServer):
     def __init__(self) -> None:
         # Whole texts: pygls misplaces a partial edit in a file with a form feed or U+2028.
         whole = types.TextDocumentSyncKind.Full
-        super().__init__("vdesign", __version__, text_document_sync_kind=whole)
+        super().__init__("vdesign", VERSION, text_document_sync_kind=whole)
         self.session = assisting.Session()
         self.uris: dict[str, str] = {}  # of the files that have been opened, by path
         self._unpublished: set[str] = set()

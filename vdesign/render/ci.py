@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 from urllib.parse import quote
 
-from vdesign import __version__
+from vdesign.base import VERSION
 from vdesign.base.diagnostics import Diagnostic
 from vdesign.base.host import relative
 from vdesign.base.source import Span
@@ -52,7 +52,7 @@ def render_sarif(diagnostics: Sequence[Diagnostic]) -> str:
     examples = {each.code: each for each in reversed(diagnostics)}
     rules = [_sarif_rule(examples[code]) for code in sorted(examples)]
     run = {
-        "tool": {"driver": {"name": "vdesign", "version": __version__, "rules": rules}},
+        "tool": {"driver": {"name": "vdesign", "version": VERSION, "rules": rules}},
         "columnKind": "unicodeCodePoints",
         "results": list(map(_sarif_result, diagnostics)),
     }

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 from typing import TextIO
-from unicodedata import combining, east_asian_width
 
 from vdesign.render.plain import one_line
 
@@ -25,13 +24,6 @@ def printable(text: str) -> str:
 def inert_json(text: str) -> str:
     """The same JSON, spelled so that a CI log finds no command in it."""
     return text.replace("##[", "##\\u005b")
-
-
-def width(text: str) -> int:
-    """The columns that printable text takes."""
-    if text.isascii():
-        return len(text)
-    return sum(0 if combining(each) else 1 + (east_asian_width(each) in "WF") for each in text)
 
 
 def wants_color(stream: TextIO) -> bool:

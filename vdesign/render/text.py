@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import repeat, zip_longest
 
-from vdesign.base.tables import Block, Column, Heading, Table, Verbatim, banded
+from vdesign.base.tables import Block, Column, Heading, Table, Verbatim, banded, width
 from vdesign.design.results import Design
 from vdesign.render.formats import PLAIN, Options
-from vdesign.render.terminal import WIDTH, printable, width
+from vdesign.render.terminal import WIDTH, printable
 from vdesign.sheet.family import sheets_of
 from vdesign.sheet.sheet import SECRET, Sheet, footnotes, with_parts
 
