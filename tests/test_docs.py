@@ -2,6 +2,7 @@
 
 ```wpn NAME.wpn   is written to that file
 ```wpn            must pass `vdesign check`
+```text NAME.csv  is written to that file
 ```wpn fragment   is skipped, as are all other languages
 ```console        each `$ vdesign` line is run, and must print the lines under it,
                   where a line `...` stands for any lines
@@ -49,7 +50,7 @@ def run_page(text, run, write):
         match label.split():
             case ["wpn", "fragment"]:
                 pass
-            case ["wpn", name]:
+            case ["wpn" | "text", name]:
                 write(name, block)
             case ["wpn"]:
                 done = run("check", "-", stdin=block)

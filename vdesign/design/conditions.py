@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from vdesign.base.diagnostics import (
@@ -17,9 +17,10 @@ from vdesign.base.diagnostics import (
 from vdesign.base.figures import NOISE, figure, precise, with_unit
 from vdesign.base.names import excerpt, key
 from vdesign.base.source import Span
+from vdesign.base.tables import ESTIMATE, OVERRIDDEN
 from vdesign.design.binding import Binding
 from vdesign.design.clauses import clauses
-from vdesign.design.evaluation import scopes
+from vdesign.design.evaluation import outcomes, scopes
 from vdesign.design.measures import is_numeric, read_amount
 from vdesign.design.reading import read_flag, read_row
 from vdesign.runtime.primitives import FAULTS
@@ -133,12 +134,15 @@ def find_subject(program: Program, name: Span) -> Stat | Input:
 def _target(
     subject: Stat | Input, relation: str, operand: Span
 ) -> tuple[str, float | str | None, float]:
-    form, text, ordering = subject.form, parse_text(operand), relation in _ORDERS
+    form, ordering = subject.form, relation in _ORDERS
+    text = parse_text(operand).rstrip(ESTIMATE + OVERRIDDEN)
     if text.casefold() in _NOTHING and not ordering:
         return subject.value, None, 0
     if is_numeric(form):
         amount = read_amount(operand, form, (subject.name,))
-        return subject.value, amount.number, amount.last_digit / 2
+        # Sheets round a price to three digits, and then pad it to cents: $65.32 is $65.30.
+        is_padded = form.unit == "$" and re.fullmatch(r"[1-9][0-9]\.[0-9]0", amount.digits)
+        return subject.value, amount.number, amount.last_digit * (5 if is_padded else 0.5)
     if form.choice:
         choice = form.choice._replace(off={})
         return subject.value, read_row(subject.name, choice, Item(text, operand)), 0
@@ -169,16 +173,37 @@ def check_clauses(binding: Binding, legal: bool) -> list[Diagnostic]:
     """What is wrong with a design's `expect` lines. Those of an illegal design are only read."""
     problems: list[Diagnostic] = []
     for clause in clauses(binding.draft, "expect"):
-        try:
-            condition = read_condition(binding.program, clause.value)
-            if legal and (finding := unmet(binding, condition)):
-                problems.append(_disappointment(condition, finding))
-        except DiagnosticError as error:
-            problems += error.diagnostics
-        except FAULTS:  # What orders a stat is not among the figures that a build works out.
-            message = "the rule that orders this stat breaks down for this design"
-            problems.append(Diagnostic("formula-fault", message, clause.value))
+        found = _check(binding, clause.value, legal)
+        if found and not (legal and _is_sheets_wording(binding, clause.value)):
+            problems += found
     return problems
+
+
+def _check(binding: Binding, clause: Span, legal: bool) -> Sequence[Diagnostic]:
+    try:
+        condition = read_condition(binding.program, clause)
+        finding = legal and unmet(binding, condition)
+    except DiagnosticError as error:
+        return error.diagnostics
+    except FAULTS:  # What orders a stat is not among the figures that a build works out.
+        message = "the rule that orders this stat breaks down for this design"
+        return [Diagnostic("formula-fault", message, clause)]
+    return [_disappointment(condition, finding)] if finding else []
+
+
+def _is_sheets_wording(binding: Binding, clause: Span) -> bool:
+    """Whether it gives the words that a sheet prints in place of a number, as `T` for ST."""
+    try:
+        name, relation, operand, margin, line = parse_condition(clause)
+    except DiagnosticError:
+        return False
+    program = binding.program
+    stat = program.stat_named.get(key(name.text))
+    if not stat or stat.hidden or relation != "=" or margin or line:
+        return False
+    results = outcomes(program, binding.settings) or ()
+    shown = {str(each.shown[program.shown_places[stat.name]]) for each in results}
+    return set(map(_spelling, shown)) == {_spelling(parse_text(operand))}
 
 
 def _disappointment(condition: Condition, finding: Finding) -> Diagnostic:

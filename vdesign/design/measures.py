@@ -25,7 +25,7 @@ _CARTRIDGE = re.compile(
     r"(?:(?P<case> ?(?:mm ?)?[x×] ?[0-9]+(?:[.,][0-9]+)? ?(?:mm)? ?(?:[hs]?r|r?b)?\b)"
     r"|(?P<charge>(?:[-–/][0-9]{2,4})+)"
     r"|[ -]?(?P<unit>mm|cm|inch|in|cal(?:iber|ibre)?|gauge|ga)\b\.?)?"
-    r"(?: ?(?!(?:to|step|l/?[0-9]+)\b)(?P<name>[a-z][\w&.'’() -]*))?",
+    r"(?: *+(?!(?:to|step|l/?[0-9]+)\b)(?P<name>[a-z][\w&.'’() -]*))?",
     re.IGNORECASE,
 )
 # The words that tell a cartridge from a misspelled unit, where no capital letter does.

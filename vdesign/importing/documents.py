@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import io
 import re
+import unicodedata
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
@@ -30,7 +31,10 @@ _BREAKS = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
 _GUARDED = re.compile(r"""="([^"]*)"|'([-=+@＝＋－＠].*)""")
 _ALIGNED = re.compile(r"\S+(?: \S+)*")
 _BULLET = re.compile(r"\s*(?:[-*•>]+|[0-9]{1,5}[.)])\s+")
-_COMMENT = re.compile(r"\s*(?:#|$)|[-=_|+\s]*$")
+_COMMENT = re.compile(r"\s*(?:#|```|$)|[-=_|+\s]*$")
+_FARTHEST_ROW = 100_000
+_ODS_TAG = re.compile(rb"<table:(?:covered-)?table(-row|-cell|)(?=[\s/>])([^<>]*)>")
+_ODS_REPEAT = re.compile(rb"""-repeated\s*=\s*["']([0-9]{1,20})""")
 _FAR_CELL = re.compile(rb"""\sr=["'](?:[A-Z]{3,}[0-9]+|[A-Z]+[0-9]{6,})["'][^>/]*>(?!</)""")
 
 
@@ -48,7 +52,7 @@ HeaderScore = Callable[[Iterable[str]], int]
 
 
 def tidied(text: str) -> str:
-    text = _BREAKS.sub(" ", _INVISIBLE.sub("", text)).strip()
+    text = _BREAKS.sub(" ", _INVISIBLE.sub("", unicodedata.normalize("NFC", text))).strip()
     guarded = _GUARDED.fullmatch(text)
     return (guarded[1] or guarded[2] or "") if guarded else text
 
@@ -153,7 +157,7 @@ def _aligned(source: Source) -> Iterator[list[Entry]]:
         row = [Entry(tidied(each[0]), line.within(*each.span())) for each in cells]
         if len(cells) >= len(middles):
             middles = [sum(each.span()) for each in cells]
-        elif len(cells) > 1:
+        elif len(cells) > 1 or cells[0].start():
             placed = [Entry("", line)] * len(middles)
             for cell, entry in zip(cells, row, strict=True):
                 gaps = [abs(middle - sum(cell.span())) for middle in middles]
@@ -200,8 +204,23 @@ def _check_unpacked_size(path: str, data: bytes) -> None:
         parts = [each for each in archive.infolist() if each.filename.endswith(".xml")]
         if sum(each.file_size for each in parts) > limits.FILE_BYTES:
             raise too_many_rows(path)
-        if any(_FAR_CELL.search(archive.read(each)) for each in parts):
+        if any(_has_far_cell(archive.read(each)) for each in parts):
             raise too_many_rows(path)
+
+
+def _has_far_cell(xml: bytes) -> bool:
+    """An .xlsx file gives each cell's place, and an .ods file how often each is repeated."""
+    row = column = 0
+    for tag, attributes in (each.groups() for each in _ODS_TAG.finditer(xml)):
+        repeat = _ODS_REPEAT.search(attributes)
+        count = int(repeat[1]) if repeat else 1
+        if tag.endswith(b"cell"):
+            column += count
+        else:
+            row, column = row + count if tag else 0, 0
+        if b"value-type" in attributes and (row > _FARTHEST_ROW or column > limits.IMPORT_COLUMNS):
+            return True
+    return _FAR_CELL.search(xml) is not None
 
 
 def _sheet_rows(path: str, values: Iterable[Iterable[object]]) -> Iterator[list[Entry]]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
@@ -17,8 +18,7 @@ from vdesign.design.conditions import Condition, read_condition
 from vdesign.design.kinds import RuleKind
 from vdesign.design.reading import find_row
 from vdesign.design.results import Design, Facts, Weapon
-from vdesign.importing.interpreting import Claim, Interpretation, line_at
-from vdesign.sheet.sheet import sheet_of
+from vdesign.importing.interpreting import NOTHING, Claim, Interpretation, line_at
 from vdesign.syntax.designs import Draft, Line
 from vdesign.syntax.parsers import quote
 
@@ -56,8 +56,12 @@ class Fit:
         order = {each.name: place for place, each in enumerate(kind.inputs)}
         fields = sorted(self.binding.lines.items(), key=lambda pair: order.get(pair[0], -1))
         lines = [f"description: {quote('; '.join(remarks))}"] if remarks else []
-        lines += (line.text + why * (line in self.found) for _, line in fields)
-        lines += (line.text for line in self.met)
+        for input_, line in fields:
+            is_implied = input_ in source.implied and input_ not in source.given
+            lines.append(
+                line.text + (why if line in self.found else "  # from the name" * is_implied)
+            )
+        lines += (line.text for line in (*self.binding.draft.clauses, *self.met))
         if kind.program:
             lines += (f"# override {line.value.text}" for line, _ in self.missed)
         body = "".join(f"  {line}\n" for line in lines)
@@ -67,6 +71,7 @@ class Fit:
         """Each at the cell that causes it, or else at the design's name."""
         problems = [*self.source.problems, *self.problems]
         if self.design:
+            problems += self._guesses()
             hint = "to keep the figure as typed, uncomment its `override` line"
             for _, problem in self.missed:
                 message = f'"{excerpt(name)}": {problem.message} by the rules'
@@ -91,6 +96,15 @@ class Fit:
                 related=related,
                 design=name,
             )
+
+    def _guesses(self) -> Iterator[Diagnostic]:
+        """A comment is enough for an assumed choice, but a number could be anything."""
+        for line in self.found if not any(self.source.figures) else ():
+            if not self.binding.kind.input_named[key(line.name.text)].form.choice:
+                message = (
+                    f"nothing gives `{line.name.text}`, so it is taken to be {line.value.text}"
+                )
+                yield Diagnostic("import-assumed", message, line.span, severity="warning")
 
     def _place(self, span: Span | None) -> Span:
         name = self.source.record.name.span
@@ -141,15 +155,11 @@ class Fitter:
         binding, kind = fit.binding, fit.binding.kind
         if not kind.program or binding.spoiled:
             return False
-        lacking = [
-            each
-            for each in kind.inputs
-            if each.default is None and not each.applies and each.name not in binding.lines
-        ]
-        if any(each.name == "tl" for each in lacking):
-            return False
-        # With no figure to go by, a choice may be assumed, but not a number.
-        return any(fit.source.figures) or all(each.form.choice for each in lacking)
+        required = (each for each in kind.inputs if each.default is None and not each.applies)
+        numbers = [each.name for each in required if not each.form.choice]
+        # The TL must be given. With no figure to go by, so must the size, which follows it.
+        needed = {"tl"} if any(fit.source.figures) else {"tl", *numbers[:2]}
+        return needed.intersection(numbers) <= binding.lines.keys()
 
     def _recover(self, source: Interpretation, known: Mapping[str, Claim]) -> Fit | None:
         from vdesign.searching.recovery import StatLine, recover
@@ -177,27 +187,25 @@ class Fitter:
             StatLine(list(self._conditions(each)), row)
             for each, row in zip(figures, rows, strict=False)
         ]
-        if not (recovery := recover(kind.rules, kind.name, values, wanted)):
-            return None
-        is_guess = not any(source.figures) and any(
-            not kind.input_named[key(n)].form.choice for n in recovery.inputs
-        )
-        return None if is_guess else self._attempt(source, known, recovery.inputs)
+        recovery = recover(kind.rules, kind.name, values, wanted)
+        return self._attempt(source, known, recovery.inputs) if recovery else None
 
     def _conditions(self, figures: Mapping[str, Claim]) -> Iterator[Condition]:
         assert self.binder.kind.program
         for claim in figures.values():
             with suppress(DiagnosticError):  # `_check` reports it.
-                yield read_condition(self.binder.kind.program, claim.clause().value)
+                # Of a skill of `15/14`, the first figure is the stat.
+                first = re.sub(r"^([0-9]{2})/[0-9]+$", r"\1", claim.values[0])
+                clause = evolve(claim, values=(first,)).clause()
+                yield read_condition(self.binder.kind.program, clause.value)
 
     def _bind(
         self, source: Interpretation, known: Mapping[str, Claim], found: list[Line]
     ) -> Binding:
         names = {line.name.text for line in found}
         settled = (c for name, c in known.items() if len(c.values) == 1 and name not in names)
-        draft = evolve(
-            self.blank, name=source.record.name.text, fields=[*source.fields(settled), *found]
-        )
+        name, fields = source.record.name.text, [*source.fields(settled), *found]
+        draft = evolve(self.blank, name=name, fields=fields, clauses=source.overrides())
         binding = self.binder.bind(draft)
         for input_ in binding.kind.references:
             if (setting := binding.settings.pop(input_.name, None)) and setting.value:
@@ -254,8 +262,8 @@ class Fitter:
         for line, claim in clauses.items():
             if not (problem := problems.get(line.source)):
                 fit.met.append(line)
-            elif _is_printed(design, claim):
-                continue  # A sheet's own wording, such as `T` for ST, is no figure to expect.
+            elif claim.values == (NOTHING,):
+                continue  # A dash may mean only that nobody knew.
             elif problem.code == "expect-failed":
                 fit.missed.append((line, problem))
             else:
@@ -263,18 +271,14 @@ class Fitter:
 
     def _problems(self, binding: Binding, clauses: list[Line]) -> dict[object, Diagnostic]:
         """By the source of the clause at fault."""
-        trial = evolve(binding, draft=evolve(binding.draft, clauses=clauses), problems=[])
+        trial = evolve(
+            binding,
+            draft=evolve(binding.draft, clauses=[*binding.draft.clauses, *clauses]),
+            problems=[],
+        )
         if clauses:
             binding.kind.build(trial)
         return {each.span.source: each for each in trial.problems if each.span}
-
-
-def _is_printed(design: Design, claim: Claim) -> bool:
-    columns = (each for each in sheet_of(design).figures if each.stat == claim.subject.name)
-    cells = (cell._replace(mark="") for column in columns for cell in column.cells)
-    return not set(claim.values).isdisjoint(
-        text for cell in cells for text in (str(cell), cell.digits)
-    )
 
 
 def _in_order(source: Interpretation, design: Design) -> list[str]:

@@ -196,7 +196,7 @@ class Importer:
         fits: list[Fit] = []
         for each in readings if len(readings) == 1 or figures >= _TELLING_FIGURES else ():
             fits.append(self._fitters[key(each.wording.kind.name)].fit(each))
-            if fits[-1].is_exact:
+            if fits[-1].design and len(fits[-1].missed) * _TELLING_FIGURES <= figures:
                 break
         best = min(fits, key=lambda fit: fit.faults, default=None)
         if best and (len(readings) == 1 or not best.design or 2 * len(best.missed) < figures):

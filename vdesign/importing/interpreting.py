@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 
 from attrs import Factory, define
@@ -11,6 +12,7 @@ from vdesign.base.diagnostics import Diagnostic
 from vdesign.base.figures import with_unit
 from vdesign.base.names import excerpt, key, listing
 from vdesign.base.source import Span
+from vdesign.base.tables import OVERRIDDEN
 from vdesign.design.clauses import Pick
 from vdesign.design.measures import is_numeric
 from vdesign.design.reading import find_row
@@ -20,17 +22,20 @@ from vdesign.importing.records import (
     KIND,
     NAME,
     NOTES,
+    OVERRIDES,
     RULES,
     SUMMARY,
     Datum,
     Heading,
     Record,
 )
-from vdesign.importing.wording import Statement, Wording
+from vdesign.importing.wording import Statement, Wording, is_figure
 from vdesign.runtime.program import Input, Stat
 from vdesign.syntax.designs import Line
 from vdesign.syntax.parsers import quote
 from vdesign.syntax.values import may_be_open
+
+NOTHING = "none"
 
 _NAME = Heading("Name", NAME)
 _BADGE = "GM only"
@@ -39,7 +44,7 @@ _SYNTAX = re.compile(r"""[;#{}"“”„\\]""")
 _CONDITION_SYNTAX = re.compile(r"[<>=≤≥≠±]|\+/?-|\bfor\b|,$", re.IGNORECASE)
 _INCH_MARK = re.compile(r"""(?<=[0-9])["”″]$""")
 _LIST = re.compile(r"\s*(?:[,;/+&]|\band\b)\s*")
-_BARE = re.compile(r"[-+−–]?[0-9.,/ ]*[0-9]")
+_BARE = re.compile(r"[-+−–]?[0-9.,/ ]*[0-9](?:[eE][-+]?[0-9]+)?")
 _STATED = re.compile(r"(\w+): ([^.:(]+?)(?: \([^.]*\))?\.")
 # What a spreadsheet makes of the rate of fire `1/6`.
 _DATE = re.compile(r"[0-9]{4}-(?:01-([0-9]{2})|([0-9]{2})-01)|([0-9]{1,2})-Jan|Jan-([0-9]{2})")
@@ -62,9 +67,9 @@ class Claim:
     def condition(self) -> str:
         return f"{self.subject.name} = {literal(self.values[0], _CONDITION_SYNTAX)}"
 
-    def clause(self, round_: str | None = None) -> Line:
+    def clause(self, round_: str | None = None, keyword: str = "expect") -> Line:
         line = f" for {literal(round_, _CONDITION_SYNTAX)}" if round_ else ""
-        return line_at(self.datum.entry.span, f"expect {self.condition}{line}", is_clause=True)
+        return line_at(self.datum.entry.span, f"{keyword} {self.condition}{line}", is_clause=True)
 
 
 def line_at(origin: Span, text: str, is_clause: bool = False) -> Line:
@@ -100,6 +105,8 @@ class Interpretation:
     common: dict[str, Line] = Factory(dict)
     remarks: list[str] = Factory(list)  # for the description
     problems: list[Diagnostic] = Factory(list)
+    pinned: list[tuple[int, Claim]] = Factory(list)  # an export's overrides, by line
+    _overridden: list[str] = Factory(list)  # the labels that the row lists as such
     evidence: int = 0  # how much of the record suits this kind
 
     def __attrs_post_init__(self) -> None:
@@ -107,14 +114,33 @@ class Interpretation:
         for row in self.record.rows:
             self.figures.append({})
             self.rounds.append(None)
+            marked = (entry.text for heading, entry in row if heading.key == OVERRIDES)
+            self._overridden = next(marked, "").split(", ")
             # The summary goes first, to settle whether `Barrel` is the input or the stat.
             for datum in sorted(row, key=lambda each: each.heading.key != SUMMARY):
                 self._read(datum)
-        if self.wording.kind.program and not (summary and summary.span == self.record.name.span):
+        if (program := self.wording.kind.program) and self.figures[0]:
+            columns = dict(program.columns)
+            for datum in self.record.dashes:
+                if (stat := self.wording.stat(datum.heading.key)) and stat.name in columns:
+                    self.figures[0].setdefault(stat.name, Claim(stat, (NOTHING,), datum))
+        if program and not (summary and summary.span == self.record.name.span):
             self._read_name()
 
     def fields(self, claims: Iterable[Claim]) -> list[Line]:
         return [*self.common.values(), *(claim.field() for claim in claims)]
+
+    def overrides(self) -> list[Line]:
+        """One that every round has alike needs no `for`."""
+        counts = Counter(claim.condition for _, claim in self.pinned)
+        lines = (
+            claim.clause(
+                self.rounds[line] if counts[claim.condition] < len(self.rounds) else None,
+                "override",
+            )
+            for line, claim in self.pinned
+        )
+        return list({line.text: line for line in lines}.values())
 
     def _read(self, datum: Datum) -> None:
         kind, name, text = self.wording.kind, datum.heading.key, datum.entry.text
@@ -123,7 +149,7 @@ class Interpretation:
             input_ = kind.input_named.get(key(stat.name))
         is_first, is_export = len(self.figures) == 1, self.record.is_export
         is_repeated = not is_first and (name == SUMMARY or not (stat or input_))
-        if name in (KIND, RULES, ESTIMATES) or is_repeated:
+        if name in (KIND, RULES, ESTIMATES, OVERRIDES) or is_repeated:
             return
         if name == SUMMARY:
             self._read_words(datum)
@@ -131,7 +157,7 @@ class Interpretation:
             self._read_notes(datum)
         elif input_ and kind.program and input_ is kind.program.lines:
             self._add_rounds(Claim(input_, (text,), datum))
-        elif stat and not (input_ and self._is_input(input_, datum)):
+        elif stat and not (input_ and self._is_input(input_, stat, datum)):
             if kind.program or not is_export:
                 self._add_figure(stat, input_, datum)
         elif input_:
@@ -144,14 +170,15 @@ class Interpretation:
         elif not is_export:  # An export's other columns are worked out.
             self.remarks.append(f"{datum.heading.text}: {text}")
 
-    def _is_input(self, input_: Input, datum: Datum) -> bool:
+    def _is_input(self, input_: Input, stat: Stat, datum: Datum) -> bool:
         """Under a heading that names both, `Power: low` is the input and `Power: 9 kW` the stat."""
         text, choice = datum.entry.text, input_.form.choice
         if not self.wording.kind.program or input_.ignored:
             return not input_.ignored
         if not choice or input_.name in self.given or text.startswith("about"):
             return False
-        return not re.search("[0-9]", text) or self.wording.reads(input_, _with_unit(datum))
+        text = _with_unit(datum)
+        return self.wording.reads(input_, text) or not is_figure(stat, text)
 
     def _add_input(self, input_: Input, datum: Datum) -> None:
         text, choice = _with_unit(datum), input_.form.choice
@@ -165,12 +192,18 @@ class Interpretation:
             self._refuse_second(earlier, datum)
 
     def _add_figure(self, stat: Stat, input_: Input | None, datum: Datum) -> None:
-        text = _with_unit(datum, stat.form.unit)
+        # Some programs save every number with `.0`, which says nothing of its precision.
+        text = re.sub(r"(?<=[0-9])\.0(?![0-9])", "", _with_unit(datum, stat.form.unit))
         if stat.form.sort == "rof":
             text = self.wording.rate(
                 text if not (date := _DATE.fullmatch(text)) else f"1/{int(max(date.groups('')))}"
             )
-        claim = Claim(stat, (text,), datum)
+        claim, listed = Claim(stat, (text,), datum), self._overridden
+        if self.record.is_export and (
+            datum.entry.text.endswith(OVERRIDDEN) or stat.label in listed
+        ):
+            self.pinned.append((len(self.figures) - 1, claim))
+            return
         if (earlier := self.figures[-1].setdefault(stat.name, claim)).values != claim.values:
             self._refuse_second(earlier, datum)
         self.evidence += 1
@@ -199,7 +232,7 @@ class Interpretation:
         text = datum.entry.text
         if name == GM_NOTES and self.record.is_export and text.startswith(_BADGE):
             self.common[GM_ONLY] = line_at(datum.entry.span, f"{GM_ONLY}: yes")
-            if not (text := text.removeprefix(_BADGE).strip(" .")):
+            if not (text := text.removeprefix(_BADGE).strip()):
                 return
         if name == TAGS:
             value = ", ".join(
@@ -240,8 +273,12 @@ class Interpretation:
         statements, _, names_kind = self.wording.read(name.text)
         self.evidence += names_kind
         for subject, values in statements:
-            # A lone letter in a name is a model's, not a power cell's.
-            if subject.name not in self.given and len(values[0]) + values[0].isdigit() > 1:
+            # `Model C` and `SS-20` are only names, but `500-lb bomb` has a weight.
+            is_measure = (
+                subject.form.unit == "lb" if isinstance(subject, Stat) else values[0].isdigit()
+            )
+            is_word = isinstance(subject, Input) and len(values[0]) > 1
+            if subject.name not in self.given and (is_measure or is_word):
                 self._add_statement(self.implied, Statement(subject, values), Datum(_NAME, name))
                 self.evidence += 1
 

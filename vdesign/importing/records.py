@@ -20,19 +20,13 @@ from vdesign.sheet.sheet import SECRET
 from vdesign.syntax.values import PER_MINUTE
 
 # The columns of vdesign's own exports that are neither inputs nor stats.
-NAME, KIND, SUMMARY, NOTES, RULES, ESTIMATES = (
-    "name",
-    "kind",
-    "summary",
-    "notes",
-    "rules",
-    "estimates",
-)
-AMMO = "ammo"
+NAME, KIND, AMMO, SUMMARY, NOTES = "name", "kind", "ammo", "summary", "notes"
+RULES, ESTIMATES, OVERRIDES = "rules", "estimates", "overrides"
 _ALIASES = dict.fromkeys(("weapon", "weaponname", "design", "item", "model", "designation"), NAME)
 _ALIASES |= dict.fromkeys((key(SECRET), "gmnote", "secret", "secrets"), key(GM_NOTES))
 _UNIT_LAST = re.compile(r"(.+?)[ ,]*[(\[](?:in )?(.+)[)\]]|(.+?)(?:[ ,_]+in)?[ ,_]+(\S+)")
-_BLANK = re.compile(r"[-–—−?]*|n/?a", re.IGNORECASE)
+_BLANK = re.compile(r"\?*|n/?a", re.IGNORECASE)
+_DASH = re.compile("[-–—−]+")
 _DITTO = re.compile(r"""["”″〃]?|''|ditto|[-–—]+""", re.IGNORECASE)
 _WITH = re.compile(r"(?:[-–—+>•(.…]+|w/|with\b|firing\b)?\s*(.*?)\)?", re.IGNORECASE)
 _FIGURE = re.compile(r"([-+−–$ ]*)([0-9][0-9.,]*)(\s*(?:[^\W\d]|[$*†/·~\"]|\.$)*)")
@@ -58,6 +52,7 @@ class Record:
     name: Entry
     rows: list[list[Datum]]
     problems: list[Diagnostic] = Factory(list)
+    dashes: list[Datum] = Factory(list)  # the cells of its first row that hold only a dash
     is_export: bool = False  # whether vdesign printed it
 
     def get(self, heading: str) -> Entry | None:
@@ -165,7 +160,7 @@ def _tables(grid: Grid, vocabulary: Vocabulary) -> list[tuple[list[Heading], Gri
         elif score and (not tables or (score > 1 and 2 * score > len(filled))):
             merged = zip_longest(texts, (each.text for each in above))
             tables.append(([vocabulary.heading(own or upper or "") for own, upper in merged], []))
-        elif tables and filled:
+        elif tables and filled and not filled[0].startswith("```"):
             tables[-1][1].append(row)
     if not tables:
         hint = "start it with a row of headings, such as Name, TL, Bore, Dam., Wt."
@@ -236,6 +231,8 @@ def _record(headings: list[Heading], row: list[Entry], notation: _Notation) -> R
     for heading, entry in zip(headings, row, strict=False):
         if heading.key == NAME:
             record.name = entry
+        elif _DASH.fullmatch(entry.text):
+            record.dashes.append(Datum(heading, entry))
         elif not _BLANK.fullmatch(entry.text):
             record.rows[0].append(notation.read(Datum(heading, entry), record.problems))
     if surplus := next((entry for entry in row[len(headings) :] if entry.text), None):

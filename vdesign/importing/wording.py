@@ -173,14 +173,14 @@ class Wording:
             input_ = self.kind.input_named.get(name)
             if input_ in self._inputs and input_ and self.reads(input_, value):
                 yield Statement(input_, (value,))
-        if self.kind.program and (stat := self.stat(key(noun))) and _is_figure(stat, value):
+        if self.kind.program and (stat := self.stat(key(noun))) and is_figure(stat, value):
             yield Statement(stat, (value,))
 
     def _measures(self, phrase: str) -> Iterator[Statement]:
         """A figure with no noun: a weight, price or roll, or else the first input that it suits."""
         if not re.match(r"[$.]?[0-9]|L/", phrase) or not re.search(r"[^0-9,.]", phrase):
             return
-        stats = (each for each in self._headline if _is_figure(each, phrase))
+        stats = (each for each in self._headline if is_figure(each, phrase))
         inputs = (each for each in self._inputs if self.reads(each, phrase))
         if subject := next(stats, None) or next(inputs, None):
             yield Statement(subject, (phrase,))
@@ -225,7 +225,7 @@ def _is_plural(subject: Input | Stat) -> bool:
     return subject.form.sort in ("list", "lines")
 
 
-def _is_figure(stat: Stat, text: str) -> bool:
+def is_figure(stat: Stat, text: str) -> bool:
     form = stat.form
     if form.sort == "damage":
         return re.fullmatch(r"[0-9]+d[-+×x0-9 ().,\[\]d]*(?<=[0-9d)\]])", text) is not None

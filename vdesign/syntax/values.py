@@ -109,7 +109,7 @@ def parse_alternatives(value: Span) -> list[Alternative]:
 
 def parse_amount(value: Span, wanted: str) -> Amount:
     sign, prefix, *numerals, measure = _parse(value, "amount", wanted)
-    if measure and prefix:
+    if (measure and prefix) or "#" in value.text:  # The lexer would skip a comment.
         raise _malformed(value, wanted)
     number, last_digit, digits = _fraction([each for each in numerals if each], value)
     unit = " ".join(str(prefix or measure or "").strip("-/").split())
