@@ -15,8 +15,7 @@ from attrs import define, evolve
 from cattrs import BaseValidationError, Converter
 from cattrs.preconf.json import make_converter
 
-from vdesign import __version__
-from vdesign.base import limits
+from vdesign.base import VERSION, limits
 from vdesign.base.cache import digest
 from vdesign.base.diagnostics import DiagnosticError, UsageError, error_at
 from vdesign.base.host import LOCK, Host, decode, file_error, portable, relative
@@ -90,7 +89,7 @@ def _reworded(then: Snapshot, now: Snapshot) -> Snapshot:
 
 @cache
 def _release() -> str:
-    return f"{__version__}+{Shelf(()).digest[:8]}"
+    return f"{VERSION}+{Shelf(()).digest[:8]}"
 
 
 @lru_cache(maxsize=64)
