@@ -4,10 +4,12 @@ import io
 import json
 
 from pypdf import PdfReader
+from support import SPECS
 
 import vdesign
 
 LAYOUTS = ["sheet", "cards", "catalog"]
+ONE_CARD_EACH = [SPECS / name for name in ("armory", "arsenal", "other-games")]
 
 # Two worked examples of the gun rules: a ship's cannon and a revolver.
 CANNON = """gun "Ship's cannon" {
@@ -15,7 +17,9 @@ CANNON = """gun "Ship's cannon" {
   tl: 4; bore: 140 mm; technology: smoothbore; barrel: short; action: muzzleloader
 }
 """
-CANNON_FIGURES = ["6d×9", "980", "3,500", "1/70", "9,408", "$19,216", "32.9", "$6.59"]
+_FOR_PLAY = ["6d×9", "980", "3,500", "1/70", "9,408"]
+_ALL = [*_FOR_PLAY, "$19,216", "32.9", "$6.59", "* Estimate"]
+CANNON_FIGURES = {"cards": _FOR_PLAY, "sheet": _ALL, "catalog": _ALL}
 SHOTGUN = """gun "Shotgun" {
   tags: infantry
   tl: 7; bore: 18.5 mm; technology: smoothbore; barrel: short; action: manual repeater
@@ -29,6 +33,11 @@ RIFLE = """gun "Rifle" {
 """
 FAMILY = """gun "Light cannon" {
   tl: 7..8; bore: 15 mm..25 mm by 5 mm; technology: rifled; action: heavy automatic; ammo: APDS
+}
+"""
+WIDE_FAMILY = """gun "Wide" {
+  tl: 7..8; bore: 20 mm or 25 mm; technology: rifled; barrel: long or extremely long
+  action: heavy automatic or electric gatling
 }
 """
 LAUNCHER = """launcher "Pod" { tl: 7; action: muzzleloader; tubes: 19; missile: "2 lb rocket" }
@@ -81,3 +90,16 @@ def designs(*inputs, **choice):
 def pages(pdf):
     """Each page's text, with every run of spaces as one."""
     return [" ".join(page.extract_text().split()) for page in PdfReader(io.BytesIO(pdf)).pages]
+
+
+def type_sizes(pdf):
+    """The size on paper, in points, of all the type in a document."""
+    sizes = set()
+
+    def note(text, matrix, text_matrix, _font, size):
+        if text.strip():
+            sizes.add(abs(size * matrix[0] * text_matrix[0]))
+
+    for page in PdfReader(io.BytesIO(pdf)).pages:
+        page.extract_text(visitor_text=note)
+    return sizes

@@ -15,11 +15,13 @@ from printed import (
     FAMILY,
     LAUNCHER,
     LAYOUTS,
+    ONE_CARD_EACH,
     RIFLE,
     ROUNDS,
     designs,
     named,
     pages,
+    type_sizes,
 )
 from pypdf import PdfReader
 from support import SPECS
@@ -52,7 +54,7 @@ def test_the_figures_can_be_read_back(layout, run, write):
     assert run("build", "guns.wpn", "--layout", layout, "-o", output).returncode == 0
 
     (page,) = pages(output.read_bytes())
-    for expected in [*CANNON_FIGURES, "Ship's cannon", "lloyd without gatling-rof", "* Estimate"]:
+    for expected in [*CANNON_FIGURES[layout], "Ship's cannon", "lloyd without gatling-rof"]:
         assert expected in page
 
 
@@ -83,6 +85,33 @@ def test_a_sheet_is_a_page_with_its_inputs_and_aids():
     assert "980 / 3,500" in cannon
     assert "189 189 324 324" in cannon  # 6d×9 averages 21 × 9, and is at most 36 × 9.
     assert "32 shots" in rifle
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("metric", [False, True])
+def test_every_shipped_design_is_one_legible_card(metric):
+    built = designs(*ONE_CARD_EACH)
+
+    document = render_pdf(built, Options("cards", metric=metric))
+
+    assert " ".join(pages(document)).count("Rules: ") == len(built)
+    assert min(type_sizes(document)) > 6.49
+
+
+def test_a_card_leads_with_damage_and_has_only_what_is_for_play():
+    printed = text(RIFLE, "cards")
+
+    assert printed.index("7d(2)") < printed.index("RoF") < printed.index("32 shots")
+    assert not re.search("VPS|Power|Ldrs|Thrust|calibers|Indirect|fitted|\\$", printed)
+
+
+def test_house_rules_choose_what_a_card_has():
+    rules = "with mine\npatch mine { add gun { for play: cost; for design: malf when tl = 6 } }\n"
+
+    rifle, cannon = text(rules + RIFLE, "cards"), text(rules + CANNON, "cards")
+
+    assert "Cost" in rifle and "Malf" not in rifle
+    assert "$19,216" in cannon and "Malf" in cannon
 
 
 def test_eight_cards_fill_a_page():

@@ -112,7 +112,7 @@ def _add_purpose(analysis: Analysis, line: d.Purpose) -> None:
         hint = respelling(name.span, PURPOSES, f"write one of {', '.join(PURPOSES)}")
         raise error_at("unknown-purpose", f"there is no purpose `{name.text}`", name.span, hint)
     stats = {each: rule for each, rule in members.rules.items() if rule.display}
-    notes = {each: check for each, check in members.checks.items() if check.sort == "note"}
+    notes = {key(id_): d.Member(evolve(name, text=id_), line.origin) for id_ in analysis.notes}
     known: dict[str, d.Member] = {**members.inputs, **notes, **stats}
     names = tuple(
         find(known, "stat or note", each.text, each.span).name.text

@@ -89,7 +89,7 @@ def faces_of(whole: Sheet) -> list[Face]:
             faces = [panels]
             break
     else:
-        faces = _deal(_panels(sheet, boxes, _SIZES[-2]))
+        faces = min((_deal(_panels(sheet, boxes, size)) for size in _SIZES[-2:]), key=len)
     notes = footnotes(sheet, *sheet.parts)
     return [
         Face(
@@ -192,8 +192,13 @@ def _figures(sheet: Sheet, figures: list[Column], size: float) -> Iterator[Panel
 
 
 def _further(table: Table, size: float) -> Iterator[Panel]:
-    """A last column left over is run in as text, and a tall, narrow table is set in two halves."""
+    """A tall, narrow table is set in two halves. A last column left over is run in as text, and so
+    is a single row if room is short.
+    """
     if not table.columns:
+        return
+    if size == SMALLEST and table.height == 1 and not table.leads:
+        yield Panel("details", size, table.title, details=table.columns)
         return
     first, *others = _bands(_panel(table, "plain", size))
     assert first.table
