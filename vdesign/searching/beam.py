@@ -51,6 +51,7 @@ class Effort(NamedTuple):
     slack: int  # how far a row's penalty may exceed the least
     width: int  # the most rows
     rare: bool = False  # whether a rare measure may be given, where it has a default
+    spare: int = 0  # how many of the best rows are kept, whatever their penalty
 
 
 class _Estimate(NamedTuple):
@@ -268,7 +269,10 @@ class Beam:
     def _prune(self) -> None:
         table = self._table
         penalty = np.where(table.cost < inf, table.penalty(), ILLEGAL)
-        mask = penalty <= min(penalty.min(initial=ILLEGAL) + self._effort.slack, ILLEGAL - 1)
+        mask = penalty <= penalty.min(initial=ILLEGAL) + self._effort.slack
+        if np.count_nonzero(mask) < self._effort.spare:
+            mask |= table.best(self._effort.spare)
+        mask &= penalty < ILLEGAL
         if best := self._best:
             mask &= (penalty < best.penalty) | (penalty == best.penalty) & (table.cost < best.cost)
         self._table = table.kept(mask)

@@ -84,7 +84,11 @@ def _calculate(primitive: str, arguments: list[Numbers], fault: Array) -> Column
 
 def _coded_for(takers: Array, column: Column) -> Coded:
     """Numbers that no candidate will use are made alike, so that they take one call."""
-    if isinstance(column, Numbers) and takers.shape == np.shape(column.data):
+    if (
+        isinstance(column, Numbers)
+        and np.size(takers) > 1
+        and np.broadcast(takers, column.data).size <= 4 * np.size(column.data)
+    ):
         column = column._replace(data=np.where(takers, column.data, 1.0))
     return columns.as_coded(column)
 

@@ -25,7 +25,9 @@ from vdesign.searching.evaluator import rules_of
 from vdesign.searching.trials import MISSED, CheckTrial, trials_of
 from vdesign.syntax.parsers import quote
 
-_EXACT, _ROUGH, _RARE = Effort(0, 30_000), Effort(MISSED - 1, 60_000), Effort(0, 100_000, rare=True)
+_EXACT = Effort(0, 30_000)
+_ROUGH = Effort(MISSED - 1, 60_000, spare=200)
+_RARE = Effort(0, 100_000, rare=True)
 _MOST_FORKINGS = 3
 _USUALLY = 0.4
 _RECOVERABLE = ("number", "whole", "rate", "flag")
@@ -78,11 +80,15 @@ def recover(
 
 
 def _solve(puzzle: Puzzle) -> Solution | None:
-    best = None
-    for effort in (_EXACT, _RARE, _ROUGH):
-        beam = Beam.start(puzzle, effort)
-        if (best := beam.search(best)) and best.penalty <= effort.slack:
-            return best
+    best = Beam.start(puzzle, _EXACT).search(None)
+    if best and not best.penalty:
+        return best
+    beam = Beam.start(puzzle, _ROUGH)
+    best = beam.search(best)
+    if puzzle.rare and not (best and best.penalty < MISSED):
+        best = Beam.start(puzzle, _RARE).search(best)
+    if best and best.penalty < MISSED:
+        return best
     for _ in range(_MOST_FORKINGS):
         leader = None
         for fork in filter(None, beam.forks.values()):

@@ -111,7 +111,8 @@ class WordingTrial(FigureTrial):
     def penalties(self, evaluator: Evaluator) -> Outlook:
         words, average = (evaluator.value(each, self.line) for each in self.definitions)
         charged = ~_holds(self.average, average)
-        return _charged(_meeting(self.condition, words, charged), MISSED)
+        throughout = corners(_holds(self.condition, words)).all(0)
+        return _charged(_meeting(self.condition, words, charged)._replace(worst=throughout), MISSED)
 
 
 Trial = CheckTrial | FigureTrial

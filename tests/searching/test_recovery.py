@@ -1,0 +1,141 @@
+"""Running the compiler backwards, from figures to a design."""
+
+import sys
+from itertools import islice
+from random import Random
+
+import pytest
+from support import ROOT, cases
+
+import vdesign
+from vdesign.base.source import Source, Span
+from vdesign.compiler.rulebook import Shelf
+from vdesign.design.conditions import read_condition
+from vdesign.searching.recovery import StatLine, recover
+
+sys.path.append(str(ROOT / "bench"))
+
+from catalogs import KINDS
+from stat_lines import altered, stat_line, varied
+
+LLOYD = Shelf(()).rulebook()
+# MA Lloyd's figures for the book's TL7 tank gun, with the rest of its line by the rules.
+TANK_GUN = {"damage": "6d×36(2)", "acc": "17", "half_damage": "4,600", "weight": "6,480"}
+
+
+def figures(rules, kind, cells):
+    texts = (f"{name} = {text}" for name, text in cells.items())
+    spans = (Span(Source("", text), 0, len(text)) for text in texts)
+    return [read_condition(rules.program(kind), span) for span in spans]
+
+
+def recovered(kind, *lines, rules=LLOYD, **known):
+    return recover(rules, kind, known, [StatLine(figures(rules, kind, each)) for each in lines])
+
+
+def rebuilt(kind, inputs, header=""):
+    body = "".join(f"{name}: {text}\n" for name, text in inputs.items())
+    (design,) = vdesign.build(f'{header}{kind} "D" {{\n{body}}}').designs
+    return design
+
+
+def plain_cells(design):
+    """Less those that are more than one figure, such as a brilliant missile's skills."""
+    cells = stat_line(design)
+    return {name: text for name, text in cells.items() if name != "skill" and text != "T"}
+
+
+def test_the_plainest_design_has_round_numbers_and_no_needless_lines():
+    found = recovered("gun", TANK_GUN | {"wps": "73.4", "rof": '"1/6"'}, tl=7.0)
+
+    assert found.inputs == {
+        "bore": "120 mm",
+        "technology": "smoothbore",
+        "action": "breechloader",
+        "barrel": "long",
+        "ammo": "APFSDS",
+    }
+    assert (found.rounds, found.mismatches) == (["APFSDS"], [])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", KINDS)
+def test_random_designs_come_back_with_the_same_figures(kind):
+    for design in islice(varied(kind, seed=7), 2):
+        tl, cells = design.inputs["tl"], plain_cells(design)
+
+        found = recovered(kind, cells, tl=float(tl))
+
+        assert found.mismatches == []
+        assert plain_cells(rebuilt(kind, {"tl": tl, **found.inputs})) == cells
+
+
+@pytest.mark.slow
+def test_an_altered_cell_is_named_alone_with_the_figure_by_the_rules():
+    random = Random(7)
+    for design in islice(varied("gun", seed=8), 3):
+        stat, cells = altered(plain_cells(design), random)
+
+        (mismatch,) = recovered("gun", cells, tl=float(design.inputs["tl"])).mismatches
+
+        assert mismatch.figure.subject.name == stat
+        assert stat_line(design)[stat] in mismatch.found
+
+
+@pytest.mark.slow
+def test_further_lines_are_further_rounds_of_the_same_gun():
+    inputs = {"tl": 8, "bore": "76.2 mm", "technology": "rifled", "action": "slow autoloader"}
+    design = rebuilt("gun", inputs | {"ammo": "APDS, HEAT, CHEM, APCR"})
+    lines = [stat_line(design, line) for line in range(4)]
+
+    found = recovered("gun", *lines, tl=8.0)
+
+    again = rebuilt("gun", {"tl": 8, **found.inputs})
+    assert [stat_line(again, line) for line in range(4)] == lines
+    assert (found.inputs["bore"], found.rounds[:2]) == ("76.2 mm", ["APDS", "HEAT"])
+
+
+def test_known_inputs_are_kept_even_where_another_would_explain_more():
+    program = LLOYD.program("gun")
+    actions = program.input_named["action"].form.choice.names
+    gatlings = {row for row, name in enumerate(actions) if "gatling" in name}
+
+    found = recovered("gun", {"rof": '"1/6"'}, tl=7.0, bore=20.0, action=gatlings)
+
+    assert "gatling" in found.inputs["action"] and "bore" not in found.inputs
+    assert [each.figure.subject.name for each in found.mismatches] == ["rof"]
+
+
+def test_known_inputs_that_no_legal_design_has_give_nothing():
+    assert recovered("gun", {"weight": "5"}, tl=7.0, bore=1.0) is None
+
+
+def test_a_house_kind_is_recovered_from_its_own_rules():
+    house = """rulebook house extends lloyd { patch slings { add kind sling {
+      input length: yd above 0 yd
+      input cord: cord = hemp
+      choice cord { column heft; row hemp { heft: 1 }; row chain { heft: 7 } }
+      stat reach: yd = 40 * length
+      stat weight: lb = length * cord.heft * 0.1 lb/yd
+      columns reach, weight
+    } } }\nrulebook house\n"""
+    rules = rebuilt("sling", {"length": "1 yd"}, house).rules
+
+    found = recovered("sling", {"reach": "54", "weight": "0.945"}, rules=rules)
+
+    assert found.inputs == {"length": "1.35 yd", "cord": "chain"}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("case", cases("published"), ids=lambda case: case["name"])
+def test_a_published_design_is_recovered_from_its_figures(case):
+    """Only the figures that its own design does not give may be left unexplained."""
+    kind, tl, margins = case["spec"]["kind"], float(case["spec"]["tl"]), case["tolerance"]
+    cells = {
+        stat: f'"{value}"' if isinstance(value, str) else f"{value} +- {margins.get(stat, 0):f}"
+        for stat, value in case["published"].items()
+    }
+
+    found = recovered(kind, cells, rules=Shelf(()).rulebook(case["rulebook"]), tl=tl)
+
+    assert {each.figure.subject.name for each in found.mismatches} <= set(case["differs"])
