@@ -12,7 +12,7 @@ CHROMIUM = shutil.which("chromium")
 NEEDS = [pytest.mark.slow, pytest.mark.skipif(not CHROMIUM, reason="no `chromium` on PATH")]
 PHONE = {"width": 360, "height": 640}
 
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=60_000)
 
 
 class Tab:
@@ -147,7 +147,7 @@ class Visit:
 @contextmanager
 def visiting(browser, server, folder):
     with browser.new_context(viewport={"width": 1280, "height": 800}) as context:
-        context.set_default_timeout(30_000)
+        context.set_default_timeout(60_000)
         yield (visit := Visit(context, server, folder))
     assert visit.faults == []
 

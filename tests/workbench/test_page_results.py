@@ -91,7 +91,7 @@ def test_the_odds_against_a_target_follow_each_edit(visit):
             tab.text, dr=1400, armor="laminate", range=2000, only=["120mm tank gun"]
         )
         shot = next(each for each in odds.results if each.ammo == "APFSDS")
-        row = target.get_by_role("row", name="120mm tank gun, APFSDS ")
+        row = target.get_by_role("row", name=re.compile("APFSDS 6d"))
         expect(row).to_contain_text(f"{100 * float(shot.chance):.1f}")
     expect(target.locator("figure rect.chance").first).to_be_visible()
 
