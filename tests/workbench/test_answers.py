@@ -272,6 +272,13 @@ def test_a_winner_holds_until_its_search_changes(ask, view):
     assert view(text.replace("9 lb", "8 lb"), found=found)["search"]
 
 
+def test_a_profile_may_take_the_name_of_its_design(view):
+    text = 'rulebook d100\nimport "rifle.wpn"\nprofile "P" { design: "Test" }'
+    edit = {"action": "rename", "design": {"name": "P"}, "value": "Test"}
+
+    assert view(text, edit=edit)["step"]["after"] == text.replace('"P"', '"Test"')
+
+
 def test_another_game_has_no_gcs_download():
     ask = Workbench((SPECS / "other-games").resolve()).answer
 

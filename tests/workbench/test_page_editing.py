@@ -270,6 +270,7 @@ def test_a_loadout_is_built_by_form(visit):
     )
     cost = design(visit.folder / "a.wpn").lines[0]["cost"]
     expect(tab.page.locator("#sheet")).to_contain_text(f"${cost:,.0f}")
+    expect(tab.page.locator('#sheet [data-stat="cost"]')).to_have_count(1)
 
 
 def test_secrets_show_only_when_asked_for(visit):

@@ -322,7 +322,7 @@ def _lines(design: Design) -> Iterator[tuple[str, Rows]]:
 
 
 def _tables(design: Design) -> Iterator[tuple[str, str, Rows]]:
-    for table in design.card.tables if design.card else ():
+    for table in sheet_of(design).tables:
         names, *others = table.columns
         rows = [
             (f"{name}: {column.heading}", f"{name}: {column.heading}", column.texts[place])

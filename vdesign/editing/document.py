@@ -258,7 +258,8 @@ class OpenFile:
 
     def is_taken(self, name: str) -> bool:
         """Whether a new design of this name would clash with another, or hide an imported one."""
-        return bool(self.module.named(name))
+        modules = self.catalog.loader.modules  # A profile often has the name of its GURPS design.
+        return any(modules[e.source].game == self.module.game for e in self.module.named(name))
 
     @cached_property
     def binding(self) -> Binding | None:

@@ -10,10 +10,9 @@ import posixpath
 import re
 from base64 import b64decode
 from bisect import bisect_right
-from collections.abc import Callable
 from functools import cache as remembered
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import cattrs
 from attrs import Factory, asdict, define, evolve, frozen
@@ -31,6 +30,18 @@ Json = dict[str, Any]
 STATIC = Path(__file__).parent / "static"
 JOBS = ("search", "download", "imported")  # the questions that may take long
 
+_QUICK = (
+    "library",
+    "read",
+    "stamps",
+    "save",
+    "upload",
+    "view",
+    "unfit",
+    "colors",
+    "working",
+    "odds",
+)
 _STARTER_PLACES = {"gun": -1, "search": 1}  # The rest come between, by name.
 _SEARCH_ABOUT = "Let the computer find the best design"
 
@@ -78,7 +89,7 @@ class Workbench:
 
     def answer(self, name: str, request: Json, progress: editing.Progress | None = None) -> Json:
         """Raises UsageError, with a message for the page to show."""
-        if name not in _ANSWERS:
+        if name not in (*_QUICK, *JOBS):
             raise UsageError(f"The workbench has no answer to {name}.")
         try:
             question = cattrs.structure(request, Question)
@@ -91,7 +102,7 @@ class Workbench:
         question = evolve(question, gm=question.gm and self.has_secrets)
         folder = Folder(self.root, self.host, self._importable(question.copies))
         try:
-            return _ANSWERS[name](_Request(self, folder, question, progress))
+            return cast(Json, getattr(_Request(self, folder, question, progress), name)())
         except DiagnosticError as error:
             raise UsageError(f"Cannot open {question.path}: {error}.") from None
 
@@ -106,6 +117,8 @@ class Workbench:
 
 @define
 class _Request:
+    """Each public method answers the question of its name."""
+
     workbench: Workbench
     folder: Folder
     question: Question
@@ -281,11 +294,6 @@ class _Request:
             return file.at(bisect_right(starts, question.line) - 1)
         design = question.design
         return (file.named(design) or file.at(design.index)) if design else file
-
-
-_ANSWERS: dict[str, Callable[[_Request], Json]] = {
-    name: answer for name, answer in vars(_Request).items() if callable(answer) and name[0] != "_"
-}
 
 
 def _following(file: OpenFile, text: str, design: DesignName | None = None) -> OpenFile:

@@ -29,25 +29,47 @@ export function showComparison(snapshot) {
   const shown = pins.filter(({ is_secret }) => settings.gm || !is_secret);
   if (!shown.length) return fill($("comparison"));
   const designs = current ? [...shown, current] : shown;
-  const names = designs.map((_, index) => (index === shown.length ? "Now" : shown[1] ? `Pin ${index + 1}` : "Pinned"));
+  const names = designs.map((_, index) =>
+    index === shown.length ? "Now" : shown[1] ? `Pin ${index + 1}` : "Pinned",
+  );
   const tables = tablesOf(designs);
   const advice = tables.some(({ rows }) => rows.some(differs))
     ? "Marks show what differs from the first column."
     : "Nothing differs yet. Change the design, or pick another.";
   fill(
     $("comparison"),
-    h("div", { class: "heading" }, h("h2", {}, "Side by side"), button("Clear", () => setPins([]))),
-    h("ul", { class: "compared" }, designs.map((design, index) => legend(design, names[index]))),
+    h(
+      "div",
+      { class: "heading" },
+      h("h2", {}, "Side by side"),
+      button("Clear", () => setPins([])),
+    ),
+    h(
+      "ul",
+      { class: "compared" },
+      designs.map((design, index) => legend(design, names[index])),
+    ),
     current && h("p", { class: "quiet" }, advice),
-    h("div", { class: "groups" }, tables.map((each) => table(each, names))),
+    h(
+      "div",
+      { class: "groups" },
+      tables.map((each) => table(each, names)),
+    ),
     h("p", { class: "quiet" }, designs.find(({ note }) => note)?.note),
   );
 }
 
 function legend(design, heading) {
   const { name, rulebook } = design;
-  const unpin = button("Unpin", () => setPins(pins.filter((each) => each !== design)), { "aria-label": `Unpin ${name}` });
-  return h("li", {}, h("span", {}, h("b", {}, `${heading}: `), name, " ", h("small", {}, rulebook)), heading !== "Now" && unpin);
+  const unpin = button("Unpin", () => setPins(pins.filter((each) => each !== design)), {
+    "aria-label": `Unpin ${name}`,
+  });
+  return h(
+    "li",
+    {},
+    h("span", {}, h("b", {}, `${heading}: `), name, " ", h("small", {}, rulebook)),
+    heading !== "Now" && unpin,
+  );
 }
 
 const differs = ({ texts }) => new Set(texts.filter((text) => text !== null)).size > 1;
@@ -62,7 +84,9 @@ function tablesOf(designs) {
   const rounds = tables.filter(({ sort }) => sort === "round");
   const shared = rounds.length > 1 ? hoisted(rounds) : [];
   for (const each of tables) if (each.sort === "inputs") each.rows = each.rows.filter(differs);
-  const [inputs, others] = [true, false].map((wanted) => tables.filter(({ sort }) => (sort === "inputs") === wanted));
+  const [inputs, others] = [true, false].map((wanted) =>
+    tables.filter(({ sort }) => (sort === "inputs") === wanted),
+  );
   return [...inputs, { title: "Every round", rows: shared }, ...others].filter(({ rows }) => rows.length);
 }
 
@@ -71,7 +95,9 @@ function matched(designs) {
   const sets = [];
   designs.forEach(({ groups }, column) => {
     const join = (group, fits) => {
-      const set = sets.find((each) => !each[column] && each.some((other) => other?.sort === group.sort && fits(other)));
+      const set = sets.find(
+        (each) => !each[column] && each.some((other) => other?.sort === group.sort && fits(other)),
+      );
       return set && (set[column] = group);
     };
     for (const group of groups.filter((each) => !join(each, ({ title }) => title === each.title))) {
@@ -94,7 +120,9 @@ function hoisted(rounds) {
   for (const { key, label, texts } of rounds[0].rows) {
     const rows = rounds.map(({ rows }) => rows.find((row) => row.key === key));
     if (!rows.every(Boolean)) continue;
-    const columns = texts.map((_, column) => [...new Set(rows.map((row) => row.texts[column]))].filter(Boolean));
+    const columns = texts.map((_, column) =>
+      [...new Set(rows.map((row) => row.texts[column]))].filter(Boolean),
+    );
     if (columns.some((column) => column.length > 1)) continue;
     shared.push({ key, label, texts: columns.map(([text]) => text ?? null) });
     for (const round of rounds) round.rows = round.rows.filter((row) => row.key !== key);

@@ -35,7 +35,10 @@ export const savedPaths = () => listing;
 
 // The last list stands while the compiler cannot be reached.
 export async function listAgain() {
-  listing = await ask("library").then(({ paths }) => paths, () => listing);
+  listing = await ask("library").then(
+    ({ paths }) => paths,
+    () => listing,
+  );
 }
 
 export const recall = (store, key) => JSON.parse(store.getItem(prefix + key));
@@ -69,7 +72,9 @@ export function put(path, copy) {
   if (keep(localStorage, `copy:${path}`, copy) || !isChanged(copy)) unstored.delete(path);
   else {
     unstored.add(path);
-    notify(`This browser has no room to keep your changes. ${can.save ? "Save" : "Download"} before you leave.`);
+    notify(
+      `This browser has no room to keep your changes. ${can.save ? "Save" : "Download"} before you leave.`,
+    );
   }
   hold(path, copy);
 }

@@ -16,10 +16,27 @@ export function showEditors({ designs, design, kinds }) {
   const disabled = !design;
   update(
     $("designs"),
-    h("select", { id: "design", "aria-label": "Design", value: design?.index, onchange: pick, disabled }, names),
-    picker("Add…", kinds.map((kind) => option(kind)), add, { id: "add", "aria-label": "Add a design" }),
-    button("Copy", once(() => edit("copy")), { id: "copy", disabled, title: "Add a copy of this design" }),
-    button("Delete", once(() => edit("delete")), { id: "delete", disabled, title: "Delete this design" }),
+    h(
+      "select",
+      { id: "design", "aria-label": "Design", value: design?.index, onchange: pick, disabled },
+      names,
+    ),
+    picker(
+      "Add…",
+      kinds.map((kind) => option(kind)),
+      add,
+      { id: "add", "aria-label": "Add a design" },
+    ),
+    button(
+      "Copy",
+      once(() => edit("copy")),
+      { id: "copy", disabled, title: "Add a copy of this design" },
+    ),
+    button(
+      "Delete",
+      once(() => edit("delete")),
+      { id: "delete", disabled, title: "Delete this design" },
+    ),
   );
   if (can.rules) showRules();
 }
@@ -31,13 +48,22 @@ function showRules() {
     `${name} ${name.replaceAll("-", " ")} ${about}`.toLowerCase().includes(wanted),
   );
   const group = (title, members, control) =>
-    members.length > 0 && h("fieldset", { id: title.replaceAll(" ", "-") }, h("legend", {}, title), members.map(control));
+    members.length > 0 &&
+    h("fieldset", { id: title.replaceAll(" ", "-") }, h("legend", {}, title), members.map(control));
   update($("rulebooks"), note && h("p", { class: "quiet" }, note), group("Rulebook", rulebooks, rulebook));
   $("patch-filter").hidden = !patches.length;
   update(
     $("patches"),
-    group("Optional patches", found.filter((each) => !each.is_usual), patch),
-    group("Patches of this rulebook", found.filter((each) => each.is_usual), patch),
+    group(
+      "Optional patches",
+      found.filter((each) => !each.is_usual),
+      patch,
+    ),
+    group(
+      "Patches of this rulebook",
+      found.filter((each) => each.is_usual),
+      patch,
+    ),
   );
 }
 
@@ -90,7 +116,8 @@ for (const stack of ["undo", "redo"]) {
 }
 
 // The browser's own history knows one box only. It is left to boxes that are not part of the file.
-const isOwnBox = (target) => target.matches("input, textarea") && (!target.closest("#form, #text") || target.isPending);
+const isOwnBox = (target) =>
+  target.matches("input, textarea") && (!target.closest("#form, #text") || target.isPending);
 
 addEventListener("keydown", (event) => {
   const stack = { z: event.shiftKey ? "redo" : "undo", y: "redo" }[event.key?.toLowerCase()];

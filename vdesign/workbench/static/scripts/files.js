@@ -14,7 +14,10 @@ export function showFile({ conflicts, unsaved_imports }) {
   showState();
   const imports = Object.keys(unsaved()).filter((each) => unsaved_imports.includes(each));
   const links = imports.map((each) => button(each, () => session.open(each)));
-  fill($("imports"), imports.length > 0 && [h("span", {}, "These figures rest on unsaved changes in"), links]);
+  fill(
+    $("imports"),
+    imports.length > 0 && [h("span", {}, "These figures rest on unsaved changes in"), links],
+  );
   showConflicts(conflicts);
 }
 
@@ -22,7 +25,11 @@ function showState() {
   const isOnDisk = view?.path !== place.path || view.stamps[place.path] !== null;
   const copy = copyOf(place.path);
   const isUnsaved = isChanged(copy) || !isOnDisk || session.waiting() > 0;
-  const state = !can.save ? "Kept in this browser" : isOnDisk || copy.base === null ? "Unsaved" : "Gone from disk";
+  const state = !can.save
+    ? "Kept in this browser"
+    : isOnDisk || copy.base === null
+      ? "Unsaved"
+      : "Gone from disk";
   const revert = button("Revert", () => edit("revert"), { title: "Go back to the saved file" });
   update(
     $("path"),
@@ -89,9 +96,13 @@ function askName() {
 
 $("save-form").onsubmit = async (event) => {
   event.preventDefault();
-  const path = $("save-name").value.trim().replaceAll("\\", "/").replace(/(?<!\.wpn)$/i, ".wpn");
+  const path = $("save-name")
+    .value.trim()
+    .replaceAll("\\", "/")
+    .replace(/(?<!\.wpn)$/i, ".wpn");
   try {
-    if (path !== place.path && path in unsaved()) throw new Error(`${path} has unsaved work in this browser.`);
+    if (path !== place.path && path in unsaved())
+      throw new Error(`${path} has unsaved work in this browser.`);
     await session.save(path);
     $("save-dialog").close();
   } catch (error) {
@@ -110,7 +121,11 @@ addEventListener("keydown", (event) => {
 });
 
 function hand(content, suffix) {
-  const name = place.path.split("/").pop().replace(/\.wpn$/i, "") + suffix;
+  const name =
+    place.path
+      .split("/")
+      .pop()
+      .replace(/\.wpn$/i, "") + suffix;
   const href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
   h("a", { href, download: name }).click();
   URL.revokeObjectURL(href);
@@ -118,14 +133,16 @@ function hand(content, suffix) {
 
 async function downloadText() {
   await session.settled();
-  const question = "Your last changes by form are not in the text until the workbench runs again. Download it without them?";
+  const question =
+    "Your last changes by form are not in the text until the workbench runs again. Download it without them?";
   if (!session.waiting() || confirm(question)) hand(session.text().replaceAll("\n", view.newline), ".wpn");
 }
 
 // Options that do nothing for the format are greyed.
 function showOptions() {
   const { options } = atStart.formats.find(({ name }) => name === $("format").value);
-  for (const name of ["layout", "paper", "metric"]) $("download-form").elements[name].disabled = !options.includes(name);
+  for (const name of ["layout", "paper", "metric"])
+    $("download-form").elements[name].disabled = !options.includes(name);
 }
 
 // A file may hold a long search, so a second press cancels.
@@ -149,8 +166,14 @@ $("download-form").onsubmit = async (event) => {
   $("render").textContent = "Download";
 };
 
-update($("format"), atStart.formats.map(({ name, label }) => option(name, label)));
-update($("layout"), atStart.layouts.map((name) => option(name)));
+update(
+  $("format"),
+  atStart.formats.map(({ name, label }) => option(name, label)),
+);
+update(
+  $("layout"),
+  atStart.layouts.map((name) => option(name)),
+);
 $("format").onchange = showOptions;
 showOptions();
 
@@ -159,7 +182,10 @@ $("download").onclick = () => {
   $("download-dialog").showModal();
 };
 $("download-dialog").onclose = () => download?.abort();
-for (const [id, act] of [["download-text", downloadText], ["print", () => print()]]) {
+for (const [id, act] of [
+  ["download-text", downloadText],
+  ["print", () => print()],
+]) {
   $(id).onclick = () => {
     $("download-dialog").close();
     act();
@@ -170,4 +196,5 @@ $("secrets").parentNode.hidden = !can.secrets;
 $("secrets").checked = session.settings.gm;
 $("secrets").onchange = ({ target }) => session.configure({ gm: target.checked });
 
-for (const each of document.querySelectorAll("dialog [data-close]")) each.onclick = () => each.closest("dialog").close();
+for (const each of document.querySelectorAll("dialog [data-close]"))
+  each.onclick = () => each.closest("dialog").close();

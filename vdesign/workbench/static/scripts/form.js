@@ -37,17 +37,31 @@ export function showForm(shown) {
 }
 
 export const isSameDesign = (one, other) =>
-  one?.path === other.path && one.design?.name === other.design?.name && one.design?.twin === other.design?.twin;
+  one?.path === other.path &&
+  one.design?.name === other.design?.name &&
+  one.design?.twin === other.design?.twin;
 
 function draw(form) {
   if (!form) {
     const advice = "There is no design to show. Add one above, or open the Text tab.";
     return update($("form"), h("p", { class: "quiet" }, advice));
   }
-  update($("form"), h("div", { class: "fields" }, nameField(form), form.fields.map((each) => field(each))), entries(form), importer(form), clauses(form));
+  update(
+    $("form"),
+    h(
+      "div",
+      { class: "fields" },
+      nameField(form),
+      form.fields.map((each) => field(each)),
+    ),
+    entries(form),
+    importer(form),
+    clauses(form),
+  );
 }
 
-const textBox = (properties) => h("input", { type: "text", autocomplete: "off", autocapitalize: "off", ...properties });
+const textBox = (properties) =>
+  h("input", { type: "text", autocomplete: "off", autocapitalize: "off", ...properties });
 
 // A name takes effect once it is whole, so that it never passes through another design's.
 function nameField({ name, about }) {
@@ -113,11 +127,24 @@ function entries({ entries, entry_kinds }) {
   };
   const adder = ({ name, about, titles }) => {
     const properties = { title: about, "aria-label": `Add ${name}` };
-    if (!titles) return button(`+ ${name}`, once(() => add(name, "")), properties);
-    return picker(`+ ${name}…`, titles.map((title) => option(title)), (title) => add(name, title), properties);
+    if (!titles)
+      return button(
+        `+ ${name}`,
+        once(() => add(name, "")),
+        properties,
+      );
+    return picker(
+      `+ ${name}…`,
+      titles.map((title) => option(title)),
+      (title) => add(name, title),
+      properties,
+    );
   };
   const list = [entries.map(entry), h("div", { id: "entry-adders", class: "tools" }, entry_kinds.map(adder))];
-  return entry_kinds.length > 0 && h("fieldset", { id: "entries", class: "entries" }, h("legend", {}, "What it carries"), list);
+  return (
+    entry_kinds.length > 0 &&
+    h("fieldset", { id: "entries", class: "entries" }, h("legend", {}, "What it carries"), list)
+  );
 }
 
 function entry(described, place) {
@@ -130,8 +157,18 @@ function entry(described, place) {
   return h(
     "details",
     { id: `entry-${place}`, open: place === added, "aria-label": title },
-    h("summary", { id: `entry-${place}-summary`, class: is_faulty && "fault" }, h("small", {}, id.kind), " ", h("b", {}, id.name)),
-    h("div", { class: "fields" }, fields.map((each) => field(each, described, place))),
+    h(
+      "summary",
+      { id: `entry-${place}-summary`, class: is_faulty && "fault" },
+      h("small", {}, id.kind),
+      " ",
+      h("b", {}, id.name),
+    ),
+    h(
+      "div",
+      { class: "fields" },
+      fields.map((each) => field(each, described, place)),
+    ),
     button("Remove", once(drop), { "aria-label": `Remove ${title}` }),
   );
 }
@@ -140,7 +177,15 @@ function importer({ names_designs }) {
   const others = names_designs ? savedPaths().filter((path) => path !== view.path) : [];
   const add = (value) => edit("import", { value });
   const label = "Use the designs of another file";
-  return others.length > 0 && picker(`${label}…`, others.map((path) => option(path)), add, { id: "importer", "aria-label": label });
+  return (
+    others.length > 0 &&
+    picker(
+      `${label}…`,
+      others.map((path) => option(path)),
+      add,
+      { id: "importer", "aria-label": label },
+    )
+  );
 }
 
 function box({ values, fallback, choices, id, isTitle }, properties, set) {
@@ -151,7 +196,14 @@ function box({ values, fallback, choices, id, isTitle }, properties, set) {
     list: choices.length > 0 && `${id}-choices`,
     [isTitle ? "onchange" : "oninput"]: ({ target }) => set([target.value]),
   });
-  return [input, h("datalist", { id: `${id}-choices` }, choices.map((each) => option(each)))];
+  return [
+    input,
+    h(
+      "datalist",
+      { id: `${id}-choices` },
+      choices.map((each) => option(each)),
+    ),
+  ];
 }
 
 function menu(described, properties, set) {
@@ -177,7 +229,10 @@ function chips(described, properties, set) {
   };
   const add = (value) => change(described.open.includes(value) ? [value] : [...described.values, value]);
   const chip = (value) =>
-    button([value, h("span", {}, "×")], () => drop(value), { class: "chip", "aria-label": `Remove ${value} from ${label}` });
+    button([value, h("span", {}, "×")], () => drop(value), {
+      class: "chip",
+      "aria-label": `Remove ${value} from ${label}`,
+    });
   const prompt = values.length || !fallback ? "add…" : fallback;
   return h(
     "div",
@@ -195,7 +250,10 @@ function options({ choices, unfit, open }, taken) {
   const group = (label, names) => names.length > 0 && h("optgroup", { label }, offer(names));
   return [
     offer(choices.filter((name) => !unfit.has(name))),
-    group("Need other changes", choices.filter((name) => unfit.has(name))),
+    group(
+      "Need other changes",
+      choices.filter((name) => unfit.has(name)),
+    ),
     group("Let a search choose", open),
   ];
 }
@@ -211,8 +269,16 @@ function clauses({ clauses, keywords, advice, stats }) {
     h("legend", {}, "Checks and searches"),
     h("p", { class: "quiet" }, prose(advice)),
     clauses.map((each, index) => clause(each, index, keywords)),
-    h("div", { id: "adders", class: "tools" }, keywords.map(({ name, label }) => button(`+ ${label}`, () => add(name)))),
-    h("datalist", { id: "stats" }, stats.map((stat) => option(stat))),
+    h(
+      "div",
+      { id: "adders", class: "tools" },
+      keywords.map(({ name, label }) => button(`+ ${label}`, () => add(name))),
+    ),
+    h(
+      "datalist",
+      { id: "stats" },
+      stats.map((stat) => option(stat)),
+    ),
   );
 }
 

@@ -15,14 +15,22 @@ export function spliceOf(before, after) {
   let [at, tail] = [0, 0];
   while (at < most && before[at] === after[at]) at++;
   while (tail < most - at && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
-  return { at, removed: before.slice(at, before.length - tail), inserted: after.slice(at, after.length - tail) };
+  return {
+    at,
+    removed: before.slice(at, before.length - tail),
+    inserted: after.slice(at, after.length - tail),
+  };
 }
 
-const reversed = (text, { at, removed, inserted }) => text.slice(0, at) + removed + text.slice(at + inserted.length);
+const reversed = (text, { at, removed, inserted }) =>
+  text.slice(0, at) + removed + text.slice(at + inserted.length);
 
 function historyOf(path) {
   if (!histories.has(path)) {
-    histories.set(path, recall(sessionStorage, `history:${path}`) ?? { text: null, log: [], undo: [], redo: [] });
+    histories.set(
+      path,
+      recall(sessionStorage, `history:${path}`) ?? { text: null, log: [], undo: [], redo: [] },
+    );
   }
   return histories.get(path);
 }

@@ -51,7 +51,12 @@ async function run() {
   progress(0);
   try {
     const options = Object.fromEntries(new FormData($("import-form")));
-    const outcome = await job("imported", { path: file.name, text: await base64(file), options }, signal, progress);
+    const outcome = await job(
+      "imported",
+      { path: file.name, text: await base64(file), options },
+      signal,
+      progress,
+    );
     if (!signal.aborted) report(file.name.replace(/\.[^.]*$/, ""), outcome);
   } catch (error) {
     if (!signal.aborted) update($("imported"), h("p", { class: "fault" }, prose(error.message)));
@@ -65,17 +70,36 @@ function report(name, { text, count, problems }) {
     openText(name, text);
   };
   if (count && !problems.length) return accept();
-  const items = problems.slice(0, MOST_SHOWN).map((each) => problemItem(each, each.line && `Row ${each.line}: `));
+  const items = problems
+    .slice(0, MOST_SHOWN)
+    .map((each) => problemItem(each, each.line && `Row ${each.line}: `));
   update(
     $("imported"),
-    count ? button(`Open ${count} design${count > 1 ? "s" : ""}`, accept, { class: "primary" }) : h("p", {}, "No design was found."),
-    h("ul", { class: "problems" }, items, problems.length > MOST_SHOWN && h("li", {}, `and ${problems.length - MOST_SHOWN} more`)),
+    count
+      ? button(`Open ${count} design${count > 1 ? "s" : ""}`, accept, { class: "primary" })
+      : h("p", {}, "No design was found."),
+    h(
+      "ul",
+      { class: "problems" },
+      items,
+      problems.length > MOST_SHOWN && h("li", {}, `and ${problems.length - MOST_SHOWN} more`),
+    ),
   );
 }
 
-const kinds = atStart.starters.map(({ title }) => title).filter((title) => !["search", "loadout"].includes(title));
-update($("import-kind"), option("", "—"), kinds.map((kind) => option(kind)));
-update($("import-game"), option("", "GURPS"), atStart.games.map((game) => option(game)));
+const kinds = atStart.starters
+  .map(({ title }) => title)
+  .filter((title) => !["search", "loadout"].includes(title));
+update(
+  $("import-kind"),
+  option("", "—"),
+  kinds.map((kind) => option(kind)),
+);
+update(
+  $("import-game"),
+  option("", "GURPS"),
+  atStart.games.map((game) => option(game)),
+);
 $("import-game").parentNode.hidden = !can.rules;
 
 $("paste").onclick = () => show(null);

@@ -1,7 +1,19 @@
 // The dialog that starts a design or opens a file, and the choice of the first one.
 
 import { $, button, h, notify, update } from "./dom.js";
-import { atStart, can, discard, freePath, hold, keep, listAgain, put, recall, savedPaths, unsaved } from "./drafts.js";
+import {
+  atStart,
+  can,
+  discard,
+  freePath,
+  hold,
+  keep,
+  listAgain,
+  put,
+  recall,
+  savedPaths,
+  unsaved,
+} from "./drafts.js";
 import { focusWhenDrawn } from "./form.js";
 import { move, open, place } from "./session.js";
 
@@ -32,12 +44,16 @@ export function openText(wanted, text, { isKept = true } = {}) {
 }
 
 function browse() {
-  const shelf = (title, items) => items.length > 0 && [h("h3", {}, title), h("ul", { class: "files" }, items)];
+  const shelf = (title, items) =>
+    items.length > 0 && [h("h3", {}, title), h("ul", { class: "files" }, items)];
   update(
     $("shelves"),
     h("ul", { class: "starters" }, atStart.starters.map(starter)),
     shelf(can.save ? "Unsaved" : "Kept in this browser", Object.keys(unsaved()).map(draft)),
-    shelf("In the folder", savedPaths().map((path) => h("li", {}, opener(path)))),
+    shelf(
+      "In the folder",
+      savedPaths().map((path) => h("li", {}, opener(path))),
+    ),
   );
   if (!dialog.open) dialog.showModal();
   $("shelves").querySelector("button").focus();
@@ -73,4 +89,3 @@ $("open").onclick = async () => {
   await listAgain();
   browse();
 };
-

@@ -29,6 +29,7 @@ on("view", ({ path }) => {
   if (path !== shown) for (const pane of [window, $("results")]) pane.scrollTo(0, 0);
   shown = path;
 });
-for (const show of [showFile, showEditors, showForm, showSearch, showSheet, showTarget, showProblems]) on("view", show);
+for (const show of [showFile, showEditors, showForm, showSearch, showSheet, showTarget, showProblems])
+  on("view", show);
 
 await begin();

@@ -12,10 +12,13 @@ export function showProblems({ problems, design, sheet, search }) {
   const hidden = sorted.length - MOST_SHOWN;
   fill(
     $("problems"),
-    sorted.slice(0, MOST_SHOWN).map((each) => problemItem(each, isElsewhere(each) && `${each.design}: `, link(each))),
+    sorted
+      .slice(0, MOST_SHOWN)
+      .map((each) => problemItem(each, isElsewhere(each) && `${each.design}: `, link(each))),
     hidden > 0 && h("li", {}, `and ${hidden} more`),
   );
-  const summary = sheet && ($("sheet").querySelector(".summary") ?? $("sheet").querySelector("h2, p")).textContent;
+  const summary =
+    sheet && ($("sheet").querySelector(".summary") ?? $("sheet").querySelector("h2, p")).textContent;
   const error = !summary && sorted.find(({ severity }) => severity === "error");
   $("glance").classList.toggle("error", Boolean(error));
   const words = error ? error.message : (summary ?? (search && "Ready to search"));
@@ -25,7 +28,9 @@ export function showProblems({ problems, design, sheet, search }) {
 export function problemItem({ severity, message, hint, rule, fixes }, prefix, ...more) {
   const seen = view?.text;
   const fix = ({ label, start, end, value }) =>
-    button(prose(label), ({ detail }) => detail > 1 || edit("fix", { start, end, value, seen }), { class: "fix" });
+    button(prose(label), ({ detail }) => detail > 1 || edit("fix", { start, end, value, seen }), {
+      class: "fix",
+    });
   return h(
     "li",
     { class: severity },

@@ -26,7 +26,9 @@ export function showSearch() {
 }
 
 function offer({ candidates }) {
-  const size = candidates ? `There are ${candidates} designs to try.` : "This rests on another design's search.";
+  const size = candidates
+    ? `There are ${candidates} designs to try.`
+    : "This rests on another design's search.";
   return [
     h("div", {}, h("h2", {}, "Ready to search"), h("p", {}, size)),
     button("Run the search", once(run), { class: "primary" }),
@@ -36,8 +38,16 @@ function offer({ candidates }) {
 function progress() {
   const { name, controller, fraction } = running;
   return [
-    h("div", {}, h("h2", {}, `Searching: ${name}`), h("progress", { "aria-label": "Progress", value: fraction })),
-    button("Cancel", once(() => controller.abort())),
+    h(
+      "div",
+      {},
+      h("h2", {}, `Searching: ${name}`),
+      h("progress", { "aria-label": "Progress", value: fraction }),
+    ),
+    button(
+      "Cancel",
+      once(() => controller.abort()),
+    ),
   ];
 }
 
@@ -66,7 +76,9 @@ async function run() {
   }
   running = null;
   wantsFocus = $("search").contains(document.activeElement);
-  configure({ found: Object.fromEntries(Object.entries({ ...settings.found, ...found }).slice(-MOST_FOUND)) });
+  configure({
+    found: Object.fromEntries(Object.entries({ ...settings.found, ...found }).slice(-MOST_FOUND)),
+  });
 }
 
 // The runners-up, or the frontier, as `vdesign search` prints them in HTML.
@@ -75,12 +87,20 @@ function showRanking(ranking) {
   const section = parsed(ranking.html).querySelector("section.search");
   section.querySelector("thead th").after(h("th"));
   section.querySelectorAll("tbody tr").forEach((row, index) => {
-    const keep = button("Keep", once(() => keepMember(ranking.members[index])), { "aria-label": `Keep no. ${index + 1}` });
+    const keep = button(
+      "Keep",
+      once(() => keepMember(ranking.members[index])),
+      { "aria-label": `Keep no. ${index + 1}` },
+    );
     row.firstElementChild.after(h("td", {}, keep));
   });
   // The goals come first, where a phone shows them without scrolling.
   const stats = [...section.querySelector("tbody tr").children].map((cell) => cell.dataset.stat);
   const goals = ranking.goals.map((stat) => stats.indexOf(stat)).filter((index) => index > 1);
-  for (const row of section.querySelectorAll("tr")) row.children[1].after(...goals.map((index) => row.children[index]));
-  fill($("ranking"), h("div", { class: "sheet" }, [...section.querySelectorAll(".summary, .frontier, .scroll")]));
+  for (const row of section.querySelectorAll("tr"))
+    row.children[1].after(...goals.map((index) => row.children[index]));
+  fill(
+    $("ranking"),
+    h("div", { class: "sheet" }, [...section.querySelectorAll(".summary, .frontier, .scroll")]),
+  );
 }

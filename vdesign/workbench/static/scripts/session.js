@@ -101,7 +101,12 @@ function reversal({ path, stack }) {
   const copy = copyOf(path);
   const reverse = { action: "merge", path, base: step.after, value: step.before, undoing: stack };
   if (copy.text !== step.after) return [{ ...reverse, design: step.designs[0] }];
-  record(path, { before: step.after, after: step.before, designs: step.designs.toReversed(), undoing: stack });
+  record(path, {
+    before: step.after,
+    after: step.before,
+    designs: step.designs.toReversed(),
+    undoing: stack,
+  });
   drafts.put(path, { ...copy, text: step.before });
   if (path === place.path) {
     Object.assign(place, { design: step.designs[0], line: null });
@@ -193,7 +198,8 @@ function withOutcome(answer) {
 // Record an edit, and bring those behind it up to date.
 function finish({ action, path, design, seen, run, undoing }, { step, design: after }) {
   record(path, { ...step, designs: undoing ? [place.design, design] : [design, after], run, undoing });
-  if (step.is_overtaken) notify("A change made by form was left out, since the same line was changed after it.");
+  if (step.is_overtaken)
+    notify("A change made by form was left out, since the same line was changed after it.");
   const isSame = (other) => other?.name === design?.name && other?.twin === design?.twin;
   for (const later of queue.filter((each) => each.path === path)) {
     if (later.seen === step.before) later.seen = step.after;

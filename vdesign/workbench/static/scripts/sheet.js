@@ -24,13 +24,18 @@ export function showSheet(view) {
   $("sheet").inert = !sheet;
   if (sheet) draw(sheet.html);
   else if (!earlier.size) $("sheet").replaceChildren();
-  update($("sheet-tools"), sheet ? tools(sheet) : h("p", { class: "quiet" }, "This is the last sheet that could be built."));
+  update(
+    $("sheet-tools"),
+    sheet ? tools(sheet) : h("p", { class: "quiet" }, "This is the last sheet that could be built."),
+  );
   showWorking(sheet);
   showComparison(sheet?.figures);
 }
 
 function draw(html) {
   const fresh = parsed(html);
+  // The rows of a further table, such as a loadout's items, are not this design's own figures.
+  for (const cell of fresh.querySelectorAll("table:has(caption) [data-stat]")) delete cell.dataset.stat;
   for (const cell of fresh.querySelectorAll("[data-stat]")) {
     cell.replaceChildren(h("button", { type: "button", class: "figure" }, cell.textContent));
   }
@@ -59,8 +64,15 @@ function tools({ members, not_shown, figures }) {
       not_shown > 0 && `${not_shown} more members are in a download. `,
       members.length > 0 && "Click any figure to see how it is worked out.",
     ),
-    members.length > 1 && picker("Keep one as a design of its own…", names, keep, { "aria-label": "Keep a member" }),
-    members.length === 1 && first.picks && button("Keep this design", once(() => keep(0)), { class: "primary" }),
+    members.length > 1 &&
+      picker("Keep one as a design of its own…", names, keep, { "aria-label": "Keep a member" }),
+    members.length === 1 &&
+      first.picks &&
+      button(
+        "Keep this design",
+        once(() => keep(0)),
+        { class: "primary" },
+      ),
     figures && button("Pin to compare", pin, { id: "pin" }),
   ];
 }

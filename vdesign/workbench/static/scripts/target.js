@@ -22,7 +22,9 @@ export async function showTarget() {
     is_whole_file: whole.checked,
   };
   keep(sessionStorage, "target", target);
-  const { armors, html, refusal } = await ask("odds", { ...request(), target }).catch(({ message }) => ({ refusal: message }));
+  const { armors, html, refusal } = await ask("odds", { ...request(), target }).catch(({ message }) => ({
+    refusal: message,
+  }));
   if (asked !== latest) return;
   if (armors) offer([...armors, target.armor], target.armor);
   if (html) return update($("odds"), [...parsed(html).querySelectorAll(".sheet > :not(h2)")]);
@@ -32,7 +34,10 @@ export async function showTarget() {
 const say = (words) => update($("odds"), h("p", {}, prose(words)));
 
 function offer(names, chosen) {
-  update(armor, [...new Set(names)].map((name) => option(name)));
+  update(
+    armor,
+    [...new Set(names)].map((name) => option(name)),
+  );
   armor.value = chosen;
 }
 

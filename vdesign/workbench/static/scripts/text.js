@@ -50,10 +50,17 @@ const caretLine = () => source.value.slice(0, source.selectionStart).split("\n")
 
 // Lines that have not changed keep their paint, and a changed one keeps what it can of it.
 function layOut() {
-  const { at, removed, inserted } = spliceOf(rows.map((row) => row.text), source.value.split("\n"));
+  const { at, removed, inserted } = spliceOf(
+    rows.map((row) => row.text),
+    source.value.split("\n"),
+  );
   if (!removed.length && !inserted.length) return;
   const old = rows.slice(at, at + removed.length);
-  const fresh = inserted.map((line, index) => ({ text: line, colors: carried(old[index], line), element: h("div") }));
+  const fresh = inserted.map((line, index) => ({
+    text: line,
+    colors: carried(old[index], line),
+    element: h("div"),
+  }));
   const next = rows[at + removed.length]?.element ?? null;
   for (const row of old) row.element.remove();
   for (const row of fresh) $("marks").insertBefore(paint(row), next);
@@ -65,7 +72,11 @@ function carried(row, line) {
   if (!row) return [];
   const { at, removed, inserted } = spliceOf([...row.text], [...line]);
   const { colors } = row;
-  return [...colors.slice(0, at), ...inserted.map(() => colors[at - 1]), ...colors.slice(at + removed.length)];
+  return [
+    ...colors.slice(0, at),
+    ...inserted.map(() => colors[at - 1]),
+    ...colors.slice(at + removed.length),
+  ];
 }
 
 // The compiler counts characters, where JavaScript counts UTF-16 units.
@@ -76,7 +87,9 @@ function paint({ text, colors, marks = [], element }) {
     if (runs.at(-1)?.style === style) runs.at(-1).text += character;
     else runs.push({ style, text: character });
   });
-  element.replaceChildren(...runs.map((run) => (run.style ? h("span", { class: run.style }, run.text) : run.text)));
+  element.replaceChildren(
+    ...runs.map((run) => (run.style ? h("span", { class: run.style }, run.text) : run.text)),
+  );
   element.className = marks.includes("error") ? "error" : (marks.find(Boolean) ?? "");
   return element;
 }
@@ -104,11 +117,18 @@ function askColors() {
   }, PAUSE_MS);
 }
 
-const ownProblems = () => (view?.path === place.path ? view.problems.filter((each) => each.path === view.path) : []);
+const ownProblems = () =>
+  view?.path === place.path ? view.problems.filter((each) => each.path === view.path) : [];
 
 function showProblemAtCaret() {
   const line = caretLine();
-  update($("at-caret"), ownProblems().filter((each) => each.line === line).slice(0, 2).map((each) => problemItem(each)));
+  update(
+    $("at-caret"),
+    ownProblems()
+      .filter((each) => each.line === line)
+      .slice(0, 2)
+      .map((each) => problemItem(each)),
+  );
 }
 
 // The sheet follows the caret from design to design.
@@ -120,7 +140,10 @@ function followCaret() {
 }
 
 on("view", () => {
-  repaint("marks", ownProblems().map(({ line, column, length, severity }) => [line, column, length || 1, severity]));
+  repaint(
+    "marks",
+    ownProblems().map(({ line, column, length, severity }) => [line, column, length || 1, severity]),
+  );
   showProblemAtCaret();
 });
 

@@ -23,7 +23,7 @@ export async function job(name, request, signal, onProgress = () => {}) {
   const response = await send(`jobs/${name}`, request, signal);
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   let rest = "";
-  for (let chunk; !(chunk = await reader.read()).done; ) {
+  for (let chunk; !(chunk = await reader.read()).done;) {
     const lines = (rest + chunk.value).split("\n");
     rest = lines.pop();
     for (const message of lines.map((line) => JSON.parse(line, withBytes))) {

@@ -26,7 +26,10 @@ export async function showWorking(current) {
   const opener = sheet && buttons.find((each) => isOpen(each.parentNode));
   if (!opener) return fill($("working"));
   const [title, body] = await ask("working", question()).then(
-    ({ round, step, grades }) => [round ? `Working, for ${round}` : "Working", [tree(step, OPEN_LEVELS), key(grades)]],
+    ({ round, step, grades }) => [
+      round ? `Working, for ${round}` : "Working",
+      [tree(step, OPEN_LEVELS), key(grades)],
+    ],
     (error) => ["Working", h("p", { class: "quiet" }, error.message)],
   );
   const close = () => {
@@ -43,15 +46,25 @@ export function foldWorking() {
 
 // A family's sheet runs through the lines of all its members.
 function question() {
-  const rows = sheet.members.flatMap(({ picks, lines }) => Array.from({ length: lines }, (_, line) => ({ picks, line })));
-  return { ...request(), figure: { ...figure, ...(figure.part ? { picks: rows[0].picks } : rows[figure.line]) } };
+  const rows = sheet.members.flatMap(({ picks, lines }) =>
+    Array.from({ length: lines }, (_, line) => ({ picks, line })),
+  );
+  return {
+    ...request(),
+    figure: { ...figure, ...(figure.part ? { picks: rows[0].picks } : rows[figure.line]) },
+  };
 }
 
 const sentence = ({ text, origin }) => h("p", { class: "line" }, text, " ", origin && h("small", {}, origin));
 
 function key(grades) {
-  const meanings = Object.entries(grades).map(([grade, meaning]) => h("p", {}, h("b", {}, grade), ` ${meaning}`));
-  return meanings.length > 0 && h("details", { class: "quiet" }, h("summary", {}, "How we know these rules"), meanings);
+  const meanings = Object.entries(grades).map(([grade, meaning]) =>
+    h("p", {}, h("b", {}, grade), ` ${meaning}`),
+  );
+  return (
+    meanings.length > 0 &&
+    h("details", { class: "quiet" }, h("summary", {}, "How we know these rules"), meanings)
+  );
 }
 
 function tree({ name, value, origin, lines, steps }, levels) {
