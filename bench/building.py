@@ -8,6 +8,8 @@ from pathlib import Path
 from catalogs import KINDS, catalog
 from harness import Bench, Row, baseline, faster, under_megabytes, vdesign, within
 
+_FORMATS = ("html", "md", "csv", "json", "gcs")
+
 
 def run(bench: Bench) -> Iterator[Row]:
     yield from _one_gun(bench)
@@ -29,12 +31,18 @@ def _one_gun(bench: Bench) -> Iterator[Row]:
 
 def _many_guns(bench: Bench, count: int) -> Iterator[Row]:
     path = _baseline_guns(bench, count)
-    ours, theirs, floats = bench.measure(
-        vdesign("build", path), baseline("build", path), baseline("floats", path)
+    ours, theirs, floats, *others = bench.measure(
+        vdesign("build", path),
+        baseline("build", path),
+        baseline("floats", path),
+        *(vdesign("build", path, "--format", format_) for format_ in _FORMATS),
     )
     yield faster(f"{count:,} guns to text, against `baseline.py build`", ours, theirs, goal=5)
     yield faster(f"{count:,} guns to text, against `baseline.py floats`", ours, floats, goal=1)
     yield under_megabytes(f"{count:,} guns to text", ours, goal=300)
+    for format_, timing in zip(_FORMATS, others, strict=True):
+        title = f"{count:,} guns to {format_}, against `baseline.py build`"
+        yield faster(title, timing, theirs, goal=2.5)
 
 
 def _other_kinds(bench: Bench, count: int) -> Iterator[Row]:

@@ -79,7 +79,8 @@ def _for_shopping(sheet: Sheet) -> Sheet:
     columns = [*sheet.columns, *(column for column in sheet.details if column.stat in wanted)]
     columns = [_ordered(sheet, column) for column in columns]
     if (other := attacker(sheet)) is not sheet and not sheet.is_family:
-        theirs = (c for c in other.figures if c.stat in wanted and c.stat not in own)
+        names = other.purpose("catalog")
+        theirs = (c for c in other.figures if c.stat in names and c.stat not in own)
         columns[:0] = (stretched(_ordered(other, column), sheet.height) for column in theirs)
     details = [
         column
