@@ -12,13 +12,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from math import isfinite
-from typing import Any
 
 from vdesign.compiler import graph
 from vdesign.compiler.analysis import Analysis
 from vdesign.runtime import ir
 from vdesign.runtime.primitives import INFIX
-from vdesign.runtime.program import CONTEXT, FILENAME, Note, Program, Scope
+from vdesign.runtime.program import CONTEXT, FILENAME, Note, Program
 
 
 def generate(analysis: Analysis) -> Program:
@@ -60,20 +59,6 @@ def generate(analysis: Analysis) -> Program:
     )
 
 
-def evaluate(analysis: Analysis, program: Program, node: ir.Node, scope: Scope) -> Any:
-    """Run a piece of the core that is no definition, in a scope of the analysis's program."""
-    if isinstance(node, ir.Const):
-        return node.value
-    if isinstance(node, ir.Call) and not node.arguments:
-        return program.evaluate(node.name, scope)
-    emitter = Emitter(analysis, prefix="once")
-    text = f"def once(s): return {emitter.expression(node)}"
-    namespace: dict[str, Any] = program.namespace | emitter.constants
-    namespace["functions"] = namespace
-    exec(compile("\n".join([text, *emitter.sources.values()]), FILENAME, "exec"), namespace)
-    return namespace["once"](scope)
-
-
 def _may_not_compile(text: str) -> bool:
     """Python's parser allows 200 brackets inside each other, and some hundreds of `else`."""
     return text.count("(") + text.count("[") >= 200 or text.count(" else ") >= 200
@@ -86,8 +71,8 @@ def _outputs(analysis: Analysis) -> tuple[list[str], ...]:
 
 
 class Emitter:
-    def __init__(self, analysis: Analysis, prefix: str = "k") -> None:
-        self._analysis, self._definitions, self._prefix = analysis, analysis.definitions, prefix
+    def __init__(self, analysis: Analysis) -> None:
+        self._analysis, self._definitions = analysis, analysis.definitions
         self._given = {each.name: each.slot for each in analysis.inputs}
         self._lines_slot = len(analysis.inputs)
         self._given[CONTEXT] = self._lines_slot + 1
@@ -200,7 +185,7 @@ class Emitter:
         """A function of a scope that may not be the one whose values are in local variables."""
         held, self._held = self._held, set()
         body, self._held = self.expression(node), held
-        name = f"{self._prefix}_part{len(self.sources)}"
+        name = f"k_part{len(self.sources)}"
         self.sources[name] = f"def {name}(s): return {body}"
         return name
 
@@ -210,7 +195,7 @@ class Emitter:
     def _constant(self, value: object) -> str:
         if value is None or (isinstance(value, int | float) and isfinite(value)):
             return f"({value!r})"
-        name = f"{self._prefix}{len(self.constants)}"
+        name = f"k{len(self.constants)}"
         self.constants[name] = value
         return name
 

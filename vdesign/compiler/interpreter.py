@@ -6,7 +6,8 @@ lowered only when a figure first reads it, and its core is interpreted rather th
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property, partial
 from typing import Any, TypeVar
 
@@ -105,12 +106,14 @@ class LazyKind:
         return lines
 
 
-class LazyLine:
-    """One line of one design, which remembers what it has worked out."""
+class Interpreter(ABC):
+    """Runs the core on one line of one design. How definitions are found is left open."""
 
-    def __init__(self, kind: LazyKind, given: Mapping[str, Any], lines: list[LazyLine]) -> None:
-        self._kind, self._given, self._lines = kind, given, lines
-        self._known: dict[object, Any] = {}
+    def __init__(self, given: Mapping[str, Any], lines: Sequence[Interpreter]) -> None:
+        self._given, self._lines = given, lines
+
+    @abstractmethod
+    def call(self, call: ir.Call, arguments: list[Any]) -> Any: ...
 
     def value(self, node: ir.Node, bound: Mapping[str, Any]) -> Any:
         value = self.value
@@ -118,9 +121,7 @@ class LazyLine:
             case ir.Const():
                 return node.value
             case ir.Call():
-                if node.name in self._known:
-                    return self._known[node.name]
-                return self._call(node, [value(each, bound) for each in node.arguments])
+                return self.call(node, [value(each, bound) for each in node.arguments])
             case ir.Apply():
                 return PRIMITIVES[node.primitive](*[value(each, bound) for each in node.arguments])
             case ir.Cases():
@@ -141,7 +142,18 @@ class LazyLine:
                 items = value(node.items, bound) or ()
                 return (value(node.body, {**bound, node.name: item}) for item in items)
 
-    def _call(self, call: ir.Call, arguments: list[Any]) -> Any:
+
+class LazyLine(Interpreter):
+    """It remembers what it has worked out."""
+
+    def __init__(self, kind: LazyKind, given: Mapping[str, Any], lines: list[LazyLine]) -> None:
+        super().__init__(given, lines)
+        self._kind = kind
+        self._known: dict[object, Any] = {}
+
+    def call(self, call: ir.Call, arguments: list[Any]) -> Any:
+        if call.name in self._known:
+            return self._known[call.name]
         found = self._kind.definition(call, arguments)
         if not isinstance(found, ir.Definition):
             return self.value(found, {})

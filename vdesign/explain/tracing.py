@@ -16,7 +16,6 @@ from vdesign.base.diagnostics import DiagnosticError
 from vdesign.base.names import key, listing
 from vdesign.compiler import types
 from vdesign.compiler.types import Type, Typed
-from vdesign.design.evaluation import scopes
 from vdesign.design.results import Counted, Facts, Weapon
 from vdesign.design.settings import OVERRIDES, Setting
 from vdesign.explain.formulas import SIGNS, Formulas, state
@@ -33,7 +32,7 @@ from vdesign.explain.phrases import (
     spoken,
     with_grounds,
 )
-from vdesign.explain.pieces import interpret, lowering_for
+from vdesign.explain.pieces import interpreters, lowering_for
 from vdesign.explain.steps import Sentence, Step
 from vdesign.runtime import ir
 from vdesign.runtime.primitives import FAULTS, INFIX
@@ -60,7 +59,7 @@ class Tracer:
         self._lowering = lowering_for(weapon.rules, weapon.program.path)
         self._members = self._lowering.signatures.members
         self._resolve = self._lowering.signatures.resolve
-        self._scope = scopes(weapon.program, weapon.settings)[line]
+        self._interpreter = interpreters(weapon)[line]
         self._top = Formulas(self, self._lowering, {})
         self._terms: dict[str, Phrase] = {}  # of rules and inputs, by identity
 
@@ -81,7 +80,7 @@ class Tracer:
     def value(self, node: ir.Node) -> Any:
         """None for a fault, which can only be in a branch that the design does not take."""
         try:
-            return interpret(node, self._weapon.program, self._scope, {})
+            return self._interpreter.value(node, {})
         except FAULTS:
             return None
 
@@ -233,6 +232,8 @@ class Tracer:
         cell = next(cells, column.default)
         is_plain = not owner.source or key(owner.name) in key(owner.shown)
         whose = owner.shown if is_plain else f"{owner.shown} {owner.name}"
+        if owner.steps and " " not in owner.shown:  # "long" alone would say little.
+            whose = f"{owner.name}: {owner.shown}"
         name = f"{label(column.name.text)} of {whose}"
         term = named(result.value, result.shown, name, row=whose)
         term = evolve(term, implied=(state(owner),), steps=owner.steps, before=owner.before)
