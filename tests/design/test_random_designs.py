@@ -93,7 +93,7 @@ def examples():
 
 
 @pytest.mark.parametrize("rulebook", RULEBOOKS)
-@pytest.mark.parametrize("kind", Shelf(()).rulebook().kinds)
+@pytest.mark.parametrize("kind", [kind for kind in Shelf(()).rulebook().kinds if kind != "loadout"])
 def test_a_random_design_gets_figures_or_a_diagnostic(kind, rulebook, examples):
     header = RULEBOOKS[rulebook] + ROUND
     program = vdesign.build(header).designs[0].rules.program(kind)

@@ -443,3 +443,19 @@ def test_random_loadouts_agree_with_the_table_of_fittings():
     built = vdesign.build(IMPORTS + "\n".join(texts)).designs
 
     assert [figures(each.lines[0])[:7] for each in built] == expected
+
+
+def test_a_mangled_loadout_gets_figures_or_a_located_diagnostic():
+    text = VEHICLES.read_text(encoding="utf-8")
+    loadouts, dice = text[text.index("loadout ") :].split("\n\n"), random.Random(2)
+    scraps = ["{", "}", '"', ";", ",", ":", "0", "1e12", "none", "any", "\n", " like ", "link ", ""]
+    for _ in range(25):
+        mangled = []
+        for each in loadouts:
+            start = dice.randrange(len(each))
+            mangled.append(each[:start] + dice.choice(scraps) + each[start + dice.randrange(9) :])
+        result = vdesign.build(IMPORTS + "\n".join(mangled))
+
+        assert all(each.span and each.code != "formula-fault" for each in result.diagnostics)
+        assert result.diagnostics or len(result.designs) == len(loadouts)
+        assert all(each.lines[0]["loaded_weight"] > 0 for each in result.designs)

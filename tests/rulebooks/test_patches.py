@@ -247,6 +247,35 @@ EFFECTS = {
         114,
         93.75,
     ),
+    # A ST 40 bolt thrower weighs 160 lb, and so takes 8 cf concealed.
+    "enclosed-engines": Figure(
+        of("loadout", 'tl: 3; weapon "T" {}')
+        + 'thrower "T" { tl: 3; projectile: bolt; strength: 40; mount: concealed }',
+        "volume",
+        8,
+        160,
+    ),
+    # 100 mm of warhead weighs 8 lb.
+    "roomy-bays": Figure(
+        of("loadout", 'tl: 7; stores "B" { on: bay }')
+        + 'bomb "B" { tl: 7; diameter: 100 mm; warhead: HE }',
+        "volume",
+        0.24,
+        0.4,
+    ),
+    # Two guns at $625, in two links.
+    "shared-links": Figure(
+        'loadout "Test" { tl: 7; weapon "G" { count: 2 }\n'
+        'link "A" { weapons: G }; link "B" { weapons: G } }'
+        + gun(bore="10 mm").replace("Test", "G"),
+        "cost",
+        1450,
+        1350,
+    ),
+    "universal-cyberslave": Words(
+        of("loadout", 'tl: 8; weapon "G" { options: cyberslave }') + gun().replace("Test", "G"),
+        "casemate or universal",
+    ),
     # A conversion; its own tests have the figures.
     "fourth-edition": Figure(CATAPULT, "damage_4e", None, "6d+7 cr"),
 }
@@ -293,7 +322,7 @@ def parts_of():
     return {name: patched(LIBRARY, layers, kind).parts for name, kind in kinds.items()}
 
 
-@pytest.mark.parametrize("patch", PATCHES)
+@pytest.mark.parametrize("patch", [name for name, patch in PATCHES.items() if patch.changes])
 def test_the_specs_build_with_a_patch_switched_alone(patch, parts_of):
     """A design may then be illegal or miss an `expect`, but the rules must hold together.
 
@@ -301,7 +330,7 @@ def test_the_specs_build_with_a_patch_switched_alone(patch, parts_of):
     """
     touched = {key(change.path[0].text) for change in PATCHES[patch].changes}
     switch = "without_patches" if patch in Shelf(()).rulebook("lloyd").patches else "with_patches"
-    folders = SPECS / "armory", SPECS / "arsenal", SPECS / "published"
+    folders = SPECS / "armory", SPECS / "arsenal", SPECS / "published", SPECS / "vehicles"
     catalog = api.load(folders, api.overrides("lloyd", **{switch: [patch]}))
     drafts = [draft for module in catalog.roots for draft in module.file.drafts]
 
