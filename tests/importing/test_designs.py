@@ -29,6 +29,7 @@ def only(*documents, **options):
     return design
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("line", "inputs"),
     [
@@ -90,6 +91,17 @@ def test_rows_of_one_name_are_told_apart():
     assert [each.name for each in imported.designs] == ["A", "A (2)"]
 
 
+@pytest.mark.parametrize("format_", ["csv", "md"])
+def test_exported_profiles_come_back(format_):
+    data, result = vdesign.export(SPECS / "other-games/d100.wpn", format=format_)
+
+    back = import_designs((f"a.{format_}", data)).designs
+
+    assert [each.inputs | {"design": None} for each in back] == [
+        each.inputs | {"design": None} for each in result.designs
+    ]
+
+
 def test_profiles():
     table = "Name|Class|Range|RoF|Dam|Pen|Clip|Rld|Special|Wt\n"
     table += "Lasgun|Basic|100m|S/3/-|1d10+3 E|0|60|Full Action|Reliable|4kg"
@@ -118,9 +130,7 @@ def test_every_summary_is_a_line_of_prose():
 
 @pytest.mark.slow
 @pytest.mark.parametrize("format_", ["csv", "md"])
-@pytest.mark.parametrize(
-    "path", ["armory/smallarms.wpn", "arsenal/beams.wpn", "other-games/sixth-world.wpn"]
-)
+@pytest.mark.parametrize("path", ["armory/smallarms.wpn", "arsenal/beams.wpn"])
 def test_an_export_comes_back_whole(path, format_):
     data, _ = vdesign.export(SPECS / path, format=format_)
 
@@ -128,7 +138,7 @@ def test_an_export_comes_back_whole(path, format_):
 
     assert [each.message for each in imported.diagnostics] == []
     again, _ = vdesign.export(imported.text, format=format_)
-    assert again.decode().splitlines()[1:] == data.decode().splitlines()[1:] or "other" in path
+    assert again.decode().splitlines()[1:] == data.decode().splitlines()[1:]
     assert len(imported.designs) == len(vdesign.build(SPECS / path).designs)
 
 

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import random
 import zipfile
 from datetime import date
 
@@ -277,3 +278,37 @@ def test_what_is_no_table_is_refused(name, make, code):
 
     assert [(each.code, each.file) for each in imported.diagnostics] == [(code, name)]
     assert imported.text == ""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "name", ["clean.csv", "german.csv", "table.md", "aligned.txt", "book.xlsx"]
+)
+def test_a_damaged_document_gives_diagnostics_or_sound_designs(name):
+    chance, sound = random.Random(name), SAVED[name]()
+    scraps = [
+        b"",
+        b"\n",
+        b",",
+        b";",
+        b"|",
+        b'"',
+        b"-",
+        b"0",
+        b"  ",
+        b"#",
+        b"*",
+        b"Name",
+        b"/",
+        b"\\",
+    ]
+    for _ in range(15):
+        data = sound
+        for _ in range(chance.randint(1, 4)):
+            at = chance.randrange(len(data))
+            data = data[:at] + chance.choice(scraps) + data[at + chance.choice([0, 1, 9]) :]
+
+        imported = import_designs((name, data), kind="gun")
+
+        assert imported.designs or not imported.ok, data
+        assert not imported.text or vdesign.build(imported.text).ok, data

@@ -16,7 +16,7 @@ from vdesign.base.source import Span
 from vdesign.design.measures import is_numeric
 from vdesign.design.ranges import Option, Steps, amount_option, number_range, row_range
 from vdesign.design.reading import read_input
-from vdesign.runtime.primitives import Figure
+from vdesign.runtime.primitives import Converted
 from vdesign.runtime.program import Input
 from vdesign.syntax.parsers import quote
 from vdesign.syntax.values import Alternative, may_be_open, parse_alternatives
@@ -115,7 +115,7 @@ def _option(input_: Input, span: Span) -> Option:
         return Option(word, word, None)
     if is_numeric(input_.form):
         return amount_option(input_, span)
-    if isinstance(value, Figure):
+    if isinstance(value, Converted):
         return Option(value.text, value.text, value)
     if sort == "flag":
         return Option("yes", "yes", True) if value else Option("no", "no", False)

@@ -42,7 +42,6 @@ _MAKERS = frozenset(
 # Much of Europe writes two thousand so.
 _POINTED_THOUSANDS = re.compile(r"(?<![0-9.,])([1-9][0-9]{0,2})\.([0-9]{3})(?![0-9.,]|e[-+0-9])")
 _MILLI = re.compile(r"m[JWT]s?")
-_WRAPPED = re.compile(r"""\s*(?:["“](.+)["”]|(.*?))[\s,*†]*""", re.DOTALL)
 
 
 def is_numeric(form: Form) -> bool:
@@ -65,9 +64,9 @@ def read_amount(value: Span, form: Form, spellings: tuple[str, ...]) -> Amount:
 def any_amount(value: Span, form: Form) -> Amount:
     """A figure and its unit as written, less quotes, a trailing comma and a sheet's marks."""
     if value.text[0] in '"“' or value.text[-1] in ",*†":
-        inner = _WRAPPED.fullmatch(value.text)
-        assert inner and inner.lastindex
-        value = value.within(*inner.span(inner.lastindex))
+        text = value.text.rstrip(" ,*†")
+        is_quoted = len(text) > 2 and text[0] in '"“' and text[-1] in '"”'
+        value = value.within(is_quoted, len(text) - is_quoted)
     special = _cartridge(value, form.measure) if form.measure else parse_frequency(value)
     return special or parse_amount(value, wanted(form))
 

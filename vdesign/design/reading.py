@@ -18,8 +18,7 @@ from vdesign.base.figures import NOISE, with_unit
 from vdesign.base.names import closest, did_you_mean, excerpt, key, listing, title_key
 from vdesign.base.source import Span
 from vdesign.design.measures import any_amount, in_unit, spelled, wanted, written_amount
-from vdesign.design.measures import is_numeric as is_numeric
-from vdesign.runtime.primitives import Figure, Written
+from vdesign.runtime.primitives import Converted, Written
 from vdesign.runtime.program import Choice, Form, Input
 from vdesign.syntax.values import PER_MINUTE, Amount, Item, parse_counts, parse_items, parse_text
 
@@ -107,7 +106,7 @@ def _remembered(input_: Input, amount: Amount) -> float:
     return written
 
 
-def _converted(input_: Input, value: Span) -> Figure | None:
+def _converted(input_: Input, value: Span) -> Converted | None:
     """A choice that is given by a figure, such as `barrel: 24 in`."""
     assert input_.form.choice
     if not _DIGIT.search(value.text) or find_row(input_.form.choice, value.text, ()) is not None:
@@ -121,7 +120,7 @@ def _converted(input_: Input, value: Span) -> Figure | None:
             continue
         if number <= 0:
             raise error_at("out-of-range", f"`{input_.name}` must be more than 0", value)
-        return Figure(clause, number, spelled(amount))
+        return Converted(clause, number, spelled(amount))
     units = listing((form.unit or names[0] for names, form in input_.conversions), "or")
     raise refusal or error_at(
         "missing-unit", f"`{input_.name}` needs a unit, such as {units}", value

@@ -24,7 +24,7 @@ from vdesign.design.measures import any_amount, spelled
 from vdesign.design.reading import read_flag, read_input, read_items, read_row
 from vdesign.design.settings import Setting, read_common
 from vdesign.editing.layout import design_line
-from vdesign.runtime.primitives import Figure
+from vdesign.runtime.primitives import Converted
 from vdesign.runtime.program import WORDED, Form, Input, Program, Stat
 from vdesign.syntax.designs import Draft, Line
 from vdesign.syntax.files import File
@@ -159,7 +159,7 @@ def _input(input_: Input, value: Span) -> str:
     if (meaning := read_input(input_, value)) is None:
         word = key(value.text.rstrip(","))
         return word if word.isalpha() else value.text
-    if isinstance(meaning, Figure):
+    if isinstance(meaning, Converted):
         return meaning.text
     if form.sort == "entries":
         return ", ".join(quote(item.text) for item in parse_items(value, ""))

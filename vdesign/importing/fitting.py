@@ -51,7 +51,9 @@ class Fit:
         source, kind = self.source, self.binding.kind
         remarks = [*source.remarks]
         if not source.record.is_export:
-            remarks += (f"{c.datum.heading.text}: {c.datum.entry.text}" for c, _ in self.unread)
+            remarks += (
+                f"{c.labelled.heading.text}: {c.labelled.entry.text}" for c, _ in self.unread
+            )
         why = "  # from the figures" if any(source.figures) else "  # assumed"
         order = {each.name: place for place, each in enumerate(kind.inputs)}
         fields = sorted(self.binding.lines.items(), key=lambda pair: order.get(pair[0], -1))
@@ -147,7 +149,7 @@ class Fitter:
             return best
         best = _better(best, self._recover(source, known))
         missed = {written_at(line.span) for line, _ in best.missed}
-        if any(claim.datum.entry.span in missed for claim in source.twofold.values()):
+        if any(claim.labelled.entry.span in missed for claim in source.twofold.values()):
             best = _better(best, self._recover(source, both))
         return best
 

@@ -17,15 +17,16 @@ from vdesign.catalog.modules import Loader, Overrides
 from vdesign.design.results import Design, Weapon
 from vdesign.editing.formatter import formatted
 from vdesign.games import GAMES
-from vdesign.importing.documents import Entry, open_document, too_many_rows
+from vdesign.importing.documents import open_document
 from vdesign.importing.fitting import Fit, Fitter
+from vdesign.importing.grids import Snippet, too_many_rows
 from vdesign.importing.interpreting import Claim, Interpretation
 from vdesign.importing.records import (
     KIND,
-    Datum,
-    Heading,
+    Glossary,
+    Label,
+    Labelled,
     Record,
-    Vocabulary,
     prose_record,
     table_records,
 )
@@ -77,7 +78,7 @@ class Importer:
             if not catalog.kind(draft).entries
         }
         self._wordings = {name: Wording(each.binder.kind) for name, each in self._fitters.items()}
-        self._vocabulary = Vocabulary([each.kind for each in self._wordings.values()])
+        self._glossary = Glossary([each.kind for each in self._wordings.values()])
         self._designs: dict[str, Design] = {}
 
     def read(self, documents: Iterable[tuple[str, bytes]]) -> tuple[list[Record], list[Diagnostic]]:
@@ -92,12 +93,12 @@ class Importer:
     def _records(self, path: str, data: bytes, warnings: list[Diagnostic]) -> list[Record]:
         """A sheet with no table is an error only if the whole document has none."""
         records, headless = list[Record](), list[Diagnostic]()
-        for part in filter(None, open_document(path, data, self._vocabulary.score)):
-            if isinstance(part, Entry):
-                records.append(prose_record(part, self._vocabulary))
+        for part in filter(None, open_document(path, data, self._glossary.score)):
+            if isinstance(part, Snippet):
+                records.append(prose_record(part, self._glossary))
                 continue
             try:
-                records += table_records(part, self._vocabulary)
+                records += table_records(part, self._glossary)
             except DiagnosticError as error:
                 headless += error.diagnostics
         if not records:
@@ -186,7 +187,7 @@ class Importer:
                 and input_.name not in each.implied
             ):
                 each.given.setdefault(
-                    input_.name, Claim(input_, (str(tl),), Datum(Heading("", ""), record.name))
+                    input_.name, Claim(input_, (str(tl),), Labelled(Label("", ""), record.name))
                 )
         return readings
 

@@ -25,8 +25,8 @@ from vdesign.importing.records import (
     OVERRIDES,
     RULES,
     SUMMARY,
-    Datum,
-    Heading,
+    Label,
+    Labelled,
     Record,
 )
 from vdesign.importing.wording import Statement, Wording, is_figure
@@ -37,7 +37,7 @@ from vdesign.syntax.values import may_be_open
 
 NOTHING = "none"
 
-_NAME = Heading("Name", NAME)
+_NAME = Label("Name", NAME)
 _BADGE = "GM only"
 _COMMON = {key(name): name for name in COMMON}
 _SYNTAX = re.compile(r"""[;#{}"“”„\\]""")
@@ -56,12 +56,12 @@ class Claim:
 
     subject: Input | Stat
     values: tuple[str, ...]
-    datum: Datum
+    labelled: Labelled
 
     def field(self) -> Line:
         assert isinstance(self.subject, Input)
         value = _input_value(self.subject, self.values[0])
-        return line_at(self.datum.entry.span, f"{self.subject.name}: {value}")
+        return line_at(self.labelled.entry.span, f"{self.subject.name}: {value}")
 
     @property
     def condition(self) -> str:
@@ -69,7 +69,9 @@ class Claim:
 
     def clause(self, round_: str | None = None, keyword: str = "expect") -> Line:
         line = f" for {literal(round_, _CONDITION_SYNTAX)}" if round_ else ""
-        return line_at(self.datum.entry.span, f"{keyword} {self.condition}{line}", is_clause=True)
+        return line_at(
+            self.labelled.entry.span, f"{keyword} {self.condition}{line}", is_clause=True
+        )
 
 
 def line_at(origin: Span, text: str, is_clause: bool = False) -> Line:
@@ -117,13 +119,13 @@ class Interpretation:
             marked = (entry.text for heading, entry in row if heading.key == OVERRIDES)
             self._overridden = next(marked, "").split(", ")
             # The summary goes first, to settle whether `Barrel` is the input or the stat.
-            for datum in sorted(row, key=lambda each: each.heading.key != SUMMARY):
-                self._read(datum)
+            for labelled in sorted(row, key=lambda each: each.heading.key != SUMMARY):
+                self._read(labelled)
         if (program := self.wording.kind.program) and self.figures[0]:
             columns = dict(program.columns)
-            for datum in self.record.dashes:
-                if (stat := self.wording.stat(datum.heading.key)) and stat.name in columns:
-                    self.figures[0].setdefault(stat.name, Claim(stat, (NOTHING,), datum))
+            for labelled in self.record.dashes:
+                if (stat := self.wording.stat(labelled.heading.key)) and stat.name in columns:
+                    self.figures[0].setdefault(stat.name, Claim(stat, (NOTHING,), labelled))
         if program and not (summary and summary.span == self.record.name.span):
             self._read_name()
 
@@ -142,79 +144,81 @@ class Interpretation:
         )
         return list({line.text: line for line in lines}.values())
 
-    def _read(self, datum: Datum) -> None:
-        kind, name, text = self.wording.kind, datum.heading.key, datum.entry.text
+    def _read(self, labelled: Labelled) -> None:
+        kind, name, text = self.wording.kind, labelled.heading.key, labelled.entry.text
         input_, stat = kind.input_named.get(name), self.wording.stat(name)
         if stat and not input_ and is_numeric(stat.form):  # `Spd` is `speed`.
             input_ = kind.input_named.get(key(stat.name))
         is_first, is_export = len(self.figures) == 1, self.record.is_export
-        is_repeated = not is_first and (name == SUMMARY or not (stat or input_))
+        is_repeated = not is_first and (name == SUMMARY or not (stat or input_ or is_export))
         if name in (KIND, RULES, ESTIMATES, OVERRIDES) or is_repeated:
             return
         if name == SUMMARY:
-            self._read_words(datum)
+            self._read_words(labelled)
         elif name == NOTES and is_export:
-            self._read_notes(datum)
+            self._read_notes(labelled)
         elif input_ and kind.program and input_ is kind.program.lines:
-            self._add_rounds(Claim(input_, (text,), datum))
-        elif stat and not (input_ and self._is_input(input_, stat, datum)):
+            self._add_rounds(Claim(input_, (text,), labelled))
+        elif stat and not (input_ and self._is_input(input_, stat, labelled)):
             if kind.program or not is_export:
-                self._add_figure(stat, input_, datum)
+                self._add_figure(stat, input_, labelled)
         elif input_:
             if is_first:
-                self._add_input(input_, datum)
+                self._add_input(input_, labelled)
+        elif not is_first:
+            return
         elif name in _COMMON and name != DESCRIPTION:
-            self._add_common(_COMMON[name], datum)
-        elif name in (DESCRIPTION, NOTES) or not datum.heading.text:
+            self._add_common(_COMMON[name], labelled)
+        elif name in (DESCRIPTION, NOTES) or not labelled.heading.text:
             self.remarks.append(text)
         elif not is_export:  # An export's other columns are worked out.
-            self.remarks.append(f"{datum.heading.text}: {text}")
+            self.remarks.append(f"{labelled.heading.text}: {text}")
 
-    def _is_input(self, input_: Input, stat: Stat, datum: Datum) -> bool:
+    def _is_input(self, input_: Input, stat: Stat, labelled: Labelled) -> bool:
         """Under a heading that names both, `Power: low` is the input and `Power: 9 kW` the stat."""
-        text, choice = datum.entry.text, input_.form.choice
+        text, choice = labelled.entry.text, input_.form.choice
         if not self.wording.kind.program or input_.ignored:
             return not input_.ignored
         if not choice or input_.name in self.given or text.startswith("about"):
             return False
-        text = _with_unit(datum)
+        text = _with_unit(labelled)
         return self.wording.reads(input_, text) or not is_figure(stat, text)
 
-    def _add_input(self, input_: Input, datum: Datum) -> None:
-        text, choice = _with_unit(datum), input_.form.choice
+    def _add_input(self, input_: Input, labelled: Labelled) -> None:
+        text, choice = _with_unit(labelled), input_.form.choice
         is_known = choice and find_row(choice, text, (input_.name, *input_.synonyms)) is not None
         values = (not is_known and self.wording.rows_ending(input_, text)) or (text,)
         earlier = self.given.get(input_.name)
-        if not earlier or earlier.datum.heading.key == SUMMARY:
-            self.given[input_.name] = Claim(input_, values, datum)
+        if not earlier or earlier.labelled.heading.key == SUMMARY:
+            self.given[input_.name] = Claim(input_, values, labelled)
             self.evidence += 1 if not choice or is_known or values[1:] or not text.isalpha() else -1
         elif not self.record.is_export and earlier.values != values:
-            self._refuse_second(earlier, datum)
+            self._refuse_second(earlier, labelled)
 
-    def _add_figure(self, stat: Stat, input_: Input | None, datum: Datum) -> None:
+    def _add_figure(self, stat: Stat, input_: Input | None, labelled: Labelled) -> None:
         # Some programs save every number with `.0`, which says nothing of its precision.
-        text = re.sub(r"(?<=[0-9])\.0(?![0-9])", "", _with_unit(datum, stat.form.unit))
+        text = re.sub(r"(?<=[0-9])\.0(?![0-9])", "", _with_unit(labelled, stat.form.unit))
         if stat.form.sort == "rof":
             text = self.wording.rate(
                 text if not (date := _DATE.fullmatch(text)) else f"1/{int(max(date.groups('')))}"
             )
-        claim, listed = Claim(stat, (text,), datum), self._overridden
+        claim, listed = Claim(stat, (text,), labelled), self._overridden
         if self.record.is_export and (
-            datum.entry.text.endswith(OVERRIDDEN) or stat.label in listed
+            labelled.entry.text.endswith(OVERRIDDEN) or stat.label in listed
         ):
             self.pinned.append((len(self.figures) - 1, claim))
             return
         if (earlier := self.figures[-1].setdefault(stat.name, claim)).values != claim.values:
-            self._refuse_second(earlier, datum)
+            self._refuse_second(earlier, labelled)
         self.evidence += 1
         if input_ and is_numeric(input_.form) and self.wording.reads(input_, text):
-            self.twofold.setdefault(input_.name, Claim(input_, (text,), datum))
+            self.twofold.setdefault(input_.name, Claim(input_, (text,), labelled))
 
-    def _refuse_second(self, first: Claim, datum: Datum) -> None:
+    def _refuse_second(self, first: Claim, labelled: Labelled) -> None:
         message = f"two columns give `{first.subject.name}`, and they differ"
-        related = ((first.datum.entry.span, "the first is here"),)
+        related = ((first.labelled.entry.span, "the first is here"),)
         self.problems.append(
-            Diagnostic("repeated-input", message, datum.entry.span, related=related)
+            Diagnostic("repeated-input", message, labelled.entry.span, related=related)
         )
 
     def _add_rounds(self, claim: Claim) -> None:
@@ -225,13 +229,13 @@ class Interpretation:
         self.rounds[-1] = self.rounds[-1] or first
         earlier = self.given.get(claim.subject.name)
         listed = ", ".join([*(earlier.values if earlier else ()), first, *others])
-        self.given[claim.subject.name] = Claim(claim.subject, (listed,), claim.datum)
+        self.given[claim.subject.name] = Claim(claim.subject, (listed,), claim.labelled)
         self.evidence += 1
 
-    def _add_common(self, name: str, datum: Datum) -> None:
-        text = datum.entry.text
+    def _add_common(self, name: str, labelled: Labelled) -> None:
+        text = labelled.entry.text
         if name == GM_NOTES and self.record.is_export and text.startswith(_BADGE):
-            self.common[GM_ONLY] = line_at(datum.entry.span, f"{GM_ONLY}: yes")
+            self.common[GM_ONLY] = line_at(labelled.entry.span, f"{GM_ONLY}: yes")
             if not (text := text.removeprefix(_BADGE).strip()):
                 return
         if name == TAGS:
@@ -242,26 +246,26 @@ class Interpretation:
             )
         else:
             value = literal(text) if name == GM_ONLY else quote(text)
-        self.common[name] = line_at(datum.entry.span, f"{name}: {value}")
+        self.common[name] = line_at(labelled.entry.span, f"{name}: {value}")
 
-    def _read_notes(self, datum: Datum) -> None:
+    def _read_notes(self, labelled: Labelled) -> None:
         """A sheet gives a free-text input in a note, such as `Filler: tear gas.`"""
-        for name, text in _STATED.findall(datum.entry.text):
+        for name, text in _STATED.findall(labelled.entry.text):
             input_ = self.wording.kind.input_named.get(key(name))
             if input_ and input_.form.sort == "text" and self.wording.kind.program:
-                self.given.setdefault(input_.name, Claim(input_, (text,), datum))
+                self.given.setdefault(input_.name, Claim(input_, (text,), labelled))
 
-    def _read_words(self, datum: Datum) -> None:
-        statements, unknown, names_kind = self.wording.read(datum.entry.text)
+    def _read_words(self, labelled: Labelled) -> None:
+        statements, unknown, names_kind = self.wording.read(labelled.entry.text)
         self.evidence += 2 * (len(statements) + names_kind)
         for statement in statements:
-            self._add_statement(self.given, statement, datum)
+            self._add_statement(self.given, statement, labelled)
         if unknown:
             words = listing(f"`{excerpt(word)}`" for word in unknown[:10])
             verb = "mean" if unknown[1:] else "means"
             message = f"{words} {verb} nothing for a {self.wording.kind.name}"
             hint = f"`vdesign rules {self.wording.kind.topic}` lists the words"
-            span = datum.entry.span
+            span = labelled.entry.span
             if (at := span.text.find(unknown[0])) >= 0:
                 span = span.within(at, at + len(unknown[0]))
             self.problems.append(Diagnostic("import-unknown-word", message, span, hint, "warning"))
@@ -279,25 +283,30 @@ class Interpretation:
             )
             is_word = isinstance(subject, Input) and len(values[0]) > 1
             if subject.name not in self.given and (is_measure or is_word):
-                self._add_statement(self.implied, Statement(subject, values), Datum(_NAME, name))
+                self._add_statement(self.implied, Statement(subject, values), Labelled(_NAME, name))
                 self.evidence += 1
 
-    def _add_statement(self, claims: dict[str, Claim], statement: Statement, datum: Datum) -> None:
+    def _add_statement(
+        self, claims: dict[str, Claim], statement: Statement, labelled: Labelled
+    ) -> None:
         subject, values = statement
         program = self.wording.kind.program
         if isinstance(subject, Stat):
-            self.figures[0].setdefault(subject.name, Claim(subject, values, datum))
+            self.figures[0].setdefault(subject.name, Claim(subject, values, labelled))
         elif program and subject is program.lines and claims is self.given:
-            self._add_rounds(Claim(subject, values, datum))
+            self._add_rounds(Claim(subject, values, labelled))
         elif subject.form.sort in ("list", "lines") and subject.name in claims:
             claims[subject.name].values = (f"{claims[subject.name].values[0]}, {values[0]}",)
         else:
-            claims[subject.name] = Claim(subject, values, datum)
+            claims[subject.name] = Claim(subject, values, labelled)
 
 
-def _with_unit(datum: Datum, usual: str = "") -> str:
+def _with_unit(labelled: Labelled, usual: str = "") -> str:
     """A bare figure takes its heading's unit. A sheet's marks, as on an estimate, are dropped."""
-    text, unit = datum.entry.text.rstrip("*†") or datum.entry.text, datum.heading.unit or usual
+    text, unit = (
+        labelled.entry.text.rstrip("*†") or labelled.entry.text,
+        labelled.heading.unit or usual,
+    )
     if not (unit and _BARE.fullmatch(text)):
         return text
     return with_unit(text, unit)

@@ -12,7 +12,7 @@ from markdown_it.token import Token
 
 from vdesign.base import limits
 from vdesign.base.source import Source, Span
-from vdesign.importing.documents import Entry, Grid, tidied, too_many_rows
+from vdesign.importing.grids import Grid, Snippet, filled, tidied, too_many_rows
 
 _RULES = re.compile(r"Rules: (.+?)\.(?: [*†].*)?")
 
@@ -21,9 +21,9 @@ _RULES = re.compile(r"Rules: (.+?)\.(?: [*†].*)?")
 class _Section:
     """What stands under one heading."""
 
-    title: Entry | None = None
+    title: Snippet | None = None
     tables: list[Grid] = Factory(list)
-    paragraphs: list[tuple[Entry, list[Token]]] = Factory(list)
+    paragraphs: list[tuple[Snippet, list[Token]]] = Factory(list)
     notes: list[str] = Factory(list)
     secrets: list[str] = Factory(list)
 
@@ -45,7 +45,7 @@ class _Section:
             else:
                 for rounds, label, figure in _details(marks):
                     at = max(entry.span.text.find(f"**{label}**"), 0)
-                    placed = Entry(figure, entry.span.within(at, at + len(label) + 4))
+                    placed = Snippet(figure, entry.span.within(at, at + len(label) + 4))
                     owners = dict.fromkeys(rounds.split(", "), placed)
                     added.setdefault(label, {}).update(owners)
         if self.secrets:
@@ -80,7 +80,7 @@ def read_markdown(source: Source) -> list[Grid]:
             start = max(source.text.find(token.content, max(at, first), last), first)
             at = min(start + len(token.content), last)
             marks = [each for each in token.children or () if each.content or each.type != "text"]
-            entry = Entry(_plain(marks), Span(source, start, at))
+            entry = Snippet(_plain(marks), Span(source, start, at))
             if opener.type in ("th_open", "td_open"):
                 section.tables[-1][-1].append(entry)
             elif opener.type == "heading_open":
@@ -91,7 +91,7 @@ def read_markdown(source: Source) -> list[Grid]:
                 section.notes.append(entry.text)
             elif marks:
                 section.paragraphs.append((entry, marks))
-    return [grid for section in sections for grid in section.grids()]
+    return [filled(source.path, grid) for section in sections for grid in section.grids()]
 
 
 def _plain(marks: list[Token]) -> str:

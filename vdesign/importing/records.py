@@ -15,7 +15,7 @@ from vdesign.base.names import excerpt, key, title_key
 from vdesign.design.binding import Kind
 from vdesign.design.reading import find_row
 from vdesign.design.settings import COMMON, GM_NOTES
-from vdesign.importing.documents import Entry, Grid
+from vdesign.importing.grids import Grid, Snippet
 from vdesign.sheet.sheet import SECRET
 from vdesign.syntax.values import PER_MINUTE
 
@@ -34,32 +34,32 @@ _POINTS = re.compile(r"(?:[0-9]+|[1-9][0-9]{0,2}(?:,[0-9]{3})+)(?:\.[0-9]+)?")
 _SWAPPED = str.maketrans(".,", ",.")
 
 
-class Heading(NamedTuple):
+class Label(NamedTuple):
     text: str
     key: str  # of the name, less any unit
     unit: str = ""
 
 
-class Datum(NamedTuple):
-    heading: Heading
-    entry: Entry
+class Labelled(NamedTuple):
+    heading: Label
+    entry: Snippet
 
 
 @define
 class Record:
     """A design as its source gives it: a row, and those of its further rounds."""
 
-    name: Entry
-    rows: list[list[Datum]]
+    name: Snippet
+    rows: list[list[Labelled]]
     problems: list[Diagnostic] = Factory(list)
-    dashes: list[Datum] = Factory(list)  # the cells of its first row that hold only a dash
+    dashes: list[Labelled] = Factory(list)  # the cells of its first row that hold only a dash
     is_export: bool = False  # whether vdesign printed it
 
-    def get(self, heading: str) -> Entry | None:
+    def get(self, heading: str) -> Snippet | None:
         return next((each.entry for each in self.rows[0] if each.heading.key == heading), None)
 
 
-class Vocabulary:
+class Glossary:
     """The headings, units and rounds of some kinds."""
 
     def __init__(self, kinds: Sequence[Kind]) -> None:
@@ -76,7 +76,7 @@ class Vocabulary:
         self._rounds = [each.form.choice for each in lines if each.form.choice]
         self._ammo = {key(name) for each in lines for name in (each.name, *each.synonyms)}
 
-    def heading(self, text: str) -> Heading:
+    def heading(self, text: str) -> Label:
         plain = unicodedata.normalize("NFKC", text).replace("⁄", "/").strip(":*#")
         name, unit = key(plain), ""
         if name not in self._known and (split := _UNIT_LAST.fullmatch(plain[:100])):
@@ -85,7 +85,7 @@ class Vocabulary:
                 name, unit = key(first), last
             elif key(last + first) in self._known:  # `Weight (loaded)`
                 name = key(last + first)
-        return Heading(text, _ALIASES.get(name, name), unit)
+        return Label(text, _ALIASES.get(name, name), unit)
 
     def is_unit(self, text: str) -> bool:
         return text.lower().strip("().[]") in self._units
@@ -98,7 +98,7 @@ class Vocabulary:
         known = {self.heading(text).key for text in texts} & self._known
         return len(known) if len(known) > 1 or (known == {NAME} and len(texts) == 1) else 0
 
-    def is_ammo(self, heading: Heading) -> bool:
+    def is_ammo(self, heading: Label) -> bool:
         return heading.key in self._ammo
 
     def round_named(self, text: str) -> str | None:
@@ -108,58 +108,58 @@ class Vocabulary:
         return name[1] if name and found else None
 
 
-def prose_record(line: Entry, vocabulary: Vocabulary) -> Record:
+def prose_record(line: Snippet, glossary: Glossary) -> Record:
     """`Name: words`, `"Name" words`, or words alone, which are then the name too."""
     name, words = line, line
     named = re.fullmatch(r'["“](.+?)["”][\s,:–—-]*(.+)|([^:,]+): (.+)', line.text)
     if named:
         title, rest = filter(None, named.groups())
-        if named[1] or key(title.split()[-1]) not in vocabulary.inputs | vocabulary.stats:
+        if named[1] or key(title.split()[-1]) not in glossary.inputs | glossary.stats:
             name, words = line._replace(text=title), line._replace(text=rest)
-    return Record(name, [[Datum(Heading("", SUMMARY), words)]])
+    return Record(name, [[Labelled(Label("", SUMMARY), words)]])
 
 
-def table_records(grid: Grid, vocabulary: Vocabulary) -> list[Record]:
+def table_records(grid: Grid, glossary: Glossary) -> list[Record]:
     records: list[Record] = []
-    for headings, rows in _tables(_upright(grid, vocabulary), vocabulary):
+    for headings, rows in _tables(_upright(grid, glossary), glossary):
         is_export = {SUMMARY, RULES} <= {each.key for each in headings}
-        notation = _Notation(headings, rows, vocabulary)
+        notation = _Notation(headings, rows, glossary)
         previous = None
         for row in rows:
             record = _record(headings, row, notation)
             record.is_export = is_export
-            if not (previous and _continues(previous, record, vocabulary)):
+            if not (previous and _continues(previous, record, glossary)):
                 records.append(record)
                 previous = record
     return records
 
 
-def _upright(grid: Grid, vocabulary: Vocabulary) -> Grid:
+def _upright(grid: Grid, glossary: Glossary) -> Grid:
     """A table with a weapon in each column is turned, so that it has one in each row."""
-    across = max(vocabulary.score(entry.text for entry in row) for row in grid[:50])
+    across = max(glossary.score(entry.text for entry in row) for row in grid[:50])
     body = [row for row in grid if any(entry.text for entry in row[1:])]
-    if vocabulary.score(row[0].text for row in body) <= across:
+    if glossary.score(row[0].text for row in body) <= across:
         return grid
     blank = grid[0][0]._replace(text="")
     return [list(column) for column in zip_longest(*body, fillvalue=blank)]
 
 
-def _tables(grid: Grid, vocabulary: Vocabulary) -> list[tuple[list[Heading], Grid]]:
+def _tables(grid: Grid, glossary: Glossary) -> list[tuple[list[Label], Grid]]:
     """Rows above the first header are a title. A later header starts another table."""
-    tables: list[tuple[list[Heading], Grid]] = []
+    tables: list[tuple[list[Label], Grid]] = []
     for row in grid:
         texts = [entry.text for entry in row]
         filled = list(filter(None, texts))
-        score = vocabulary.score(texts)
+        score = glossary.score(texts)
         above = tables[-1][0] if tables and not tables[-1][1] else []
-        if above and all(map(vocabulary.is_unit, filled)):
+        if above and all(map(glossary.is_unit, filled)):
             above[:] = (
                 heading._replace(unit=unit.strip("().[]") or heading.unit)
                 for heading, unit in zip(above, [*texts, *[""] * len(above)], strict=False)
             )
         elif score and (not tables or (score > 1 and 2 * score > len(filled))):
             merged = zip_longest(texts, (each.text for each in above))
-            tables.append(([vocabulary.heading(own or upper or "") for own, upper in merged], []))
+            tables.append(([glossary.heading(own or upper or "") for own, upper in merged], []))
         elif tables and filled and not filled[0].startswith("```"):
             tables[-1][1].append(row)
     if not tables:
@@ -168,11 +168,11 @@ def _tables(grid: Grid, vocabulary: Vocabulary) -> list[tuple[list[Heading], Gri
             "no-header", "no row of this table names inputs or stats", grid[0][0].span, hint
         )
     for headings, rows in tables:
-        _find_names(headings, rows, vocabulary)
+        _find_names(headings, rows, glossary)
     return tables
 
 
-def _find_names(headings: list[Heading], rows: Grid, vocabulary: Vocabulary) -> None:
+def _find_names(headings: list[Label], rows: Grid, glossary: Glossary) -> None:
     """The first column of words is the names, unless another says that it is."""
     named = [place for place, each in enumerate(headings) if each.key == NAME]
     chosen = min(named, key=lambda place: key(headings[place].text) != NAME, default=None)
@@ -180,7 +180,7 @@ def _find_names(headings: list[Heading], rows: Grid, vocabulary: Vocabulary) -> 
         headings[place] = headings[place]._replace(key=NAME * (place == chosen))
     for place, heading in enumerate(headings if chosen is None else ()):
         if any(char.isalpha() for row in rows if row[place:] for char in row[place].text):
-            if not vocabulary.score([heading.text, NAME]):
+            if not glossary.score([heading.text, NAME]):
                 headings[place] = heading._replace(key=NAME)
             return
 
@@ -188,10 +188,10 @@ def _find_names(headings: list[Heading], rows: Grid, vocabulary: Vocabulary) -> 
 class _Notation:
     """Whether a table writes 1,234.5 or 1.234,5, going by the figures that can be only one."""
 
-    def __init__(self, headings: list[Heading], rows: Grid, vocabulary: Vocabulary) -> None:
-        self._figured = vocabulary.inputs | vocabulary.stats
-        cells = (Datum(*pair) for row in rows for pair in zip(headings, row, strict=False))
-        numerals = {found[2] for datum in cells if (found := self._figure(datum))}
+    def __init__(self, headings: list[Label], rows: Grid, glossary: Glossary) -> None:
+        self._figured = glossary.inputs | glossary.stats
+        cells = (Labelled(*pair) for row in rows for pair in zip(headings, row, strict=False))
+        numerals = {found[2] for labelled in cells if (found := self._figure(labelled))}
         readings = {tuple(map(bool, self._readings(each))) for each in numerals}
         self._points, self._commas = (True, False) in readings, (False, True) in readings
         if rows and not (self._points or self._commas):
@@ -199,9 +199,9 @@ class _Notation:
             first = rows[0][0].span
             self._points = first.source.line(first.line).count(";") < len(rows[0]) - 1
 
-    def _figure(self, datum: Datum) -> re.Match[str] | None:
-        is_typed = datum.heading.key in self._figured and not datum.entry.is_number
-        return _FIGURE.fullmatch(datum.entry.text) if is_typed else None
+    def _figure(self, labelled: Labelled) -> re.Match[str] | None:
+        is_typed = labelled.heading.key in self._figured and not labelled.entry.is_number
+        return _FIGURE.fullmatch(labelled.entry.text) if is_typed else None
 
     @staticmethod
     def _readings(numeral: str) -> tuple[str | None, str | None]:
@@ -212,29 +212,31 @@ class _Notation:
         )
         return point, comma
 
-    def read(self, datum: Datum, problems: list[Diagnostic]) -> Datum:
-        found = self._figure(datum)
+    def read(self, labelled: Labelled, problems: list[Diagnostic]) -> Labelled:
+        found = self._figure(labelled)
         point, comma = self._readings(found[2]) if found else (None, None)
         if not (found and comma) or point == comma:
-            return datum
+            return labelled
         if point and self._points == self._commas:
-            message = f"`{found[2]}` under {excerpt(datum.heading.text)} is ambiguous in this table"
+            message = (
+                f"`{found[2]}` under {excerpt(labelled.heading.text)} is ambiguous in this table"
+            )
             hint = "write its thousands with no separator, or its decimals with other than 3 digits"
-            problems.append(Diagnostic("bad-value", message, datum.entry.span, hint))
+            problems.append(Diagnostic("bad-value", message, labelled.entry.span, hint))
         if point and not self._commas:
-            return datum
-        return datum._replace(entry=datum.entry._replace(text=f"{found[1]}{comma}{found[3]}"))
+            return labelled
+        return labelled._replace(entry=labelled.entry._replace(text=f"{found[1]}{comma}{found[3]}"))
 
 
-def _record(headings: list[Heading], row: list[Entry], notation: _Notation) -> Record:
+def _record(headings: list[Label], row: list[Snippet], notation: _Notation) -> Record:
     record = Record(row[0]._replace(text=""), [[]])
     for heading, entry in zip(headings, row, strict=False):
         if heading.key == NAME:
             record.name = entry
         elif _DASH.fullmatch(entry.text):
-            record.dashes.append(Datum(heading, entry))
+            record.dashes.append(Labelled(heading, entry))
         elif not _BLANK.fullmatch(entry.text):
-            record.rows[0].append(notation.read(Datum(heading, entry), record.problems))
+            record.rows[0].append(notation.read(Labelled(heading, entry), record.problems))
     if surplus := next((entry for entry in row[len(headings) :] if entry.text), None):
         hint = "put quotes around a cell that has the separator in it, or give its column a heading"
         message = "this row has more cells than the header"
@@ -242,36 +244,36 @@ def _record(headings: list[Heading], row: list[Entry], notation: _Notation) -> R
     return record
 
 
-def _continues(weapon: Record, row: Record, vocabulary: Vocabulary) -> bool:
+def _continues(weapon: Record, row: Record, glossary: Glossary) -> bool:
     """Add a row to the weapon above it, if it gives another of that weapon's rounds."""
     (cells,), name = row.rows, row.name
     stated = {each.heading.key: each.entry.text for each in weapon.rows[0]}
     rounds = {
-        each.entry.text for line in weapon.rows for each in line if vocabulary.is_ammo(each.heading)
+        each.entry.text for line in weapon.rows for each in line if glossary.is_ammo(each.heading)
     }
-    ammo = next((each.entry.text for each in cells if vocabulary.is_ammo(each.heading)), None)
-    inputs = vocabulary.inputs - vocabulary.stats | {KIND, SUMMARY}
+    ammo = next((each.entry.text for each in cells if glossary.is_ammo(each.heading)), None)
+    inputs = glossary.inputs - glossary.stats | {KIND, SUMMARY}
     if (
         not cells
         or ammo in rounds
         or any(
             each.heading.key in inputs
-            and not vocabulary.is_ammo(each.heading)
+            and not glossary.is_ammo(each.heading)
             and each.entry.text != stated.get(each.heading.key)
             and not _DITTO.fullmatch(each.entry.text)
             for each in cells
         )
     ):
         return False
-    if not ammo and (named := vocabulary.round_named(name.text)):
-        cells.append(Datum(Heading("", AMMO), name._replace(text=named)))
+    if not ammo and (named := glossary.round_named(name.text)):
+        cells.append(Labelled(Label("", AMMO), name._replace(text=named)))
     elif not (
         (weapon.name.text and _DITTO.fullmatch(name.text))
         or (
             ammo
             and (
                 title_key(name.text) == title_key(weapon.name.text)
-                or vocabulary.round_named(name.text)
+                or glossary.round_named(name.text)
             )
         )
     ):

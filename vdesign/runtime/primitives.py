@@ -87,7 +87,7 @@ class Written(float):
     text: str
 
 
-class Figure(NamedTuple):
+class Converted(NamedTuple):
     """An input as one of its `also` clauses takes it."""
 
     clause: int
@@ -96,11 +96,11 @@ class Figure(NamedTuple):
 
 
 def written(given: object) -> str | None:
-    return given.text if isinstance(given, Written | Figure) else None
+    return given.text if isinstance(given, Written | Converted) else None
 
 
 def converted(given: object, clause: int) -> float | None:
-    return given.number if isinstance(given, Figure) and given.clause == clause else None
+    return given.number if isinstance(given, Converted) and given.clause == clause else None
 
 
 def same_text(left: Words | None, right: Words | None) -> bool:

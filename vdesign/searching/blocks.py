@@ -12,8 +12,8 @@ import numpy as np
 from attrs import frozen
 
 from vdesign.design.axes import Axis
+from vdesign.design.measures import is_numeric
 from vdesign.design.ranges import Steps
-from vdesign.design.reading import is_numeric
 from vdesign.searching import columns
 from vdesign.searching.columns import Array, Column, Numbers
 from vdesign.searching.space import Space

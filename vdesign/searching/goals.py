@@ -23,7 +23,7 @@ from vdesign.design.conditions import (
     read_order,
     unordered,
 )
-from vdesign.design.reading import is_numeric
+from vdesign.design.measures import is_numeric
 from vdesign.runtime.program import Input, Program, Stat
 from vdesign.runtime.values import Damage
 from vdesign.syntax.designs import Line
