@@ -67,7 +67,7 @@ def _analysed(members: Members, kinds: Kinds) -> Analysis:
     # An input is judged after those that it depends on, so that one mistake gives one message.
     order = {name: place for place, name in enumerate(analysis.definitions)}
     analysis.checks.sort(
-        key=lambda check: order[f"input {check.at}"] if check.spoils else len(order)
+        key=lambda check: order[ir.Key("input", check.at or "")] if check.spoils else len(order)
     )
     return analysis
 
@@ -124,7 +124,9 @@ def _add_purpose(analysis: Analysis, line: d.Purpose) -> None:
         raise error_at("misplaced", f"`for {purpose}` takes no `when`", line.when.span)
     if line.when:
         test = analysis.lowering.test(line.when)
-        when = analysis.define(f"purpose {len(analysis.purposes)}", line, test)
+        when = analysis.define(
+            ir.Key("purpose", line.name.text, len(analysis.purposes)), line, test
+        )
     if names:
         analysis.purposes.append(Purpose(purpose, names, when))
 

@@ -29,16 +29,18 @@ class Analysis:
     """A kind in the core language, with the description of its inputs and outputs."""
 
     lowering: Lowering
-    definitions: dict[str, ir.Definition] = Factory(dict)  # once analysed, each after all it reads
+    definitions: dict[ir.Key, ir.Definition] = Factory(
+        dict
+    )  # once analysed, each after all it reads
     inputs: list[program.Input] = Factory(list)
     stats: list[program.Stat] = Factory(list)
     checks: list[program.Check] = Factory(list)
     # The definitions of what an Outcome holds, besides the stats.
-    shown: list[str] = Factory(list)
-    estimates: list[str] = Factory(list)
-    hidden_estimates: list[str] = Factory(list)
-    notes: dict[str, str] = Factory(dict)
-    readable: dict[str, str] = Factory(dict)  # the rules that other designs may read, by name
+    shown: list[ir.Key] = Factory(list)
+    estimates: list[ir.Key] = Factory(list)
+    hidden_estimates: list[ir.Key] = Factory(list)
+    notes: dict[str, ir.Key] = Factory(dict)
+    readable: dict[str, ir.Key] = Factory(dict)  # the rules that other designs may read, by name
     entries: dict[str, Analysis] = Factory(dict)
     purposes: list[program.Purpose] = Factory(list)
     subtotals: str | None = None
@@ -49,12 +51,12 @@ class Analysis:
 
     def define(
         self,
-        name: str,
+        name: ir.Key,
         member: d.Member,
         body: ir.Node,
         parameters: tuple[str, ...] = (),
         remembered: bool = False,
-    ) -> str:
+    ) -> ir.Key:
         label = member.name.text
         self.definitions[name] = ir.Definition(label, member.origin, body, parameters, remembered)
         return name

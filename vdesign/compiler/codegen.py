@@ -64,7 +64,7 @@ def _may_not_compile(text: str) -> bool:
     return text.count("(") + text.count("[") >= 200 or text.count(" else ") >= 200
 
 
-def _outputs(analysis: Analysis) -> tuple[list[str], ...]:
+def _outputs(analysis: Analysis) -> tuple[list[ir.Key], ...]:
     stats = [stat.value for stat in analysis.stats]
     notes = list(analysis.notes.values())
     return stats, analysis.shown, analysis.estimates, notes, analysis.hidden_estimates
@@ -85,7 +85,7 @@ class Emitter:
         self._locals: dict[str, str] = {}
         self._held: set[int] = set()  # slots whose values are in local variables
 
-    def function(self, name: str) -> None:
+    def function(self, name: ir.Key) -> None:
         definition = self._definitions[name]
         parameters = "".join(f", {self._local(each)}" for each in definition.parameters)
         body = self.expression(definition.body)
@@ -147,11 +147,11 @@ class Emitter:
             case ir.AnyLine(test):
                 return f"any(map({self._detached(test)}, s[{self._lines_slot}]))"
 
-    def _inline(self, name: str) -> str:
+    def _inline(self, name: ir.Key) -> str:
         definition = self._definitions[name]
         return self.expression(ir.Call(name) if definition.remembered else definition.body)
 
-    def _call(self, name: str, arguments: tuple[ir.Node, ...]) -> str:
+    def _call(self, name: ir.Key, arguments: tuple[ir.Node, ...]) -> str:
         function, definition = self.functions[name], self._definitions[name]
         if (slot := self.slots.get(name)) in self._held:
             return f"v{slot}"

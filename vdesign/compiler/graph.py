@@ -9,7 +9,7 @@ from vdesign.base import limits
 from vdesign.base.diagnostics import DiagnosticError, error_at
 from vdesign.runtime import ir
 
-Definitions = Mapping[str, ir.Definition]
+Definitions = Mapping[ir.Key, ir.Definition]
 
 _MANY = 500  # what a sum over entries counts for, so that one cannot hold another
 
@@ -21,7 +21,7 @@ def walk(node: ir.Node) -> Iterator[ir.Node]:
         pending += ir.children(node)
 
 
-def in_order(definitions: Definitions) -> dict[str, ir.Definition]:
+def in_order(definitions: Definitions) -> dict[ir.Key, ir.Definition]:
     """The same definitions, each after all that it reads."""
     calls = {
         name: [node.name for node in walk(definition.body) if isinstance(node, ir.Call)]
@@ -31,8 +31,8 @@ def in_order(definitions: Definitions) -> dict[str, ir.Definition]:
         ordered = {name: definitions[name] for name in TopologicalSorter(calls).static_order()}
     except CycleError as error:
         raise _cycle([definitions[name] for name in error.args[1][:0:-1]]) from None
-    depths: dict[str, int] = {}
-    steps: dict[str, int] = {}
+    depths: dict[ir.Key, int] = {}
+    steps: dict[ir.Key, int] = {}
     for name, definition in ordered.items():
         depths[name] = 1 + max((depths[each] for each in calls[name]), default=0)
         if depths[name] > limits.NESTING:
@@ -46,7 +46,7 @@ def in_order(definitions: Definitions) -> dict[str, ir.Definition]:
     return ordered
 
 
-def _steps(node: ir.Node, steps: Mapping[str, int]) -> int:
+def _steps(node: ir.Node, steps: Mapping[ir.Key, int]) -> int:
     """The most work that one evaluation can take."""
     costs = [_steps(child, steps) for child in ir.children(node)]
     match node:
@@ -71,9 +71,9 @@ def _cycle(ring: list[ir.Definition]) -> DiagnosticError:
     return error_at("cycle", message, newest.origin.span, hint)
 
 
-def inputs_read(definitions: Definitions) -> dict[str, frozenset[str]]:
+def inputs_read(definitions: Definitions) -> dict[ir.Key, frozenset[str]]:
     """The inputs that each definition may depend on. They must be in order."""
-    read: dict[str, frozenset[str]] = {}
+    read: dict[ir.Key, frozenset[str]] = {}
     for name, definition in definitions.items():
         nodes = list(walk(definition.body))
         given = frozenset(node.input for node in nodes if isinstance(node, ir.Given))
@@ -81,7 +81,7 @@ def inputs_read(definitions: Definitions) -> dict[str, frozenset[str]]:
     return read
 
 
-def always_needed(node: ir.Node) -> Iterator[str]:
+def always_needed(node: ir.Node) -> Iterator[ir.Key]:
     """The definitions that evaluating a node is sure to call."""
     match node:
         case ir.Cases(arms):

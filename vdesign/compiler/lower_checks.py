@@ -23,7 +23,7 @@ def lower_check(analysis: Analysis, check: d.Check) -> None:
         _add_like(analysis, check, check.like)
     elif check.sort == "note":
         text = ir.branch(lowering.test(check.when), _sentence(lowering, check.message))
-        analysis.notes[name] = analysis.define(f"note {name}", check, text)
+        analysis.notes[name] = analysis.define(ir.Key("note", name), check, text)
     elif check.each is None:
         _add(analysis, lowering, check, lowering.input(check.at) if check.at else None)
     else:
@@ -63,15 +63,17 @@ def _add(
     fails = ir.both(lowering.test(check.when), fails)
     if at and row is not None:
         fails = ir.both(lowering.signatures.listed(at, row), fails)
-    name = f"{check.name.text}#{row}"
+    name = check.name.text
     hint = _sentence(lowering, check.hint) if check.hint else None
     analysis.checks.append(
         program.Check(
             check.name.text,
             "error" if check.sort == "error" else "warning",
-            analysis.define(f"fails {name}", check, fails),
-            analysis.define(f"message {name}", check, _sentence(lowering, check.message)),
-            analysis.define(f"hint {name}", check, hint) if hint else None,
+            analysis.define(ir.Key("fails", name, row), check, fails),
+            analysis.define(
+                ir.Key("message", name, row), check, _sentence(lowering, check.message)
+            ),
+            analysis.define(ir.Key("hint", name, row), check, hint) if hint else None,
             at=at.name.text if at else None,
             item=row,
             origin=str(check.origin),

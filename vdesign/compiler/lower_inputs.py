@@ -40,7 +40,7 @@ def lower_input(analysis: Analysis, input_: d.Input) -> None:
     applies: ir.Node = ir.YES
     if input_.only_when:
         test = lowering.test(input_.only_when)
-        applies = ir.Call(analysis.define(f"applies {name}", input_, test, remembered=True))
+        applies = ir.Call(analysis.define(ir.Key("applies", name), input_, test, remembered=True))
     value = ir.branch(
         ir.is_none(ir.Given(name) if input_.conversions else given),
         ir.branch(applies, default, harmless),
@@ -98,7 +98,9 @@ def note_ignored(analysis: Analysis) -> None:
         names = (ir.branch(_is_given(each), ir.Const(each.name.text)) for each in ignored)
         listed = ir.apply("join", ir.Const(", "), *names)
         text = notation.sentence(["Given, but not used by these rules: ", listed, "."])
-        analysis.notes["unused-inputs"] = analysis.define("note unused-inputs", ignored[0], text)
+        analysis.notes["unused-inputs"] = analysis.define(
+            ir.Key("note", "unused-inputs"), ignored[0], text
+        )
 
 
 def _default(input_: d.Input) -> str:
@@ -196,14 +198,14 @@ def _add(
     message: ir.Node,
     hint: str | None = None,
 ) -> None:
-    name = f"{code} {input_.name.text}"
+    name = input_.name.text
     analysis.checks.append(
         program.Check(
             code,
             "error",
-            analysis.define(f"fails {name}", input_, fails),
-            analysis.define(f"message {name}", input_, message),
-            hint and analysis.define(f"hint {name}", input_, ir.Const(hint)),
+            analysis.define(ir.Key("fails", name, code), input_, fails),
+            analysis.define(ir.Key("message", name, code), input_, message),
+            analysis.define(ir.Key("hint", name, code), input_, ir.Const(hint)) if hint else None,
             at=input_.name.text,
             item=None,
             origin=str(input_.origin),

@@ -69,7 +69,7 @@ def _modified(analysis: Analysis, lowering: Lowering, rule: d.Rule, base: ir.Nod
         names = ("#value", *(key(name.text) for name, _ in rule.parameters))
         reading: list[ir.Node] = list(map(ir.Local, names))
         body = reduce(apply, steps[start : start + _MOST_INLINE], reading[0])
-        stage = analysis.define(f"modifiers {start} {rule.name.text}", rule, body, names)
+        stage = analysis.define(ir.Key("modifiers", rule.name.text, start), rule, body, names)
         return ir.Call(stage, (value, *reading[1:]))
 
     if len(steps) <= _MOST_INLINE:
@@ -85,17 +85,19 @@ def _lower_stat(analysis: Analysis, rule: d.Rule, display: d.Display, type_: Typ
     order = None
     if display.ordered_by:
         number, _ = lowering.number(display.ordered_by)
-        order = analysis.define(f"order {name}", rule, number, remembered=True)
+        order = analysis.define(ir.Key("order", name), rule, number, remembered=True)
     elif type_ == types.DAMAGE:
         order = notation.average_id(rule_id(rule))
     elif type_ == types.ROF:
-        order = analysis.define(f"order {name}", rule, ir.apply(notation.ORDERS[type_], value))
+        order = analysis.define(
+            ir.Key("order", name), rule, ir.apply(notation.ORDERS[type_], value)
+        )
     form, origin = analysis.form(rule.type), str(rule.origin)
     stat = program.Stat(name, display.label, form, rule_id(rule), order, display.hidden, origin)
     analysis.stats.append(stat._replace(synonyms=display.synonyms, scale=display.scale))
     estimate = lowering.test(display.estimate) if display.estimate else ir.NO
     estimates = analysis.hidden_estimates if display.hidden else analysis.estimates
-    estimates.append(analysis.define(f"estimate {name}", rule, estimate))
+    estimates.append(analysis.define(ir.Key("estimate", name), rule, estimate))
     if display.hidden:
         return
     arms, numbers = [], []
@@ -106,12 +108,12 @@ def _lower_stat(analysis: Analysis, rule: d.Rule, display: d.Display, type_: Typ
         is_number = wanted == type_ or shown.node == ir.NONE
         numbers.append(arms[-1] if is_number else (arms[-1][0], value))
     if arms and isinstance(type_, types.Number):
-        rounded = analysis.define(f"rounded {name}", rule, ir.cases(numbers, value))
+        rounded = analysis.define(ir.Key("rounded", name), rule, ir.cases(numbers, value))
         analysis.stats[-1] = analysis.stats[-1]._replace(rounded=rounded)
     plain = value if isinstance(type_, types.Number) else lowering.words(rule.name)
     if type_ == types.FLAG:
         plain = ir.branch(ir.is_none(value), ir.NONE, plain)
-    analysis.shown.append(analysis.define(f"shown {name}", rule, ir.cases(arms, plain)))
+    analysis.shown.append(analysis.define(ir.Key("shown", name), rule, ir.cases(arms, plain)))
 
 
 def lower_table(analysis: Analysis, table: Table) -> None:

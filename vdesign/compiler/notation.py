@@ -120,11 +120,11 @@ def _with_quantities(text: str) -> Iterator[str | Quantity]:
         yield text[start:]
 
 
-def average_id(name: str) -> str:
-    return f"average {name}"
+def average_id(damage: ir.Key) -> ir.Key:
+    return damage._replace(role=f"average of {damage.role}")
 
 
-def define_average(definitions: dict[str, ir.Definition], name: str) -> None:
+def define_average(definitions: dict[ir.Key, ir.Definition], name: ir.Key) -> None:
     """Derive from a definition of damage another, of its average, that makes no damage.
 
     It is plain arithmetic for all but unusual rolls, so a search can work it out over arrays.

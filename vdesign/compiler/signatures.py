@@ -37,16 +37,16 @@ _UNSEEN = {
 }
 
 
-def input_id(input_: d.Input) -> str:
-    return f"input {input_.name.text}"
+def input_id(input_: d.Input) -> ir.Key:
+    return ir.Key("input", input_.name.text)
 
 
-def rule_id(rule: d.Rule) -> str:
-    return f"rule {rule.name.text}"
+def rule_id(rule: d.Rule) -> ir.Key:
+    return ir.Key("rule", rule.name.text)
 
 
-def column_id(table: Table, column: d.Column) -> str:
-    return f"column {table.choice.name.text}.{column.name.text}"
+def column_id(table: Table, column: d.Column) -> ir.Key:
+    return ir.Key("column", table.choice.name.text, column.name.text)
 
 
 @define(slots=False)

@@ -23,6 +23,7 @@ from vdesign.design.clauses import clauses
 from vdesign.design.evaluation import outcomes, scopes
 from vdesign.design.measures import is_numeric, read_amount
 from vdesign.design.reading import read_flag, read_row
+from vdesign.runtime.ir import Key
 from vdesign.runtime.primitives import FAULTS
 from vdesign.runtime.program import Form, Input, Program, Scope, Stat
 from vdesign.runtime.values import Damage
@@ -40,14 +41,14 @@ _ORDERS: dict[str, Callable[[Any, float], Any]] = {
 class Condition(NamedTuple):
     span: Span
     subject: Stat | Input
-    definition: str  # what is compared: the subject's value, or the number that orders it
+    definition: Key  # what is compared: the subject's value, or the number that orders it
     relation: str
     target: float | str | None
     margin: float
     line: int | None  # the row of the one line that it is for
 
     @property
-    def readings(self) -> list[str]:
+    def readings(self) -> list[Key]:
         """The definitions of which one must hold: a figure may be typed as a sheet rounds it."""
         rounded = isinstance(self.subject, Stat) and self.relation == "=" and self.subject.rounded
         return [self.definition, rounded] if rounded else [self.definition]
@@ -97,7 +98,7 @@ def read_condition(program: Program, value: Span) -> Condition:
 
 def read_target(
     subject: Stat | Input, relation: str, operand: Span, margin: Span | None
-) -> tuple[str, float | str | None, float]:
+) -> tuple[Key, float | str | None, float]:
     """The definition that is compared, what it is compared with, and within what tolerance."""
     definition, target, tolerance = _target(subject, relation, operand)
     if margin and (relation in _ORDERS or not is_numeric(subject.form)):
@@ -133,7 +134,7 @@ def find_subject(program: Program, name: Span) -> Stat | Input:
 
 def _target(
     subject: Stat | Input, relation: str, operand: Span
-) -> tuple[str, float | str | None, float]:
+) -> tuple[Key, float | str | None, float]:
     form, ordering = subject.form, relation in _ORDERS
     text = parse_text(operand).rstrip(ESTIMATE + OVERRIDDEN)
     if text.casefold() in _NOTHING and not ordering:

@@ -50,10 +50,7 @@ class _CompiledLine(Interpreter):
         self._program, self._scope = program, scope
 
     def call(self, call: ir.Call, arguments: list[Any]) -> Any:
-        if not arguments:
-            return self._program.evaluate(call.name, self._scope)
-        function = self._program.namespace[self._program.functions[call.name]]
-        return function(self._scope, *arguments)
+        return self._program.evaluate(call.name, self._scope, *arguments)
 
 
 def interpreters(weapon: Weapon) -> list[Interpreter]:

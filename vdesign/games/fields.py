@@ -14,6 +14,7 @@ from vdesign.base.diagnostics import error_at, suggest
 from vdesign.base.names import excerpt, key, listing
 from vdesign.base.source import Span
 from vdesign.games import notation
+from vdesign.runtime.ir import Key
 from vdesign.runtime.program import Choice, Form, Input
 from vdesign.syntax.values import parse_text
 
@@ -69,7 +70,7 @@ class Field:
             synonyms=self.synonyms,
             form=form,
             slot=0,
-            value=self.name,
+            value=Key("input", self.name),
             applies=None,
             about="; ".join(part for part in about if part),
             default=None if self.required is ALWAYS else self.default or "none",

@@ -21,6 +21,7 @@ from vdesign.design.results import Derivation, Design
 from vdesign.games.fields import KILOGRAMS, Values
 from vdesign.games.notation import METRES, FireMode, Rating, is_dash, plain, tidy
 from vdesign.games.odds import percent
+from vdesign.runtime.ir import Key
 from vdesign.runtime.program import Form, Measure, Stat
 from vdesign.syntax.designs import Line
 from vdesign.syntax.values import Condition, parse_condition, parse_text
@@ -147,7 +148,7 @@ def _holds(condition: Condition, name: str, value: Any) -> bool:
     else:
         message = f"`{name}` is {describe(value)}, which is not one number"
         raise error_at("bad-value", message, operand, "use `=` or `!=`, with no margin")
-    stat = Stat(name, name, form, name, None, False, "")
+    stat = Stat(name, name, form, Key("rule", name), None, False, "")
     _, target, tolerance = read_target(stat, relation, operand, margin)
     return bool(compare(value, relation, target, tolerance))
 

@@ -20,6 +20,7 @@ from vdesign.design.results import Card, Derivation, Design, Facts, Note
 from vdesign.games.borrowing import Physical, physical_facts
 from vdesign.games.fields import ALWAYS, DASH, DESIGN, NOTES, Field, Values
 from vdesign.games.figures import Figures, check_clauses, derivation, public
+from vdesign.runtime.ir import Key
 from vdesign.runtime.program import Form, Input, Program, Stat
 from vdesign.syntax.designs import Draft, Line
 from vdesign.syntax.files import Switch
@@ -105,7 +106,7 @@ class Game:
         self.off_inputs: Mapping[str, str] = {}
         self.references: Sequence[Input] = [self.input_named[DESIGN.name]]
         self.stats = tuple(
-            Stat(name, about, Form("text"), name, None, False, "")
+            Stat(name, about, Form("text"), Key("rule", name), None, False, "")
             for name, about in {**stats, **_COMMON_STATS}.items()
         )
         self.stat_named: Mapping[str, Stat] = {key(stat.name): stat for stat in self.stats}

@@ -8,11 +8,20 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from contextlib import suppress
+from typing import NamedTuple
 
 from attrs import frozen
 
 from vdesign.runtime.primitives import FAULTS, PRIMITIVES
 from vdesign.syntax.definitions import Origin
+
+
+class Key(NamedTuple):
+    """The identity of a definition: what it gives, and of which member."""
+
+    role: str  # `rule`, `input`, `column`, or something derived from one, such as `shown`
+    name: str
+    part: str | int | None = None  # such as the column of a choice, or one option of a check
 
 
 @frozen
@@ -43,7 +52,7 @@ class Let:
 class Call:
     """The value of a definition."""
 
-    name: str
+    name: Key
     arguments: tuple[Node, ...] = ()
 
 

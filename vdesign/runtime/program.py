@@ -16,6 +16,7 @@ from attrs import define
 
 from vdesign.base import cache
 from vdesign.base.names import key
+from vdesign.runtime.ir import Key
 from vdesign.runtime.primitives import NAMED
 from vdesign.runtime.values import Words
 
@@ -88,8 +89,8 @@ class Input(NamedTuple):
     synonyms: tuple[str, ...]
     form: Form
     slot: int  # where a scope holds the value given
-    value: str  # the definition of its value: as given, or else its default
-    applies: str | None  # the definition of whether it applies, unless it always does
+    value: Key  # the definition of its value: as given, or else its default
+    applies: Key | None  # the definition of whether it applies, unless it always does
     about: str
     default: str | None  # as the rules write it; None if the input is required
     optional: bool  # whether `none` may be written for it
@@ -105,13 +106,13 @@ class Stat(NamedTuple):
     name: str
     label: str
     form: Form
-    value: str
-    order: str | None  # the definition of the number by which its Words are ordered
+    value: Key
+    order: Key | None  # the definition of the number by which its Words are ordered
     hidden: bool
     origin: str
     synonyms: tuple[str, ...] = ()
     scale: str = ""  # `score` if it is compared by difference; `penalty` if also never above 0
-    rounded: str | None = None  # the definition of its number on sheets, if it is `shown` specially
+    rounded: Key | None = None  # the definition of its number on sheets, if it is `shown` specially
 
 
 class Check(NamedTuple):
@@ -119,9 +120,9 @@ class Check(NamedTuple):
 
     code: str
     severity: Literal["error", "warning"]
-    fails: str
-    message: str
-    hint: str | None
+    fails: Key
+    message: Key
+    hint: Key | None
     at: str | None  # the input to blame
     item: int | None  # the row of a list input to blame
     origin: str
@@ -138,7 +139,7 @@ class Purpose(NamedTuple):
 
     name: str  # one of PURPOSES
     names: tuple[str, ...]  # of stats, notes and inputs
-    when: str | None  # the definition of whether it applies, unless it always does
+    when: Key | None  # the definition of whether it applies, unless it always does
 
 
 class Outcome(NamedTuple):
@@ -162,15 +163,15 @@ class Program:
     columns: tuple[tuple[str, bool], ...]  # a stat, and whether it is left out when empty
     checks: tuple[Check, ...]
     notes: tuple[Note, ...]
-    outputs: tuple[str, ...]  # every definition that an Outcome needs
+    outputs: tuple[Key, ...]  # every definition that an Outcome needs
     labels: Mapping[str, tuple[str, str]]  # for each generated function, a name and an origin
-    functions: Mapping[str, str]  # the generated function of each definition
-    slots: Mapping[str, int]  # where a scope holds each remembered definition
+    functions: Mapping[Key, str]  # the generated function of each definition
+    slots: Mapping[Key, int]  # where a scope holds each remembered definition
     sources: Mapping[str, str]  # the Python text of each generated function, and of `run`
     constants: Mapping[str, object]
     path: str  # the kind's name or, for an entry's, `loadout.weapon`
     model: str  # the kind that it is `like`, at the end of any chain, or else itself
-    rules: Mapping[str, str]  # the definitions of the rules that other designs may read
+    rules: Mapping[str, Key]  # the definitions of the rules that other designs may read
     entries: tuple[Program, ...]
     purposes: tuple[Purpose, ...]
     subtotals: str | None  # the input by which entries are grouped
@@ -211,7 +212,18 @@ class Program:
         """Where a scope holds the context, as an input that no design can give."""
         slot, unbounded = len(self.inputs) + 1, (None, None)
         return Input(
-            CONTEXT, (), Form("entries"), slot, "", None, "", "", True, unbounded, True, ""
+            CONTEXT,
+            (),
+            Form("entries"),
+            slot,
+            Key("input", CONTEXT),
+            None,
+            "",
+            "",
+            True,
+            unbounded,
+            True,
+            "",
         )
 
     @cached_property
@@ -262,7 +274,7 @@ class Program:
         numeric = [stat.form.sort in ("number", "whole", "rate") for stat in self.stats]
         return lambda stats: compress(stats, numeric)
 
-    def evaluate(self, definition: str, scope: Scope) -> Any:
+    def evaluate(self, definition: Key, scope: Scope, *arguments: object) -> Any:
         if (slot := self.slots.get(definition)) is not None and scope[slot] is not PENDING:
             return scope[slot]
-        return self.namespace[self.functions[definition]](scope)
+        return self.namespace[self.functions[definition]](scope, *arguments)

@@ -16,6 +16,7 @@ import numpy as np
 from attrs import Factory, define, evolve
 
 from vdesign.runtime import ir
+from vdesign.runtime.ir import Key
 from vdesign.runtime.program import Input, Program
 from vdesign.searching import columns
 from vdesign.searching.columns import (
@@ -193,7 +194,7 @@ class Candidates:
     """Rows lie along the last axis. A table that has just branched has one more axis before it."""
 
     program: Program
-    rules: Mapping[str, Rule]
+    rules: Mapping[Key, Rule]
     lines: int
     fixed: Mapping[Variable, Any]  # the same in every row
     variables: dict[Variable, Values] = Factory(dict)  # those that some row has decided
@@ -328,13 +329,13 @@ class TableEvaluator(Evaluator):
         self._lists = {each.name: each for each in program.inputs if each.form.sort == "list"}
         self._columns: dict[Variable, tuple[Column, Needs]] = {}
         self._needs: Needs = {}  # of the node that is being evaluated
-        self._needs_of: dict[tuple[str, int], Needs] = {}
+        self._needs_of: dict[tuple[Key, int], Needs] = {}
 
     @property
     def lines(self) -> range:
         return self._lines
 
-    def needs(self, definitions: Iterable[str], line: int) -> Needs:
+    def needs(self, definitions: Iterable[Key], line: int) -> Needs:
         """The rows that must decide each variable for these to be known, in reading order."""
         self._needs = {}
         for each in definitions:
@@ -342,7 +343,7 @@ class TableEvaluator(Evaluator):
         needs, self._needs = self._needs, {}
         return {variable: corners(rows).any(0) for variable, rows in needs.items()}
 
-    def value(self, definition: str, line: int) -> Column:
+    def value(self, definition: Key, line: int) -> Column:
         outer, self._needs = self._needs, {}
         column = super().value(definition, line)
         at = definition, line if self._lines_input in self._rules[definition].reads else 0

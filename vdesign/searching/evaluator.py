@@ -11,6 +11,7 @@ from vdesign.base import cache
 from vdesign.compiler import graph
 from vdesign.compiler.rulebook import Rulebook
 from vdesign.runtime import ir
+from vdesign.runtime.ir import Key
 from vdesign.searching import columns, operations
 from vdesign.searching.columns import (
     ALWAYS,
@@ -36,10 +37,10 @@ class Rule(NamedTuple):
 
 
 @lru_cache(maxsize=16)  # Explaining a failed search takes several sweeps.
-def rules_of(rulebook: Rulebook, kind: str) -> dict[str, Rule]:
+def rules_of(rulebook: Rulebook, kind: str) -> dict[Key, Rule]:
     """A kind's definitions, from the cache if they are there, which spares loading pint."""
 
-    def lower() -> dict[str, tuple[Any, ...]]:
+    def lower() -> dict[Key, tuple[Any, ...]]:
         definitions = rulebook.analysis(kind).definitions
         reads = graph.inputs_read(definitions)
         return {name: (d.body, d.parameters, reads[name]) for name, d in definitions.items()}
@@ -51,10 +52,10 @@ def rules_of(rulebook: Rulebook, kind: str) -> dict[str, Rule]:
 class Evaluator:
     """Works out definitions on demand, and keeps each until an input that it reads changes."""
 
-    def __init__(self, rules: Mapping[str, Rule], lines_input: str | None) -> None:
+    def __init__(self, rules: Mapping[Key, Rule], lines_input: str | None) -> None:
         self._rules, self._lines_input = rules, lines_input
         self._given: dict[str, Sequence[Column]] = {}
-        self._known: dict[tuple[str, int], Column] = {}
+        self._known: dict[tuple[Key, int], Column] = {}
         self._takers: Array = ALWAYS  # those who may use the value of the node in hand
 
     @property
@@ -70,7 +71,7 @@ class Evaluator:
             self._given[name], rules = values, self._rules
             self._known = {at: v for at, v in self._known.items() if name not in rules[at[0]].reads}
 
-    def value(self, definition: str, line: int) -> Column:
+    def value(self, definition: Key, line: int) -> Column:
         rule = self._rules[definition]
         at = definition, line if self._lines_input in rule.reads else 0
         if at not in self._known:

@@ -24,6 +24,7 @@ from vdesign.design.conditions import (
     unordered,
 )
 from vdesign.design.measures import is_numeric
+from vdesign.runtime.ir import Key
 from vdesign.runtime.program import Input, Program, Stat
 from vdesign.runtime.values import Damage
 from vdesign.syntax.designs import Line
@@ -41,7 +42,7 @@ _SPLITTER = 2.0**13 + 1
 class Objective(NamedTuple):
     span: Span
     subject: Stat | Input
-    definition: str
+    definition: Key
     maximize: bool
 
     def __str__(self) -> str:

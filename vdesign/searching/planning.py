@@ -15,6 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from vdesign.runtime import ir
+from vdesign.runtime.ir import Key
 from vdesign.searching import blocks
 from vdesign.searching.blocks import Block, Factor, size_of
 from vdesign.searching.columns import Array
@@ -100,9 +101,9 @@ class Dependence(NamedTuple):
 class Dependences:
     """Folds the fixed inputs into the rules, which then read fewer of the open ones."""
 
-    def __init__(self, rules: Mapping[str, Rule], given: Mapping[str, Dependence]) -> None:
+    def __init__(self, rules: Mapping[Key, Rule], given: Mapping[str, Dependence]) -> None:
         self._rules, self._given = rules, given
-        self._known: dict[str, Dependence] = {}
+        self._known: dict[Key, Dependence] = {}
 
     def of(self, node: ir.Node) -> Dependence:
         match node:

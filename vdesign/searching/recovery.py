@@ -18,6 +18,7 @@ from vdesign.base.figures import exact, with_unit
 from vdesign.compiler.rulebook import Rulebook
 from vdesign.design.conditions import Condition, as_printed, describe
 from vdesign.design.evaluation import scopes
+from vdesign.runtime.ir import Key
 from vdesign.runtime.program import Input, Program
 from vdesign.searching.beam import Beam, Effort, Puzzle, Solution
 from vdesign.searching.candidates import Candidates, Variable, domain, domain_among, variables_of
@@ -131,7 +132,7 @@ def _puzzle(
 
 
 @lru_cache(maxsize=256)
-def _usual_needs(rules: Rulebook, program: Program, definition: str) -> list[Variable]:
+def _usual_needs(rules: Rulebook, program: Program, definition: Key) -> list[Variable]:
     """What a definition reads in most of a sample of designs."""
     fixed = dict(_fixed(program, {}, [StatLine(())]))
     inputs = {at: each for each in program.inputs for at in variables_of(each, 1)}

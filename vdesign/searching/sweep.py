@@ -18,6 +18,7 @@ from vdesign.base.figures import NOISE
 from vdesign.design.conditions import Condition
 from vdesign.design.evaluation import scopes
 from vdesign.runtime import ir
+from vdesign.runtime.ir import Key
 from vdesign.runtime.primitives import FAULTS
 from vdesign.runtime.program import WORDED, Program, Scope
 from vdesign.searching import blocks, columns
@@ -269,7 +270,7 @@ def _price(condition: Condition) -> float:
     return _WORDS if is_words else 1
 
 
-def _breaks(program: Program, definition: str, scope: Scope) -> bool:
+def _breaks(program: Program, definition: Key, scope: Scope) -> bool:
     try:
         value = program.evaluate(definition, scope)
     except FAULTS:

@@ -11,6 +11,7 @@ from attrs import frozen
 
 from vdesign.base.figures import NOISE
 from vdesign.design.conditions import Condition
+from vdesign.runtime.ir import Key
 from vdesign.runtime.program import WORDED
 from vdesign.runtime.values import Rate
 from vdesign.searching import columns
@@ -33,11 +34,11 @@ class Outlook(NamedTuple):
 
 @frozen(eq=False)
 class CheckTrial:
-    fails: str
+    fails: Key
     line: int
 
     @property
-    def definitions(self) -> list[str]:
+    def definitions(self) -> list[Key]:
         return [self.fails]
 
     def penalties(self, evaluator: Evaluator) -> Outlook:
@@ -51,7 +52,7 @@ class FigureTrial:
     line: int
 
     @property
-    def definitions(self) -> list[str]:
+    def definitions(self) -> list[Key]:
         return self.condition.readings
 
     @property
@@ -101,7 +102,7 @@ class WordingTrial(FigureTrial):
     average: Condition
 
     @property
-    def definitions(self) -> list[str]:
+    def definitions(self) -> list[Key]:
         return [self.condition.definition, self.average.definition]
 
     @property

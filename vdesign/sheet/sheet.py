@@ -14,6 +14,7 @@ from vdesign.base.tables import ESTIMATE, MARKS, NOTHING, OVERRIDDEN, Cell, Colu
 from vdesign.design.entries import Compound
 from vdesign.design.results import SUMMARY, Card, Design, Weapon, public
 from vdesign.design.settings import OVERRIDE, Override
+from vdesign.runtime.ir import Key
 from vdesign.runtime.primitives import FAULTS
 from vdesign.runtime.program import Form, Input, Program, Purpose, Stat
 from vdesign.runtime.values import Prose, Quantity, Words, pieces
@@ -158,7 +159,7 @@ class Sheet:
 def purposes_of(weapon: Weapon) -> Mapping[str, Sequence[str]]:
     program, scope = weapon.program, weapon.scopes[0]
 
-    def holds(definition: str) -> bool:
+    def holds(definition: Key) -> bool:
         try:
             return bool(program.evaluate(definition, scope))
         except FAULTS:  # The design is legal, and must still be printed.

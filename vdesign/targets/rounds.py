@@ -12,6 +12,7 @@ from vdesign.base.names import key
 from vdesign.compiler.rulebook import Rulebook
 from vdesign.design.evaluation import scopes
 from vdesign.design.results import Design, Weapon
+from vdesign.runtime.ir import Key
 from vdesign.runtime.primitives import FAULTS, as_damage
 from vdesign.runtime.program import Choice, Program, Scope
 from vdesign.runtime.values import Damage, Words
@@ -80,7 +81,7 @@ def rounds_of(design: Design, armor: str | None = None) -> list[Round]:
 
 
 def has_rule(program: Program, name: str) -> bool:
-    return f"rule {name}" in program.functions
+    return Key("rule", name) in program.functions
 
 
 @lru_cache(maxsize=64)
@@ -149,12 +150,9 @@ def _round(program: Program, scope: Scope, plate: int | None) -> Round:
 
 
 def _rule(program: Program, name: str, scope: Scope, *arguments: object) -> Any:
-    if (definition := f"rule {name}") not in program.functions:
-        return None
-    if not arguments:
-        return program.evaluate(definition, scope)
-    return program.namespace[program.functions[definition]](scope, *arguments)
+    rule = Key("rule", name)
+    return program.evaluate(rule, scope, *arguments) if rule in program.functions else None
 
 
 def _cell(program: Program, column: str, scope: Scope, row: int) -> Any:
-    return program.namespace[program.functions[f"column threat.{column}"]](scope, row)
+    return program.evaluate(Key("column", "threat", column), scope, row)
