@@ -65,7 +65,11 @@
   let half = (width - gutter) / 2
   let panel(data, width) = rubric(data.title) + stat-table(data, width: width, size: 9pt)
   for row in paired((sheet.by_line, ..sheet.tables).filter(it => it != none), half, 9pt) {
-    if row.len() == 1 { panel(row.first(), width) } else {
+    if row.len() == 1 {
+      // A narrow table would be hard to read across the whole page.
+      let own = if fitting(row.first().columns, half, 9pt) < 9pt { width } else { half }
+      block(width: own, above: 15pt, panel(row.first(), own))
+    } else {
       block(above: 15pt, breakable: false, grid(columns: (1fr, 1fr), column-gutter: gutter, ..row.map(it => panel(it, half))))
     }
   }

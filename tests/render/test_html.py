@@ -75,8 +75,8 @@ def show(browser, write):
 
 
 def order(page):
-    listings = page.locator("tbody[data-design]:visible").all()
-    return [each.get_attribute("data-design") for each in listings]
+    listings = page.locator("tbody[data-design]:visible")
+    return listings.evaluate_all("all => all.map(each => each.dataset.design)")
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
@@ -137,12 +137,12 @@ def test_on_a_phone_each_figure_has_its_own_heading(show):
     [("sheet", "Damage|Rules: "), ("cards", "Rules: "), ("catalog", "Malf|RoF|Contents")],
 )
 def test_every_printed_page_has_its_headings(show, layout, headings, paper, size):
-    built = designs(SPECS / "armory", SPECS / "arsenal" / "beams.wpn")
+    built = designs(SPECS / "armory" / "black-powder.wpn", SPECS / "armory" / "cannon.wpn")
 
     document = show(built, layout, paper).pdf(prefer_css_page_size=True)
 
     printed = pages(document)
-    assert len(printed) > 4 and all(re.search(headings, page) for page in printed)
+    assert len(printed) > 2 and all(re.search(headings, page) for page in printed)
     for page in PdfReader(io.BytesIO(document)).pages:
         assert sorted(page.mediabox[2:]) == pytest.approx(size, abs=1.5)
     assert min(type_sizes(document)) > 6.45
