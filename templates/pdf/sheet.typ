@@ -100,8 +100,11 @@
   let notes = (sheet, ..sheet.parts).map(it => it.notes).flatten().dedup()
   if notes != () { rubric("Notes") + text(9.5pt, list(..notes.map(prose))) }
   if sheet.secrets != () { block(above: 12pt, text(9.5pt, secrets(sheet))) }
-  if sheet.inputs != () { rubric("Design") + text(9.5pt, pairs(sheet.inputs)) }
-  if sheet.footnotes != () { block(above: 12pt, text(8.5pt, muted, sheet.footnotes.join(h(2em)))) }
+  // Together, so that no page has only a last line.
+  block(width: 100%, above: 15pt, breakable: false, {
+    if sheet.inputs != () { rubric("Design") + text(9.5pt, pairs(sheet.inputs)) }
+    if sheet.footnotes != () { block(above: 12pt, text(8.5pt, muted, sheet.footnotes.join(h(2em)))) }
+  })
 })
 
 #let sheets() = {
