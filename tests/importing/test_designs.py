@@ -97,9 +97,10 @@ def test_exported_profiles_come_back(format_):
 
     back = import_designs((f"a.{format_}", data)).designs
 
-    assert [each.inputs | {"design": None} for each in back] == [
-        each.inputs | {"design": None} for each in result.designs
-    ]
+    for design, copy in zip(result.designs, back, strict=True):
+        # A card does not name the GURPS design that a profile borrows from.
+        stated = {name: value for name, value in design.inputs.items() if name != "design"}
+        assert stated == {name: copy.inputs.get(name) for name in stated}
 
 
 def test_profiles():
