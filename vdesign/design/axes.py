@@ -14,7 +14,7 @@ from vdesign.base.diagnostics import Diagnostic, DiagnosticError, error_at
 from vdesign.base.names import key
 from vdesign.base.source import Span
 from vdesign.design.measures import is_numeric
-from vdesign.design.ranges import Option, Steps, amount_option, number_range, row_range
+from vdesign.design.ranges import Option, Steps, amount_option, number_range, number_text, row_range
 from vdesign.design.reading import read_input
 from vdesign.runtime.primitives import Converted
 from vdesign.runtime.program import Input
@@ -109,7 +109,6 @@ def _everything(input_: Input, span: Span) -> Run:
 
 def _option(input_: Input, span: Span) -> Option:
     value: Any = read_input(input_, span)
-    sort = input_.form.sort
     if value is None:
         word = "none" if key(span.text.rstrip(",")) == "none" else "default"
         return Option(word, word, None)
@@ -117,12 +116,21 @@ def _option(input_: Input, span: Span) -> Option:
         return amount_option(input_, span)
     if isinstance(value, Converted):
         return Option(value.text, value.text, value)
-    if sort == "flag":
+    return option_of(input_, value)
+
+
+def option_of(input_: Input, value: Any) -> Option:
+    """A value that the rules work with, as a design would write it."""
+    form = input_.form
+    if is_numeric(form):
+        text = number_text(form, value, form.unit)
+        return Option(text, text, value)
+    if form.sort == "flag":
         return Option("yes", "yes", True) if value else Option("no", "no", False)
-    if sort == "list":
+    if form.sort == "list":
         return _rows_option(input_, tuple(r for r in range(value.bit_length()) if value >> r & 1))
-    if input_.form.choice:
-        return _rows_option(input_, value if sort == "lines" else (value,))
+    if form.choice:
+        return _rows_option(input_, value if form.sort == "lines" else (value,))
     return text_option(value)
 
 

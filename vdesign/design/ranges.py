@@ -84,12 +84,15 @@ def amount_option(input_: Input, span: Span) -> Option:
 
 
 def _option(input_: Input, amount: Amount) -> Option:
-    form, number = input_.form, amount.number
-    if form.sort == "rate" and 0 < number < 1:
-        text = f"1/{round(1 / number)}"
-    else:
-        text = with_unit(exact(number), form.unit if _is_own_unit(input_, amount) else amount.unit)
+    unit = input_.form.unit if _is_own_unit(input_, amount) else amount.unit
+    text = number_text(input_.form, amount.number, unit)
     return Option(text, text, number_for(input_, amount))
+
+
+def number_text(form: Form, number: float, unit: str) -> str:
+    if form.sort == "rate" and 0 < number < 1:
+        return f"1/{round(1 / number)}"
+    return with_unit(exact(number), unit)
 
 
 def _is_own_unit(input_: Input, amount: Amount) -> bool:

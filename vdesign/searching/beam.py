@@ -124,6 +124,7 @@ class Beam:
     _futile: dict[Variable, int] = Factory(dict)  # with how many figures another digit did not help
     _line: int = -1
     _best: Solution | None = None
+    has_overflowed: bool = False  # whether rows were dropped for want of room
     forks: dict[object, Beam | None] = Factory(dict)
 
     @classmethod
@@ -353,8 +354,9 @@ class Beam:
     def _bounded(self, table: Candidates) -> Candidates:
         """Branches stay apart, unless most of their rows do not exist or there are too many."""
         mask = table.best(self._effort.width)
-        is_dense = len(table) / 3 <= np.count_nonzero(mask) < self._effort.width
-        return table if is_dense else table.kept(mask)
+        count = np.count_nonzero(mask)
+        self.has_overflowed |= bool(count == self._effort.width)
+        return table if len(table) / 3 <= count < self._effort.width else table.kept(mask)
 
     # Adding digits
 

@@ -7,26 +7,27 @@ before each figure, with that one counted as missed: a limited discrepancy searc
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
+from math import inf
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from vdesign.base.figures import exact, with_unit
 from vdesign.compiler.rulebook import Rulebook
+from vdesign.design.axes import option_of
 from vdesign.design.conditions import Condition, as_printed, describe
 from vdesign.design.evaluation import scopes
 from vdesign.runtime.ir import Key
-from vdesign.runtime.program import Input, Program
+from vdesign.runtime.program import Program
 from vdesign.searching.beam import Beam, Effort, Puzzle, Solution
 from vdesign.searching.candidates import Candidates, Variable, domain, domain_among, variables_of
 from vdesign.searching.evaluator import rules_of
 from vdesign.searching.trials import MISSED, CheckTrial, trials_of
-from vdesign.syntax.parsers import quote
 
 _EXACT = Effort(0, 30_000)
+_WIDE = Effort(0, 400_000)
+_ONLY_EXACT = Solution(0, inf, {})  # Only a design that prints every figure beats this.
 _ROUGH = Effort(MISSED - 1, 60_000, spare=200)
 _RARE = Effort(0, 100_000, rare=True)
 _MOST_FORKINGS = 3
@@ -64,7 +65,7 @@ def recover(
     program, settings = puzzle.blank.program, puzzle.settings(best.values)
     by_line = scopes(program, settings)
     inputs = {
-        name: _spelled(input_, value)
+        name: option_of(input_, value).text
         for name, input_, value in settings.values()
         if input_ and (name not in known or isinstance(known[name], set))
     }
@@ -81,7 +82,11 @@ def recover(
 
 
 def _solve(puzzle: Puzzle) -> Solution | None:
-    best = Beam.start(puzzle, _EXACT).search(None)
+    beam = Beam.start(puzzle, _EXACT)
+    best = beam.search(None)
+    if beam.has_overflowed and (not best or best.penalty):
+        found = Beam.start(puzzle, _WIDE).search(_ONLY_EXACT)
+        best = best if found is _ONLY_EXACT else found
     if best and not best.penalty:
         return best
     beam = Beam.start(puzzle, _ROUGH)
@@ -158,18 +163,3 @@ def _fixed(
                     yield at, isinstance(value, int) and bool(value >> at.part & 1)
             elif is_known or input_.ignored or not (form.choice or form.sort in _RECOVERABLE):
                 yield at, value if is_known else None
-
-
-def _spelled(input_: Input, value: Any) -> str:
-    form = input_.form
-    if form.choice:
-        rows = value if form.sort == "lines" else [value]
-        if form.sort == "list":
-            rows = [row for row in range(value.bit_length()) if value >> row & 1]
-        names = (form.choice.names[row] for row in rows)
-        return ", ".join(name if re.fullmatch(r"[\w -]+", name) else quote(name) for name in names)
-    if form.sort == "flag":
-        return "yes" if value else "no"
-    if form.sort == "rate" and value < 1:
-        return f"1/{round(1 / value)}"
-    return with_unit(exact(value), form.unit)

@@ -74,8 +74,8 @@ class FigureTrial:
         loose = printed = _meeting(condition, value)
         if rounded:
             printed = _meeting(condition, rounded[0])
-        elif (margin := _printed_margin(condition)) < condition.margin:
-            printed = _meeting(condition._replace(margin=margin), value)
+        elif isinstance(condition.target, float) and 0 < condition.margin <= 0.5:
+            printed = _meeting(_as_printed(condition, condition.target), value)
         return Outlook._make(
             ~exact * np.where(rough, np.int16(ROUGH), np.int16(MISSED))
             for exact, rough in zip(printed, loose, strict=True)
@@ -127,12 +127,11 @@ def trials_of(figure: Condition, line: int) -> Iterator[FigureTrial]:
         yield FigureTrial(figure, line)
 
 
-def _printed_margin(condition: Condition) -> float:
-    """A sheet prints three digits at least, and drops zeros at the end."""
-    target = condition.target
-    if not isinstance(target, float) or condition.margin > 0.5:
-        return condition.margin
-    return 0.5 * 10.0 ** (floor(log10(abs(target))) - 2) if target else 0
+def _as_printed(condition: Condition, target: float) -> Condition:
+    """A sheet prints three digits at least, drops zeros at the end, and rounds a half up."""
+    margin = min(condition.margin, 10.0 ** (floor(log10(abs(target))) - 2) / 2) if target else 0
+    excluded = min(2 * NOISE, margin)
+    return condition._replace(target=target - excluded, margin=margin - excluded)
 
 
 def _charged(passes: Outlook, penalty: int) -> Outlook:
