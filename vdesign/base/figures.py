@@ -10,7 +10,7 @@ NOISE = 5e-10
 # Formatting rounds halves to even, and a half may be stored just short of one.
 _NUDGE = 1 + 1e-14
 # For so many digits, the least number that has no decimals, and the format of those below it.
-_STYLES = {digits: (10.0 ** (digits - 1), f"z,.{digits}g") for digits in (3, 6, 12)}
+_STYLES = {digits: (10.0 ** (digits - 1), f"z,.{digits}g") for digits in range(1, 13)}
 
 
 def fixed(value: float, decimals: float) -> str:
