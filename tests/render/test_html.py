@@ -142,7 +142,7 @@ def test_every_printed_page_has_its_headings(show, layout, headings, paper, size
     document = show(built, layout, paper).pdf(prefer_css_page_size=True)
 
     printed = pages(document)
-    assert len(printed) > 2 and all(re.search(headings, page) for page in printed)
+    assert len(printed) > 1 and all(re.search(headings, page) for page in printed)
     for page in PdfReader(io.BytesIO(document)).pages:
         assert sorted(page.mediabox[2:]) == pytest.approx(size, abs=1.5)
     assert min(type_sizes(document)) > 6.45

@@ -9,8 +9,7 @@ from attrs import frozen
 from vdesign.design.results import Design, Weapon
 from vdesign.explain.steps import grades_in
 from vdesign.explain.working import whole_working
-from vdesign.render.plain import one_line
-from vdesign.render.terminal import printable
+from vdesign.render.terminal import one_line, printable
 from vdesign.render.working import render_key, render_working
 
 

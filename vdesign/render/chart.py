@@ -10,17 +10,13 @@ from vdesign.base.figures import precise, with_unit
 from vdesign.design.measures import is_numeric
 from vdesign.searching.goals import Objective
 from vdesign.searching.search import Entry, Ranking
+from vdesign.sheet.aids import Tick
 from vdesign.sheet.sheet import label_of
 
 _TICKS = 5
 _WIDE = 100  # Figures that differ by this factor are drawn on a logarithmic scale.
 _MOST_NUMBERED = 12
 _MARGIN = 0.04
-
-
-class Tick(NamedTuple):
-    at: float
-    text: str
 
 
 class Scale(NamedTuple):

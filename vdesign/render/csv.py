@@ -14,7 +14,7 @@ from vdesign.base.figures import exact
 from vdesign.base.tables import ESTIMATE, OVERRIDDEN, Cell, Column, Table
 from vdesign.design.results import Design
 from vdesign.render.formats import PLAIN, Options
-from vdesign.render.plain import one_line
+from vdesign.render.terminal import one_line
 from vdesign.runtime.values import Quantity
 from vdesign.sheet.sheet import SECRET, Sheet, sheet_of, with_parts
 

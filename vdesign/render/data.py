@@ -15,8 +15,8 @@ from vdesign.design.settings import Picture
 from vdesign.render.cards import Face, Panel
 from vdesign.render.handout import Handout, Page
 from vdesign.render.metrics import extent
-from vdesign.render.plain import one_line
 from vdesign.render.sections import Listing, Section
+from vdesign.render.terminal import one_line
 from vdesign.sheet.aids import Boxes, RangeChart
 from vdesign.sheet.sheet import SECRET, Sheet
 

@@ -12,7 +12,7 @@ from vdesign.base.source import Source
 from vdesign.compiler.rulebook import DEFAULT
 from vdesign.design.results import Weapon
 from vdesign.render.formats import Options
-from vdesign.render.plain import one_line
+from vdesign.render.terminal import one_line
 from vdesign.searching.search import Entry, Ranking
 from vdesign.syntax.parsers import quote
 from vdesign.syntax.tokens import CLOSERS, END, OPENERS, words

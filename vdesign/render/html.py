@@ -23,7 +23,7 @@ from vdesign.design.results import Design
 from vdesign.render.formats import PLAIN, Options
 from vdesign.render.handout import handout_of, page_of
 from vdesign.render.metrics import extent
-from vdesign.render.plain import one_line
+from vdesign.render.terminal import one_line
 from vdesign.sheet.family import sheets_of
 from vdesign.sheet.sheet import SECRET, Sheet
 

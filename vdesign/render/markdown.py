@@ -9,8 +9,7 @@ from functools import lru_cache
 from vdesign.base.tables import Block, Column, Heading, Table, Verbatim
 from vdesign.design.results import Design
 from vdesign.render.formats import PLAIN, Options
-from vdesign.render.plain import one_line
-from vdesign.render.terminal import printable
+from vdesign.render.terminal import one_line, printable
 from vdesign.sheet.family import sheets_of
 from vdesign.sheet.sheet import SECRET, Sheet, footnotes, with_parts
 

@@ -1,4 +1,4 @@
-"""Users' text on a terminal stays text."""
+"""Users' text stays text, in a document, on a terminal and in a CI log."""
 
 from __future__ import annotations
 
@@ -6,12 +6,19 @@ import os
 import re
 from typing import TextIO
 
-from vdesign.render.plain import one_line
-
 WIDTH = 100  # the columns that text output fits
 
+# Control characters, line separators, and the marks that reorder text.
+_UNPRINTABLE = re.compile("[\0-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 # In a log, GitHub Actions obeys `::command::` and `##[command]`.
 _COMMAND = re.compile(r"(?<=:):(?=\w)|(?<=##)\[")
+
+
+def one_line(text: str) -> str:
+    """The same text, but with what has no printed form spelled as an escape."""
+    if text.isprintable():
+        return text
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\t", " "))
 
 
 def printable(text: str) -> str:
