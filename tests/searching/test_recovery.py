@@ -95,6 +95,24 @@ def test_further_lines_are_further_rounds_of_the_same_gun():
     assert (found.inputs["bore"], found.rounds[:2]) == ("76.2 mm", ["APDS", "HEAT"])
 
 
+def test_a_figure_that_would_round_up_to_the_next_does_not_print_the_one_typed():
+    """A rating of 518 lb costs $5,782.50, which a sheet prints as $5,783."""
+    inputs = {"tl": 16, "action": "muzzleloader", "diameter": "96 mm", "tubes": 2}
+    cells = stat_line(rebuilt("launcher", inputs | {"max_load": "517.9 lb"}))
+
+    assert recovered("launcher", cells, tl=16.0).inputs["max_load"] == "517.9 lb"
+
+
+@pytest.mark.slow
+def test_a_design_too_unusual_for_the_first_search_is_found_by_a_wider_one():
+    inputs = {"bore": "15.53 mm", "technology": "smoothbore", "action": "slow autoloader"}
+    inputs |= {"barrel": "very short", "power": "low", "ammo": "HP", "grip": "bipod"}
+
+    found = recovered("gun", stat_line(rebuilt("gun", {"tl": 12, **inputs})), tl=12.0)
+
+    assert (found.inputs, found.mismatches) == (inputs, [])
+
+
 def test_known_inputs_are_kept_even_where_another_would_explain_more():
     program = LLOYD.program("gun")
     actions = program.input_named["action"].form.choice.names

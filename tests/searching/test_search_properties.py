@@ -16,7 +16,7 @@ from vdesign.api.searching import search
 from vdesign.design.evaluation import scopes
 from vdesign.runtime.primitives import FAULTS
 from vdesign.searching import blocks, columns, solving
-from vdesign.searching.evaluator import Evaluator, rules_of
+from vdesign.searching.evaluator import ColumnEvaluator, rules_of
 
 # The first value of each input makes a legal design. The others often do not.
 _PAYLOAD = {
@@ -227,7 +227,7 @@ def test_both_back_ends_agree_to_the_bit_on_every_rule_legal_or_not(kind, data):
     binding = catalog.bind(catalog.roots[0].file.drafts[0])
     space, program = catalog.space(binding), binding.program
     rules = rules_of(catalog.rules(binding.draft), kind)
-    evaluator = Evaluator(rules, program.lines and program.lines.name)
+    evaluator = ColumnEvaluator(rules, program.lines and program.lines.name)
     (block,) = blocks.blocks(space, blocks.factors_of(space), [])
     for name, setting in binding.settings.items():
         evaluator.give(name, blocks.fixed_columns(setting.value))

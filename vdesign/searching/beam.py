@@ -125,7 +125,7 @@ class Beam:
     _line: int = -1
     _best: Solution | None = None
     has_overflowed: bool = False  # whether rows were dropped for want of room
-    forks: dict[object, Beam | None] = Factory(dict)
+    forks: dict[object, Beam | None] = Factory(dict)  # by cell; None for one before its own start
 
     @classmethod
     def start(cls, puzzle: Puzzle, effort: Effort) -> Beam:

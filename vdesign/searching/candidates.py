@@ -30,7 +30,7 @@ from vdesign.searching.columns import (
     either,
     settled,
 )
-from vdesign.searching.evaluator import Evaluator, Locals, Rule
+from vdesign.searching.evaluator import ColumnEvaluator, Locals, LoweredRule
 
 # What makes a design less plain: each line that it could have left out, and each digit.
 LINE, DIGIT = 3.0, 1.0
@@ -194,7 +194,7 @@ class Candidates:
     """Rows lie along the last axis. A table that has just branched has one more axis before it."""
 
     program: Program
-    rules: Mapping[Key, Rule]
+    rules: Mapping[Key, LoweredRule]
     lines: int
     fixed: Mapping[Variable, Any]  # the same in every row
     variables: dict[Variable, Values] = Factory(dict)  # those that some row has decided
@@ -313,7 +313,7 @@ class Candidates:
         return {**self.fixed, **{at: each.value(row) for at, each in self.variables.items()}}
 
 
-class TableEvaluator(Evaluator):
+class TableEvaluator(ColumnEvaluator):
     """Takes an undecided input as left out, and notes the rows in which each rule reads one."""
 
     def __init__(self, table: Candidates) -> None:

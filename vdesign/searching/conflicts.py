@@ -11,7 +11,7 @@ from vdesign.base.names import excerpt, listing
 from vdesign.design.conditions import Condition, unmet
 from vdesign.searching.goals import Objective, Query, Target
 from vdesign.searching.solving import solve
-from vdesign.searching.space import Member, Space
+from vdesign.searching.space import Space, SpaceMember
 
 _SAMPLE = 200
 
@@ -51,7 +51,7 @@ def _why_illegal(space: Space) -> list[Diagnostic]:
     ]
 
 
-def _errors(member: Member) -> list[Diagnostic]:
+def _errors(member: SpaceMember) -> list[Diagnostic]:
     return [problem for problem in member.binding.problems if problem.severity == "error"]
 
 

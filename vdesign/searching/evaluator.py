@@ -30,14 +30,14 @@ _Arm = tuple[ir.Node, int, ir.Node]  # a test, the line on which it is made, and
 _NONE = constant(None)
 
 
-class Rule(NamedTuple):
+class LoweredRule(NamedTuple):
     body: ir.Node
     parameters: tuple[str, ...]
     reads: frozenset[str]  # the inputs on which it may depend
 
 
 @lru_cache(maxsize=16)  # Explaining a failed search takes several sweeps.
-def rules_of(rulebook: Rulebook, kind: str) -> dict[Key, Rule]:
+def rules_of(rulebook: Rulebook, kind: str) -> dict[Key, LoweredRule]:
     """A kind's definitions, from the cache if they are there, which spares loading pint."""
 
     def lower() -> dict[Key, tuple[Any, ...]]:
@@ -45,14 +45,16 @@ def rules_of(rulebook: Rulebook, kind: str) -> dict[Key, Rule]:
         reads = graph.inputs_read(definitions)
         return {name: (d.body, d.parameters, reads[name]) for name, d in definitions.items()}
 
-    ingredients = *Rule._fields, rulebook.shelf.digest, repr(rulebook.layers), kind
-    return {name: Rule(*fields) for name, fields in cache.cached(lower, *ingredients).items()}
+    ingredients = *LoweredRule._fields, rulebook.shelf.digest, repr(rulebook.layers), kind
+    return {
+        name: LoweredRule(*fields) for name, fields in cache.cached(lower, *ingredients).items()
+    }
 
 
-class Evaluator:
+class ColumnEvaluator:
     """Works out definitions on demand, and keeps each until an input that it reads changes."""
 
-    def __init__(self, rules: Mapping[Key, Rule], lines_input: str | None) -> None:
+    def __init__(self, rules: Mapping[Key, LoweredRule], lines_input: str | None) -> None:
         self._rules, self._lines_input = rules, lines_input
         self._given: dict[str, Sequence[Column]] = {}
         self._known: dict[tuple[Key, int], Column] = {}

@@ -19,7 +19,7 @@ from vdesign.runtime.ir import Key
 from vdesign.searching import blocks
 from vdesign.searching.blocks import Block, Factor, size_of
 from vdesign.searching.columns import Array
-from vdesign.searching.evaluator import Rule
+from vdesign.searching.evaluator import LoweredRule
 
 _SAMPLE = 4096
 _SELECTIVE = 1 / 16  # Joined factors share no work, so a filter must keep at most this share.
@@ -101,7 +101,7 @@ class Dependence(NamedTuple):
 class Dependences:
     """Folds the fixed inputs into the rules, which then read fewer of the open ones."""
 
-    def __init__(self, rules: Mapping[Key, Rule], given: Mapping[str, Dependence]) -> None:
+    def __init__(self, rules: Mapping[Key, LoweredRule], given: Mapping[str, Dependence]) -> None:
         self._rules, self._given = rules, given
         self._known: dict[Key, Dependence] = {}
 

@@ -46,7 +46,7 @@ class Mismatch(NamedTuple):
     found: str  # the figure by the rules
 
 
-class Recovery(NamedTuple):
+class RecoveredDesign(NamedTuple):
     inputs: dict[str, str]  # those that were not known, as a design writes them
     rounds: list[str]  # the name of each line, if the kind has lines
     mismatches: list[Mismatch]
@@ -54,7 +54,7 @@ class Recovery(NamedTuple):
 
 def recover(
     rules: Rulebook, kind: str, known: Mapping[str, object], lines: Sequence[StatLine]
-) -> Recovery | None:
+) -> RecoveredDesign | None:
     """None if no legal design has the known inputs. A set among them is a choice of values."""
     lines = lines or [StatLine(())]
     with np.errstate(all="ignore"):
@@ -78,7 +78,7 @@ def recover(
             if not any(figure.holds(program.evaluate(each, scope)) for each in figure.readings):
                 found = program.evaluate(figure.subject.value, scope)
                 mismatches.append(Mismatch(number, figure, as_printed(figure.subject.form, found)))
-    return Recovery(inputs, rounds, mismatches)
+    return RecoveredDesign(inputs, rounds, mismatches)
 
 
 def _solve(puzzle: Puzzle) -> Solution | None:

@@ -18,7 +18,7 @@ from vdesign.design.results import Aim, Design, Family, Membership, Weapon
 from vdesign.searching.conflicts import why_empty
 from vdesign.searching.goals import Objective, Query, Target
 from vdesign.searching.solving import solve
-from vdesign.searching.space import Member, Space
+from vdesign.searching.space import Space, SpaceMember
 from vdesign.syntax.designs import Draft
 
 Bind = Callable[[Draft], Binding]
@@ -77,7 +77,7 @@ class Search:
             name, space.size, space.names, query.conditions, query.objectives, entries, targets
         )
 
-    def _members(self, query: Query) -> list[Member]:
+    def _members(self, query: Query) -> list[SpaceMember]:
         """At least one, with its `expect` lines checked."""
         draft = self.space.binding.draft
         members = solve(self.space, query)
@@ -97,14 +97,14 @@ class Search:
         self.space.binding.problems += problems
         return members
 
-    def _overridden(self, member: Member) -> Member:
+    def _overridden(self, member: SpaceMember) -> SpaceMember:
         """A member is chosen by the rules' figures, and only then given the game master's."""
         binding = evolve(member.binding, problems=[], overrides=self.space.binding.overrides)
         if (outcomes := evaluate(binding)) is None:
             raise DiagnosticError(*(self._about(member, each) for each in binding.problems))
         return member._replace(binding=binding, outcomes=outcomes)
 
-    def _table(self, members: list[Member], left_out: int = 0) -> Iterator[Weapon]:
+    def _table(self, members: list[SpaceMember], left_out: int = 0) -> Iterator[Weapon]:
         space = self.space
         conditions = tuple(each.span.text for each in self.query.conditions)
         family = Family(space.binding.draft.name, space.names, left_out, conditions)
@@ -113,7 +113,7 @@ class Search:
             weapon.membership = Membership(family, member.labels) if space.axes else None
             yield weapon
 
-    def _weapon(self, member: Member, name: str) -> Weapon:
+    def _weapon(self, member: SpaceMember, name: str) -> Weapon:
         assert member.outcomes
         draft, program = self.space.binding.draft, self.space.binding.program
         rules = self.space.rules
@@ -123,7 +123,7 @@ class Search:
         weapon.targets = [_aim(member.binding, each) for each in self.query.targets]
         return weapon
 
-    def _first_of_each_problem(self, members: list[Member]) -> list[Diagnostic]:
+    def _first_of_each_problem(self, members: list[SpaceMember]) -> list[Diagnostic]:
         """One mistake gives one message, however many members it touches."""
         found: dict[object, Diagnostic] = {}
         for member in members:
@@ -134,7 +134,7 @@ class Search:
                     found.setdefault(problem.span, self._about(member, problem))
         return list(found.values())
 
-    def _about(self, member: Member, problem: Diagnostic) -> Diagnostic:
+    def _about(self, member: SpaceMember, problem: Diagnostic) -> Diagnostic:
         if not self.space.axes:
             return problem
         return evolve(problem, message=f"{problem.message}, in {self.space.title(member)}")

@@ -16,7 +16,7 @@ from vdesign.design.evaluation import scopes
 from vdesign.runtime.primitives import FAULTS
 from vdesign.runtime.program import Program, Scope
 from vdesign.searching.goals import Objective, Query, Target, denoised
-from vdesign.searching.space import Member, Space
+from vdesign.searching.space import Space, SpaceMember
 
 # Building this many members takes about as long as importing NumPy.
 FEW = 500
@@ -25,10 +25,10 @@ _BETWEEN_REPORTS = 200
 
 class Ranked(NamedTuple):
     scores: tuple[float, ...]
-    member: Member
+    member: SpaceMember
 
 
-def solve(space: Space, query: Query) -> list[Member]:
+def solve(space: Space, query: Query) -> list[SpaceMember]:
     space.announce(0)
     unranked = not (query.is_ranked or query.conditions)
     if space.size <= FEW or (unranked and space.size <= min(query.most, limits.FAMILY_ROWS)):
@@ -36,13 +36,13 @@ def solve(space: Space, query: Query) -> list[Member]:
     return by_sweeping(space, query)
 
 
-def by_building(space: Space, query: Query) -> list[Member]:
+def by_building(space: Space, query: Query) -> list[SpaceMember]:
     ranked = sorted(_fitting(query, _members(space)), key=lambda each: each.scores)
     kept = _undominated(ranked) if query.frontier else ranked
     return [each.member for each in islice(kept, query.most)]
 
 
-def by_sweeping(space: Space, query: Query) -> list[Member]:
+def by_sweeping(space: Space, query: Query) -> list[SpaceMember]:
     """The sweep leaves out what is only printed, until a nominee shows that it can break down."""
     from vdesign.searching.sweep import Sweep
 
@@ -55,7 +55,7 @@ def by_sweeping(space: Space, query: Query) -> list[Member]:
         sweep.learn(rejected)
 
 
-def _members(space: Space) -> Iterator[Member]:
+def _members(space: Space) -> Iterator[SpaceMember]:
     for number in range(space.size):
         if number % _BETWEEN_REPORTS == 0:
             space.announce(number)
@@ -63,7 +63,7 @@ def _members(space: Space) -> Iterator[Member]:
     space.announce(space.size)
 
 
-def _fitting(query: Query, members: Iterable[Member]) -> Iterator[Ranked]:
+def _fitting(query: Query, members: Iterable[SpaceMember]) -> Iterator[Ranked]:
     for member in members:
         if (scores := _rank(query, member)) is not None:
             yield Ranked(scores, member)
@@ -77,7 +77,7 @@ def _undominated(ranked: Iterable[Ranked]) -> Iterator[Ranked]:
             yield each
 
 
-def _rank(query: Query, member: Member) -> tuple[float, ...] | None:
+def _rank(query: Query, member: SpaceMember) -> tuple[float, ...] | None:
     """A member's scores, or None if it is out of the running."""
     if member.outcomes is None:
         return None

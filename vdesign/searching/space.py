@@ -27,7 +27,7 @@ from vdesign.runtime.program import Outcome
 from vdesign.syntax.designs import Line
 
 
-class Member(NamedTuple):
+class SpaceMember(NamedTuple):
     number: int
     labels: tuple[str, ...]
     binding: Binding  # with its problems, if it has any
@@ -74,7 +74,7 @@ class Space:
     def names(self) -> tuple[str, ...]:
         return tuple(axis.input.name for axis in self.axes)
 
-    def title(self, member: Member) -> str:
+    def title(self, member: SpaceMember) -> str:
         values = ", ".join(map(" ".join, zip(self.names, member.labels, strict=True)))
         return f"{self.binding.draft.name} ({values})" if values else self.binding.draft.name
 
@@ -82,7 +82,7 @@ class Space:
         if self.progress:
             self.progress(self.binding.draft.name, tried, self.size)
 
-    def member(self, number: int) -> Member:
+    def member(self, number: int) -> SpaceMember:
         whole = self.binding
         settings, lines, fields = dict(whole.settings), dict(whole.lines), list(whole.draft.fields)
         positions = [number // s % n for s, n in zip(self.strides, self.shape, strict=True)]
@@ -99,7 +99,7 @@ class Space:
             # An inherited input that does not apply is dropped, which makes all its values alike.
             if name not in settings:
                 labels[place], outcomes = "default", None if positions[place] else outcomes
-        return Member(number, tuple(labels), binding, outcomes)
+        return SpaceMember(number, tuple(labels), binding, outcomes)
 
     def _pick(self, axis: Axis, position: int) -> _Picked:
         input_ = axis.input

@@ -24,11 +24,11 @@ from vdesign.runtime.program import WORDED, Program, Scope
 from vdesign.searching import blocks, columns
 from vdesign.searching.blocks import Block, Factor, factors_of, fixed_columns, size_of
 from vdesign.searching.columns import ALWAYS, NEVER, Array, Column, both, either, settled
-from vdesign.searching.evaluator import Evaluator, rules_of
+from vdesign.searching.evaluator import ColumnEvaluator, rules_of
 from vdesign.searching.goals import Query, Target, average_of, denoised
 from vdesign.searching.leaders import Leaders
 from vdesign.searching.planning import Dependence, Dependences, Filter, narrowed
-from vdesign.searching.space import Member, Space
+from vdesign.searching.space import Space, SpaceMember
 
 _LONGEST_FRONTIER = 100 * limits.FAMILY_ROWS
 _WORDS = 16  # how many times longer it takes to compare words than numbers
@@ -42,7 +42,7 @@ class Sweep:
         binding = space.binding
         program = self._program = binding.program
         self._rules = rules_of(space.rules, program.kind)
-        self._evaluator = Evaluator(self._rules, program.lines and program.lines.name)
+        self._evaluator = ColumnEvaluator(self._rules, program.lines and program.lines.name)
         self._given: dict[str, list[Column]] = {
             name: fixed_columns(setting.value)
             for name, setting in binding.settings.items()
@@ -145,14 +145,14 @@ class Sweep:
     def _is_within(self, target: Target, radius: float) -> Array:
         return self._distance(target) <= radius * (1 + NOISE)
 
-    def learn(self, rejected: list[Member]) -> None:
+    def learn(self, rejected: list[SpaceMember]) -> None:
         """From now on, watch whatever broke down in these."""
         for member in rejected:
             broken = dict.fromkeys(self._breakdowns(member))
             self._refused += [] if broken else [member.number]
             self._fragile |= broken
 
-    def _breakdowns(self, member: Member) -> Iterator[ir.Node]:
+    def _breakdowns(self, member: SpaceMember) -> Iterator[ir.Node]:
         program = self._program
         warnings = [check for check in program.checks if check.severity == "warning"]
         for scope in scopes(program, member.binding.settings):

@@ -17,7 +17,7 @@ from vdesign.runtime.values import Rate
 from vdesign.searching import columns
 from vdesign.searching.candidates import corners
 from vdesign.searching.columns import NEVER, Array, Coded, Column, both, either
-from vdesign.searching.evaluator import Evaluator
+from vdesign.searching.evaluator import ColumnEvaluator
 from vdesign.searching.goals import average_of
 
 # Penalties. A figure is rough if it is right as far as it is typed, but a sheet has more digits.
@@ -41,7 +41,7 @@ class CheckTrial:
     def definitions(self) -> list[Key]:
         return [self.fails]
 
-    def penalties(self, evaluator: Evaluator) -> Outlook:
+    def penalties(self, evaluator: ColumnEvaluator) -> Outlook:
         fails = evaluator.value(self.fails, self.line)
         return _charged(_outlook(~either(columns.truth(fails), fails.fault)), ILLEGAL)
 
@@ -68,7 +68,7 @@ class FigureTrial:
             return 100
         return 10 if form.sort in WORDED else 3
 
-    def penalties(self, evaluator: Evaluator) -> Outlook:
+    def penalties(self, evaluator: ColumnEvaluator) -> Outlook:
         condition = self.condition
         value, *rounded = (evaluator.value(each, self.line) for each in self.definitions)
         loose = printed = _meeting(condition, value)
@@ -90,7 +90,7 @@ class AverageTrial(FigureTrial):
     def selectivity(self) -> float:
         return 15
 
-    def penalties(self, evaluator: Evaluator) -> Outlook:
+    def penalties(self, evaluator: ColumnEvaluator) -> Outlook:
         value = evaluator.value(self.condition.definition, self.line)
         return _charged(_meeting(self.condition, value), MISSED)
 
@@ -109,7 +109,7 @@ class WordingTrial(FigureTrial):
     def selectivity(self) -> float:
         return 0.1  # Making the words of many rows is slow.
 
-    def penalties(self, evaluator: Evaluator) -> Outlook:
+    def penalties(self, evaluator: ColumnEvaluator) -> Outlook:
         words, average = (evaluator.value(each, self.line) for each in self.definitions)
         charged = ~_holds(self.average, average)
         throughout = corners(_holds(self.condition, words)).all(0)
