@@ -25,7 +25,7 @@ gun "Rifle" {{
   tl: 7; bore: 7.62 mm; technology: rifled; action: light automatic; tags: issue
   gm_notes: "Jams on a plugh."  # Xyzzy agents carry it
 }}
-gun "Carbine" like "Rifle" {{ barrel: short; tags: surplus }}
+gun "Carbine" like "Rifle" {{ barrel: short; tags: surplus; description: "The GM only lends it." }}
 gun "Xyzzy prototype" like "Rifle" {{ gm_only: yes; tags: plot; gm_notes: plugh again }}
 gun "Xyzzy copy" like "Xyzzy prototype" {{ barrel: long }}
 gun "Xyzzy family" like "Xyzzy copy" {{ bore: 5 mm or 6 mm }}
@@ -38,6 +38,7 @@ missile "Xyzzy warned" like "Xyzzy rocket" {{ guidance: wire guided }}
 launcher "Tube" {{ tl: 7; action: muzzleloader; missile: "Rocket" }}
 launcher "Tubes" {{ tl: 7; action: muzzleloader; missile: any }}
 launcher "Xyzzy tube" {{ tl: 7; action: muzzleloader; missile: "Xyzzy rocket"; gm_only: no }}
+launcher "Xyzzy bare" {{ tl: 7; action: muzzleloader; missile: Rocket or Xyzzy rocket }}
 launcher "Xyzzy either" {{ tl: 7; action: muzzleloader; missile: "Rocket" or "Xyzzy rocket" }}
 loadout "Jeep" {{ tl: 7; gm_notes: "plugh, a vehicle"; weapon "Rifle" {{ count: 2 }} }}
 loadout "Xyzzy jeep" {{ tl: 7; weapon "Xyzzy copy" {{ count: 2 }} }}
@@ -100,6 +101,7 @@ def test_versus_lists_no_secret(folder, format_):
 def test_a_site_has_no_secret(folder, write, tmp_path_factory, monkeypatch):
     monkeypatch.setattr(site, "runtime", lambda announce: Runtime({}, {}, {}))  # less Pyodide
     write("xyzzy.wpn", gun("gm_only: yes"))
+    write("copy.wpn", 'import "armory.wpn"\ngun "Issued" like "Xyzzy copy" { gm_only: no }')
     output = tmp_path_factory.mktemp("out") / "site"
     assert vdesign.lock(folder).ok
 
@@ -109,7 +111,7 @@ def test_a_site_has_no_secret(folder, write, tmp_path_factory, monkeypatch):
     for path in output.rglob("*.zip"):
         with ZipFile(path) as archive:
             contents |= {name: archive.read(name) for name in archive.namelist()}
-    assert b"Carbine" in contents[str(output / "index.html")]
+    assert all(name in contents[str(output / "index.html")] for name in (b"Carbine", b"Issued"))
     assert [name for name, data in contents.items() if leaks(name.encode() + data)] == []
 
 
@@ -128,7 +130,7 @@ def test_the_commands(folder, run, write):
     ):
         done = run(*command)
         assert not leaks((done.stdout + done.stderr).encode()), command
-    assert run("build", ".").stderr == "Left out 11 gm_only designs, which --gm includes.\n"
+    assert run("build", ".").stderr == "Left out 12 gm_only designs, which --gm includes.\n"
     assert "GM only" in run("build", ".", "--gm", "--only", "Xyzzy copy").stdout
     assert "Xyzzy" in run("explain", "armory.wpn", "prototype", "weight", "--gm").stdout
     assert "Xyzzy" in run("search", "armory.wpn", "--gm").stdout
@@ -228,12 +230,13 @@ def test_a_name_that_looks_like_a_note_is_still_quoted():
     assert "`tl`" in problem.message
 
 
-def test_without_tag_reaches_through_a_launcher_and_refuses_a_slip(folder):
+def test_without_tag_reaches_through_other_designs_and_refuses_a_slip(folder):
     def printed(*tags):
         return {each.draft.name for each in export(folder, without_tags=tags).result.designs}
 
     assert PUBLIC - printed("Surplus", "heavy") == {"Carbine", "Rocket", "Tube", "Tubes"}
     assert printed("plot") == PUBLIC
+    assert "Jeep" not in printed("issue")
     with pytest.raises(vdesign.UsageError, match="did you mean `surplus`"):
         printed("surplas")
 
@@ -241,7 +244,7 @@ def test_without_tag_reaches_through_a_launcher_and_refuses_a_slip(folder):
 def test_published_source_has_no_secret_and_builds_the_same(folder):
     catalog = api.load([folder], api.Overrides())
     before = [each.lines for each in catalog.build().designs]
-    secret = secret_drafts(catalog.loader.modules.values())
+    secret = secret_drafts(catalog.loader.modules.values(), as_text=True)
 
     for module in catalog.roots:
         text = players_text(module, secret)
@@ -249,3 +252,11 @@ def test_published_source_has_no_secret_and_builds_the_same(folder):
         (folder / module.file.source.path).write_text(text, encoding="utf-8")
 
     assert [each.lines for each in vdesign.build(folder).designs] == before
+
+
+def test_a_column_of_notes_hides_no_row_of_a_table_that_is_imported(write):
+    table = write("a.csv", "Name,GM notes,TL,Bore,Action\nOld,Jams,7,9 mm,brechlodr??\n")
+
+    problems = vdesign.import_designs(table, kind="gun").diagnostics
+
+    assert "9 mm,brechlodr" in render_diagnostics(problems)

@@ -103,7 +103,8 @@ def select(
 
 def _all_tags(design: Design) -> list[str]:
     """A sheet prints the designs that it names, so their tags count too."""
-    return [*design.tags, *(tag for part in design.references.values() for tag in _all_tags(part))]
+    parts = (*design.references.values(), *design.entries)
+    return [*design.tags, *(tag for part in parts for tag in _all_tags(part))]
 
 
 def _names(design: Design) -> list[str]:

@@ -49,8 +49,9 @@ def publish(
     if not result.ok:
         return result
     house = catalog.loader.open(rules) if rules else None
-    places = _places(catalog, path, house)
-    secret = secret_drafts(catalog.loader.modules.values())
+    secret = secret_drafts(catalog.loader.modules.values(), as_text=True)
+    wanted = [each for each in catalog.roots if not secret.issuperset(each.file.drafts)]
+    places = _places([*wanted, *filter(None, [house])], path)
     # Pictures are on the pages. A browser's Python has no library to read them.
     sources = {
         place: players_text(module, secret, [IMAGE]).encode(errors="replace")
@@ -81,13 +82,10 @@ def _house_file(path: Path, catalog: Catalog) -> str | None:
     return None
 
 
-def _places(catalog: Catalog, path: Path, house: Module | None) -> dict[Module, str]:
-    """The files that players need, each with its path from the folder that holds them all."""
-    secret = secret_drafts(catalog.loader.modules.values())
-    wanted = [each for each in catalog.roots if not secret.issuperset(each.file.drafts)]
-    modules = dict.fromkeys(wanted + [house] * bool(house))
-    modules |= dict.fromkeys(seen for each in list(modules) if each for seen in each.visible)
-    paths = {each: Path(each.file.source.path).absolute() for each in modules if each}
+def _places(wanted: list[Module], path: Path) -> dict[Module, str]:
+    """Some files and all that they import, each with its path from the folder that holds them."""
+    modules = dict.fromkeys([*wanted, *(seen for each in wanted for seen in each.visible)])
+    paths = {each: Path(each.file.source.path).absolute() for each in modules}
     folders = [path.absolute()] * path.is_dir() + [each.parent for each in paths.values()]
     try:
         top = os.path.commonpath(list(map(os.path.normpath, folders or [path.absolute().parent])))

@@ -18,13 +18,14 @@ from attrs import evolve
 from vdesign.base.diagnostics import Diagnostic
 from vdesign.base.names import key, title_key
 from vdesign.catalog.modules import Loader, Module
-from vdesign.design.settings import GM_NOTES, GM_ONLY
+from vdesign.design.settings import DESCRIPTION, GM_NOTES, GM_ONLY
 from vdesign.syntax.designs import Draft, Line
 from vdesign.syntax.parsers import unquote
 from vdesign.syntax.secrets import touches_note
 from vdesign.syntax.values import parse_text
 
 _MARK = re.compile(r"\bgm[ ._-]?+o\w*+[^\S\n]*+[:=]?+[^\S\n]*+(\w*)", re.IGNORECASE)
+_OR = re.compile(r"\bor\b", re.IGNORECASE)
 _COMMENT = re.compile("#.*")
 _STRING = re.compile(r"""["“”„](?:[^"“”\\\n]++|\\.)*+["“”]""")
 
@@ -68,8 +69,11 @@ def for_players(problems: list[Diagnostic], loader: Loader) -> list[Diagnostic]:
     return shown + [Diagnostic("gm-only-error", message, None, hint)] * bool(failures)
 
 
-def secret_drafts(modules: Iterable[Module]) -> set[Draft]:
-    """Those that are marked `gm_only`, are `like` such a design, or name one."""
+def secret_drafts(modules: Iterable[Module], as_text: bool = False) -> set[Draft]:
+    """Those that are marked `gm_only`, are `like` such a design, or name one.
+
+    A copy that says `gm_only: no` is public, but not `as_text`, which names its model.
+    """
     modules = list(modules)
     if not any(_MARK.search(module.file.source.text) for module in modules):
         return set()
@@ -80,7 +84,7 @@ def secret_drafts(modules: Iterable[Module]) -> set[Draft]:
             marks = {key(mark) for mark in _MARK.findall(_text(draft))}
             if marks - {"no", "false"}:
                 secret.append(draft)
-            for name in _names_in(draft, inherits=not marks):
+            for name in _names_in(draft, inherits=as_text or not marks):
                 # A profile may have the name of its design, which hides it from `named`.
                 for each in (module, *module.imports) if module.game else (module,):
                     for other in each.named(name):
@@ -110,12 +114,17 @@ def players_text(module: Module, secret: set[Draft], left_out: Iterable[str] = (
 def _names_in(draft: Draft, inherits: bool) -> Iterator[str]:
     if draft.like and inherits:
         yield unquote(draft.like.text)
-    yield from (parse_text(line.value) for line in draft.fields)
+    for line in draft.fields:
+        yield from (parse_text(line.value), *map(str.strip, _OR.split(line.value.text)))
     yield from map(unquote, _STRING.findall(draft.source.text, draft.body_start, _end(draft)))
 
 
 def _text(draft: Draft) -> str:
-    return "\n".join(line.text for line in _lines(draft))
+    """Its lines, less prose that is wholly in quotes and so can mark nothing."""
+    prose = (line for line in draft.fields if key(line.name.text) == DESCRIPTION)
+    quoted = {line.start for line in prose if _STRING.fullmatch(line.value.text)}
+    lines = (line for line in _lines(draft) if line.start not in quoted or "_" in line.text)
+    return "\n".join(line.text for line in lines)
 
 
 def _lines(draft: Draft) -> Iterator[Line]:

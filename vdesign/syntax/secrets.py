@@ -13,6 +13,8 @@ from functools import lru_cache
 from vdesign.base.source import Source, Span
 
 _HIDDEN = "•"
+# Only `import` reads these, and it prints their notes. A heading would pass for the start of one.
+_TABLES = (".csv", ".tsv", ".xlsx", ".ods")
 _NAME = r"\b(?:gm|game[ _-]?master)(?:['’]?s)?[ ._-]?(?:n[a-z]{1,6}|secrets?|comments?)?"
 _NEXT_LINE = r"[^\S\n]*+(?:[^\W\d][\w -]*+:|(?:expect|where|near|override|m..imi[sz]e)\b|[}#])"
 # Text runs on over `;` and line breaks until what follows looks like another line of the design.
@@ -25,6 +27,8 @@ _NOTE = re.compile(rf"{_NAME}(?:{_SEPARATOR})[^\S\n]*+({_QUOTED}|{_RUN})", re.IG
 
 @lru_cache(maxsize=16)
 def _notes(source: Source) -> list[tuple[int, int]]:
+    if source.path.lower().endswith(_TABLES):
+        return []
     return [note.span(1) for note in _NOTE.finditer(source.text) if note[1]]
 
 
@@ -37,8 +41,8 @@ def touches_note(span: Span) -> bool:
 @lru_cache(maxsize=16)
 def quotable(source: Source) -> str:
     """The text with each character of each note hidden, so that every offset holds."""
-
-    def hide(note: re.Match[str]) -> str:
-        return note[0][: note.start(1) - note.start()] + re.sub(r".", _HIDDEN, note[1])
-
-    return _NOTE.sub(hide, source.text)
+    text, done, pieces = source.text, 0, []
+    for start, end in _notes(source):
+        pieces += text[done:start], re.sub(r".", _HIDDEN, text[start:end])
+        done = end
+    return "".join(pieces) + text[done:]
