@@ -23,6 +23,7 @@ HOUSE = """rulebook campaign extends lloyd {
   }
 }
 """
+STRICTER = "rulebook stricter extends campaign {}\n"
 HEADER = 'import "rules.wpn"\nrulebook campaign\n'
 CANNON = gun(bore="30 mm")
 WARNED = 'with w\npatch w { add gun { warn odd: "odd" when tl = 7 } }\n' + gun()
@@ -272,9 +273,22 @@ def test_a_campaign_that_names_a_game_still_holds_its_guns(write, tmp_path):
         ({"rules.wpn": HOUSE + "part bans {}"}, ["no-effect"]),
         ({"rules.wpn": f'import "b.wpn"\n{HOUSE}', "b.wpn": "patch bans {}"}, ["no-effect"]),
         ({"rules.wpn": f"without bans\n{HOUSE}patch bans {{}}"}, []),
+        ({"rules.wpn": HOUSE + STRICTER}, ["no-effect"]),
+        ({"rules.wpn": f"rulebook stricter\n{HOUSE}{STRICTER}"}, []),
+        (
+            {
+                "rules.wpn": HOUSE + STRICTER,
+                "b.wpn": HEADER.replace("campaign", "stricter") + gun(),
+            },
+            [],
+        ),
+        (
+            {"rules.wpn": f'import "b.wpn"\n{HOUSE}', "b.wpn": "rulebook b extends ve2 {}"},
+            ["no-effect"],
+        ),
     ],
 )
-def test_a_patch_or_part_that_nothing_uses_is_reported(write, tmp_path, files, expected, enforce):
+def test_rules_that_nothing_uses_are_reported(write, tmp_path, files, expected, enforce):
     for name, text in {**files, "a.wpn": HEADER + gun()}.items():
         write(name, text)
 
@@ -289,3 +303,10 @@ def test_rules_that_no_design_imports_are_reported(write, tmp_path):
 
     assert codes(vdesign.check(tmp_path)) == ["no-effect"]
     assert codes(vdesign.check(rules.parent)) == []
+
+
+def test_a_shipped_rulebook_named_beside_the_campaigns_lifts_no_ban(write, tmp_path):
+    rules = write("rules.wpn", f"rulebook lloyd\n{HOUSE}")
+    player = write("a.wpn", "rulebook lloyd\n" + CANNON)
+
+    assert codes(vdesign.check(player, enforce=rules)) == ["not-campaign-rules"]

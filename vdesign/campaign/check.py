@@ -33,7 +33,7 @@ def check(catalog: Catalog, enforce: str | None, lock: bool, locked: bool) -> Re
             loader.is_sound(campaign)
             catalog.report(problems := [*evasions(loader, campaign), *overrides(catalog, enforce)])
             failed |= {(each.file, None) for each in problems}
-    catalog.report(unused_rules(loader, campaign))
+    catalog.report(unused_rules(catalog, campaign))
     places = locks_over(catalog) if lock else {}
     for path, modules in places.items():
         from vdesign.campaign.lockfile import open_lock  # cattrs is slow to import.

@@ -11,7 +11,7 @@ from vdesign.base.diagnostics import Diagnostic, error_at
 from vdesign.base.names import excerpt, key, listing
 from vdesign.base.source import Span
 from vdesign.catalog.catalog import Catalog
-from vdesign.catalog.modules import Loader, Module
+from vdesign.catalog.modules import GAMES, Loader, Module
 from vdesign.design.clauses import clauses
 from vdesign.design.settings import OVERRIDE
 from vdesign.syntax.files import phrase_span, spoken, switches_of
@@ -50,6 +50,10 @@ def overrides(catalog: Catalog, home: str) -> Iterator[Diagnostic]:
 def _rulebooks(campaign: Module) -> list[str]:
     """Those that the campaign's file defines or names, and the games of the files it imports."""
     named = [] if campaign.file.drafts else list(map(spoken, campaign.file.choices))
+    if campaign.rulebook_names:  # A `rulebook lloyd`, pasted with a recipe, must not lift its bans.
+        house = (name for each in campaign.house for name in each.rulebook_names)
+        allowed = set(map(key, (*GAMES, *house)))
+        named = [name for name in named if key(name) in allowed]
     games = filter(None, (each.game for each in campaign.visible))
     return list(dict.fromkeys([*campaign.rulebook_names, *named, *games]))
 
@@ -73,8 +77,9 @@ def _departures(module: Module, names: list[str], home: str) -> Iterator[tuple[s
         yield message, name, f"the campaign's rules belong in {home}"
 
 
-def unused_rules(loader: Loader, campaign: Module | None) -> Iterator[Diagnostic]:
-    """Files, patches and parts that hold for no design. It takes a whole folder to tell."""
+def unused_rules(catalog: Catalog, campaign: Module | None) -> Iterator[Diagnostic]:
+    """Files, rulebooks, patches and parts that hold for no design. It takes a folder to tell."""
+    loader = catalog.loader
     modules = list(loader.modules.values())
     designing = [each for each in modules if each.file.drafts]
     is_whole = loader.folders and designing and not any(each.lost_rules for each in modules)
@@ -97,6 +102,15 @@ def unused_rules(loader: Loader, campaign: Module | None) -> Iterator[Diagnostic
         for line in definition.find_data("use")
         for name in line.find_data("phrase")
     }
+    followed = {key(each.rulebook_name) for each in designing}
+    for module in seen:
+        books = (each for each in module.file.definitions if each.data == "rulebook")
+        bases = (phrase_span(module.file.source, b.children[1]) for b in books if b.children[1])
+        followed |= {key(name.text) for name in (*bases, *module.file.choices)}
+    if campaign and len(campaign.rulebook_names) == 1:  # Designs that do not follow it are errors.
+        followed.add(key(campaign.rulebook_names[0]))
+    # The followers of a rulebook from outside the folder may be outside it too.
+    inside = set(catalog.roots if is_whole else ())
     for module in seen if campaign else modules:
         for definition in module.file.definitions[: None if module in seen else 1]:
             span = phrase_span(module.file.source, definition.children[0])
@@ -108,6 +122,11 @@ def unused_rules(loader: Loader, campaign: Module | None) -> Iterator[Diagnostic
                 hint = f"write `with {name}` in the rulebook, or `without {name}` to keep it off"
             elif definition.data == "part" and key(span.text) not in used:
                 message, hint = f"no kind uses the part {name}", f"add a line `use {name}` to one"
+            elif definition.data == "rulebook" and module in inside and key(name) not in followed:
+                message = f"no design follows the rulebook {name}"
+                hint = (
+                    f"write `rulebook {name}` in the files that should or, to keep it, in this one"
+                )
             else:
                 continue
             yield Diagnostic("no-effect", message, span, hint, "warning")
