@@ -7,12 +7,15 @@ import json
 import os
 import shutil
 import unicodedata
+from functools import partialmethod
 from pathlib import Path
 
 import pytest
+from PIL import Image
 from support import gun
 
 import vdesign
+from vdesign.design import pictures
 
 posix = pytest.mark.skipif(os.name == "nt", reason="needs symbolic links")
 
@@ -64,6 +67,7 @@ def drifted(folder):
         (gun(bore="10 mm"), "tl: 7", "tl: 7; override weight = 7.5 lb", "weight"),
         (gun(bore="10 mm"), "tl: 7", "tl: 7; override damage_dice = 7.5", "damage_dice"),
         (LAUNCHER, '"A"', '"B"', "missile"),
+        (gun("near weight = 5 lb", barrel="any"), "5 lb", "5.1 lb", "near weight"),
     ],
 )
 def test_all_that_a_sheet_says_is_locked(write, design, old, new, name):
@@ -83,6 +87,28 @@ def test_a_launchers_missile_is_locked_wherever_it_is(write):
     edit(missiles, "600 yd/s", "500 yd/s")
 
     assert "missile.speed" in drifted(path.parent)
+
+
+def test_a_loadouts_weapons_are_locked_wherever_they_are(write):
+    guns, twice = write("guns.wpn", gun()), LOADOUT.replace("7;", '7; weapon "Test" {};')
+    path = write("vehicles/a.wpn", f'import "../guns.wpn"\n{twice}')
+    vdesign.lock(path.parent)
+
+    edit(guns, "tl: 7", "tl: 7; override damage = 9d")
+
+    assert drifted(path.parent) == {"weapon 1.design.damage"}
+
+
+def test_a_picture_is_not_drift_where_libraries_encode_it_otherwise(write, tmp_path, monkeypatch):
+    Image.effect_noise((40, 20), 50).save(tmp_path / "a.png")
+    write("a.wpn", gun('image: "a.png"'))
+    (before,) = vdesign.lock(tmp_path).designs
+
+    pictures._prepared.cache_clear()
+    monkeypatch.setattr(Image.Image, "save", partialmethod(Image.Image.save, compress_level=0))
+
+    assert vdesign.build(tmp_path).designs[0].picture.data != before.picture.data
+    assert drifted(tmp_path) == set()
 
 
 def test_what_the_sheet_does_not_show_is_not_drift(write, tmp_path):

@@ -1,6 +1,7 @@
 """`image`: only real pictures, from beside the file that names them, and nothing that runs."""
 
 import json
+from base64 import b64decode, b64encode
 from io import BytesIO
 
 import pytest
@@ -180,3 +181,29 @@ def test_every_pdf_layout_embeds_it(armory, layout):
 def test_a_drawing_with_no_size_is_refused_before_it_breaks_a_pdf(armory, attributes):
     result = export(armory(svg(attributes=attributes), "a.svg"), format="pdf").result
     assert [each.code for each in result.diagnostics] == ["bad-image"]
+
+
+def embedding(data):
+    return svg(f'<image href="data:image/png;base64,{b64encode(data).decode()}"/>')
+
+
+def test_a_bitmap_within_a_drawing_is_held_to_the_same_rules(armory, monkeypatch):
+    photograph = bitmap("JPEG", comment=b"taken at home")
+    drawing = picture(armory(embedding(photograph))).data
+    inner = b64decode(drawing.partition(b"base64,")[2].partition(b'"')[0])
+    assert Image.open(BytesIO(inner)).size == (40, 20) and b"at home" not in inner
+
+    assert "damaged" in refusal(armory(embedding(svg())))
+    assert "another file" in refusal(armory(svg('<image href="#/../b.png"/>')))
+    monkeypatch.setattr(limits, "PICTURE_PIXELS", 99)
+    assert "pixels" in refusal(armory(embedding(bitmap(size=(10, 10)))))
+
+
+@pytest.mark.slow
+def test_output_replaces_no_picture_and_no_text_is_named_pdf(armory, run):
+    path = armory(svg(), "a.svg")
+
+    for name in ("a.svg", "a.pdf"):
+        assert run("build", path, "--format", "html", "-o", path.parent / name).returncode == 2
+
+    assert (path.parent / "a.svg").read_bytes() == svg() and not (path.parent / "a.pdf").exists()

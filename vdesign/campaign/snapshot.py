@@ -8,15 +8,14 @@ from __future__ import annotations
 from collections.abc import Callable, Container, Iterator, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
-from zlib import crc32
 
 from attrs import Factory, define, evolve, field
 
 from vdesign.base.figures import exact, precise, rounded, with_unit
 from vdesign.base.names import key
 from vdesign.base.tables import EMPTY, ESTIMATE, OVERRIDDEN
-from vdesign.design.results import SUMMARY, Design, Weapon
-from vdesign.design.settings import DESCRIPTION, GM_ONLY, IMAGE, TAGS, Picture
+from vdesign.design.results import SUMMARY, Design, Weapon, public
+from vdesign.design.settings import DESCRIPTION, GM_ONLY, IMAGE, TAGS
 from vdesign.runtime.program import Program
 from vdesign.runtime.values import Quantity, pieces
 
@@ -87,7 +86,8 @@ class Change(NamedTuple):
         return f"{self.stat} ({self.ammo})" if self.ammo else self.stat
 
 
-def snapshot_of(design: Design) -> Snapshot:
+def snapshot_of(design: Design, held: Container[Design] = ()) -> Snapshot:
+    """Many entries may name one design. It is a part of the first, and `held` for the others."""
     snapshot = Snapshot(design.kind)
     units = _input_units(design.program) if isinstance(design, Weapon) else {}
     given = set(map(key, design.settings))
@@ -99,9 +99,12 @@ def snapshot_of(design: Design) -> Snapshot:
         DESCRIPTION: design.description,
         TAGS: sorted(design.tags),
         GM_ONLY: design.gm_only,
-        IMAGE: design.picture and _fingerprint(design.picture),
+        IMAGE: design.picture and f"{design.picture.path} ({design.picture.checksum:08x})",
     }
     snapshot.inputs |= {name: _from_json(value) for name, value in common.items() if value}
+    for of, ammo, target, _ in design.targets:
+        name = f"near {of.name} for {ammo}" if ammo else f"near {of.name}"
+        snapshot.inputs[name] = _from_json(public(of.form, target), of.form.unit)
     if isinstance(design, Weapon):
         snapshot.headings = _headings(design.program)
         snapshot.stats, *others = lines = list(_weapon_lines(design))
@@ -113,17 +116,14 @@ def snapshot_of(design: Design) -> Snapshot:
         }
     else:
         snapshot.stats = dict(_data(design))
-    snapshot.parts = {name: snapshot_of(part) for name, part in design.references.items()}
-    for number, entry in enumerate(design.entries, 1):
-        part = snapshot.parts[f"{entry.kind} {number}"] = snapshot_of(entry)
-        part.parts = {}  # A loadout's sheet has its weapons' totals, and not their own sheets.
+    named = design.references.items()
+    snapshot.parts = {name: snapshot_of(part) for name, part in named if part not in held}
+    if design.entries:
+        earlier: set[Design] = set()
+        for number, entry in enumerate(design.entries, 1):
+            snapshot.parts[f"{entry.kind} {number}"] = snapshot_of(entry, earlier)
+            earlier.update(entry.references.values())
     return snapshot
-
-
-def _fingerprint(picture: Picture) -> str:
-    """Git on Windows changes the line ends of an SVG file."""
-    data = picture.data.replace(b"\r", b"")
-    return f"{picture.path} ({crc32(data):08x})"
 
 
 def _weapon_lines(weapon: Weapon) -> Iterator[Data]:

@@ -108,5 +108,6 @@ def deliver(
     if not output:
         sys.stdout.buffer.write(data)
     elif result.ok:
-        save(output, data, [*result.files, *inputs])
+        pictures = {each.picture.file for each in result.designs if each.picture}
+        save(output, data, [*result.files, *pictures, *inputs])
     sys.exit(0 if result.ok else 1)

@@ -9,18 +9,21 @@ from __future__ import annotations
 import posixpath
 import re
 import warnings
+from base64 import b64decode
 from functools import lru_cache
 from io import BytesIO
 from pathlib import PurePath, PureWindowsPath
+from urllib.parse import unquote
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
+from zlib import crc32
 
 from vdesign.base import limits
 from vdesign.base.diagnostics import DiagnosticError, error_at
 from vdesign.base.host import Host
 from vdesign.base.names import excerpt
 from vdesign.base.source import Span
-from vdesign.design.settings import Picture
+from vdesign.design.settings import Picture, data_uri
 
 _SUFFIXES = (".png", ".jpg", ".jpeg", ".svg")
 _LONGEST_SIDE = 1200  # pixels: 300 to the inch at the largest size printed
@@ -52,7 +55,8 @@ def read_picture(host: Host, written: str, span: Span) -> Picture:
             and (real := PurePath(host.identity(str(folder / relative)))).is_relative_to(folder)
         ):
             raise _Unfit("a picture must be in or under the folder of the file that names it")
-        return Picture(relative, *_prepared(host.read_bytes(str(real), limits.PICTURE_BYTES)))
+        data = host.read_bytes(str(real), limits.PICTURE_BYTES)
+        return Picture(relative, str(real), *_prepared(data))
     except _Unfit as error:
         code, why = "bad-image", str(error)
     except DiagnosticError as error:
@@ -61,9 +65,11 @@ def read_picture(host: Host, written: str, span: Span) -> Picture:
 
 
 @lru_cache(maxsize=16)  # An editor builds the same design at every keystroke.
-def _prepared(data: bytes) -> tuple[str, bytes]:
-    """The media type and content. The bytes decide which it is, as names often lie."""
-    return _bitmap(data) if data.startswith((b"\x89PNG", b"\xff\xd8")) else _drawing(data)
+def _prepared(data: bytes) -> tuple[int, str, bytes]:
+    """The checksum, media type and content. The bytes decide which it is, as names often lie."""
+    if data.startswith((b"\x89PNG", b"\xff\xd8")):
+        return crc32(data), *_bitmap(data)
+    return crc32(data.replace(b"\r", b"")), *_drawing(data)  # Git on Windows changes line ends.
 
 
 def _bitmap(data: bytes) -> tuple[str, bytes]:
@@ -121,9 +127,9 @@ def _inert(element: Element, depth: int) -> Element:
         if attribute in ("href", f"{{{_XLINK}}}href"):
             if name == "a":
                 continue
-            if not (value.startswith("#") or (name == "image" and _BITMAP.match(value))):
+            if not (_BITMAP.match(value) if name == "image" else value.startswith("#")):
                 raise _Unfit("it refers to another file")
-            copy.set("href", value)
+            copy.set("href", _embedded(value) if name == "image" else value)
         elif not attribute.startswith(("{", "data-", "aria-")):
             copy.set(attribute, value)
     styles = [*copy.attrib.values(), "".join(element.itertext()) if name == "style" else ""]
@@ -135,6 +141,15 @@ def _inert(element: Element, depth: int) -> Element:
         if space == f"{{{_SVG}" and inner not in _NOT_DRAWN:
             copy.append(_inert(child, depth + 1))
     return copy
+
+
+def _embedded(uri: str) -> str:
+    """A bitmap within a drawing is held to the same rules as one in a file of its own."""
+    try:
+        media_type, data = _bitmap(b64decode(unquote(uri.partition(",")[2])))
+    except ValueError:
+        raise _Unfit("it is damaged") from None
+    return data_uri(media_type, data)
 
 
 def _size(

@@ -50,12 +50,18 @@ class Override(NamedTuple):
 
 class Picture(NamedTuple):
     path: str  # as the design gives it
+    file: str
+    checksum: int  # of the file, since `data` varies with the libraries that encode it
     media_type: str
     data: bytes
 
     @property
     def uri(self) -> str:
-        return f"data:{self.media_type};base64,{b64encode(self.data).decode()}"
+        return data_uri(self.media_type, self.data)
+
+
+def data_uri(media_type: str, data: bytes) -> str:
+    return f"data:{media_type};base64,{b64encode(data).decode()}"
 
 
 def read_common(line: Line) -> Setting | None:

@@ -146,8 +146,9 @@ def suffix_of(format_: str) -> str:
 def format_for(report: str, chosen: str | None, output: PurePath | None = None) -> str:
     """The format that was chosen, or else that of the output's suffix, or else text."""
     suffix = output.suffix.lower() if output else ""
-    if chosen == TEMPLATE and SUFFIXES.get(suffix) == "pdf":
-        raise UsageError(f"a template makes text, so {output} would be no PDF")
+    if SUFFIXES.get(suffix) == "pdf" and chosen not in (None, "pdf"):
+        maker = "a template" if chosen == TEMPLATE else f"--format {chosen}"
+        raise UsageError(f"{maker} makes text, so {output} would be no PDF")
     if chosen or not suffix:
         return chosen or "text"
     known = {suffix: name for suffix, name in SUFFIXES.items() if name in WRITERS[report]}
