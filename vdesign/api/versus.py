@@ -12,7 +12,7 @@ from vdesign.base.diagnostics import DiagnosticError, UsageError
 from vdesign.base.names import did_you_mean, key
 from vdesign.base.source import Source, Span
 from vdesign.compiler import units
-from vdesign.design.measures import read_amount
+from vdesign.design.measures import in_unit, written_amount
 from vdesign.design.results import Result
 from vdesign.runtime.program import Form
 from vdesign.targets.ranking import ORDERS as ORDERS
@@ -65,7 +65,8 @@ def _yards(distance: str) -> float:
     assert yard
     try:
         value = Span(Source("--range", text), 0, len(text))
-        return read_amount(value, Form("number", units.measure(yard)), ("--range",)).number
+        form = Form("number", units.measure(yard))
+        return in_unit(written_amount(value, form), form, ("--range",)).number
     except DiagnosticError as error:
         problem = error.diagnostics[0]
         raise UsageError(

@@ -14,14 +14,14 @@ from vdesign.base.diagnostics import (
     respelling,
     suggest,
 )
-from vdesign.base.figures import NOISE, figure, precise, with_unit
+from vdesign.base.figures import NOISE, exact, figure, precise, with_unit
 from vdesign.base.names import excerpt, key
 from vdesign.base.source import Span
 from vdesign.base.tables import ESTIMATE, OVERRIDDEN
 from vdesign.design.binding import Binding
 from vdesign.design.clauses import clauses
 from vdesign.design.evaluation import outcomes, scopes
-from vdesign.design.measures import is_numeric, read_amount
+from vdesign.design.measures import is_numeric, read_amount, written_amount
 from vdesign.design.reading import read_flag, read_row
 from vdesign.runtime.ir import Key
 from vdesign.runtime.primitives import FAULTS
@@ -30,6 +30,7 @@ from vdesign.runtime.values import Damage
 from vdesign.syntax.values import Item, parse_amount, parse_condition, parse_rate, parse_text
 
 _NOTHING = ("none", "—", "–", "-")
+_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _ORDERS: dict[str, Callable[[Any, float], Any]] = {
     "<": lambda value, bound: value < bound - NOISE,
     "<=": lambda value, bound: value <= bound + NOISE,
@@ -94,6 +95,26 @@ def read_condition(program: Program, value: Span) -> Condition:
         raise _not_dice(program, name, operand)
     definition, target, tolerance = read_target(subject, relation, operand, margin)
     return Condition(value, subject, definition, relation, target, tolerance, row)
+
+
+def read_demand(program: Program, value: Span) -> Condition:
+    """A condition that steers a design. Unlike a mistaken `expect`, it would not fail aloud."""
+    condition = read_condition(program, value)
+    subject, target = condition.subject, condition.target
+    if not (is_numeric(subject.form) and isinstance(target, float)):
+        return condition
+    name, relation, operand, *_ = parse_condition(value)
+    written_amount(operand, subject.form)
+    if is_penalty(subject) and (target > 0 or (target == 0 and relation in ("<=", ">"))):
+        meant = f"{name.text} {_MIRRORED.get(relation, relation)} {exact(-target)}"
+        hint = suggest(Span(value.source, name.start, operand.end), meant)
+        message = f"`{subject.name}` is a penalty, so it is 0 or less"
+        raise error_at("bad-value", message, value, hint)
+    return condition
+
+
+def is_penalty(subject: Stat | Input) -> bool:
+    return isinstance(subject, Stat) and subject.scale == "penalty"
 
 
 def read_target(

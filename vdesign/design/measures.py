@@ -72,7 +72,7 @@ def any_amount(value: Span, form: Form) -> Amount:
 
 
 def written_amount(value: Span, form: Form) -> Amount:
-    """As `any_amount`, for an input, where no tolerance explains the zeros of `2.000`."""
+    """As `any_amount`, where no tolerance explains the zeros of `2.000`."""
     amount = any_amount(value, form)
     found = form.unit != "mm" and _POINTED_THOUSANDS.search(value.text)
     if found and (form.sort != "number" or found[2].endswith("00")):
@@ -186,11 +186,12 @@ def _unknown_unit(amount: Amount, unit: str, measure: Measure, name: str) -> Dia
     if meaning := measure.meanings.get(amount.unit) or measure.meanings.get(unit):
         message = f"`{name}` is {measure.dimension}, but `{written}` measures {meaning}"
         return error_at("wrong-unit", message, span, hint)
-    singulars = (
-        each for each in measure.factors if f"{each}s" in measure.factors or each[-1] != "s"
-    )
+    # A slip seldom changes the first letter, and a prefix does: `millijoule` is no `kilojoule`.
+    alike = {each: factor for each, factor in measure.factors.items() if each[0] == unit[0]}
+    singulars = (each for each in alike if f"{each}s" in alike or each[-1] != "s")
+    completions = {factor for each, factor in alike.items() if each.startswith(unit)}
     if "//" in unit:
         hint = "a comment starts with #"
-    elif (match := closest(unit, singulars)) and match not in _CALIBERS:
+    elif len(completions) < 2 and (match := closest(unit, singulars)) and match not in _CALIBERS:
         hint = suggest(span, amount._replace(unit=match).text)
     return error_at("unknown-unit", f"there is no unit `{written}`", span, hint)

@@ -10,6 +10,7 @@ from typing import Protocol
 from vdesign.base.diagnostics import Diagnostic, DiagnosticError, Fix, Hint, Suggestion, suggest
 from vdesign.base.names import closest, excerpt, key
 from vdesign.base.source import Span
+from vdesign.design.measures import is_numeric, read_amount
 from vdesign.design.reading import find_row
 from vdesign.design.settings import COMMON
 from vdesign.runtime.program import Input, Program, Stat
@@ -87,8 +88,13 @@ def stray(
     return Diagnostic("syntax", message, span, hint), meant
 
 
-def _as_clauses(kind: Vocabulary, stat: Stat, line: Line) -> Suggestion:
+def _as_clauses(kind: Vocabulary, stat: Stat, line: Line) -> Hint:
     """The rules work a stat out, so a design can only aim at it, check it or pin it."""
+    if is_numeric(stat.form) and line.value.text:
+        try:
+            read_amount(line.value, stat.form, (stat.name,))
+        except DiagnosticError:
+            return "that is worked out for you, so leave this line out"
     condition = f"{stat.name} = {line.value.text}"
     purposes = {"expect": "checks it"}
     if kind.program:

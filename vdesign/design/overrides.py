@@ -8,7 +8,7 @@ from vdesign.base.diagnostics import Diagnostic, DiagnosticError, error_at
 from vdesign.base.names import excerpt, key
 from vdesign.base.source import Span
 from vdesign.design.binding import Binding
-from vdesign.design.conditions import compare, describe, read_condition, read_order
+from vdesign.design.conditions import compare, describe, read_demand, read_order
 from vdesign.design.evaluation import overrides_on, scopes
 from vdesign.design.settings import OVERRIDES, Override, Setting
 from vdesign.runtime.primitives import FAULTS
@@ -51,7 +51,7 @@ def _read(program: Program, text: Span) -> Override:
     if relation != "=" or margin:
         hint = "write it like `override weight = 9.5 lb`"
         raise error_at("bad-value", "an override gives one exact figure", text, hint)
-    condition = read_condition(program, text)
+    condition = read_demand(program, text)
     stat, order = condition.subject, None
     value: object = condition.target
     if not isinstance(stat, Stat):

@@ -17,7 +17,7 @@ from vdesign.base.diagnostics import (
 from vdesign.base.figures import NOISE, with_unit
 from vdesign.base.names import closest, did_you_mean, excerpt, key, listing, title_key
 from vdesign.base.source import Span
-from vdesign.design.measures import any_amount, in_unit, spelled, wanted, written_amount
+from vdesign.design.measures import in_unit, spelled, wanted, written_amount
 from vdesign.runtime.primitives import Converted, Written
 from vdesign.runtime.program import Choice, Form, Input
 from vdesign.syntax.values import PER_MINUTE, Amount, Item, parse_counts, parse_items, parse_text
@@ -111,7 +111,7 @@ def _converted(input_: Input, value: Span) -> Converted | None:
     assert input_.form.choice
     if not _DIGIT.search(value.text) or find_row(input_.form.choice, value.text, ()) is not None:
         return None
-    amount, refusal = any_amount(value, Form("number")), None
+    amount, refusal = written_amount(value, Form("number")), None
     for clause, (names, form) in enumerate(input_.conversions if amount.unit else ()):
         try:
             number = in_unit(amount, form, names).number

@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from vdesign.base.diagnostics import Diagnostic, DiagnosticError, error_at, suggest
-from vdesign.base.figures import NOISE, exact
+from vdesign.base.figures import NOISE
 from vdesign.base.source import Span
 from vdesign.compiler.notation import average_id
 from vdesign.design.binding import Binding
@@ -19,7 +19,8 @@ from vdesign.design.conditions import (
     Condition,
     check_clauses,
     find_subject,
-    read_condition,
+    is_penalty,
+    read_demand,
     read_order,
     unordered,
 )
@@ -31,7 +32,6 @@ from vdesign.syntax.designs import Line
 from vdesign.syntax.values import parse_condition
 
 _MOST_OBJECTIVES = 2
-_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _LEAST_RATIO = 1e-30
 _PRINTED = 1e-5  # what printing a multiplier to six digits may have lost
 _Line = TypeVar("_Line")
@@ -134,7 +134,7 @@ def read_query(binding: Binding) -> Query:
     for clause in clauses(binding.draft, *QUERIES):
         try:
             if keyword(clause) == "where":
-                conditions.append(_condition(binding.program, clause.value))
+                conditions.append(read_demand(binding.program, clause.value))
             elif keyword(clause) == NEAR:
                 targets.append(_target(binding.program, clause.value, targets))
             else:
@@ -151,31 +151,12 @@ def read_query(binding: Binding) -> Query:
     return Query(tuple(conditions), tuple(objectives), targets=tuple(targets))
 
 
-def _condition(program: Program, value: Span) -> Condition:
-    condition = read_condition(program, value)
-    subject, target = condition.subject, condition.target
-    if not (_is_penalty(subject) and isinstance(target, float)):
-        return condition
-    if target > 0 or (target == 0 and condition.relation in ("<=", ">")):
-        name, relation, operand, *_ = parse_condition(value)
-        meant = f"{name.text} {_MIRRORED.get(relation, relation)} {exact(-target)}"
-        hint = suggest(Span(value.source, name.start, operand.end), meant)
-        raise error_at(
-            "bad-value", f"`{subject.name}` is a penalty, so it is 0 or less", value, hint
-        )
-    return condition
-
-
-def _is_penalty(subject: Stat | Input) -> bool:
-    return isinstance(subject, Stat) and subject.scale == "penalty"
-
-
 def _target(program: Program, value: Span, earlier: list[Target]) -> Target:
     name, relation, operand, margin, _ = parse_condition(value)
     advice = "for a limit, a margin or an exact match, use `where`"
     if relation != "=" or margin:
         raise error_at("bad-value", f"`{NEAR}` takes a stat, `=` and one value", value, advice)
-    condition = _condition(program, value)
+    condition = read_demand(program, value)
     subject, typed = condition.subject, condition.target
     if typed is None or subject.form.sort == "flag":
         raise error_at("bad-value", f"nothing is nearly `{operand.text}`", operand, advice)
@@ -202,7 +183,7 @@ def _objective(program: Program, clause: Line, earlier: list[Objective]) -> Obje
         order or is_numeric(subject.form) or subject.form.choice or subject.form.sort == "flag"
     ):
         raise unordered(subject, name)
-    if word == "minimize" and _is_penalty(subject):
+    if word == "minimize" and is_penalty(subject):
         message = f"`{subject.name}` is a penalty, so its least value is its worst"
         raise error_at("bad-value", message, clause.span, suggest(clause.name, "maximize"))
     if any(each.subject is subject for each in earlier):

@@ -161,7 +161,7 @@ def parse_counts(value: Span) -> list[Count]:
     while start < len(text) and (found := _COUNT.match(text, start)):
         numeral, written = value.within(*found.span("number")), found["name"] or ""
         number = _number(numeral.text, numeral)[0]
-        if number < 1 or not number.is_integer():
+        if number < 1 or "." in numeral.text:  # `2.000` may be two, or two thousand.
             message = f"a count must be a whole number from 1, not {excerpt(numeral.text)}"
             raise error_at("bad-value", message, numeral)
         start, name = found.end(), _ROUNDS.sub("", written.rstrip())
