@@ -41,7 +41,7 @@ def touches_note(span: Span) -> bool:
 @lru_cache(maxsize=16)
 def quotable(source: Source) -> str:
     """The text with each character of each note hidden, so that every offset holds."""
-    text, done, pieces = source.text, 0, []
+    text, done, pieces = source.text, 0, list[str]()
     for start, end in _notes(source):
         pieces += text[done:start], re.sub(r".", _HIDDEN, text[start:end])
         done = end
