@@ -75,7 +75,7 @@ def test_standard_input_goes_to_standard_output(run):
         MESSY[:-1],
         MESSY.replace("caliber:", "caliber "),
         MESSY + "}",
-        "patch p {replace gun.overcharge = 1 +}",
+        "patch p {replace gun.era_cost = 1 +}",
         'patch p {add gun {note n: "{tl +}"}}',
         b"gun \xff",
     ],
@@ -383,7 +383,7 @@ def test_rules_keep_their_syntax_and_comments(path, random):
 def test_house_rules_keep_their_results(random):
     rules = """
         patch p {
-          replace gun.overcharge = 2 - -1
+          replace gun.era_cost = 2 - -1
           add gun.cost.dear: × 1.5 when tl ≥ 7 and not (bore == 20mm)
           replace gun.barrel_damage = cases tl { up to 6: 1; else: barrel.damage ^ 2 }
         }

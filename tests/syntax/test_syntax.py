@@ -158,7 +158,7 @@ def test_a_misspelled_header_does_not_build_under_other_rules():
 
 
 def test_deep_nesting_is_refused():
-    source = f"patch p {{ replace gun.overcharge = {'(' * 5000}1{')' * 5000} }}"
+    source = f"patch p {{ replace gun.era_cost = {'(' * 5000}1{')' * 5000} }}"
 
     assert problem(source).code == "limit"
 
