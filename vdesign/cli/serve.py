@@ -71,7 +71,7 @@ def command(path: Path, port: int, read_only: bool, no_browser: bool) -> None:
         start = f"{url}start/{server.ticket}"
         threading.Thread(target=webbrowser.open, args=[start], daemon=True).start()
     config = uvicorn.Config(
-        server.app(), log_level="warning", lifespan="off", ws="none", timeout_graceful_shutdown=1
+        server.app(), log_level="warning", lifespan="off", ws="none", timeout_graceful_shutdown=10
     )
     with suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])

@@ -95,6 +95,8 @@ class Server:
             content = await asyncio.wrap_future(answer)
         except UsageError as reason:
             return Response(str(reason).encode(errors="replace"), 422, media_type="text/plain")
+        except asyncio.CancelledError:  # The server is stopping, so the page must keep its edit.
+            return Response(status_code=503)
         # JSONResponse would choke on half an emoji, which a textarea can hold.
         return Response(json.dumps(content), media_type="application/json")
 

@@ -45,6 +45,7 @@ async function send(route, request, signal) {
   const response = await fetch(`api/${route}`, post).catch((error) => {
     throw signal?.aborted ? error : new Unreachable(STOPPED);
   });
+  if (response.status === 503) throw new Unreachable(STOPPED);
   if (response.status === 401) {
     if (token !== offered || !offered) throw new Unreachable(UNKNOWN);
     offered = null;
