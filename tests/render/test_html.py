@@ -134,7 +134,7 @@ def test_on_a_phone_each_figure_has_its_own_heading(show):
 @pytest.mark.parametrize(("paper", "size"), [("letter", (612, 792)), ("a4", (595, 842))])
 @pytest.mark.parametrize(
     ("layout", "headings"),
-    [("sheet", "Damage|Rules: "), ("cards", "Rules: "), ("catalog", "Malf|RoF|Contents")],
+    [("sheet", "Damage|Rules: "), ("cards", "Rules: "), ("catalog", "Malf|Notes to Guns")],
 )
 def test_every_printed_page_has_its_headings(show, layout, headings, paper, size):
     built = designs(SPECS / "armory" / "black-powder.wpn", SPECS / "armory" / "cannon.wpn")
