@@ -20,7 +20,10 @@ def precompile() -> None:
     for name in ("lloyd", "ve2"):
         for switches in ([], [Switch("fourth-edition", True)]):
             Shelf(()).rulebook(name, None, switches).precompile()
+    for kind in (usual := Shelf(()).rulebook()).kinds:
+        usual.core(kind)
     vdesign.build(*SAMPLES)
+    vdesign.versus(*SAMPLES, dr=0)
 
 
 class BuildWithTables(build_py):

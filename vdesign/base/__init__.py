@@ -1,3 +1,3 @@
 """Source text, diagnostics, names, numbers and the host: what every stage needs."""
 
-VERSION = "0.1.0"
+VERSION = "0.2.0"

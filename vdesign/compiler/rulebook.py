@@ -23,6 +23,7 @@ from vdesign.syntax.files import File, Switch
 if TYPE_CHECKING:
     from vdesign.compiler.analysis import Analysis
     from vdesign.compiler.library import Layers, Library
+    from vdesign.runtime.ir import Key, Node
 
 DEFAULT = "lloyd"
 # Rulebooks whose designs are profiles, checked by `vdesign.games` rather than by rule files.
@@ -181,8 +182,20 @@ class Rulebook:
             raise DiagnosticError(*program.diagnostics)
         return program
 
+    def core(self, kind: str) -> dict[Key, tuple[Node, tuple[str, ...], frozenset[str]]]:
+        """Each definition's body, its parameters and the inputs that it reads, for a search."""
+
+        def lower() -> dict[Key, tuple[Node, tuple[str, ...], frozenset[str]]]:
+            from vdesign.compiler.graph import inputs_read
+
+            definitions = self.analysis(kind).definitions
+            reads = inputs_read(definitions)
+            return {name: (d.body, d.parameters, reads[name]) for name, d in definitions.items()}
+
+        return cache.cached(lower, "core", self.digest(kind))
+
     def precompile(self) -> None:
-        """Fill the cache with every kind, for a package or a site to carry."""
+        """Fill the cache with every kind, for the package to carry."""
         for kind in self.kinds:
             self.program(kind)
 

@@ -5,10 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache, partial
 from operator import is_
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from vdesign.base import cache
-from vdesign.compiler import graph
 from vdesign.compiler.rulebook import Rulebook
 from vdesign.runtime import ir
 from vdesign.runtime.ir import Key
@@ -38,17 +36,7 @@ class LoweredRule(NamedTuple):
 
 @lru_cache(maxsize=16)  # Explaining a failed search takes several sweeps.
 def rules_of(rulebook: Rulebook, kind: str) -> dict[Key, LoweredRule]:
-    """A kind's definitions, from the cache if they are there, which spares loading pint."""
-
-    def lower() -> dict[Key, tuple[Any, ...]]:
-        definitions = rulebook.analysis(kind).definitions
-        reads = graph.inputs_read(definitions)
-        return {name: (d.body, d.parameters, reads[name]) for name, d in definitions.items()}
-
-    ingredients = *LoweredRule._fields, rulebook.shelf.digest, repr(rulebook.layers), kind
-    return {
-        name: LoweredRule(*fields) for name, fields in cache.cached(lower, *ingredients).items()
-    }
+    return {name: LoweredRule(*fields) for name, fields in rulebook.core(kind).items()}
 
 
 class ColumnEvaluator:

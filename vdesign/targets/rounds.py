@@ -92,7 +92,7 @@ def armor_types(rules: Rulebook, kind: str) -> Choice:
         analysis = rules.analysis(kind)
         return analysis.form(analysis.members.rules[key("usual_armor")].type).choice
 
-    choice = cache.cached(analyse, "armor", rules.shelf.digest, repr(rules.layers), kind)
+    choice = cache.cached(analyse, "armor", rules.digest(kind))
     assert choice
     return choice
 
