@@ -6,6 +6,7 @@ import pytest
 from support import design, gun, problem
 
 import vdesign
+from vdesign import api
 from vdesign.api.printing import export
 
 WEIGHT = "override weight = 9.5 lb"
@@ -141,3 +142,16 @@ def test_the_lock_tells_an_override_from_the_same_figure_by_rule(write, tmp_path
     write("a.wpn", rifle("override damage = 7d"))
 
     assert [each.code for each in vdesign.check(tmp_path).diagnostics] == ["lock-drift"]
+
+
+def test_a_long_chain_hands_on_only_the_overrides_in_force():
+    links = ["weight = 1 lb; override cost = $5", *(f"weight = {n} lb" for n in range(2, 30))]
+    text = gun().replace("Test", "0") + "".join(
+        f'gun "{n + 1}" like "{n}" {{ override {line} }}\n' for n, line in enumerate(links)
+    )
+    catalog = api.load([text], api.Overrides())
+
+    last = catalog.build().designs[-1]
+
+    assert (last.lines[0]["weight"], last.lines[0]["cost"]) == (29, 5)
+    assert len(catalog.bind(last.draft).overrides) == 3

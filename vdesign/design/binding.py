@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Protocol
 
@@ -25,7 +25,7 @@ from vdesign.design.settings import (
 from vdesign.runtime.program import Input, Program, Stat
 from vdesign.syntax.designs import Draft, Heading, Line
 from vdesign.syntax.parsers import quote
-from vdesign.syntax.values import may_be_open, parse_text
+from vdesign.syntax.values import may_be_open, parse_condition, parse_text
 
 if TYPE_CHECKING:
     from vdesign.design.axes import Axis
@@ -155,9 +155,8 @@ class Binder:
     def _inherit(self, binding: Binding, base: Binding) -> None:
         """Read the base's lines again: its rulebook may not be ours."""
         binding.spoiled |= base.spoiled - binding.lines.keys()
-        # One of each wording is enough, and keeps a long chain short.
-        inherited = {each.text: each for each in reversed(base.overrides)}
-        binding.overrides = [*reversed(inherited.values()), *binding.overrides]
+        if base.overrides:
+            binding.overrides = [*_latest(base.overrides), *binding.overrides]
         for name, line in base.lines.items():
             known = name in INHERITED or key(name) in self.kind.input_named
             if known and name not in binding.lines and key(name) not in self.kind.off_inputs:
@@ -269,3 +268,16 @@ def _read_axis(input_: Input, value: Span) -> Axis | None:
 def _repeated(line: Line, first: Line) -> Diagnostic:
     message, related = f"`{line.name.text}` is given twice", ((first.span, "first given here"),)
     return Diagnostic("repeated-input", message, line.name, related=related)
+
+
+def _latest(overrides: Sequence[Line]) -> Iterator[Line]:
+    """Those that no later one replaces, so that a long chain of `like` hands on only a few."""
+    kept: dict[object, Line] = {}
+    for line in reversed(overrides):
+        try:
+            stat, _, value, _, ammo = parse_condition(line.value)
+            figure = key(stat.text), ammo and key(ammo.text), key(value.text) == "default"
+            kept.setdefault(figure, line)
+        except DiagnosticError:
+            kept.setdefault(None, line)
+    return reversed(kept.values())
