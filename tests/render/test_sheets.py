@@ -204,6 +204,16 @@ def test_metric_converts_columns_details_and_notes():
     assert "N·s" in text and " lb" not in text
 
 
+def test_metric_weighs_a_vehicle_in_kilograms():
+    """A thrust of 979 lb is 4,355 N, and an MPS of 5,875 lb·s shakes a vehicle of 2,665 kg."""
+    tank = gun(tl=7, bore="120 mm", technology="smoothbore", barrel="long", ammo="APFSDS")
+
+    text = " ".join(render_text(designs(tank), Options(metric=True)).split())
+
+    assert re.search(r"Thrust 4,35\d N", text)
+    assert "one under 2,665 kg on ground" in text
+
+
 def test_metric_converts_inputs_but_not_names():
     launcher, missile = designs(LAUNCHER)
 
