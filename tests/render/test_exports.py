@@ -191,6 +191,22 @@ def test_a_template_is_never_overwritten(template, tmp_path):
     assert (tmp_path / "mine.txt").read_text() == "{{ title }}"
 
 
+@pytest.mark.parametrize(
+    "arguments",
+    ["--format gcs", "--format html --layout catalog", "--template notes.txt"],
+)
+def test_a_note_has_its_figures_where_no_table_gives_them(run, write, arguments):
+    write("notes.txt", "{{ sheets[0].notes | join }}")
+    source = """with loud
+    patch loud { add gun { note loud: "It is heard at {if ammo is AP then 300 yd else 200 yd}." } }
+    gun "Rifle" { tl: 7; bore: 10 mm; technology: rifled; action: breechloader; ammo: solid, AP }"""
+
+    printed = run("build", "-", *arguments.split(), stdin=source).stdout
+
+    assert "solid: It is heard at 200 yd." in printed and "AP: It is heard at 300 yd." in printed
+    assert "under [" not in printed
+
+
 def test_every_field_of_the_data_model_is_documented():
     fields = set()
     for layout in LAYOUTS:

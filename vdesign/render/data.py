@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from attrs import Factory, define
+from attrs import Factory, define, evolve
 
 from vdesign.base.tables import ESTIMATE, MARKS, Cell, Column, Table
 from vdesign.design.settings import Picture
@@ -29,6 +29,7 @@ _CROWDED = 0.85
 @define
 class Flattener:
     embeds: bool = True  # whether a picture is a data URI, or else the name of a file
+    letters: bool = False  # as in `Sheet`. A user's template may not print `by_line`.
     pictures: dict[Picture, str] = Factory(dict)
 
     def handout(self, handout: Handout) -> Data:
@@ -46,7 +47,7 @@ class Flattener:
         }
 
     def _entry(self, sheet: Sheet) -> Data:
-        design = sheet.design
+        design, sheet = sheet.design, evolve(sheet, letters=self.letters and sheet.letters)
         return _identity(sheet) | {
             "description": one_line(design.description),
             "paragraphs": _texts(sheet.paragraphs),

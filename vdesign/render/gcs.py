@@ -15,8 +15,10 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
+from attrs import evolve
+
 from vdesign.base.diagnostics import Diagnostic
-from vdesign.base.figures import exact, figure, rounded
+from vdesign.base.figures import exact, figure, plain_number, rounded
 from vdesign.base.names import excerpt
 from vdesign.base.tables import ESTIMATE
 from vdesign.design.results import Design, Result, Weapon
@@ -114,7 +116,7 @@ def _lines(weapon: Weapon) -> list[Line]:
 def _item(design: Weapon, key: str, ids: _Ids) -> Json:
     lines = _lines(design)
     price, pounds = _cost_and_weight(lines[0])
-    cost, weight = _amount(price, 2 if price >= 1 else 4), _amount(pounds, 4)
+    cost, weight = round(price, 2 if price >= 1 else 4), _amount(pounds)
     notes = _inert("\n".join(_notes(design, lines[0])))
     return {
         "id": ids.take("e", key),
@@ -124,13 +126,13 @@ def _item(design: Weapon, key: str, ids: _Ids) -> Json:
         "tags": list(dict.fromkeys([str(lines[0]["category_4e"]), *map(_inert, design.tags)])),
         "local_notes": notes,
         "notes": notes,
-        "base_value": cost,
+        "base_value": _amount(cost),
         "base_weight": f"{weight} lb",
         "quantity": 1,
         "equipped": True,
         "calc": {
-            "value": json.loads(cost),
-            "extended_value": json.loads(cost),
+            "value": plain_number(cost),
+            "extended_value": plain_number(cost),
             "weight": f"{weight} lb",
             "extended_weight": f"{weight} lb",
         },
@@ -142,8 +144,8 @@ def _cost_and_weight(line: Line) -> tuple[float, float]:
     return line["cost_4e"] or 0, line["weight_4e"] or 0
 
 
-def _amount(value: float, decimals: int) -> str:
-    return f"{value:.{decimals}f}".rstrip("0").rstrip(".")
+def _amount(value: float) -> str:
+    return f"{value:.4f}".rstrip("0").rstrip(".")
 
 
 def _notes(design: Design, line: Line) -> Iterator[str]:
@@ -162,7 +164,8 @@ def _notes(design: Design, line: Line) -> Iterator[str]:
         yield f"ST {line['st_4e']}."
     if _is_melee(line) and line.get("shots_4e"):
         yield f"Shots {line['shots_4e']}."
-    yield from dict.fromkeys(str(note) for each in (sheet, *sheet.parts) for note in each.sentences)
+    sheets = (evolve(each, letters=False) for each in (sheet, *sheet.parts))
+    yield from dict.fromkeys(str(note) for each in sheets for note in each.sentences)
     if labels := _estimated(sheet):
         yield f"Estimates: {', '.join(labels)}."
 

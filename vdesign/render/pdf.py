@@ -37,7 +37,7 @@ class Place(NamedTuple):
 
 
 def render_pdf(designs: Sequence[Design], options: Options) -> bytes:
-    flattener = Flattener(embeds=False)
+    flattener = Flattener(embeds=False, letters=True)
     whole = flattener.handout(handout_of(designs, options))
     batches = batches_of(whole)
     watched = _watched(batches, options)

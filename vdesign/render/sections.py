@@ -87,7 +87,7 @@ def _for_shopping(sheet: Sheet) -> Sheet:
         for column in sheet.details
         if column.stat not in wanted and (column.is_uniform or column in play.details)
     ]
-    return evolve(play, columns=columns, details=details, parts=())
+    return evolve(play, columns=columns, details=details, parts=(), letters=False)
 
 
 def _ordered(sheet: Sheet, column: Column) -> Column:

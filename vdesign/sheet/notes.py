@@ -17,8 +17,14 @@ class Sentence(NamedTuple):
         return f"{self.lines}: {self.text}" if self.lines else self.text
 
 
-def worded(notes: Sequence[Column], leads: Sequence[Column]) -> tuple[list[Sentence], list[Column]]:
-    """The sentences, and a column for each figure in them that a letter such as [a] stands for."""
+def worded(
+    notes: Sequence[Column], leads: Sequence[Column], letters: bool = True
+) -> tuple[list[Sentence], list[Column]]:
+    """The sentences, and a column for each figure in them that a letter such as [a] stands for.
+
+    Without `letters`, a note is repeated for each set of figures, and there are no columns.
+    """
+    identity = shape if letters else str
     sentences: list[Sentence] = []
     figures: list[Column] = []
     for note in notes:
@@ -28,7 +34,7 @@ def worded(notes: Sequence[Column], leads: Sequence[Column]) -> tuple[list[Sente
         wordings: dict[Hashable, dict[int, Words]] = {}
         for line, cell in enumerate(note.cells):
             if cell.value:
-                wordings.setdefault(shape(cell.value), {})[line] = cell.value
+                wordings.setdefault(identity(cell.value), {})[line] = cell.value
         for by_line in wordings.values():
             text = _lettered(by_line, len(note.cells), figures)
             names = (str(leads[-1].cells[line]) for line in by_line)

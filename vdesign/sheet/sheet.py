@@ -50,6 +50,7 @@ class Sheet:
     paragraphs: Sequence[str] = ()  # printed after the description
     items: Table | None = None  # of `tables`, the one whose rows add up to its figures
     is_family: bool = False
+    letters: bool = True  # whether notes may refer to `by_line` for their figures, as [a]
     _purposes: Mapping[str, Sequence[str]] | None = None
 
     @property
@@ -89,7 +90,7 @@ class Sheet:
         if self.height == 1:
             return None
         varied = [column for column in self.details if not column.is_uniform]
-        varied += worded(self.notes, self.leads)[1]
+        varied += worded(self.notes, self.leads, self.letters)[1]
         return (
             Table([*self.leads, *varied], f"By {self.leads[-1].label.lower()}") if varied else None
         )
@@ -119,7 +120,7 @@ class Sheet:
         """Each note once, with the lines that it is about."""
         if self.height == 1:
             return list(dict.fromkeys([Sentence(str(note.cells[0].value)) for note in self.notes]))
-        return worded(self.notes, self.leads)[0]
+        return worded(self.notes, self.leads, self.letters)[0]
 
     @property
     def marks(self) -> set[str]:
