@@ -28,7 +28,7 @@ from vdesign.design.entries import rule_kind
 from vdesign.design.results import Design, Facts, Result, Weapon
 from vdesign.design.settings import GM_NOTES, GM_ONLY, IMAGE, Setting
 from vdesign.runtime.program import Input
-from vdesign.syntax.designs import Draft, Heading
+from vdesign.syntax.designs import Draft, EntryHeading
 from vdesign.syntax.parsers import unquote
 
 if TYPE_CHECKING:
@@ -291,7 +291,7 @@ class Catalog:
         except DiagnosticError as error:
             del binding.lines[input_.name]
             binding.spoiled.add(input_.name)
-            lead = "" if isinstance(line, Heading) else f"`{input_.name}`: "
+            lead = "" if isinstance(line, EntryHeading) else f"`{input_.name}`: "
             binding.problems += (evolve(e, message=lead + e.message) for e in error.diagnostics)
 
     def rules(self, draft: Draft) -> Rulebook:

@@ -73,7 +73,7 @@ def _analysed(members: Members, kinds: Kinds) -> Analysis:
 
 
 def _each(analysis: Analysis, members: Iterable[T], lower: Callable[[Analysis, T], None]) -> None:
-    for member in analysis.members.while_hopeful(members):
+    for member in analysis.members.until_error_limit(members):
         with analysis.collecting():
             lower(analysis, member)
 

@@ -17,7 +17,7 @@ from vdesign.compiler import graph
 from vdesign.compiler.analysis import Analysis
 from vdesign.runtime import ir
 from vdesign.runtime.primitives import INFIX
-from vdesign.runtime.program import CONTEXT, FILENAME, Note, Program
+from vdesign.runtime.program import CONTEXT, FILENAME, NoteRule, Program
 
 
 def generate(analysis: Analysis) -> Program:
@@ -39,7 +39,9 @@ def generate(analysis: Analysis) -> Program:
         stats=tuple(analysis.stats),
         columns=tuple(column for column in columns if column[0] not in hidden),
         checks=tuple(analysis.checks),
-        notes=tuple(Note(id_, bool(read[text] & lines)) for id_, text in analysis.notes.items()),
+        notes=tuple(
+            NoteRule(id_, bool(read[text] & lines)) for id_, text in analysis.notes.items()
+        ),
         outputs=tuple(name for group in _outputs(analysis) for name in group),
         labels={
             emitter.functions[name]: (definition.label, str(definition.origin))

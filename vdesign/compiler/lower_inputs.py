@@ -7,7 +7,7 @@ from vdesign.base.names import key, listing
 from vdesign.compiler import arithmetic, notation, types
 from vdesign.compiler.analysis import Analysis
 from vdesign.compiler.lowering import equal
-from vdesign.compiler.members import Table
+from vdesign.compiler.members import ChoiceTable
 from vdesign.compiler.signatures import input_id
 from vdesign.runtime import ir, program
 from vdesign.syntax import definitions as d
@@ -135,7 +135,9 @@ def _check_given(analysis: Analysis, input_: d.Input, applies: ir.Node, form: pr
     _add(analysis, input_, "missing-input", fails, message, hint)
 
 
-def _check_default(analysis: Analysis, input_: d.Input, table: Table, applies: ir.Node) -> None:
+def _check_default(
+    analysis: Analysis, input_: d.Input, table: ChoiceTable, applies: ir.Node
+) -> None:
     """A removed row is banned to those who leave the input out, too."""
     name, value = input_.name.text, ir.Call(input_id(input_))
     reasons = [

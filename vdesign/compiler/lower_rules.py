@@ -10,7 +10,7 @@ from vdesign.compiler import arithmetic, notation, types
 from vdesign.compiler.analysis import Analysis
 from vdesign.compiler.library import declare, find
 from vdesign.compiler.lowering import Lowering
-from vdesign.compiler.members import Table
+from vdesign.compiler.members import ChoiceTable
 from vdesign.compiler.signatures import column_id, rule_id
 from vdesign.compiler.types import Type, Typed
 from vdesign.runtime import ir, program
@@ -116,7 +116,7 @@ def _lower_stat(analysis: Analysis, rule: d.Rule, display: d.Display, type_: Typ
     analysis.shown.append(analysis.define(ir.Key("shown", name), rule, ir.cases(arms, plain)))
 
 
-def lower_table(analysis: Analysis, table: Table) -> None:
+def lower_table(analysis: Analysis, table: ChoiceTable) -> None:
     """Each column becomes a function of a row."""
     rows = [_cells(analysis, table, row) for row in table.rows.values()]
     for name, column in table.columns.items():
@@ -128,7 +128,7 @@ def lower_table(analysis: Analysis, table: Table) -> None:
             analysis.define(column_id(table, column), column, body, (ir.ROW.name,))
 
 
-def lower_cell(analysis: Analysis, table: Table, column: d.Column, row: int) -> ir.Node:
+def lower_cell(analysis: Analysis, table: ChoiceTable, column: d.Column, row: int) -> ir.Node:
     cells = _cells(analysis, table, list(table.rows.values())[row])
     type_ = analysis.lowering.signatures.resolve(column.type)
     return _cell(analysis, cells.get(key(column.name.text), column.default), type_)
@@ -141,7 +141,7 @@ def _cell(analysis: Analysis, formula: d.Formula | None, type_: Type) -> ir.Node
     return ir.NONE
 
 
-def _column_for(analysis: Analysis, table: Table, name: Name, cell: d.Formula) -> d.Column:
+def _column_for(analysis: Analysis, table: ChoiceTable, name: Name, cell: d.Formula) -> d.Column:
     """The column of this name or, for a figure, one that takes its figures."""
     column, lowering = find(table.columns, "column", name.text, name.span), analysis.lowering
     for other in table.columns.values():
@@ -151,7 +151,7 @@ def _column_for(analysis: Analysis, table: Table, name: Name, cell: d.Formula) -
     return column
 
 
-def _cells(analysis: Analysis, table: Table, row: d.Row) -> dict[str, d.Formula]:
+def _cells(analysis: Analysis, table: ChoiceTable, row: d.Row) -> dict[str, d.Formula]:
     cells: dict[str, d.Formula] = {}
     problems = analysis.members.problems
     known = len(problems)

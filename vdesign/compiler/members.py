@@ -25,7 +25,7 @@ _STAGES = {"*": 0, "/": 0, "+": 1, "-": 1, "at least": 2, "at most": 3}
 
 
 @define
-class Table:
+class ChoiceTable:
     """A choice. Rows that are off keep their place, so that rules may name them."""
 
     choice: d.Choice
@@ -70,7 +70,7 @@ class Members:
     inputs: dict[str, d.Input] = Factory(dict)
     rules: dict[str, d.Rule] = Factory(dict)
     checks: dict[str, d.Check] = Factory(dict)
-    tables: dict[str, Table] = Factory(dict)
+    tables: dict[str, ChoiceTable] = Factory(dict)
     entries: dict[str, Members] = Factory(dict)
     parent: Members | None = field(default=None, repr=False)  # the kind that this is an entry of
     advice: dict[str, dict[str, str]] = Factory(dict)  # by the keys of a place and of a word
@@ -86,7 +86,7 @@ class Members:
     problems: list[Diagnostic] = Factory(list)
 
     def add(self, body: Iterable[d.Member], uses: tuple[d.Use, ...] = ()) -> None:
-        for member in self.while_hopeful(body):
+        for member in self.until_error_limit(body):
             try:
                 self.problems += self._add(member, uses)
             except DiagnosticError as error:
@@ -130,7 +130,7 @@ class Members:
             related = tuple((need.name.span, need.about or "needed here") for need in needs)
             yield Diagnostic("unmet-need", message, blamed.span, hint, related=related)
 
-    def while_hopeful(self, work: Iterable[T]) -> Iterator[T]:
+    def until_error_limit(self, work: Iterable[T]) -> Iterator[T]:
         """The items, until there are more mistakes than anyone would read."""
         return takewhile(lambda _: len(self.problems) < _MOST_PROBLEMS, work)
 
@@ -142,7 +142,7 @@ class Members:
         ordered = sorted(modifiers, key=lambda modifier: _STAGES[modifier.operator])
         self.rules[key(rule.name.text)] = evolve(rule, modifiers=tuple(ordered))
 
-    def table(self, name: str) -> Table | None:
+    def table(self, name: str) -> ChoiceTable | None:
         """A choice, by its own name or by that of an input that picks from it."""
         if input_ := self.inputs.get(key(name)):
             name = (input_.type.of[0] if input_.type.of else input_.type.span).text
@@ -207,7 +207,7 @@ class Members:
                     del self.checks[name]
                 return declare(self.checks, member)
             case d.Choice():
-                return self.tables.setdefault(name, Table(member)).add(member.body)
+                return self.tables.setdefault(name, ChoiceTable(member)).add(member.body)
             case d.Columns():
                 if not member.neighbour and self._displace("columns"):
                     self.layout.clear()

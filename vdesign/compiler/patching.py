@@ -20,7 +20,7 @@ from vdesign.base.diagnostics import (
 )
 from vdesign.base.names import key
 from vdesign.compiler.library import Layers, Library, declare, find
-from vdesign.compiler.members import Members, Table
+from vdesign.compiler.members import ChoiceTable, Members
 from vdesign.syntax import definitions as d
 from vdesign.syntax.expressions import Name
 
@@ -98,7 +98,7 @@ def patched(library: Library, layers: Layers, kind: d.Kind) -> Members:
         if patch.name.text not in on:
             _declare_off(members, patch)
     patchers: dict[Members, _Patcher] = {}
-    for layer, patch, change in members.while_hopeful(changes):
+    for layer, patch, change in members.until_error_limit(changes):
         if key(change.path[0].text) not in inherited and not isinstance(change.content, d.Kind):
             for target, path in _reached(members, change):
                 patchers.setdefault(target, _Patcher(target)).apply(layer, patch, change, path)
@@ -178,7 +178,7 @@ def _declare_off(members: Members, patch: d.Patch) -> None:
     """Note the rows and inputs that a patch would add, to tell a design that uses one."""
     why = f"needs the patch {patch.name.text}, which is off"
 
-    def declare_rows(table: Table | None, body: Iterable[d.Member]) -> None:
+    def declare_rows(table: ChoiceTable | None, body: Iterable[d.Member]) -> None:
         for row in body:
             if table and isinstance(row, d.Row) and key(row.name.text) not in table.rows:
                 table.rows[key(row.name.text)] = evolve(row, cells=())
@@ -257,7 +257,7 @@ class _Patcher:
     def _find(self, namespace: dict[str, Any], what: str, name: Name) -> Any:
         return namespace.get(key(name.text)) or self._missing(what, name, namespace.values())
 
-    def _table(self, name: Name) -> Table:
+    def _table(self, name: Name) -> ChoiceTable:
         members = self._members
         choices = (table.choice for table in members.tables.values())
         pickers = (each for each in members.inputs.values() if members.table(each.name.text))
@@ -288,7 +288,7 @@ class _Patcher:
                 raise error_at("misplaced", "this cannot be replaced here", member.name.span, hint)
         self._claim(member.name, type(member).__name__, name)
 
-    def _replace_in_table(self, table: Table, member: d.Member) -> None:
+    def _replace_in_table(self, table: ChoiceTable, member: d.Member) -> None:
         name = key(member.name.text)
         if isinstance(member, d.Column):
             self._find(table.columns, "column", member.name)
@@ -311,7 +311,9 @@ class _Patcher:
             self._missing("rule or input", name, members.rules.values(), members.inputs.values())
         self._claim(name, "Rule" if rule else "Input", target)
 
-    def _replace_cell(self, table: Table, name: Name, heading: Name, formula: d.Formula) -> None:
+    def _replace_cell(
+        self, table: ChoiceTable, name: Name, heading: Name, formula: d.Formula
+    ) -> None:
         row = self._row(table, name)
         column: d.Column = self._find(table.columns, "column", heading)
         row_key, column_key = key(row.name.text), key(heading.text)
@@ -321,7 +323,7 @@ class _Patcher:
         cells[column_key] = heading, _over(old, formula)
         table.rows[row_key] = evolve(row, cells=tuple(cells.values()))
 
-    def _row(self, table: Table, name: Name) -> d.Row:
+    def _row(self, table: ChoiceTable, name: Name) -> d.Row:
         if key(name.text) in table.rows:
             return table.rows[key(name.text)]
         synonyms = {key(synonym): row for row in table.rows.values() for synonym in row.synonyms}

@@ -13,7 +13,7 @@ from vdesign.base.names import did_you_mean, key
 from vdesign.base.source import Span
 from vdesign.compiler import types, units
 from vdesign.compiler.library import find
-from vdesign.compiler.members import Members, Table
+from vdesign.compiler.members import ChoiceTable, Members
 from vdesign.compiler.patching import Kinds
 from vdesign.compiler.types import Type, Typed
 from vdesign.runtime import ir, program
@@ -45,7 +45,7 @@ def rule_id(rule: d.Rule) -> ir.Key:
     return ir.Key("rule", rule.name.text)
 
 
-def column_id(table: Table, column: d.Column) -> ir.Key:
+def column_id(table: ChoiceTable, column: d.Column) -> ir.Key:
     return ir.Key("column", table.choice.name.text, column.name.text)
 
 
@@ -200,7 +200,7 @@ class Signatures:
         return {choice: row_indexes(table) for choice, table in self.members.tables.items()}
 
 
-def row_indexes(table: Table) -> dict[str, int]:
+def row_indexes(table: ChoiceTable) -> dict[str, int]:
     """The index of the row that each name and synonym means."""
     rows = enumerate(table.rows.values())
     synonyms = {key(synonym): index for index, row in rows for synonym in row.synonyms}

@@ -41,8 +41,10 @@ def verify(
         try:
             yield
         except DiagnosticError as error:
-            explained = (_with_owner(library, each) for each in error.diagnostics)
-            problems.extend(_at_home(library, file, trial, kind, each) for each in explained)
+            explained = (_suggest_parts(library, each) for each in error.diagnostics)
+            problems.extend(
+                _blame_house_rule(library, file, trial, kind, each) for each in explained
+            )
 
     work: list[tuple[Span | None, Layers, Kinds, d.Kind]] = []
     for name, span, switches in trials:
@@ -71,10 +73,10 @@ def verify(
         )
 
 
-def _at_home(
+def _blame_house_rule(
     library: Library, file: File, trial: Span | None, kind: d.Kind | None, problem: Diagnostic
 ) -> Diagnostic:
-    """A shipped rule that a house rule breaks is the mistake of the new kind, or of the change."""
+    """Move an error in a shipped rule to the house kind or change that caused it."""
     if not (problem.span and problem.span.source.path.startswith(d.SHIPPED)):
         return problem
     changes = (change for patch in library.patches.values() for change in patch.changes)
@@ -85,8 +87,8 @@ def _at_home(
     return evolve(problem, span=span, related=((problem.span, "it breaks this"), *problem.related))
 
 
-def _with_owner(library: Library, problem: Diagnostic) -> Diagnostic:
-    """A rule added to every weapon often reads something that only some kinds have."""
+def _suggest_parts(library: Library, problem: Diagnostic) -> Diagnostic:
+    """For an unknown name, hint at the parts that define it."""
     if problem.code != "unknown-name" or not problem.span:
         return problem
     name = key(problem.span.text)

@@ -23,7 +23,7 @@ from vdesign.design.settings import (
     refuse_swallowed_secret,
 )
 from vdesign.runtime.program import Input, Program, Stat
-from vdesign.syntax.designs import Draft, Heading, Line
+from vdesign.syntax.designs import Draft, EntryHeading, Line
 from vdesign.syntax.parsers import quote
 from vdesign.syntax.values import may_be_open, parse_condition, parse_text
 
@@ -92,7 +92,7 @@ class Binding:
 
     def is_inherited(self, name: str) -> bool:
         line = self.lines[name]
-        return line not in self.draft.fields and not isinstance(line, Heading)
+        return line not in self.draft.fields and not isinstance(line, EntryHeading)
 
 
 @define
@@ -210,7 +210,7 @@ class Binders:
         return binder
 
     def _primed(self, kind: Kind) -> Binder:
-        """Few patches touch an input, so most lines mean what they did under other rules."""
+        """A new binder that reuses another's readings of the inputs that their rules share."""
         akin = (each for each in self._kept.values() if each.kind.topic == kind.topic)
         if not (other := max(akin, key=lambda each: len(each.read), default=None)):
             return Binder(kind)

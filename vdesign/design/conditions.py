@@ -98,7 +98,7 @@ def read_condition(program: Program, value: Span) -> Condition:
 
 
 def read_demand(program: Program, value: Span) -> Condition:
-    """A condition that steers a design. Unlike a mistaken `expect`, it would not fail aloud."""
+    """A condition that sets or picks a figure. Likely slips are refused, as nothing fails."""
     condition = read_condition(program, value)
     subject, target = condition.subject, condition.target
     if not (is_numeric(subject.form) and isinstance(target, float)):

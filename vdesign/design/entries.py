@@ -167,13 +167,13 @@ class _Entries:
             if not named:
                 entry.spoiled.add(input_.name)
                 item = parse_items(entry.lines[input_.name].value, "")[place]
-                entry.problems += self._unnamed(kind, item)
+                entry.problems += self._unknown_entry(kind, item)
         for other in found:
             naming = self._naming.setdefault(other, {}).setdefault(entry.kind.name, [])
             naming.append({NAME: entry.draft.name})
 
-    def _unnamed(self, kind: str, item: Item) -> Iterator[Diagnostic]:
-        """Nothing, if an entry has a mistake in its heading, as that may be the one meant."""
+    def _unknown_entry(self, kind: str, item: Item) -> Iterator[Diagnostic]:
+        """Report a name that no entry has, unless an entry with a faulty heading may be meant."""
         outer = self._outer
         others = [each for each in outer.entries if each.kind.name == kind]
         if not (outer.has_errors or any(e.kind.inputs[0].name in e.spoiled for e in others)):

@@ -39,7 +39,7 @@ def read_input(input_: Input, value: Span) -> object:
         return None
     match form.sort:
         case "number" | "whole" | "rate":
-            return _remembered(input_, written_amount(value, form))
+            return _keeping_spelling(input_, written_amount(value, form))
         case "text" | "design":
             return parse_text(value).strip() or None
         case "flag":
@@ -96,7 +96,7 @@ def number_for(input_: Input, written: Amount) -> float:
     return number
 
 
-def _remembered(input_: Input, amount: Amount) -> float:
+def _keeping_spelling(input_: Input, amount: Amount) -> float:
     """The number, which keeps its author's spelling if that is not in the input's own unit."""
     number, unit = number_for(input_, amount), input_.form.unit
     if not unit or (amount.digits and number == amount.number):

@@ -82,12 +82,12 @@ class Family:
     conditions: tuple[str, ...] = ()  # its `where` lines, as written
 
 
-class Membership(NamedTuple):
+class FamilyMember(NamedTuple):
     family: Family
     values: tuple[str, ...]  # of the open inputs, as printed: "7", "20 mm"
 
 
-class Aim(NamedTuple):
+class NearResult(NamedTuple):
     """A `near` line, and what came of it."""
 
     subject: Stat | Input
@@ -103,10 +103,10 @@ class Design(ABC):
     name: str
     draft: Draft
     settings: Mapping[str, Setting]
-    membership: Membership | None = field(default=None, kw_only=True)
+    membership: FamilyMember | None = field(default=None, kw_only=True)
     # In a family's member or a search's best, each open input's value as a design would give it.
     picks: Mapping[str, str] | None = field(default=None, kw_only=True)
-    targets: Sequence[Aim] = field(default=(), kw_only=True)
+    targets: Sequence[NearResult] = field(default=(), kw_only=True)
 
     @property
     def file(self) -> str:

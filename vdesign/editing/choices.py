@@ -32,7 +32,9 @@ def legible(catalog: Catalog, draft: Draft, fallback: Rulebook | None = None) ->
         if kind := kind_of(catalog, draft, fallback):
             binding = Binder(kind).bind(draft)
             # Only the catalog can turn a design's name into its figures.
-            return unknowing(binding, {each.name for each in kind.references} & {*binding.settings})
+            return with_unknown(
+                binding, {each.name for each in kind.references} & {*binding.settings}
+            )
     return None
 
 
@@ -78,8 +80,8 @@ def nameable(module: Module, kinds: Iterable[str]) -> list[Draft]:
     return [draft for draft in drafts if key(draft.kind) in wanted]
 
 
-def unknowing(binding: Binding, names: Set[str]) -> Binding:
-    """A copy in which nothing can be said of some inputs."""
+def with_unknown(binding: Binding, names: Set[str]) -> Binding:
+    """A copy with some inputs marked as spoiled, so that no check reads them."""
     return evolve(
         binding,
         settings={name: each for name, each in binding.settings.items() if name not in names},
@@ -89,7 +91,7 @@ def unknowing(binding: Binding, names: Set[str]) -> Binding:
 
 
 def _without(binding: Binding, input_: Input) -> Binding:
-    return unknowing(binding, {input_.name, *binding.axes})
+    return with_unknown(binding, {input_.name, *binding.axes})
 
 
 def _with(binding: Binding, input_: Input, value: str) -> Binding:

@@ -21,7 +21,7 @@ from vdesign.editing.cursor import draft_at, entry_at, item_at, line_at, visible
 from vdesign.editing.document import OpenFile
 from vdesign.editing.referents import about
 from vdesign.games import GAMES
-from vdesign.syntax.designs import Draft, Heading, Line
+from vdesign.syntax.designs import Draft, EntryHeading, Line
 from vdesign.syntax.parsers import quote
 from vdesign.syntax.tokens import CLOSERS, OPENERS
 
@@ -53,7 +53,9 @@ class _Vocabulary:
     def inputs(self) -> dict[str, str]:
         """What each is for: first the required, and last those that do not apply."""
         kind = self.binding.kind
-        titles = (name for name, line in self.binding.lines.items() if isinstance(line, Heading))
+        titles = (
+            name for name, line in self.binding.lines.items() if isinstance(line, EntryHeading)
+        )
         title = next(titles, None)
         inputs = [each for each in inputs_of_use(kind) if each.name != title]
         inputs.sort(

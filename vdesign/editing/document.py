@@ -20,7 +20,7 @@ from vdesign.compiler.rulebook import Rulebook, Shelf
 from vdesign.design.binding import Binder, Binders, Binding, Kind
 from vdesign.design.clauses import Pick, is_search, keyword
 from vdesign.design.settings import COMMON
-from vdesign.editing.choices import kind_of, legible, unknowing
+from vdesign.editing.choices import kind_of, legible, with_unknown
 from vdesign.runtime.program import Input
 from vdesign.syntax.designs import Draft, Line
 from vdesign.syntax.parsers import unquote
@@ -271,8 +271,8 @@ class OpenFile:
             binding = legible(self.catalog, self.draft)
         elif self.kind:
             named = {each.name for each in self.kind.references}
-            binding = unknowing(Binder(self.kind).bind(self.draft, is_entry=True), named)
-        return binding and evolve(unknowing(binding, binding.axes.keys()), axes={})
+            binding = with_unknown(Binder(self.kind).bind(self.draft, is_entry=True), named)
+        return binding and evolve(with_unknown(binding, binding.axes.keys()), axes={})
 
     @cached_property
     def inherited(self) -> Mapping[str, Line]:

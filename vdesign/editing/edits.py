@@ -24,7 +24,7 @@ from vdesign.editing.form import DEFAULT, PLAIN_CLAUSES
 from vdesign.editing.formatter import formatted
 from vdesign.editing.splicing import as_value, one_line, removed, replaced
 from vdesign.runtime.program import Input
-from vdesign.syntax.designs import Draft, Heading
+from vdesign.syntax.designs import Draft, EntryHeading
 from vdesign.syntax.files import parse_file
 from vdesign.syntax.parsers import quote, unquote
 from vdesign.syntax.values import parse_alternatives, parse_amount, parse_text
@@ -91,7 +91,7 @@ def _set(file: OpenFile, draft: Draft, edit: Edit) -> OpenFile:
 def _written(file: OpenFile, name: str, value: str) -> OpenFile:
     assert file.draft
     line, input_ = file.line_of(name), file.input(name)
-    if isinstance(line, Heading):
+    if isinstance(line, EntryHeading):
         return (
             file.with_text(replaced(line.value, quote(parse_text(_span(value))))) if value else file
         )

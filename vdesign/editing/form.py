@@ -40,7 +40,7 @@ _KEYWORDS = (
 
 
 @define
-class Field:
+class FormField:
     name: str
     label: str
     about: str
@@ -100,7 +100,7 @@ def _described(file: OpenFile, problems: Sequence[Diagnostic]) -> list[dict[str,
         fields.append(_filled(field, line, problems))
     for line in file.draft.fields:
         if line not in shown and file.line_of(line.name.text) is line:
-            fields.append(_filled(Field(line.name.text, line.name.text, ""), line, problems))
+            fields.append(_filled(FormField(line.name.text, line.name.text, ""), line, problems))
     hidden = () if file.gm else (key(GM_NOTES), key(GM_ONLY))
     return [asdict(each) for each in fields if key(each.name) not in hidden]
 
@@ -139,11 +139,11 @@ def _inputs(file: OpenFile, binding: Binding) -> Iterator[Input]:
             yield input_
 
 
-def _fields(file: OpenFile) -> Iterator[Field]:
+def _fields(file: OpenFile) -> Iterator[FormField]:
     if binding := file.binding:
         yield from (_field(file, binding, each) for each in _inputs(file, binding))
     for name, about in COMMON.items() if file.entry is None else ():
-        field = Field(name, name.replace("_", " ").capitalize().replace("Gm", "GM"), about)
+        field = FormField(name, name.replace("_", " ").capitalize().replace("Gm", "GM"), about)
         field.is_wide = name != GM_ONLY
         if name == GM_ONLY:
             field.control, field.choices, field.fallback = "menu", ["yes", "no"], "no"
@@ -152,9 +152,9 @@ def _fields(file: OpenFile) -> Iterator[Field]:
         yield field
 
 
-def _field(file: OpenFile, binding: Binding, input_: Input) -> Field:
+def _field(file: OpenFile, binding: Binding, input_: Input) -> FormField:
     form = input_.form
-    field = Field(input_.name, _label(binding.kind, input_.name), _about(input_))
+    field = FormField(input_.name, _label(binding.kind, input_.name), _about(input_))
     field.is_required = input_.default is None and not (input_.applies and binding.spoiled)
     field.fallback = _default(binding, input_)
     line, inherited = file.line_of(input_.name), file.inherited.get(input_.name)
@@ -247,7 +247,7 @@ def _rows(input_: Input, line: Line) -> list[str]:
     )
 
 
-def _filled(field: Field, line: Line | None, problems: Sequence[Diagnostic]) -> Field:
+def _filled(field: FormField, line: Line | None, problems: Sequence[Diagnostic]) -> FormField:
     if line:
         field.problem = _on(line, problems)
         if not (field.values or field.open or field.control == "chips"):

@@ -10,7 +10,7 @@ from vdesign.base.tables import width
 from vdesign.catalog.catalog import Catalog
 from vdesign.catalog.modules import Module
 from vdesign.design.mistakes import stray
-from vdesign.editing.layout import RULER, Row, lay_out
+from vdesign.editing.layout import RULER, OutputLine, lay_out
 from vdesign.editing.spelling import respellings
 from vdesign.syntax.read_definitions import read_definitions
 
@@ -40,7 +40,7 @@ def _syntax_errors(module: Module) -> list[Diagnostic]:
     return problems
 
 
-def _aligned(rows: list[Row]) -> Iterator[str]:
+def _aligned(rows: list[OutputLine]) -> Iterator[str]:
     """Line up the columns of pipe tables, and the comments at the ends of neighbouring lines."""
     code = (text for section in _sections(rows) for text in _code(section))
     lines = zip(code, (row.comment for row in rows), strict=True)
@@ -50,14 +50,14 @@ def _aligned(rows: list[Row]) -> Iterator[str]:
         yield from ((_padded(text, column) + comment).rstrip() for text, comment in pairs)
 
 
-def _sections(rows: list[Row]) -> Iterator[list[Row]]:
+def _sections(rows: list[OutputLine]) -> Iterator[list[OutputLine]]:
     """Cut before each table's header, so that a section has one table at most."""
     filled = [index for index, row in enumerate(rows) if row.cells != [""]]
     headers = [above for above, below in pairwise(filled) if rows[below].cells == [RULER]]
     return (rows[start:end] for start, end in pairwise([0, *headers, len(rows)]))
 
 
-def _code(section: list[Row]) -> Iterator[str]:
+def _code(section: list[OutputLine]) -> Iterator[str]:
     # What follows a row's last bar is no column: it is empty, unless the row is left open.
     table = ([width(cell.strip()) for cell in row.cells[1:-1]] for row in section)
     sizes = [max(1, *column) for column in zip_longest(*filter(None, table), fillvalue=0)]

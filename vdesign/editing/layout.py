@@ -43,7 +43,7 @@ _NO_SPACE_AFTER = ("DOT", "LEFT", "DOLLAR")
 
 
 @define
-class Row:
+class OutputLine:
     """One line of the result. A line of a pipe table has a further cell after each bar."""
 
     depth: int = 0
@@ -63,7 +63,7 @@ class _Bracket:
     awaited: int = 0  # how many `cases` in it have yet to reach their `{`
 
 
-def lay_out(source: Source, respellings: Mapping[int, str]) -> list[Row]:
+def lay_out(source: Source, respellings: Mapping[int, str]) -> list[OutputLine]:
     """`respellings` replaces the tokens that start at some offsets; "" drops one."""
     layout = _Layout(source, respellings)
     for statement in _statements(source):
@@ -93,7 +93,7 @@ def _statement_end() -> re.Pattern[str]:
 class _Layout:
     def __init__(self, source: Source, respellings: Mapping[int, str]) -> None:
         self._source, self._respellings = source, respellings
-        self._rows: list[Row] = []
+        self._rows: list[OutputLine] = []
         self._brackets = [_Bracket(-1, is_broken=True)]
         self._last = self._before_last = Word(END, Span(source, 0, 0))
 
@@ -106,7 +106,7 @@ class _Layout:
                 self._separate(word, previous.type in (END, *OPENERS) or word.type in _IN_DESIGN)
                 self._write(word, word.span.start in broken)
 
-    def finish(self) -> list[Row]:
+    def finish(self) -> list[OutputLine]:
         gap = [*self._gap(len(self._source.text)), ""]
         self._break(gap, 0, set_apart=self._last.type in CLOSERS)
         self._drop_blank()
@@ -118,7 +118,7 @@ class _Layout:
         set_apart = self._last.type in CLOSERS or (is_block and all(gap[1:-1]))
         self._keep_semicolon(word)
         self._break(gap, 0, set_apart)
-        self._rows.append(Row())
+        self._rows.append(OutputLine())
 
     def _separate(self, word: Word, is_first: bool) -> None:
         """Go from the last word to the next, which may be the first of a member of a block."""
@@ -142,7 +142,7 @@ class _Layout:
         self._break(gap, depth, set_apart=False)
         if not opens_member:
             self._drop_blank()
-        self._rows.append(Row(bracket.depth if closes or word.type == "RIGHT" else depth))
+        self._rows.append(OutputLine(bracket.depth if closes or word.type == "RIGHT" else depth))
 
     def _write(self, word: Word, is_broken: bool) -> None:
         row, bracket = self._rows[-1], self._brackets[-1]
@@ -154,7 +154,7 @@ class _Layout:
         if word.type == "LONG_STRING":
             row.cells[-1], *rest = row.cells[-1].split("\n")
             row.cells[-1] = row.cells[-1].rstrip()
-            self._rows += (Row(bracket.statement + 1, [line.strip()]) for line in rest)
+            self._rows += (OutputLine(bracket.statement + 1, [line.strip()]) for line in rest)
         elif word.type == "CASES":
             bracket.awaited += 1
         elif word.type in OPENERS:
@@ -182,7 +182,7 @@ class _Layout:
         blank_allowed = bool(self._rows) and self._last.type not in OPENERS
         for comment in [""] * set_apart + below[:-1]:
             if comment or blank_allowed:
-                self._rows.append(Row(depth, comment=comment))
+                self._rows.append(OutputLine(depth, comment=comment))
             blank_allowed = bool(comment)
 
     def _drop_blank(self) -> None:

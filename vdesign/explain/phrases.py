@@ -13,7 +13,7 @@ from typing import Any
 from attrs import evolve, field, frozen
 
 from vdesign.base.names import listing
-from vdesign.explain.steps import Sentence, Step
+from vdesign.explain.steps import Step, StepLine
 from vdesign.syntax.definitions import Origin
 
 
@@ -36,7 +36,7 @@ class Reason:
     measure: str = ""  # the subject's value, where it is compared with a limit
     absence: bool = False  # whether it says only what the design lacks
     steps: tuple[Step, ...] = field(default=(), eq=False)
-    before: tuple[Sentence, ...] = field(default=(), eq=False)
+    before: tuple[StepLine, ...] = field(default=(), eq=False)
 
 
 @frozen
@@ -45,7 +45,7 @@ class Phrase:
     value: Any
     shown: str  # the value, as printed
     rank: Rank = Rank.TERM
-    before: tuple[Sentence, ...] = ()  # the lines that lead up to it
+    before: tuple[StepLine, ...] = ()  # the lines that lead up to it
     steps: tuple[Step, ...] = ()  # the figures that it names
     reasons: tuple[Reason, ...] = ()
     # Of a term:
@@ -125,7 +125,7 @@ def settled(phrase: Phrase, origin: Origin | None = None, title: str = "") -> Ph
     phrase, text = with_grounds(phrase), f"{title}: " * bool(title) + phrase.sentence
     if phrase.reasons:
         text += f", since {spoken(phrase.reasons, text)}"
-    before = (*phrase.before, Sentence(text, origin))
+    before = (*phrase.before, StepLine(text, origin))
     return Phrase(phrase.shown, phrase.value, phrase.shown, Rank.TERM, before, phrase.steps)
 
 

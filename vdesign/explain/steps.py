@@ -17,7 +17,7 @@ GRADES = {
 }
 
 
-class Sentence(NamedTuple):
+class StepLine(NamedTuple):
     text: str
     origin: Origin | None = None  # unless it is that of its step
     is_remark: bool = False  # whether it only says why, or from where, a step has its value
@@ -30,7 +30,7 @@ class Step:
     name: str
     value: str
     origin: Origin | None = None  # None for an input that the design gives
-    lines: tuple[Sentence, ...] = ()
+    lines: tuple[StepLine, ...] = ()
     children: tuple[Step, ...] = ()  # the figures that its lines name
     formula: str = ""  # the case that applies, as the rules write it: `cost = base_cost × 2`
     figures: str = ""  # its right side, with the values put in
@@ -65,7 +65,7 @@ def told_once(steps: Iterable[Step]) -> list[Step]:
         name = names.get((step.value, step.lines), step.name)
         if name == step.name or all(line.is_remark for line in step.lines):
             return pruned(step)
-        return Step(step.name, step.value, None, (Sentence(f"as for {name}", is_remark=True),))
+        return Step(step.name, step.value, None, (StepLine(f"as for {name}", is_remark=True),))
 
     return list(map(pruned, steps))
 

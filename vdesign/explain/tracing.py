@@ -33,7 +33,7 @@ from vdesign.explain.phrases import (
     with_grounds,
 )
 from vdesign.explain.pieces import interpreters, lowering_for
-from vdesign.explain.steps import Sentence, Step
+from vdesign.explain.steps import Step, StepLine
 from vdesign.runtime import ir
 from vdesign.runtime.primitives import FAULTS, INFIX
 from vdesign.syntax import definitions as d
@@ -73,7 +73,7 @@ class Tracer:
             step = evolve(term.steps[0], name=name)
         else:
             step = Step(
-                name, term.shown, origin, (Sentence(term.source, is_remark=True),), term.steps
+                name, term.shown, origin, (StepLine(term.source, is_remark=True),), term.steps
             )
         return self._as_printed(step, member) if isinstance(member, d.Rule) else step
 
@@ -157,7 +157,7 @@ class Tracer:
         if body.rank == Rank.TERM and body.name:
             return body
         step = _step(name, body, origin)
-        step = evolve(step, lines=(*step.lines, Sentence("by default, as the design gives none")))
+        step = evolve(step, lines=(*step.lines, StepLine("by default, as the design gives none")))
         return evolve(term, source="", steps=(step,))
 
     def _rule(self, rule: d.Rule) -> Phrase:
@@ -177,7 +177,7 @@ class Tracer:
         others = tuple(each for name, each in self._overridden.items() if name != rule.name.text)
         settings = {**self._weapon.settings, OVERRIDES: Setting(OVERRIDES, None, others)}
         own = Tracer(evolve(self._weapon, settings=settings), self._line).step(rule)
-        line = Sentence(f"set by the game master, in place of {own.value}")
+        line = StepLine(f"set by the game master, in place of {own.value}")
         return Step(term.name, term.shown, None, (line,), (evolve(own, name="by the rules"),))
 
     def _figure(self, term: Phrase, body: Phrase, origin: d.Origin, rule: d.Rule) -> Phrase:
@@ -278,7 +278,7 @@ class Tracer:
     ) -> tuple[Phrase, d.Origin]:
         """A formula with any that it displaced, unless that made no difference to this design."""
         body, origin, old = formulas.phrase(formula.expression, type_), formula.origin, formula
-        displaced: list[Sentence] = []
+        displaced: list[StepLine] = []
         while old.displaced:
             old = old.displaced
             with suppress(DiagnosticError):  # It may name a rule that has since been removed.
@@ -287,7 +287,7 @@ class Tracer:
                     origin = old.origin if _wording(former) == _wording(body) else origin
                 else:
                     words = former.shown if former.before else former.sentence
-                    displaced.append(Sentence(f"in place of {words}", old.origin))
+                    displaced.append(StepLine(f"in place of {words}", old.origin))
         if displaced:
             body = body if body.is_carried else settled(body, origin)
             body = evolve(body, before=(*body.before, *displaced))
@@ -302,12 +302,12 @@ class Tracer:
             with suppress(DiagnosticError, *FAULTS):
                 former = self._effect(formulas, base, origin, old, type_)
                 if former and former.shown != (new or base).shown:
-                    displaced.append(Sentence(f"in place of {former.sentence}", old.origin))
+                    displaced.append(StepLine(f"in place of {former.sentence}", old.origin))
         if new:
             result = settled(new, modifier.origin)
         elif displaced:
             result = base if base.is_carried else settled(base, origin)
-            spared = Sentence(f"no change for {label(modifier.name.text)}", modifier.origin)
+            spared = StepLine(f"no change for {label(modifier.name.text)}", modifier.origin)
             displaced.insert(0, spared)
         else:
             return base
@@ -350,7 +350,7 @@ class Tracer:
         if shown is None or (phrase := self._top.phrase(shown)).shown in (step.value, "none"):
             return step
         others = tuple(each for each in phrase.steps if each.name != _name(rule))
-        line = Sentence(f"The sheet prints {phrase.shown}.")
+        line = StepLine(f"The sheet prints {phrase.shown}.")
         return evolve(step, lines=(*step.lines, line), children=step.children + others)
 
     def _with_formula(self, step: Step, rule: d.Rule) -> Step:
@@ -396,7 +396,7 @@ def _title(member: d.Rule | d.Input) -> str:
 def _step(name: str, body: Phrase, origin: d.Origin) -> Step:
     if body.is_literal and body.reasons:
         body = with_grounds(body)
-        lines = (*body.before, Sentence(f"since {spoken(body.reasons)}", is_remark=True))
+        lines = (*body.before, StepLine(f"since {spoken(body.reasons)}", is_remark=True))
     elif body.is_carried:
         lines = body.before
     else:
@@ -407,5 +407,5 @@ def _step(name: str, body: Phrase, origin: d.Origin) -> Step:
         for line in lines
         if line.text != body.shown
     )
-    fixed = (Sentence("a fixed figure", is_remark=True),)
+    fixed = (StepLine("a fixed figure", is_remark=True),)
     return Step(name, body.shown, origin, tuple(own) or fixed, body.steps)

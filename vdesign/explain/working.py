@@ -7,7 +7,7 @@ from typing import NamedTuple
 from vdesign.base.diagnostics import UsageError
 from vdesign.base.names import closest, did_you_mean, key
 from vdesign.design.results import SUMMARY, Derivation, Design, Weapon
-from vdesign.explain.steps import Sentence, Step, cut, told_once
+from vdesign.explain.steps import Step, StepLine, cut, told_once
 from vdesign.explain.tracing import Tracer
 
 __all__ = ["Step", "Working", "whole_working", "working", "workings"]
@@ -80,5 +80,5 @@ def _line_of(design: Design, ammo: str) -> int:
 
 def _derived(derivation: Derivation) -> Step:
     name, value, how, parts = derivation
-    lines = (Sentence(how),) if how else ()
+    lines = (StepLine(how),) if how else ()
     return Step(name, value or "a table", None, lines, tuple(map(_derived, parts)))

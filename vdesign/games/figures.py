@@ -24,7 +24,7 @@ from vdesign.games.odds import percent
 from vdesign.runtime.ir import Key
 from vdesign.runtime.program import Form, Measure, Stat
 from vdesign.syntax.designs import Line
-from vdesign.syntax.values import Condition, parse_condition, parse_text
+from vdesign.syntax.values import ParsedCondition, parse_condition, parse_text
 
 Figures = dict[str, Any]  # as in the JSON
 
@@ -105,7 +105,7 @@ def describe(value: Any) -> str:
     )
 
 
-def _parsed(clause: Line) -> Condition:
+def _parsed(clause: Line) -> ParsedCondition:
     if key(clause.name.text) != "expect":
         message = f"a profile is never a family, so it takes no `{clause.name.text}`"
         raise error_at("bad-value", message, clause.name, "use `expect` to check a figure")
@@ -128,7 +128,7 @@ def _subject(subject: Span, kind: Kind, figures: Figures) -> str:
     raise error_at("unknown-stat", message, subject, hint)
 
 
-def _holds(condition: Condition, name: str, value: Any) -> bool:
+def _holds(condition: ParsedCondition, name: str, value: Any) -> bool:
     """By the rules of `expect` in any design, once the figure is given a form."""
     _, relation, operand, margin, _ = condition
     if isinstance(value, list) and len(value) <= 1:
@@ -165,7 +165,7 @@ def _is_spelled(text: str, value: Any) -> bool:
     return any(compare(joint.join(items), "=", text, 0) for joint in (", ", "/", "-"))
 
 
-def _is_input(condition: Condition, name: str, kind: Kind, values: Values) -> bool:
+def _is_input(condition: ParsedCondition, name: str, kind: Kind, values: Values) -> bool:
     """Whether the operand is the input's value in any spelling, such as `Half` for 0.5."""
     with suppress(DiagnosticError):
         if condition.relation in _EQUALITIES and not condition.margin and name in values:

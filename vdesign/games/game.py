@@ -33,7 +33,7 @@ _COMMON_STATS = {
 }
 
 
-class Conflict(NamedTuple):
+class Inconsistency(NamedTuple):
     """Inputs that are each well formed, and do not agree."""
 
     code: str
@@ -51,10 +51,10 @@ class Evaluator(ABC):
     design: str | None = None
 
     @abstractmethod
-    def errors(self) -> Iterator[Conflict]: ...
+    def errors(self) -> Iterator[Inconsistency]: ...
 
     @abstractmethod
-    def warnings(self) -> Iterator[Conflict]: ...
+    def warnings(self) -> Iterator[Inconsistency]: ...
 
     @abstractmethod
     def reminders(self) -> dict[str, str]:
@@ -170,7 +170,7 @@ class Game:
         given = {_attribute(name): value for name, value in values.items() if value is not None}
         evaluator, lines = self.evaluator(**given), binding.lines
 
-        def placed(conflict: Conflict, severity: Severity) -> Diagnostic:
+        def placed(conflict: Inconsistency, severity: Severity) -> Diagnostic:
             line = lines.get(DESIGN.name if conflict.field in borrowed else conflict.field)
             span = line.span if line and line in draft.fields else draft.title
             return Diagnostic(conflict.code, conflict.message, span, conflict.hint, severity)

@@ -21,7 +21,7 @@ T = TypeVar("T")
 _SETTLING_SECONDS = 0.003
 
 
-class Server(LanguageServer):
+class DesignServer(LanguageServer):
     def __init__(self) -> None:
         # Whole texts: pygls misplaces a partial edit in a file with a form feed or U+2028.
         whole = types.TextDocumentSyncKind.Full
@@ -62,7 +62,7 @@ class Server(LanguageServer):
             self.workspace_inlay_hint_refresh(None)
 
 
-server = Server()
+server = DesignServer()
 
 
 def request(method: str, options: object = None) -> Callable[[Callable[[View, Any], T]], object]:

@@ -14,14 +14,14 @@ from vdesign.render.working import render_key, render_working
 
 
 @frozen
-class Derivation:
+class LineWorking:
     title: str
     stats: list[str]  # the tree of each, as `explain` prints it
 
 
-def derivations(designs: Iterable[Design]) -> list[Derivation]:
+def derivations(designs: Iterable[Design]) -> list[LineWorking]:
     """Each weapon's first line in full, then what is new on each of its others, and last a key."""
-    found: list[Derivation] = []
+    found: list[LineWorking] = []
     grades: dict[str, str] = {}
     for weapon in (design for design in designs if isinstance(design, Weapon)):
         first: list[str] = []
@@ -30,7 +30,7 @@ def derivations(designs: Iterable[Design]) -> list[Derivation]:
             steps = whole_working(weapon, line)
             trees = [render_working(step) for step in steps]
             new = [tree for tree in trees if tree not in first]
-            found.append(Derivation(one_line(title + " (where it differs)" * bool(line)), new))
+            found.append(LineWorking(one_line(title + " (where it differs)" * bool(line)), new))
             first, grades = first or trees, grades | grades_in(steps)
     if grades:
         found[-1].stats.append(f"\n{render_key(grades)}")

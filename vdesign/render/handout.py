@@ -16,7 +16,7 @@ from vdesign.sheet.notes import Sentence
 from vdesign.sheet.sheet import Sheet, footnotes, with_parts
 
 if TYPE_CHECKING:
-    from vdesign.render.appendix import Derivation
+    from vdesign.render.appendix import LineWorking
 
 
 class Page(NamedTuple):
@@ -39,7 +39,7 @@ class Handout(NamedTuple):
     pages: Iterable[Page] = ()  # made one by one, as they are printed
     faces: Sequence[Face] = ()
     sections: Sequence[Section] = ()
-    working: Sequence[Derivation] = ()
+    working: Sequence[LineWorking] = ()
 
 
 def handout_of(designs: Sequence[Design], options: Options) -> Handout:

@@ -9,7 +9,7 @@ from typing import Any
 from vdesign.base.diagnostics import Diagnostic
 from vdesign.base.figures import plain_number
 from vdesign.design.entries import Compound
-from vdesign.design.results import Aim, Design, Result, public
+from vdesign.design.results import Design, NearResult, Result, public
 from vdesign.render.terminal import inert_json
 
 FORMAT = 1
@@ -65,7 +65,7 @@ def design_data(design: Design) -> dict[str, Any]:
     return data | {f"{n}_design" if n in data else n: design_data(part) for n, part in parts}
 
 
-def _aim_data(aim: Aim) -> dict[str, Any]:
+def _aim_data(aim: NearResult) -> dict[str, Any]:
     target, result = (public(aim.subject.form, each) for each in (aim.target, aim.result))
     return {"stat": aim.subject.name, "ammo": aim.ammo, "target": target, "result": result}
 

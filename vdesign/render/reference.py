@@ -13,7 +13,7 @@ from vdesign.base.figures import exact
 from vdesign.base.names import did_you_mean, key, listing
 from vdesign.base.tables import Block, Heading, Verbatim
 from vdesign.compiler.library import shipped
-from vdesign.compiler.members import Members, Table
+from vdesign.compiler.members import ChoiceTable, Members
 from vdesign.compiler.rulebook import Rulebook
 from vdesign.compiler.signatures import row_indexes
 from vdesign.design.binding import Kind
@@ -223,7 +223,7 @@ def _sort(form: Form, name: str) -> str:
     return form.unit or _SORTS.get(form.sort, form.sort)
 
 
-def _values(table: Table) -> tables.Table:
+def _values(table: ChoiceTable) -> tables.Table:
     rows: list[tuple[str, ...]] = []
     for name, row in table.rows.items():
         cells = {
@@ -290,7 +290,7 @@ def _rule(rule: d.Rule) -> Iterator[Block]:
         yield tables.Table.of_rows(("Modifier", "Effect", "When", "Source"), rows)
 
 
-def _row(table: Table, row: d.Row) -> Iterator[Block]:
+def _row(table: ChoiceTable, row: d.Row) -> Iterator[Block]:
     if why := table.off.get(key(row.name.text)):
         yield f"It {why}."
     rows: list[tuple[str, ...]] = [

@@ -129,7 +129,7 @@ class Check(NamedTuple):
     spoils: bool = False  # If it fails, the input is no use to later checks.
 
 
-class Note(NamedTuple):
+class NoteRule(NamedTuple):
     id: str
     per_line: bool
 
@@ -162,7 +162,7 @@ class Program:
     stats: tuple[Stat, ...]
     columns: tuple[tuple[str, bool], ...]  # a stat, and whether it is left out when empty
     checks: tuple[Check, ...]
-    notes: tuple[Note, ...]
+    notes: tuple[NoteRule, ...]
     outputs: tuple[Key, ...]  # every definition that an Outcome needs
     labels: Mapping[str, tuple[str, str]]  # for each generated function, a name and an origin
     functions: Mapping[Key, str]  # the generated function of each definition

@@ -9,7 +9,7 @@ from attrs import evolve
 from vdesign.base.diagnostics import Diagnostic
 from vdesign.base.names import excerpt, listing
 from vdesign.design.conditions import Condition, unmet
-from vdesign.searching.goals import Objective, Query, Target
+from vdesign.searching.goals import NearGoal, Objective, Query
 from vdesign.searching.solving import solve
 from vdesign.searching.space import Space, SpaceMember
 
@@ -60,7 +60,7 @@ def _why_unmet(space: Space, query: Query) -> Diagnostic:
     texts = listing((f"`{excerpt(each.span.text)}`" for each in conflict), "and")
     message = f"no legal member of {_quoted(space)} meets {texts}{' together' * bool(others)}"
     related = tuple((each.span, "this conflicts with it") for each in others)
-    near = Query(targets=tuple(Target(each, "shortfall") for each in query.conditions))
+    near = Query(targets=tuple(NearGoal(each, "shortfall") for each in query.conditions))
     for nearest in solve(space, near._replace(objectives=query.objectives)) or solve(space, near):
         findings = filter(None, (unmet(nearest.binding, each) for each in query.conditions))
         misses = listing([finding.text for finding in findings])

@@ -53,7 +53,7 @@ class Objective(NamedTuple):
         return denoised(-1.0 * value if self.maximize else 1.0 * value)
 
 
-class Target(NamedTuple):
+class NearGoal(NamedTuple):
     """A figure to come close to. The distances from all of a query's targets add up."""
 
     condition: Condition
@@ -89,7 +89,7 @@ class Query(NamedTuple):
     objectives: tuple[Objective, ...] = ()
     most: int = 1
     frontier: bool = False  # only those that no other beats on both objectives
-    targets: tuple[Target, ...] = ()  # score by the distance from these, before any objective
+    targets: tuple[NearGoal, ...] = ()  # score by the distance from these, before any objective
     any_will_do: bool = False  # `most` members are enough, whether or not they are the first
 
     @property
@@ -130,7 +130,7 @@ def read_query(binding: Binding) -> Query:
     """Raises every mistake in the design, but for those that depend on the values it is given."""
     conditions: list[Condition] = []
     objectives: list[Objective] = []
-    targets: list[Target] = []
+    targets: list[NearGoal] = []
     for clause in clauses(binding.draft, *QUERIES):
         try:
             if keyword(clause) == "where":
@@ -151,7 +151,7 @@ def read_query(binding: Binding) -> Query:
     return Query(tuple(conditions), tuple(objectives), targets=tuple(targets))
 
 
-def _target(program: Program, value: Span, earlier: list[Target]) -> Target:
+def _target(program: Program, value: Span, earlier: list[NearGoal]) -> NearGoal:
     name, relation, operand, margin, _ = parse_condition(value)
     advice = "for a limit, a margin or an exact match, use `where`"
     if relation != "=" or margin:
@@ -169,7 +169,7 @@ def _target(program: Program, value: Span, earlier: list[Target]) -> Target:
             definition=subject.order, target=read_order(subject, operand)
         )
     is_score = subject.form.choice or (isinstance(subject, Stat) and subject.scale)
-    return Target(condition, "difference" if is_score or not condition.target else "ratio", typed)
+    return NearGoal(condition, "difference" if is_score or not condition.target else "ratio", typed)
 
 
 def _objective(program: Program, clause: Line, earlier: list[Objective]) -> Objective:

@@ -14,9 +14,9 @@ from vdesign.design.binding import Binding
 from vdesign.design.conditions import Condition, as_printed, check_clauses, concerned, describe
 from vdesign.design.evaluation import scopes
 from vdesign.design.kinds import evaluate
-from vdesign.design.results import Aim, Design, Family, Membership, Weapon
+from vdesign.design.results import Design, Family, FamilyMember, NearResult, Weapon
 from vdesign.searching.conflicts import why_empty
-from vdesign.searching.goals import Objective, Query, Target
+from vdesign.searching.goals import NearGoal, Objective, Query
 from vdesign.searching.solving import solve
 from vdesign.searching.space import Space, SpaceMember
 from vdesign.syntax.designs import Draft
@@ -110,7 +110,7 @@ class Search:
         family = Family(space.binding.draft.name, space.names, left_out, conditions)
         for member in members:
             weapon = self._weapon(member, space.title(member))
-            weapon.membership = Membership(family, member.labels) if space.axes else None
+            weapon.membership = FamilyMember(family, member.labels) if space.axes else None
             yield weapon
 
     def _weapon(self, member: SpaceMember, name: str) -> Weapon:
@@ -140,14 +140,14 @@ class Search:
         return evolve(problem, message=f"{problem.message}, in {self.space.title(member)}")
 
 
-def _aim(binding: Binding, target: Target) -> Aim:
+def _aim(binding: Binding, target: NearGoal) -> NearResult:
     program, condition = binding.program, target.condition
     line = concerned(program, scopes(program, binding.settings), condition)[0]
     ammo = None
     if program.lines and condition.line is not None:
         ammo = describe(program.lines.form, condition.line)
     result = program.evaluate(condition.subject.value, line)
-    return Aim(condition.subject, ammo, target.typed, result)
+    return NearResult(condition.subject, ammo, target.typed, result)
 
 
 def _entry(weapon: Weapon, binding: Binding, query: Query, bind: Bind) -> Entry:

@@ -15,7 +15,7 @@ from vdesign.design.conditions import concerned
 from vdesign.design.evaluation import scopes
 from vdesign.runtime.primitives import FAULTS
 from vdesign.runtime.program import Program, Scope
-from vdesign.searching.goals import Objective, Query, Target, denoised
+from vdesign.searching.goals import NearGoal, Objective, Query, denoised
 from vdesign.searching.space import Space, SpaceMember
 
 # Building this many members takes about as long as importing NumPy.
@@ -84,7 +84,7 @@ def _rank(query: Query, member: SpaceMember) -> tuple[float, ...] | None:
     program = member.binding.program
     lines = scopes(program, member.binding.settings)
     try:
-        if any(_distance(program, lines, Target(c, "shortfall")) for c in query.conditions):
+        if any(_distance(program, lines, NearGoal(c, "shortfall")) for c in query.conditions):
             return None
         distance = [denoised(sum(_distance(program, lines, each) for each in query.targets))]
         values = [program.evaluate(each.definition, lines[0]) for each in query.objectives]
@@ -98,7 +98,7 @@ def _score(objective: Objective, value: float | None) -> float:
     return inf if value is None else objective.score(value)
 
 
-def _distance(program: Program, lines: list[Scope], target: Target) -> float:
+def _distance(program: Program, lines: list[Scope], target: NearGoal) -> float:
     relevant = target.lines(concerned(program, lines, target.condition))
     values = (program.evaluate(target.condition.definition, scope) for scope in relevant)
     return float(max(map(target.distance, values), default=target.without_line))

@@ -25,7 +25,7 @@ from vdesign.searching import blocks, columns
 from vdesign.searching.blocks import Block, Factor, factors_of, fixed_columns, size_of
 from vdesign.searching.columns import ALWAYS, NEVER, Array, Column, both, either, settled
 from vdesign.searching.evaluator import ColumnEvaluator, rules_of
-from vdesign.searching.goals import Query, Target, average_of, denoised
+from vdesign.searching.goals import NearGoal, Query, average_of, denoised
 from vdesign.searching.leaders import Leaders
 from vdesign.searching.planning import Dependence, Dependences, Filter, narrowed
 from vdesign.searching.space import Space, SpaceMember
@@ -142,11 +142,11 @@ class Sweep:
         concerned, value = next(self._concerned(average))
         return ~concerned | columns.nones(value) | columns.through(average.holds, value)
 
-    def _is_within(self, target: Target, radius: float) -> Array:
+    def _is_within(self, target: NearGoal, radius: float) -> Array:
         return self._distance(target) <= radius * (1 + NOISE)
 
     def learn(self, rejected: list[SpaceMember]) -> None:
-        """From now on, watch whatever broke down in these."""
+        """Make later sweeps evaluate the rules that failed in these members, or else skip them."""
         for member in rejected:
             broken = dict.fromkeys(self._breakdowns(member))
             self._refused += [] if broken else [member.number]
@@ -243,7 +243,7 @@ class Sweep:
             present, fails = either(present, concerned), either(fails, both(concerned, unmet))
         return both(present, ~fails)
 
-    def _distance(self, target: Target) -> Array:
+    def _distance(self, target: NearGoal) -> Array:
         worst: Array = -1.0
         for concerned, value in target.lines(list(self._concerned(target.condition))):
             distance = columns.through(partial(target.distance, log=np.log), value)

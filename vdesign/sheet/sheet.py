@@ -307,7 +307,7 @@ def _mark_overrides(sheet: Sheet, weapon: Weapon) -> None:
     ]
 
 
-class _Layout(NamedTuple):
+class _ColumnMakers(NamedTuple):
     """How to make a kind's columns. Catalogs repeat most figures, so each maker remembers."""
 
     stats: list[Callable[[tuple[Any, ...]], Column | None]]  # in the order of `Outcome.shown`
@@ -318,13 +318,13 @@ class _Layout(NamedTuple):
 
 
 @lru_cache(maxsize=32)
-def _layout(program: Program, metric: bool) -> _Layout:
+def _layout(program: Program, metric: bool) -> _ColumnMakers:
     remembered = lru_cache(maxsize=1024)
     optional = dict(program.columns)
     places = {stat.name: index for index, stat in enumerate(program.visible)}
     columns = [places.pop(name) for name in optional]
     zeros = _gathered(*program.purposes).get("hiding zero", ())
-    return _Layout(
+    return _ColumnMakers(
         [
             remembered(
                 _column_maker(stat, metric, optional.get(stat.name, True), stat.name in zeros)

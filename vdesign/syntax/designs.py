@@ -49,7 +49,7 @@ class Line:
 
 
 @define(eq=False)
-class Heading(Line):
+class EntryHeading(Line):
     """An entry's kind and title, as the line that gives its first input."""
 
     title: Span = field(kw_only=True)
@@ -89,8 +89,8 @@ class Draft:
         return Span(self.source, self.title_start, self.title_end)
 
     @property
-    def heading(self) -> Heading:
-        return Heading(self.source, self.start, self.kind, title=self.title)
+    def heading(self) -> EntryHeading:
+        return EntryHeading(self.source, self.start, self.kind, title=self.title)
 
     @property
     def body_start(self) -> int:

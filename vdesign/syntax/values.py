@@ -75,7 +75,7 @@ class Count(NamedTuple):
     name: Item | None
 
 
-class Condition(NamedTuple):
+class ParsedCondition(NamedTuple):
     subject: Span
     relation: str
     operand: Span
@@ -186,12 +186,12 @@ def parse_text(value: Span) -> str:
     return value.text
 
 
-def parse_condition(value: Span) -> Condition:
+def parse_condition(value: Span) -> ParsedCondition:
     wanted = "a stat, a comparison and a value, such as `weight < 150 lb`"
     value = value.within(0, len(value.text.removesuffix(",").rstrip()))
     subject, relation, operand, margin, line = _parse(value, "condition", wanted)
     assert subject and relation and operand
-    return Condition(
+    return ParsedCondition(
         _span(subject, value),
         {"==": "=", "≤": "<=", "≥": ">=", "≠": "!="}.get(str(relation), str(relation)),
         _span(operand, value),

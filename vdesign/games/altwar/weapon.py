@@ -11,7 +11,7 @@ from typing import NamedTuple
 from attrs import field, frozen
 
 from vdesign.games.figures import Figures
-from vdesign.games.game import Conflict, Evaluator
+from vdesign.games.game import Evaluator, Inconsistency
 from vdesign.games.notation import Rating, plain
 from vdesign.games.odds import hits_at_least, hits_exactly
 
@@ -169,23 +169,25 @@ class AltWarWeapon(Evaluator):
         """Of a shaped charge, that of its blast."""
         return self.damage[-1].value
 
-    def errors(self) -> Iterator[Conflict]:
+    def errors(self) -> Iterator[Inconsistency]:
         if self.is_shaped and len(self.damage) != 2:
             message = (
                 "a shaped charge's `damage` has two numbers, direct/blast: write it like `9/4`"
             )
-            yield Conflict("bad-value", "damage", message)
+            yield Inconsistency("bad-value", "damage", message)
         if not self.is_shaped and len(self.damage) > 1:
             message = "`damage` is one number, except for a shaped charge: write it like `5`"
-            yield Conflict("bad-value", "damage", message)
+            yield Inconsistency("bad-value", "damage", message)
         if len(self.ap) > 1 + self.is_shaped:
             message = "`ap` is one number, or two for a shaped charge: write it like `-2`"
-            yield Conflict("bad-value", "ap", message)
+            yield Inconsistency("bad-value", "ap", message)
 
-    def warnings(self) -> Iterator[Conflict]:
+    def warnings(self) -> Iterator[Inconsistency]:
         if self.is_shaped and self.damage[0].value < self.base:
             message = "`damage` is lower against the direct target than in the blast"
-            yield Conflict("direct-below-blast", "damage", message, "the order is direct/blast")
+            yield Inconsistency(
+                "direct-below-blast", "damage", message, "the order is direct/blast"
+            )
 
     def reminders(self) -> dict[str, str]:
         """Most notes go by the first word of their id."""

@@ -13,7 +13,7 @@ from attrs import evolve
 from vdesign.games.borrowing import Physical
 from vdesign.games.d100 import notations
 from vdesign.games.d100.card import card
-from vdesign.games.d100.notations import CLASSES, SPECIAL, Damage, RateOfFire, Throw
+from vdesign.games.d100.notations import CLASSES, SPECIAL, DamageCode, RateOfFire, Throw
 from vdesign.games.d100.weapon import MELEE_CRAFTSMANSHIP, STATS, TRAVERSE, D100Weapon
 from vdesign.games.fields import (
     ALWAYS,
@@ -79,8 +79,8 @@ FIELDS = (
         notations.read_damage,
         ("dam", "dmg"),
         required=ALWAYS,
-        dash=Damage(None),
-        marks=Damage(SPECIAL),
+        dash=DamageCode(None),
+        marks=DamageCode(SPECIAL),
     ),
     Field(
         "damage_type",

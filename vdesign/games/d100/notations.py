@@ -60,7 +60,7 @@ class Roll(NamedTuple):
         return f"{self.dice}d{self.sides}{self.adds:+}".removesuffix("+0")
 
 
-class Damage(NamedTuple):
+class DamageCode(NamedTuple):
     roll: Roll | str | None  # SPECIAL, or None if the weapon does no damage
     types: tuple[str, ...] = ()
 
@@ -103,9 +103,9 @@ def read_rof(text: str) -> RateOfFire | None:
     return rof
 
 
-def read_damage(text: str) -> Damage:
+def read_damage(text: str) -> DamageCode:
     if _SPECIAL.fullmatch(text):
-        return Damage(SPECIAL)
+        return DamageCode(SPECIAL)
     if len(_DICE.findall(text)) > 1 or ":" in text:
         raise Misread("it takes one roll, so make one profile for each setting")
     if "sb" in text.lower():
@@ -113,7 +113,7 @@ def read_damage(text: str) -> Damage:
     roll, *types = parse(text, "damage")
     if not all(word in _TYPE_LETTERS for word in types):
         raise Misread("the types are E, X, R and I")
-    return Damage(_roll(roll), tuple(dict.fromkeys(_TYPE_LETTERS[word] for word in types)))
+    return DamageCode(_roll(roll), tuple(dict.fromkeys(_TYPE_LETTERS[word] for word in types)))
 
 
 def read_pen(text: str) -> int | Roll | str:

@@ -8,9 +8,9 @@ from fractions import Fraction
 from attrs import field, frozen
 
 from vdesign.games import odds
-from vdesign.games.d100.notations import Damage, Quality, RateOfFire, Roll, Throw
+from vdesign.games.d100.notations import DamageCode, Quality, RateOfFire, Roll, Throw
 from vdesign.games.figures import Figures
-from vdesign.games.game import Conflict, Evaluator
+from vdesign.games.game import Evaluator, Inconsistency
 from vdesign.games.notation import plain
 
 POINT_BLANK = 3  # metres
@@ -96,7 +96,7 @@ _ONE_THROW = RateOfFire(1, 0, 0)
 @frozen(kw_only=True)
 class D100Weapon(Evaluator):
     class_: tuple[str, ...]
-    damage: Damage
+    damage: DamageCode
     damage_type: tuple[str, ...] | None = None
     range: Fraction | Throw | None = None
     rof: RateOfFire | None = field()
@@ -134,29 +134,33 @@ class D100Weapon(Evaluator):
     def has(self, quality: str) -> bool:
         return any(each.name.lower() == quality for each in self.special)
 
-    def errors(self) -> Iterator[Conflict]:
+    def errors(self) -> Iterator[Inconsistency]:
         if self.damage_type and set(self.damage_type) != set(self.types):
             message = (
                 f"`damage_type` is not the type that `damage` gives, {' or '.join(self.types)}"
             )
-            yield Conflict("bad-value", "damage_type", message, "leave out one of them")
+            yield Inconsistency("bad-value", "damage_type", message, "leave out one of them")
         if self.rof and self.clip and max(self.rof) > self.clip:
             message = f"`rof` fires {max(self.rof)} rounds, but `clip` holds only {self.clip}"
-            yield Conflict("rof-above-clip", "rof", message, "lower the burst, or raise the clip")
+            yield Inconsistency(
+                "rof-above-clip", "rof", message, "lower the burst, or raise the clip"
+            )
 
-    def warnings(self) -> Iterator[Conflict]:
+    def warnings(self) -> Iterator[Inconsistency]:
         if isinstance(self.damage.roll, Roll) and not self.types:
             hint = f"add E, X, R or I, as in `{self.damage.roll} I`"
-            yield Conflict("no-damage-type", "damage", "`damage` has no type", hint)
+            yield Inconsistency("no-damage-type", "damage", "`damage` has no type", hint)
         if self.ranged and self.range is None:
             message = "this thrown weapon has no `range`, so it has no range bands"
-            yield Conflict("no-range", "range", message, "write it like `5 m` or `SBx3`")
+            yield Inconsistency("no-range", "range", message, "write it like `5 m` or `SBx3`")
         if self.rof and 0 < self.rof.full <= self.rof.semi:
             message = "`rof` fires no more rounds on full auto than on semi-auto"
-            yield Conflict("full-not-above-semi", "rof", message, "the order is single/semi/full")
+            yield Inconsistency(
+                "full-not-above-semi", "rof", message, "the order is single/semi/full"
+            )
         if self.ranged and self.has("reliable") and self.has("unreliable"):
             message = "`special` lists Reliable and Unreliable, so the weapon has neither"
-            yield Conflict("reliable-and-unreliable", "special", message)
+            yield Inconsistency("reliable-and-unreliable", "special", message)
 
     def reminders(self) -> dict[str, str]:
         pistol = "pistol" in self.class_

@@ -11,7 +11,7 @@ from attrs import frozen
 
 from vdesign.games import odds
 from vdesign.games.figures import Figures
-from vdesign.games.game import Conflict, Evaluator
+from vdesign.games.game import Evaluator, Inconsistency
 from vdesign.games.notation import Rating, slashed
 
 
@@ -160,32 +160,34 @@ class SixthWorldWeapon(Evaluator):
     def _can_use(self, mode: Mode) -> bool:
         return mode.needs in self.modes and self._holds(mode.rounds)
 
-    def errors(self) -> Iterator[Conflict]:
+    def errors(self) -> Iterator[Inconsistency]:
         if self.is_blast and len(self.values) not in (0, len(BLAST_ZONES)):
             message = "a blast's `damage` has three values: write it like `16P/12P/8P`"
-            yield Conflict("bad-value", "damage", message, "they are ground zero, close and near")
+            yield Inconsistency(
+                "bad-value", "damage", message, "they are ground zero, close and near"
+            )
         if not self.is_blast and len(self.values) > 1:
             message = f"a {self.attack} attack's `damage` has one value: write it like `4P`"
-            yield Conflict("bad-value", "damage", message, "three values need `attack: blast`")
+            yield Inconsistency("bad-value", "damage", message, "three values need `attack: blast`")
         if self.max_range and not self._range_bands():
             message = "`max_range` ends before the first band that `attack_ratings` rates"
-            yield Conflict("bad-value", "max_range", message, "leave it out")
+            yield Inconsistency("bad-value", "max_range", message, "leave it out")
         hungriest = self.modes[-1]
         if not self._holds(rounds := MODES[hungriest]):
             message = f"`modes` has {hungriest}, which needs `shots` of {rounds} or more"
-            yield Conflict("too-few-shots", "shots", f"{message}, not {self.shots}")
+            yield Inconsistency("too-few-shots", "shots", f"{message}, not {self.shots}")
 
-    def warnings(self) -> Iterator[Conflict]:
+    def warnings(self) -> Iterator[Inconsistency]:
         if "BF" in self.modes and not self._can_use(NARROW_BURST):
             message = f"with `shots` of {self.shots}, this weapon fires only short bursts"
-            yield Conflict("short-bursts-only", "shots", message)
+            yield Inconsistency("short-bursts-only", "shots", message)
         if "FA" in self.modes and not self.suppresses:
             message = f"with `shots` of {self.shots}, this weapon cannot lay suppressive fire"
             hint = f"that takes {SUPPRESSIVE.rounds} rounds"
-            yield Conflict("cannot-suppress", "shots", message, hint)
+            yield Inconsistency("cannot-suppress", "shots", message, hint)
         if any(farther.value > nearer.value for nearer, farther in pairwise(self.values)):
             message = "`damage` is higher in a farther zone than in a nearer one"
-            yield Conflict(
+            yield Inconsistency(
                 "blast-rises", "damage", message, "the order is ground zero, close, near"
             )
 
