@@ -30,7 +30,7 @@ _METRIC = {
 _NOTATIONS = {"in": "inch", "lb·s": "lbf*s"}  # of the symbols that are not their own
 
 
-class Scale(NamedTuple):
+class MetricUnit(NamedTuple):
     factor: float
     notation: str
     symbol: str
@@ -54,7 +54,7 @@ def metric_words(words: Words) -> Words:
     return converted(words, _metric_quantity)
 
 
-def conversion_of(form: Form) -> Scale | None:
+def conversion_of(form: Form) -> MetricUnit | None:
     """How a stat or an input goes metric, unless it has no need to."""
     # Pounds of force print as plain pounds.
     is_force = form.measure and form.measure.dimension == "a force"
@@ -67,7 +67,7 @@ def _metric_quantity(quantity: Quantity) -> Quantity:
 
 
 @cache
-def _conversion(notation: str) -> Scale | None:
+def _conversion(notation: str) -> MetricUnit | None:
     if notation not in _METRIC:
         return None
     from vdesign.compiler import units
@@ -76,4 +76,4 @@ def _conversion(notation: str) -> Scale | None:
     assert source is not None and target is not None
     factor = units.factor(source, target)
     assert factor
-    return Scale(factor, _METRIC[notation], units.symbol(target))
+    return MetricUnit(factor, _METRIC[notation], units.symbol(target))
