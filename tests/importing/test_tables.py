@@ -312,3 +312,100 @@ def test_a_damaged_document_gives_diagnostics_or_sound_designs(name):
 
         assert imported.designs or not imported.ok, data
         assert not imported.text or vdesign.build(imported.text).ok, data
+
+
+def alone(text, column=0):
+    return [text if place == column else "" for place in range(len(HEADER))]
+
+
+@pytest.mark.parametrize(
+    "aside",
+    [
+        alone("Field guns"),
+        alone("--- PLASMA ---"),
+        alone("Plasma"),
+        alone("76mm cannons"),
+        alone("Artillery", column=3),
+        alone("* with a 9 lb tripod"),
+        alone(1200, column=6),
+        ["Total for rifles", "", "", "", "", "", 1200, ""],
+    ],
+)
+def test_a_subheading_note_or_sum_is_left_out_with_a_warning(aside):
+    imported = import_designs(("guns.csv", delimited([*ROWS[:3], aside, ROWS[3]])))
+
+    assert imported.ok and imported.text == EXPECTED
+    assert [(each.code, each.span.line) for each in imported.diagnostics] == [
+        ("import-left-out", 4)
+    ]
+
+
+@pytest.mark.parametrize("label", ["Total", "TOTALS:", "Sub-total", "Grand total"])
+def test_a_total_row_makes_no_difference(label):
+    total = [label, "", "", "", "2 guns", "", 1240, ""]
+
+    imported = import_designs(("guns.xlsx", xlsx([*ROWS, total])))
+
+    assert (imported.text, imported.diagnostics) == (EXPECTED, [])
+
+
+def test_a_sum_with_no_name_is_no_round_of_the_gun_above():
+    table = "Name,TL,Bore,Action,Wt.\nA,7,20 mm,light automatic,50\n,,,,170\n"
+
+    (design,) = import_designs(table, kind="gun").designs
+
+    assert design.rounds == ["solid"]
+
+
+def test_rows_that_only_look_like_asides_are_kept():
+    table = (
+        "Name,TL,Bore,Action\nTotal Eclipse,7,9 mm,revolver\nw/ AP,,,\n"
+        "20mm electric gatling,,,\nTotal,7,9 mm,revolver\n"
+    )
+
+    imported = import_designs(table, kind="gun", tl=8)
+
+    assert [each.name for each in imported.designs] == [
+        "Total Eclipse",
+        "20mm electric gatling",
+        "Total",
+    ]
+    assert "AP" in imported.designs[0].rounds and not imported.diagnostics
+
+
+def test_a_subheading_gives_the_tl_where_no_column_does():
+    table = "Name,Bore,Action\nTL5,,\nA,9 mm,revolver\nPistols (TL7),,\nB,9 mm,revolver\n"
+
+    designs = import_designs(table, kind="gun", tl=9).designs
+
+    assert [each.inputs["tl"] for each in designs] == [5, 7]
+
+
+def test_a_list_of_real_guns():
+    table = (
+        "Name,TL,Type,Caliber,Action,Ammo\n"
+        "Colt,6,pistol,.45,semi-automatic,ball\nKwK 36,6,tank gun,88 mm L/56,breechloader,APCBC\n"
+    )
+
+    imported = import_designs(table)
+
+    colt, kwk = (each.inputs for each in imported.designs)
+    assert (colt["bore"], colt["grip"], kwk["bore"], kwk["barrel"]) == (
+        11.43,
+        "pistol",
+        88,
+        "medium",
+    )
+    assert not imported.diagnostics and "# from the" not in imported.text
+
+
+def test_a_bad_cell_gets_one_error():
+    imported = import_designs("Name,TL,Bore,Action\nA,7,wide,revolver\n", kind="gun")
+
+    assert [each.code for each in imported.diagnostics] == ["bad-value"]
+
+
+def test_a_name_before_a_colon_counts_and_a_line_that_ends_in_one_does_not():
+    imported = import_designs("Tank guns:\n8.8 cm KwK 36: rifled breechloader, L/56", tl=6)
+
+    assert imported.ok and [each.inputs["bore"] for each in imported.designs] == [88]

@@ -19,6 +19,7 @@ from vdesign.design.kinds import RuleKind
 from vdesign.design.reading import find_row
 from vdesign.design.results import Design, Facts, Weapon
 from vdesign.importing.interpreting import NOTHING, Claim, Interpretation, line_at
+from vdesign.importing.records import NAME
 from vdesign.syntax.designs import Draft, Line
 from vdesign.syntax.parsers import quote
 
@@ -59,7 +60,8 @@ class Fit:
         fields = sorted(self.binding.lines.items(), key=lambda pair: order.get(pair[0], -1))
         lines = [f"description: {quote('; '.join(remarks))}"] if remarks else []
         for input_, line in fields:
-            is_implied = input_ in source.implied and input_ not in source.given
+            hint = None if input_ in source.given else source.implied.get(input_)
+            is_implied = hint is not None and hint.labelled.heading.key == NAME
             lines.append(
                 line.text + (why if line in self.found else "  # from the name" * is_implied)
             )
@@ -72,6 +74,8 @@ class Fit:
     def diagnostics(self, name: str) -> Iterator[Diagnostic]:
         """Each at the cell that causes it, or else at the design's name."""
         problems = [*self.source.problems, *self.problems]
+        if self.binding.spoiled:  # What it leaves out was not looked for.
+            problems = [each for each in problems if each.code != "missing-input"] or problems
         if self.design:
             problems += self._guesses()
             hint = "to keep the figure as typed, uncomment its `override` line"
@@ -190,7 +194,12 @@ class Fitter:
             for each, row in zip(figures, rows, strict=False)
         ]
         recovery = recover(kind.rules, kind.name, values, wanted)
-        return self._attempt(source, known, recovery.inputs) if recovery else None
+        if not recovery:
+            return None
+        # Rounds that are all named keep their words: `smoke` says more than `CHEM`.
+        named_lines = lines.name if lines and None not in rows else None
+        found = {name: value for name, value in recovery.inputs.items() if name != named_lines}
+        return self._attempt(source, known, found)
 
     def _conditions(self, figures: Mapping[str, Claim]) -> Iterator[Condition]:
         assert self.binder.kind.program

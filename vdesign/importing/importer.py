@@ -23,6 +23,7 @@ from vdesign.importing.grids import Snippet, too_many_rows
 from vdesign.importing.interpreting import Claim, Interpretation
 from vdesign.importing.records import (
     KIND,
+    TL,
     Glossary,
     Label,
     Labelled,
@@ -35,6 +36,7 @@ from vdesign.syntax.parsers import quote
 
 # With fewer figures than this, designs of several kinds would print them.
 _TELLING_FIGURES = 5
+_MOST_LISTED = 30
 _LONGEST_NAME = limits.NAME_LENGTH - len(" (20000)")
 
 
@@ -101,12 +103,15 @@ class Importer:
                 records += table_records(part, self._glossary)
             except DiagnosticError as error:
                 headless += error.diagnostics
+        asides = [each.name for each in records if each.is_aside]
+        records = [each for each in records if not each.is_aside]
         if not records:
             empty = file_error(path, "empty-file", "this has no weapons in it")
             raise DiagnosticError(*headless) if headless else empty
         if len(records) > limits.IMPORT_ROWS:
             raise too_many_rows(path)
         warnings += (evolve(each, severity="warning") for each in headless)
+        warnings += [_left_out(asides)] if asides else []
         return records
 
     def run(
@@ -183,7 +188,7 @@ class Importer:
         for each in readings:
             if (
                 tl is not None
-                and (input_ := each.wording.kind.input_named.get("tl"))
+                and (input_ := each.wording.kind.input_named.get(TL))
                 and input_.name not in each.implied
             ):
                 each.given.setdefault(
@@ -224,6 +229,14 @@ class Importer:
                 "give it a row, or add its .wpn file to the sources",
             )
         return design
+
+
+def _left_out(asides: list[Snippet]) -> Diagnostic:
+    """One warning for them all, in case one is a weapon whose figures are still to come."""
+    rows = [f"`{excerpt(each.text)}`" for each in asides[:_MOST_LISTED]]
+    rows += [f"{more:,} more"] if (more := len(asides) - len(rows)) else []
+    message = f"taken for subheadings, notes or totals, and left out: {listing(rows)}"
+    return Diagnostic("import-left-out", message, asides[0].span, severity="warning")
 
 
 def _refers(reading: Interpretation) -> bool:

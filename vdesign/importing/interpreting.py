@@ -18,6 +18,7 @@ from vdesign.design.measures import is_numeric
 from vdesign.design.reading import find_row
 from vdesign.design.settings import COMMON, DESCRIPTION, GM_NOTES, GM_ONLY, TAGS
 from vdesign.importing.records import (
+    CLASS,
     ESTIMATES,
     KIND,
     NAME,
@@ -45,6 +46,7 @@ _CONDITION_SYNTAX = re.compile(r"[<>=≤≥≠±]|\+/?-|\bfor\b|,$", re.IGNORECA
 _INCH_MARK = re.compile(r"""(?<=[0-9])["”″]$""")
 _LIST = re.compile(r"\s*(?:[,;/+&]|\band\b)\s*")
 _BARE = re.compile(r"[-+−–]?[0-9.,/ ]*[0-9](?:[eE][-+]?[0-9]+)?")
+_CALIBER = re.compile(r"0?\.[0-9]{2,3}")
 _STATED = re.compile(r"(\w+): ([^.:(]+?)(?: \([^.]*\))?\.")
 # What a spreadsheet makes of the rate of fire `1/6`.
 _DATE = re.compile(r"[0-9]{4}-(?:01-([0-9]{2})|([0-9]{2})-01)|([0-9]{1,2})-Jan|Jan-([0-9]{2})")
@@ -126,8 +128,8 @@ class Interpretation:
             for labelled in self.record.dashes:
                 if (stat := self.wording.stat(labelled.heading.key)) and stat.name in columns:
                     self.figures[0].setdefault(stat.name, Claim(stat, (NOTHING,), labelled))
-        if program and not (summary and summary.span == self.record.name.span):
-            self._read_name()
+        if program and not (summary and (self.record.is_export or summary == self.record.name)):
+            self._read_hints(Labelled(_NAME, self.record.name))
 
     def fields(self, claims: Iterable[Claim]) -> list[Line]:
         return [*self.common.values(), *(claim.field() for claim in claims)]
@@ -155,6 +157,10 @@ class Interpretation:
             return
         if name == SUMMARY:
             self._read_words(labelled)
+        elif name == CLASS:
+            self.remarks.append(f"{labelled.heading.text}: {text}")
+            if not _SYNTAX.search(text):
+                self._read_hints(labelled)
         elif name == NOTES and is_export:
             self._read_notes(labelled)
         elif input_ and kind.program and input_ is kind.program.lines:
@@ -186,6 +192,14 @@ class Interpretation:
 
     def _add_input(self, input_: Input, labelled: Labelled) -> None:
         text, choice = _with_unit(labelled), input_.form.choice
+        if input_.form.unit == "mm" and _CALIBER.fullmatch(text):
+            text = with_unit(text, "cal")
+        elif input_.form.unit == "mm" and not self.wording.reads(input_, text):  # `75 mm L/48`
+            statements, unknown, _ = self.wording.read(text)
+            if statements[1:] and statements[0].subject is input_ and not unknown:
+                text = statements[0].values[0]
+                for each in statements[1:]:
+                    self._add_statement(self.implied, each, labelled)
         is_known = choice and find_row(choice, text, (input_.name, *input_.synonyms)) is not None
         values = (not is_known and self.wording.rows_ending(input_, text)) or (text,)
         earlier = self.given.get(input_.name)
@@ -270,11 +284,9 @@ class Interpretation:
                 span = span.within(at, at + len(unknown[0]))
             self.problems.append(Diagnostic("import-unknown-word", message, span, hint, "warning"))
 
-    def _read_name(self) -> None:
-        name = self.record.name
-        if self.record.is_export and self.record.get(SUMMARY):
-            return
-        statements, _, names_kind = self.wording.read(name.text)
+    def _read_hints(self, labelled: Labelled) -> None:
+        """Words that may describe the weapon, or may be only a name."""
+        statements, _, names_kind = self.wording.read(labelled.entry.text)
         self.evidence += names_kind
         for subject, values in statements:
             # `Model C` and `SS-20` are only names, but `500-lb bomb` has a weight.
@@ -283,7 +295,7 @@ class Interpretation:
             )
             is_word = isinstance(subject, Input) and len(values[0]) > 1
             if subject.name not in self.given and (is_measure or is_word):
-                self._add_statement(self.implied, Statement(subject, values), Labelled(_NAME, name))
+                self._add_statement(self.implied, Statement(subject, values), labelled)
                 self.evidence += 1
 
     def _add_statement(

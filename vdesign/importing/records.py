@@ -16,12 +16,15 @@ from vdesign.design.binding import Kind
 from vdesign.design.reading import find_row
 from vdesign.design.settings import COMMON, GM_NOTES
 from vdesign.importing.grids import Grid, Snippet
+from vdesign.importing.wording import kind_words
 from vdesign.sheet.sheet import SECRET
 from vdesign.syntax.values import PER_MINUTE
 
 # The columns of vdesign's own exports that are neither inputs nor stats.
 NAME, KIND, AMMO, SUMMARY, NOTES = "name", "kind", "ammo", "summary", "notes"
 RULES, ESTIMATES, OVERRIDES = "rules", "estimates", "overrides"
+TL = "tl"
+CLASS = "sort of weapon"  # No heading has this key: it is given to a column by what it holds.
 _ALIASES = dict.fromkeys(("weapon", "weaponname", "design", "item", "model", "designation"), NAME)
 _ALIASES |= dict.fromkeys((key(SECRET), "gmnote", "secret", "secrets"), key(GM_NOTES))
 _UNIT_LAST = re.compile(r"(.+?)[ ,]*[(\[](?:in )?(.+)[)\]]|(.+?)(?:[ ,_]+in)?[ ,_]+(\S+)")
@@ -31,6 +34,12 @@ _DITTO = re.compile(r"""["”″〃]?|''|ditto|[-–—]+""", re.IGNORECASE)
 _WITH = re.compile(r"(?:[-–—+>•(.…]+|w/|with\b|firing\b)?\s*(.*?)\)?", re.IGNORECASE)
 _FIGURE = re.compile(r"([-+−–$ ]*)([0-9][0-9.,]*)(\s*(?:[^\W\d]|[$*†/·~\"]|\.$)*)")
 _POINTS = re.compile(r"(?:[0-9]+|[1-9][0-9]{0,2}(?:,[0-9]{3})+)(?:\.[0-9]+)?")
+_TOTAL = re.compile(r"\b(?:(?:grand |sub[- ]?)?totals?|sum|averages?)\b:?", re.IGNORECASE)
+_ROLL = re.compile(r"[0-9]d\b")
+_MEASURE = re.compile(r"(?<![0-9])(\.)[0-9]|[0-9][ -]?([^\W\d]+)")
+_CAPTION = re.compile(r"^[*†]|:|(?<!s)s$", re.IGNORECASE)  # `* with a 9 lb tripod`, `9mm pistols`
+_FIRES = re.compile(r"w/|with\b|firing\b", re.IGNORECASE)  # `Plasma` alone may be a subheading.
+_TL = re.compile(r"\b(?:TL|tech level) ?([0-9]+)\b(?! ?[-–+/] ?[0-9])", re.IGNORECASE)
 _SWAPPED = str.maketrans(".,", ",.")
 
 
@@ -54,6 +63,7 @@ class Record:
     problems: list[Diagnostic] = Factory(list)
     dashes: list[Labelled] = Factory(list)  # the cells of its first row that hold only a dash
     is_export: bool = False  # whether vdesign printed it
+    is_aside: bool = False  # whether it seems a subheading, a footnote or a sum, and no weapon
 
     def get(self, heading: str) -> Snippet | None:
         return next((each.entry for each in self.rows[0] if each.heading.key == heading), None)
@@ -66,6 +76,7 @@ class Glossary:
         self.inputs = {name for kind in kinds for name in kind.input_named}
         self.stats = {name for kind in kinds for name in kind.stat_named}
         self.stats |= {key(stat.label) for kind in kinds for stat in kind.stats}
+        self.kinds = {word for kind in kinds if kind.program for word in kind_words(kind)}
         self._known = {NAME, KIND, SUMMARY, NOTES, RULES, ESTIMATES, *map(key, COMMON)}
         self._known |= self.inputs | self.stats
         forms = [each.form for kind in kinds for each in kind.inputs]
@@ -98,6 +109,10 @@ class Glossary:
         known = {self.heading(text).key for text in texts} & self._known
         return len(known) if len(known) > 1 or (known == {NAME} and len(texts) == 1) else 0
 
+    def has_measure(self, name: str) -> bool:
+        """As `20mm Gatling` and `.45 revolver` have."""
+        return any(point or self.is_unit(unit) for point, unit in _MEASURE.findall(name))
+
     def is_ammo(self, heading: Label) -> bool:
         return heading.key in self._ammo
 
@@ -116,22 +131,55 @@ def prose_record(line: Snippet, glossary: Glossary) -> Record:
         title, rest = filter(None, named.groups())
         if named[1] or key(title.split()[-1]) not in glossary.inputs | glossary.stats:
             name, words = line._replace(text=title), line._replace(text=rest)
-    return Record(name, [[Labelled(Label("", SUMMARY), words)]])
+    return Record(name, [[Labelled(Label("", SUMMARY), words)]], is_aside=line.text.endswith(":"))
 
 
 def table_records(grid: Grid, glossary: Glossary) -> list[Record]:
     records: list[Record] = []
     for headings, rows in _tables(_upright(grid, glossary), glossary):
-        is_export = {SUMMARY, RULES} <= {each.key for each in headings}
+        keys = {each.key for each in headings}
         notation = _Notation(headings, rows, glossary)
-        previous = None
-        for row in rows:
-            record = _record(headings, row, notation)
-            record.is_export = is_export
+        table = [_record(headings, row, notation) for row in rows]
+        is_list = not any(each.name.text and each.rows[0] for each in table)
+        previous, shared = None, list[Labelled]()
+        for row, record in zip(rows, table, strict=True):
+            record.is_export = {SUMMARY, RULES} <= keys
+            first = next(entry for entry in row if entry.text)
+            if record.is_export or is_list:
+                pass
+            elif _TOTAL.fullmatch(record.name.text or first.text) and not record.get(TL):
+                previous = None
+                continue
+            elif _is_sum(record) or _is_caption(record, glossary):
+                records.append(Record(first, [[]], is_aside=True))
+                if TL not in keys and (tl := _TL.search(first.text)):
+                    shared = [Labelled(Label("", TL), first._replace(text=tl[1]))]
+                previous = None
+                continue
+            record.rows[0] += shared
             if not (previous and _continues(previous, record, glossary)):
                 records.append(record)
                 previous = record
     return records
+
+
+def _is_sum(row: Record) -> bool:
+    """Only figures that could be added up, with no name or one such as `Total for rifles`."""
+    name, (cells,) = row.name.text, row.rows
+    return (not name or bool(_TOTAL.search(name))) and all(
+        heading.key != TL and _FIGURE.fullmatch(entry.text) and not _ROLL.search(entry.text)
+        for heading, entry in cells
+    )
+
+
+def _is_caption(row: Record, glossary: Glossary) -> bool:
+    """Words alone on a row, unless they are a round or describe a weapon."""
+    name, (cells,) = row.name.text, row.rows
+    if name:
+        is_weapon = glossary.has_measure(name) and not _CAPTION.search(name)
+        return not (cells or is_weapon or (_FIRES.match(name) and glossary.round_named(name)))
+    (heading, entry), *others = cells
+    return not (others or glossary.is_ammo(heading) or entry.text[0].isdigit())
 
 
 def _upright(grid: Grid, glossary: Glossary) -> Grid:
@@ -169,6 +217,7 @@ def _tables(grid: Grid, glossary: Glossary) -> list[tuple[list[Label], Grid]]:
         )
     for headings, rows in tables:
         _find_names(headings, rows, glossary)
+        _find_classes(headings, rows, glossary)
     return tables
 
 
@@ -183,6 +232,15 @@ def _find_names(headings: list[Label], rows: Grid, glossary: Glossary) -> None:
             if not glossary.score([heading.text, NAME]):
                 headings[place] = heading._replace(key=NAME)
             return
+
+
+def _find_classes(headings: list[Label], rows: Grid, glossary: Glossary) -> None:
+    """Under Type a stat line has `Cr.`, and a list of real weapons has `pistol` or `tank gun`."""
+    for place, heading in enumerate(headings):
+        if heading.key in ("type", "class", "category") and heading.key not in glossary.inputs:
+            words = (word for row in rows if row[place:] for word in row[place].text.split())
+            if not glossary.kinds.isdisjoint(map(key, words)):
+                headings[place] = heading._replace(key=CLASS)
 
 
 class _Notation:
@@ -253,21 +311,21 @@ def _continues(weapon: Record, row: Record, glossary: Glossary) -> bool:
     }
     ammo = next((each.entry.text for each in cells if glossary.is_ammo(each.heading)), None)
     inputs = glossary.inputs - glossary.stats | {KIND, SUMMARY}
-    if (
-        not cells
-        or ammo in rounds
-        or any(
-            each.heading.key in inputs
-            and not glossary.is_ammo(each.heading)
-            and each.entry.text != stated.get(each.heading.key)
-            and not _DITTO.fullmatch(each.entry.text)
-            for each in cells
-        )
+    if ammo in rounds or any(
+        each.heading.key in inputs
+        and not glossary.is_ammo(each.heading)
+        and each.entry.text != stated.get(each.heading.key)
+        and not _DITTO.fullmatch(each.entry.text)
+        for each in cells
     ):
         return False
-    if not ammo and (named := glossary.round_named(name.text)):
+    if (
+        not ammo
+        and (cells or _FIRES.match(name.text))
+        and (named := glossary.round_named(name.text))
+    ):
         cells.append(Labelled(Label("", AMMO), name._replace(text=named)))
-    elif not (
+    elif not cells or not (
         (weapon.name.text and _DITTO.fullmatch(name.text))
         or (
             ammo

@@ -49,6 +49,11 @@ def span_of_text(text: str) -> Span:
     return Span(Source("", text), 0, len(text))
 
 
+def kind_words(kind: Kind) -> set[str]:
+    """The keys of its name, and of such words as `rifle` that its rules know."""
+    return {key(kind.name), *(kind.program.advice.get("kind", ()) if kind.program else ())}
+
+
 class Wording:
     """The phrases of one kind."""
 
@@ -68,10 +73,7 @@ class Wording:
             for word in ("weight", "cost", "damage")
             if (each := self.stat(word)) and kind.program
         ]
-        self._kind_words = {
-            key(kind.name),
-            *(kind.program.advice.get("kind", ()) if kind.program else ()),
-        }
+        self._kind_words = kind_words(kind)
         self._meanings: dict[str, list[list[Statement]]] = {}
 
     def stat(self, name: str) -> Stat | None:
