@@ -155,3 +155,9 @@ def test_a_long_chain_hands_on_only_the_overrides_in_force():
 
     assert (last.lines[0]["weight"], last.lines[0]["cost"]) == (29, 5)
     assert len(catalog.bind(last.draft).overrides) == 3
+
+
+def test_a_mounted_weapons_volume_follows_its_weight():
+    (line,) = design(gun("override weight = 100 lb")).lines
+
+    assert line["volume"] == 100 / 50

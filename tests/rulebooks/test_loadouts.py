@@ -459,3 +459,14 @@ def test_a_mangled_loadout_gets_figures_or_a_located_diagnostic():
         assert all(each.span and each.code != "formula-fault" for each in result.diagnostics)
         assert result.diagnostics or len(result.designs) == len(loadouts)
         assert all(each.lines[0]["loaded_weight"] > 0 for each in result.designs)
+
+
+def test_a_mounting_reads_back_as_the_paragraph_prints_it():
+    source = """
+        gun "G" { tl: 7; bore: 20 mm; technology: rifled; action: revolver }
+        loadout "L" { tl: 7; weapon "G" { mount: universal }; weapon "G" { mounting: door mount } }
+    """
+
+    result = vdesign.build(source)
+
+    assert result.designs[-1].lines[0]["weaponry"] == "G (universal mount). G (door mount)."

@@ -256,3 +256,14 @@ def test_a_chance_is_never_rounded_to_certainty(run):
     """7d-1 fails against DR 6 only on seven ones, and beats DR 40 only on seven sixes."""
     assert ">99.9" in run("versus", "-", "--dr", "6", stdin=gun()).stdout
     assert "<0.1" in run("versus", "-", "--dr", "40", stdin=gun()).stdout
+
+
+@pytest.mark.parametrize(("rof", "cost"), [("5", 10), ("1/4", 0.5), ("2:20", 0.1)])
+def test_a_second_of_fire_follows_an_overridden_rate(rof, cost):
+    source = gun(f"override rof = {rof}; override cps = $2")
+
+    assert only(source, dr=1).cost_per_second == pytest.approx(cost)
+
+
+def test_a_rate_that_is_overridden_with_a_word_leaves_the_odds():
+    assert only(gun("override rof = Spcl."), dr=0).chance == 1
