@@ -56,6 +56,8 @@ REMARKS = "erratum", "editorial"
 
 PREAMBLE = "editorial", "VE97"  # it has no page of its own
 FROM_ELSEWHERE = {"allow-overrides", "round-volume", "fourth-edition"}
+# These are from his chapter on armaments.
+FROM_ELSEWHERE |= {"enclosed-engines", "roomy-bays", "shared-links", "universal-cyberslave"}
 
 DEFINITIONS = [
     definition
