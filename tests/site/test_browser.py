@@ -7,6 +7,7 @@ from contextlib import contextmanager
 import pytest
 from browsing import CHROMIUM, NEEDS, PHONE, Tab
 from playwright.sync_api import expect, sync_playwright
+from serving import LONG_SEARCH
 from support import SPECS, approximately, gun
 
 import vdesign
@@ -129,6 +130,25 @@ def test_a_long_search_runs_beside_the_editor(browser, host, campaign):
         expect(page.locator("#results")).to_contain_text(
             f"{best.inputs['bore']} mm", timeout=PATIENCE
         )
+
+
+def test_an_import_and_a_cancelled_download_leave_a_search_running(browser, host, campaign):
+    with visit(browser, host, "games/frontier/design/") as page:
+        tab = workbench(page)
+        tab.write(HEAD + LONG_SEARCH)
+        tab.button("Run the search").click()
+        tab.button("Download…").click()
+        page.locator("#render").click()
+        page.locator("#render", has_text="Cancel").click()
+        expect(page.locator("#render")).to_have_text("Download")
+        page.keyboard.press("Escape")
+        tab.browse().get_by_role("button", name="Paste a line").click()
+        page.locator("#pasted").fill("20mm 6-barrel electric gatling, long barrel, TL8")
+        tab.button("Import").click()
+
+        expect(page.locator("#sheet")).to_contain_text("20 mm", timeout=PATIENCE)
+        page.locator("#search").get_by_role("button", name="Cancel").click()
+        expect(page.locator("#notice")).to_be_hidden()
 
 
 def test_it_works_offline_and_a_new_site_replaces_the_old(browser, host, campaign, tmp_path):

@@ -17,6 +17,8 @@ rulebook ours extends lloyd "Frontier rules" {
   patch dear "Guns are dear" { add gun.cost.tariff: x 2 }  # PLANTED after a patch
   patch tame "Nothing <b>above</b> TL8" {
     add weapon { require era: tl <= 8 else "TL{tl} is a rumor" }
+    add loadout { require era: tl <= 8 else "TL{tl} is a rumor" }
+    replace gun.ammo.AP.cps = 5
     remove gun.ammo.APDU
   }
   without gatling-rof
@@ -56,6 +58,7 @@ def test_it_has_the_pages_and_no_secret(pyodide, campaign, run, tmp_path):
     assert 'href="weapons/gun-test.html"' in files["index.html"].decode()
     for words in ("Frontier rules", "× 2 (tariff)", "[TL] is a rumor", "APDU", "&lt;b&gt;above"):
         assert words in rules
+    assert rules.count("is a rumor") == 1 and "gives AP 5 in the CPS column" in rules
     for page in (name for name in files if name.endswith(".html") and "vdesign/" not in name):
         for link in re.findall(r'(?:href|src)="([^"#]+)"', files[page].decode()):
             assert link.startswith("data:") or ((tmp_path / "www" / page).parent / link).exists()

@@ -210,6 +210,7 @@ def test_enforced_rules_start_each_file_and_bar_any_others(folder):
     starter = library["starters"][0]["text"]
 
     assert starter.startswith(HEADER) and not any(library["can"].values())
+    assert library["enforced"] == ["rules/house.wpn"]
     assert ask("view", question(starter))["sheet"]
     assert not ask("view", question(gun()))["sheet"]
     with pytest.raises(UsageError, match="must follow the rulebook table"):
@@ -228,6 +229,21 @@ def test_enforced_rules_cannot_be_changed_in_the_page(folder, changed):
 
     assert "bayonet" not in fields(Workbench(folder).answer("view", asked))
     assert "bayonet" in fields(Workbench(folder, enforce="top.wpn").answer("view", asked))
+
+
+def test_an_import_lets_a_site_hear_which_library_to_fetch(folder):
+    script = """if True:
+        import json, sys
+        from vdesign.workbench.worker import start
+        sys.modules["numpy"] = sys.modules["python_calamine"] = None
+        request = json.dumps({"path": "a.txt", "text": sys.argv[2]})
+        print(start(sys.argv[1])("imported", request, lambda part: None))
+    """
+    table = b64encode(b"name,kind,tl,damage\nCannon,gun,7,6dx10\n").decode()
+
+    done = subprocess.run([sys.executable, "-c", script, folder, table], capture_output=True)
+
+    assert json.loads(done.stdout) == {"missing": "numpy"}
 
 
 def test_an_uploaded_file_is_put_where_its_imports_work(ask):

@@ -122,20 +122,15 @@ def imported(
     rulebook = None if enforce else choices.get("rulebook") or None
     house = [Path(enforce or RULES)] if not rulebook and campaign_header(host, enforce) else []
     tl = choices.get("tl", "")
-    try:
-        result = import_designs(
-            (name, data),
-            *house,
-            kind=choices.get("kind") or None,
-            tl=int(tl) if tl.isdecimal() else None,
-            rulebook=rulebook,
-            host=host,
-            progress=progress,
-        )
-    except ImportError:  # The reader of workbooks is compiled, so a browser lacks it.
-        raise UsageError(
-            f"{name} cannot be read here. Save it as CSV, or paste its cells."
-        ) from None
+    result = import_designs(
+        (name, data),
+        *house,
+        kind=choices.get("kind") or None,
+        tl=int(tl) if tl.isdecimal() else None,
+        rulebook=rulebook,
+        host=host,
+        progress=progress,
+    )
     problems: list[Json] = [diagnostic_data(each) | {"fixes": []} for each in result.diagnostics]
     return {"text": result.text, "count": len(result.designs), "problems": problems}
 

@@ -77,7 +77,7 @@ def _house_rules(rulebook: Rulebook) -> Iterator[Block]:
     for patch in (patches[name] for name in rulebook.patches if name not in usual):
         yield Heading(patch.about or label(patch.name.text).capitalize(), 2)
         if patch.origin.is_house_rule:
-            yield from (sentence for change in patch.changes for sentence in _changed(change))
+            yield from dict.fromkeys(each for change in patch.changes for each in _changed(change))
     if unused := [patches[name] for name in usual if name not in rulebook.patches]:
         yield Heading("Left out", 2)
         yield from (f"{patch.about}." for patch in unused)
@@ -88,6 +88,10 @@ def _changed(change: d.Change) -> Iterator[str]:
     match change.content:
         case d.Kind(about=about):
             yield f"A new kind of weapon: {owner}." + f" {about}." * bool(about)
+        case d.Formula(expression) if len(path) == 3:  # a cell of a table, often a multiplier
+            table, row, column = path
+            entry = f"{_words(expression)} in the {column} column"
+            yield f"For {owner}, the {table} table now gives {row} {entry}."
         case d.Formula(expression):
             yield f"For {owner}, {' of '.join(reversed(path))} is {_words(expression)}."
         case d.Modifier(operator=operator, amount=amount, when=when):
@@ -107,9 +111,8 @@ def _members(owner: str, choice: str, members: Sequence[d.Member]) -> Iterator[s
             case d.Check(sort=sort, message=message):
                 yield f"{_CHECKS[sort]}: {_words(message).rstrip('.')}."
             case d.Input(about=about):
-                yield f"For {owner}, a new input: {label(member.name.text)}" + f", {about}." * bool(
-                    about
-                )
+                words = ", ".join(filter(None, [label(member.name.text), about]))
+                yield f"For {owner}, a new input: {words}."
             case d.Rule(formula=formula):
                 yield f"For {owner}, {label(member.name.text)} is {_words(formula.expression)}."
             case d.Choice(body=body):

@@ -106,12 +106,15 @@ class Workbench:
         except DiagnosticError as error:
             raise UsageError(f"Cannot open {question.path}: {error}.") from None
 
+    def enforced_files(self) -> list[str]:
+        return editing.files_of(self.enforce, Folder(self.root, self.host)) if self.enforce else []
+
     def _importable(self, copies: dict[str, Copy]) -> dict[str, Copy]:
         """Enforced rules are those that are saved, whatever the page has made of them."""
         if not self.enforce or len(copies) < 2:
             return copies
         saved = Folder(self.root, self.host)
-        rules = set(map(saved.identity, editing.files_of(self.enforce, saved)))
+        rules = set(map(saved.identity, self.enforced_files()))
         return {path: each for path, each in copies.items() if saved.identity(path) not in rules}
 
 
@@ -137,6 +140,7 @@ class _Request:
             },
             "first": bench.first,
             "paths": paths,
+            "enforced": bench.enforced_files(),
             "starters": [
                 {
                     "path": f"my-{name}{SUFFIX}",

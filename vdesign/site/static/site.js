@@ -18,8 +18,9 @@ const share = h(
   h("p", { id: "copied", role: "status" }),
 );
 document.body.append(share);
-document.querySelector(".commands").append(button("Share…", showLink));
-document.querySelector(".masthead h1").after(h("a", { href: "../index.html" }, "Catalog"));
+const commands = document.querySelector(".commands");
+commands.prepend(h("a", { href: "../index.html" }, "Catalog"), h("a", { href: "../rules.html" }, "House rules"));
+commands.append(button("Share…", showLink));
 
 async function showLink() {
   await settled();

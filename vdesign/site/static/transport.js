@@ -7,7 +7,7 @@ class Compiler {
   #worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
   #waiting = new Map();
   #asked = 0;
-  isStopped = false;
+  #failure = null;
 
   constructor() {
     this.#worker.onerror = () => this.stop(new Error("This browser cannot run the compiler."));
@@ -16,41 +16,51 @@ class Compiler {
       const asker = this.#waiting.get(id);
       if (progress !== undefined) return asker.onProgress(progress);
       this.#waiting.delete(id);
-      showLoading(null, this.#asked === 1 && refusal);
+      showLoading(null);
       if (refusal) asker.reject(new Error(refusal));
       else asker.resolve(withBytes(result));
     };
   }
 
   ask(name, request, onProgress = () => {}) {
+    if (this.#failure) return Promise.reject(this.#failure);
     const id = ++this.#asked;
     this.#worker.postMessage({ id, name, request: JSON.parse(JSON.stringify(request)) });
     return new Promise((resolve, reject) => this.#waiting.set(id, { resolve, reject, onProgress }));
   }
 
   stop(reason) {
-    this.isStopped = true;
+    this.#failure = reason;
     this.#worker.terminate();
-    showLoading(null, this.#asked === 1 && reason.name === "Error" && reason.message);
+    showLoading(null);
     for (const { reject } of this.#waiting.values()) reject(reason);
   }
 }
 
 const editing = new Compiler();
-let background = null;
+let idle = null; // the worker of the last job that succeeded
 
 // Rejects with an Error whose message says why the request was refused.
 export const ask = (name, request = {}) => editing.ask(name, request);
 
-// Slow work has a worker of its own, so it holds up no edit, and aborting `signal` can end it.
+// Each job has a worker to itself, so it holds up no edit, and aborting `signal` ends it alone.
 export async function job(name, request, signal, onProgress) {
-  if (name === "download") return ask(name, request);
   signal?.throwIfAborted();
-  if (!background || background.isStopped) background = new Compiler();
-  const compiler = background;
+  const compiler = idle ?? new Compiler();
+  idle = null;
   const abort = () => compiler.stop(signal.reason);
   signal?.addEventListener("abort", abort);
-  return compiler.ask(name, request, onProgress).finally(() => signal?.removeEventListener("abort", abort));
+  try {
+    const result = await compiler.ask(name, request, onProgress);
+    if (idle) compiler.stop();
+    else idle = compiler;
+    return result;
+  } catch (error) {
+    compiler.stop(error);
+    throw error;
+  } finally {
+    signal?.removeEventListener("abort", abort);
+  }
 }
 
 function withBytes(result) {
@@ -59,12 +69,11 @@ function withBytes(result) {
 }
 
 // `part` is how much has been fetched, or null once the compiler has answered.
-function showLoading(part, failure) {
+function showLoading(part) {
   const notice = document.getElementById("loading");
   const [words, bar] = notice.children;
-  notice.hidden = part === null && !failure;
-  bar.hidden = Boolean(failure);
-  words.textContent = failure || (part < 1 ? "Loading the compiler…" : "Starting the compiler…");
+  notice.hidden = part === null;
+  words.textContent = part < 1 ? "Loading the compiler…" : "Starting the compiler…";
   if (part < 1) bar.value = part;
   else bar.removeAttribute("value");
 }

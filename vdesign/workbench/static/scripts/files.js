@@ -14,8 +14,10 @@ export function showFile({ conflicts, unsaved_imports }) {
   showState();
   const imports = Object.keys(unsaved()).filter((each) => unsaved_imports.includes(each));
   const links = imports.map((each) => button(each, () => session.open(each)));
+  const fixed = "This file holds the game master's rules. Your other files follow them as they were published.";
   fill(
     $("imports"),
+    atStart.enforced.includes(place.path) && h("span", {}, fixed),
     imports.length > 0 && [h("span", {}, "These figures rest on unsaved changes in"), links],
   );
   showConflicts(conflicts);

@@ -45,7 +45,8 @@ export async function open(path, where = {}) {
   try {
     if (!(path in drafts.unsaved())) {
       const saved = (await ask("read", { path })).text;
-      drafts.hold(path, { base: saved, text: saved });
+      const wasTypedMeanwhile = path in drafts.unsaved();
+      if (!wasTypedMeanwhile) drafts.hold(path, { base: saved, text: saved });
     }
   } catch (error) {
     notify(error.message);
