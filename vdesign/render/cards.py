@@ -163,7 +163,7 @@ def _texts(role: str, text: str, size: float) -> Iterator[Panel]:
 
 def _figures(sheet: Sheet, figures: list[Column], size: float) -> Iterator[Panel]:
     """The damage with all that differs from line to line, and then a strip of all the rest."""
-    names = sheet.purpose("headline")
+    names = [*sheet.purpose("headline"), *attacker(sheet).purpose("headline")]
     headline = [column for column in figures if column.stat in names]
     headline.sort(key=lambda column: names.index(column.stat))
     others = [column for column in figures if column.stat not in names]
