@@ -273,6 +273,28 @@ def test_a_loadout_is_built_by_form(visit):
     expect(tab.page.locator('#sheet [data-stat="cost"]')).to_have_count(1)
 
 
+def test_a_box_that_is_emptied_and_filled_again_keeps_its_line_in_place(visit):
+    text = 'gun "Test" {\n  bore: 9 mm\n  tl: 7\n}\n'
+    tab = visit.opened(text)
+
+    for typed in ("", "1", "10"):
+        tab.field("Bore").fill(typed)
+        tab.settle()
+
+    assert tab.text == text.replace("9 mm", "10 mm")
+
+
+def test_saving_takes_in_the_name_of_a_link_that_is_being_typed(visit):
+    text = 'loadout "Car" {\n  tl: 7\n  link "Old" {}\n}\n'
+    tab = visit.opened(text)
+    tab.page.locator("#entries summary").click()
+    tab.page.locator("#entries").get_by_label("Name").fill("New")
+
+    tab.save()
+
+    assert visit.get("a.wpn") == text.replace("Old", "New")
+
+
 def test_secrets_show_only_when_asked_for(visit):
     tab = visit.opened(gun('gm_notes: "Jams"') + OTHER.replace("tl: 7", "tl: 7; gm_only: yes"))
     main, secrets = tab.page.locator("main"), tab.page.get_by_label("Secrets")

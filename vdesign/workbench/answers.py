@@ -51,6 +51,7 @@ class Change(Edit):
     """An edit, or one of the actions on a whole copy: `merge`, `resolve` and `revert`."""
 
     seen: str | None = None  # the text that it was made against, if that has changed since
+    unemptied: str | None = None  # the text before its box was emptied, with the line in its place
     base: str = ""  # for `merge`, which makes the change from this text to `value`
 
 
@@ -242,7 +243,8 @@ class _Request:
         else:
             if edit.action == "add":
                 edit = evolve(edit, value=_new_design(edit.value))
-            file = editing.edited(file if edit.seen is None else file.with_text(edit.seen), edit)
+            start = edit.unemptied or edit.seen
+            file = editing.edited(file if start is None else file.with_text(start), edit)
             step["seen"] = file.source.text
             if edit.seen is not None:  # Where they clash, the later change stands.
                 merged = merge(edit.seen, before, file.source.text)

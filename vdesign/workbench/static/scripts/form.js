@@ -13,13 +13,14 @@ let awaited = null; // the id of a box that is to have the focus once it is draw
 let run = null; // names the keystrokes of one visit to a box
 let added = null; // the place of an entry that is to be drawn unfolded
 let drawn = null; // the view that the form shows
+let naming = null; // { box, apply }, for the name that was last typed in
 
 export const focusWhenDrawn = (id) => (awaited = id);
 
 export function showForm(shown) {
   if (!isSameDesign(drawn, shown)) {
     // What was being typed for one design must not run on into another.
-    if ($("name")) $("name").isPending = false;
+    if (naming) naming.box.isPending = false;
     $("form").replaceChildren();
     $("form").scrollTo(0, 0);
     unfit = {};
@@ -63,26 +64,33 @@ function draw(form) {
 const textBox = (properties) =>
   h("input", { type: "text", autocomplete: "off", autocapitalize: "off", ...properties });
 
-// A name takes effect once it is whole, so that it never passes through another design's.
-function nameField({ name, about }) {
-  const oninput = ({ target }) => (target.isPending = true);
+// A name takes effect once it is whole, so that it never passes through another design's or entry's.
+function whenWhole(apply) {
+  const oninput = ({ target }) => {
+    target.isPending = true;
+    naming = { box: target, apply };
+  };
   const onkeydown = ({ key }) => {
     if (key === "Enter") commitName();
   };
+  return { oninput, onkeydown, onblur: commitName };
+}
+
+function nameField({ name, about }) {
+  const handlers = whenWhole((value) => edit("rename", { value }));
   return h(
     "div",
     { class: "field wide" },
     h("label", { for: "name" }, "Name"),
-    textBox({ id: "name", value: name, autocapitalize: "sentences", oninput, onkeydown, onblur: commitName }),
+    textBox({ id: "name", value: name, autocapitalize: "sentences", ...handlers }),
     h("small", {}, about),
   );
 }
 
 export function commitName() {
-  const box = $("name");
-  if (!box?.isPending) return;
-  box.isPending = false;
-  edit("rename", { value: box.value });
+  if (!naming?.box.isPending) return;
+  naming.box.isPending = false;
+  naming.apply(naming.box.value);
 }
 
 addEventListener("pagehide", commitName);
@@ -194,7 +202,7 @@ function box({ values, fallback, choices, id, isTitle }, properties, set) {
     value: values[0] ?? "",
     placeholder: fallback,
     list: choices.length > 0 && `${id}-choices`,
-    [isTitle ? "onchange" : "oninput"]: ({ target }) => set([target.value]),
+    ...(isTitle ? whenWhole((value) => set([value])) : { oninput: ({ target }) => set([target.value]) }),
   });
   return [
     input,

@@ -21,6 +21,7 @@ const queue = recall(sessionStorage, "queue") ?? [];
 const listeners = { text: [], view: [] };
 let version = 0; // rises with whatever makes a view on its way out of date
 let pumping = null; // settles when the page is up to date
+let emptied = null; // { box, before, after }, if the last edit emptied a box, and so removed its line
 let trouble = null; // why the compiler cannot be reached
 
 export const on = (event, listener) => listeners[event].push(listener);
@@ -162,7 +163,9 @@ async function exchange() {
   let answer;
   try {
     const seen = wanted?.seen === sent.copies[path].text ? null : wanted?.seen;
-    answer = await ask("view", { ...sent, edit: wanted && { ...wanted, seen } });
+    const isRefilled = wanted && !seen && emptied?.box === boxOf(wanted) && emptied.after === wanted.seen;
+    const unemptied = isRefilled ? emptied.before : null;
+    answer = await ask("view", { ...sent, edit: wanted && { ...wanted, seen, unemptied } });
   } catch (error) {
     if (error instanceof Unreachable) {
       report(error.message);
@@ -196,8 +199,14 @@ function withOutcome(answer) {
   return { ...answer, search: null, sheet: outcome.sheet, problems: [...answer.problems, ...more] };
 }
 
+const boxOf = ({ path, design, entry, name, run }) => JSON.stringify([path, design, entry, name, run]);
+
 // Record an edit, and bring those behind it up to date.
-function finish({ action, path, design, seen, run, undoing }, { step, design: after }) {
+function finish(wanted, { step, design: after }) {
+  const { action, path, design, seen, run, undoing, values } = wanted;
+  const isEmpty = action === "set" && run && !values[0].trim();
+  if (!isEmpty) emptied = null;
+  else if (step.before !== step.after) emptied = { ...step, box: boxOf(wanted) };
   record(path, { ...step, designs: undoing ? [place.design, design] : [design, after], run, undoing });
   if (step.is_overtaken)
     notify("A change made by form was left out, since the same line was changed after it.");
