@@ -56,6 +56,7 @@ def extent(column: Column) -> Extent:
     # Short text among numbers, such as a RoF, would otherwise run into its neighbour.
     right = column.is_numeric or (
         cells < _SHORT
+        and not column.lead
         and column.has_figures
         and not any(isinstance(cell.value, Damage) for cell in column.cells)
     )
