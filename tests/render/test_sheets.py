@@ -294,8 +294,8 @@ def test_the_fourth_edition_is_labelled(run, format_):
 def test_working_tells_only_what_differs_for_later_rounds(run, format_):
     text = run("build", "-", "--format", format_, "--working", stdin=RIFLE).stdout
 
-    assert text.count("max_range = 3,900 yd") == 1
-    assert "damage = 7d(2)" in text and "damage = 7d(0.5)" in text
+    assert text.count("Max = 3,900 yd") == 1
+    assert "Damage = 7d(2)" in text and "Damage = 7d(0.5)" in text
 
 
 def test_a_cell_of_text_cannot_command_a_ci_log():
