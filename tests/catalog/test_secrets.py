@@ -260,3 +260,12 @@ def test_a_column_of_notes_hides_no_row_of_a_table_that_is_imported(write):
     problems = vdesign.import_designs(table, kind="gun").diagnostics
 
     assert "9 mm,brechlodr" in render_diagnostics(problems)
+
+
+def test_a_mark_that_slips_outside_the_braces_still_hides_the_design():
+    text = 'beam "Doom ray" { tl: 9; beam: laser; output: 900 kJ; rof: 4 }\ngm_only: yes\n'
+
+    result = vdesign.build(text)
+
+    assert (result.ok, result.designs) == (False, [])
+    assert len(vdesign.build(text, gm=True).designs) == 1

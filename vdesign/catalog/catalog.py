@@ -84,9 +84,11 @@ class Catalog:
         if self.audience != "players":
             return Result(designs, problems, files)
         if problems:
-            from vdesign.catalog.secrets import for_players
+            from vdesign.catalog.secrets import doubtful_sources, for_players
 
             problems = for_players(problems, self.loader)
+            doubtful = set(doubtful_sources(self.loader.modules.values()))
+            designs = [each for each in designs if each.draft.source not in doubtful]
         secret = {design.draft: design.tags for design in designs if design.gm_only}
         shown = [design for design in designs if design.draft not in secret]
         return Result(shown, problems, files, len(secret), frozenset().union(*secret.values()))

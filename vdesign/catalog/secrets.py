@@ -17,6 +17,7 @@ from attrs import evolve
 
 from vdesign.base.diagnostics import Diagnostic
 from vdesign.base.names import key, title_key
+from vdesign.base.source import Source
 from vdesign.catalog.modules import Loader, Module
 from vdesign.design.settings import DESCRIPTION, GM_NOTES, GM_ONLY
 from vdesign.syntax.designs import Draft, Line
@@ -67,6 +68,14 @@ def for_players(problems: list[Diagnostic], loader: Loader) -> list[Diagnostic]:
             )
     message, hint = f"a `{GM_ONLY}` design has an error", "`vdesign check`, or --gm, shows it"
     return shown + [Diagnostic("gm-only-error", message, None, hint)] * bool(failures)
+
+
+def doubtful_sources(modules: Iterable[Module]) -> Iterator[Source]:
+    """Those with a syntax error and a `gm_only` outside every design, which may mean any."""
+    for file in (module.file for module in modules if module.file.diagnostics):
+        inside = sum(len(_MARK.findall(_text(draft))) for draft in file.drafts)
+        if len(_MARK.findall(file.source.text)) > inside:
+            yield file.source
 
 
 def secret_drafts(modules: Iterable[Module], as_text: bool = False) -> set[Draft]:
