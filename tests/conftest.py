@@ -3,7 +3,7 @@ import subprocess
 import sys
 
 import pytest
-from hypothesis import settings
+from hypothesis import is_hypothesis_test, settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -14,6 +14,20 @@ def pytest_configure(config):
     os.environ.setdefault("VDESIGN_CACHE", str(config.rootpath / ".pytest_cache" / "vdesign"))
     for name in ("FORCE_COLOR", "NO_COLOR"):
         os.environ.pop(name, None)
+
+
+# These files compile many rulebooks, typeset or search at length.
+HEAVY = "cases fmt fourth_edition gcs lsp patches pdf recovery worked_examples working diff"
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """The quick subset starts no process and draws no random cases."""
+    heavy = {f"test_{name}" for name in HEAVY.split()}
+    for item in items:
+        is_long = item.get_closest_marker("slow") or is_hypothesis_test(item.obj)
+        if not (is_long or item.path.stem in heavy or "run" in item.fixturenames):
+            item.add_marker("quick")
 
 
 @pytest.fixture

@@ -161,7 +161,7 @@ def test_explain_reports_an_illegal_design(run):
         ([], "gatling-rof"),
         (["gun"], "The inside diameter of the barrel"),
         (["ammo"], "APFSDS"),
-        (["gun.ammo.AP"], "(2)"),
+        (["gun.ammo.AP"], "divisor  2"),
         (["gun", "barrel"], "extremely long"),
         (["malf"], "Ver.(Crit.)"),
         (["load", "time"], "long-muzzleloaders"),

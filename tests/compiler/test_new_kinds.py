@@ -21,7 +21,7 @@ def test_a_kind_that_lacks_what_a_part_needs_is_blamed_and_not_a_correct_patch()
     source = (
         patch("add gun.options { row silenced { tl: 6 } }") + f"kind sling {{ {TL}; use weapon }}"
     )
-    found = problem(source + gun())
+    found = problem(f"{source}\n{gun()}")
 
     assert (found.code, found.line, found.span.text) == ("unmet-need", 5, "weapon")
     assert "`input options: list of options`" in found.hint
@@ -41,7 +41,9 @@ def test_a_need_must_be_met_in_its_own_type():
 
 def test_whatever_else_a_new_kind_breaks_is_its_own_fault():
     part = "part p { rule double = 2 * size }\n"
-    shipped = f"kind k {{ {TL}; input options: list of options; use weapon; rule ruggedness = 1 }}"
+    shipped = (
+        f"kind k {{ {TL}; input options: list of options; use weapon; rule ruggedness = 1 }}\n"
+    )
 
     assert problem(part + "kind k { use p }").span.text == "size"
     assert problem(patch("add gun.options { row ruggedness }") + shipped + gun()).line == 5

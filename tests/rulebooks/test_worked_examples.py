@@ -3,8 +3,9 @@
 from decimal import Decimal
 
 import pytest
-from support import build_case, cases, design, gun
+from support import build_case, cases, gun
 
+import vdesign
 from vdesign.base.names import key
 from vdesign.compiler.signatures import rule_id
 from vdesign.design.evaluation import scopes
@@ -62,4 +63,7 @@ def test_dice_print_as_the_table_says(case, rulebook):
     """A long, low-powered barrel does 0.45 dice for each millimetre of bore."""
     source = gun(tl=8, barrel="long", power="low", bore=f"{case['dice'] / 0.45:.12f} mm")
 
-    assert design(source, rulebook=rulebook).lines[0]["damage"] == case[rulebook]
+    # The ends of the table take bores that are warned of as slips.
+    (built,) = vdesign.build(source, rulebook=rulebook).designs
+
+    assert built.lines[0]["damage"] == case[rulebook]

@@ -147,7 +147,7 @@ def test_a_launcher_can_try_several_missiles(written):
 def test_a_family_with_no_legal_member_says_why_at_the_line_to_blame():
     found = problem(gun(tl="5..7", technology="electromag or gravitic"))
     assert (found.code, found.span.text) == ("no-legal-member", "electromag or gravitic")
-    assert "need TL" in found.message
+    assert "needs TL8" in found.message
 
 
 def test_expect_is_checked_on_every_member_and_fails_once():

@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import re
 import select
 import signal
 import subprocess
@@ -211,7 +212,7 @@ def test_csv_has_a_row_for_each_design(run):
 def test_html_charts_each_point_of_a_frontier_and_keeps_names_as_text(run):
     source = gun("minimize weight; maximize damage_dice", bore=SMALL).replace("Test", "<b>&")
     page = run("search", "-", "--format", "html", stdin=source).stdout
-    assert page.count("<circle") == 21
+    assert len(set(re.findall(r"<circle.*?<title>(.*?)</title>", page))) == 21
     assert "<b>&" not in page
 
 

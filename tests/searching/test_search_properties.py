@@ -137,7 +137,8 @@ def test_the_random_spaces_start_from_a_legal_design(kind):
 
 def numeric_stats(designs):
     lines = [line for design in designs for line in design.lines]
-    return sorted({k for line in lines for k, v in line.items() if type(v) in (int, float)})
+    numeric = {k for line in lines for k, v in line.items() if type(v) in (int, float)}
+    return sorted(numeric - {"rcl"})  # To minimize it, or to cap it above 0, is refused as a slip.
 
 
 def expected(designs, bound, objectives, top):
@@ -211,6 +212,14 @@ def plain_values(column, block):
     return [FAULTS if bad else coded.values[at] for at, bad in zip(codes, faults, strict=True)]
 
 
+def bare(binding):
+    """The settings without their author's wording, such as `.50 cal`, which no array holds."""
+    return {
+        name: each._replace(value=float(each.value)) if isinstance(each.value, float) else each
+        for name, each in binding.settings.items()
+    }
+
+
 def ordinary_value(program, definition, scope):
     try:
         return program.evaluate(definition, scope)
@@ -229,14 +238,14 @@ def test_both_back_ends_agree_to_the_bit_on_every_rule_legal_or_not(kind, data):
     rules = rules_of(catalog.rules(binding.draft), kind)
     evaluator = ColumnEvaluator(rules, program.lines and program.lines.name)
     (block,) = blocks.blocks(space, blocks.factors_of(space), [])
-    for name, setting in binding.settings.items():
+    for name, setting in bare(binding).items():
         evaluator.give(name, blocks.fixed_columns(setting.value))
     for name in space.names:
         evaluator.give(name, block.columns(name))
-    members = [scopes(program, space.member(n).binding.settings) for n in range(space.size)]
+    members = [scopes(program, bare(space.member(n).binding)) for n in range(space.size)]
 
     for name, rule in rules.items():
-        if rule.parameters or name.startswith("shown"):  # Those mix text with numbers.
+        if rule.parameters or name.role == "shown":  # Those mix text with numbers.
             continue
         for line in evaluator.lines:
             with np.errstate(all="ignore"):
