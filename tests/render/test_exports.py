@@ -11,7 +11,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from printed import AWKWARD_NAMES, CANNON, FAMILY, LAUNCHER, RIFLE, SHOTGUN, designs, named
-from support import ROOT, SPECS
+from support import ROOT, SPECS, gun
 
 import vdesign
 from vdesign.render.ci import render_sarif
@@ -251,3 +251,10 @@ def test_sarif_doubles_braces():
 
     text = "\n".join(each["message"]["text"] for each in run["results"])
     assert '"{{0}}" has no closing brace' in text and "add `}}`" in text
+
+
+def test_csv_keeps_the_zeros_that_a_sheet_hides():
+    text, table = (vdesign.export(gun(), format=each).data.decode() for each in ("text", "csv"))
+
+    assert "Ldrs" not in text
+    assert next(csv.DictReader(table.splitlines()))["Ldrs"] == "0"

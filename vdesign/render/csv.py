@@ -39,7 +39,7 @@ _LONGEST_LITERAL = 255  # in a formula, in Excel
 
 def render_csv(designs: Sequence[Design], options: Options = PLAIN) -> str:
     most = 1 if options.rows == "designs" else None
-    sheets = (sheet_of(design, options.metric) for design in with_parts(designs))
+    sheets = (sheet_of(design, options.metric, zeros=True) for design in with_parts(designs))
     rows = [
         row
         for sheet in sheets

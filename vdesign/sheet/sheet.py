@@ -194,9 +194,10 @@ def with_parts(designs: Sequence[Design]) -> list[Design]:
     return list(dict.fromkeys([*designs, *(with_parts(parts) if parts else ())]))
 
 
-def sheet_of(design: Design, metric: bool = False) -> Sheet:
+def sheet_of(design: Design, metric: bool = False, zeros: bool = False) -> Sheet:
+    """With `zeros`, it keeps even those that the rules hide from readers."""
     if isinstance(design, Weapon):
-        return _weapon_sheet(design, metric)
+        return _weapon_sheet(design, metric, zeros)
     assert design.card
     return _card_sheet(design, design.card)
 
@@ -215,8 +216,8 @@ def _card_sheet(design: Design, card: Card) -> Sheet:
     )
 
 
-def _weapon_sheet(weapon: Weapon, metric: bool) -> Sheet:
-    layout, outcomes = _layout(weapon.program, metric), weapon.outcomes
+def _weapon_sheet(weapon: Weapon, metric: bool, zeros: bool) -> Sheet:
+    layout, outcomes = _layout(weapon.program, metric, zeros), weapon.outcomes
     shown, guessed = [each.shown for each in outcomes], [each.estimates for each in outcomes]
     stat = list(map(call, layout.stats, zip(*shown, *guessed, strict=True))).__getitem__
     texts = list(zip(*[each.notes for each in outcomes], strict=True))
@@ -318,16 +319,16 @@ class _ColumnMakers(NamedTuple):
 
 
 @lru_cache(maxsize=32)
-def _layout(program: Program, metric: bool) -> _ColumnMakers:
+def _layout(program: Program, metric: bool, zeros: bool) -> _ColumnMakers:
     remembered = lru_cache(maxsize=1024)
     optional = dict(program.columns)
     places = {stat.name: index for index, stat in enumerate(program.visible)}
     columns = [places.pop(name) for name in optional]
-    zeros = _gathered(*program.purposes).get("hiding zero", ())
+    hidden = () if zeros else _gathered(*program.purposes).get("hiding zero", ())
     return _ColumnMakers(
         [
             remembered(
-                _column_maker(stat, metric, optional.get(stat.name, True), stat.name in zeros)
+                _column_maker(stat, metric, optional.get(stat.name, True), stat.name in hidden)
             )
             for stat in program.visible
         ],
