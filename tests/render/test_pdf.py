@@ -161,11 +161,11 @@ def test_no_designs_make_an_empty_document(layout):
 
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_nothing_is_left_out_of_an_extreme_design(layout):
-    printed = text(EXTREMES, layout)
+    printed = text(EXTREMES, layout).replace(" ", "")  # pypdf before 7 takes kerning for spaces.
 
     expected = [*ROUNDS.split(", "), "12d×2,000,000", *(f"word{n}." for n in range(20))]
-    assert [each for each in expected if each not in printed] == []
-    assert "W" * 60 in printed.replace(" ", "")
+    assert [each for each in expected if each.replace(" ", "") not in printed] == []
+    assert "W" * 60 in printed
 
 
 MACHINE_GUN = """rulebook sixth-world
