@@ -18,7 +18,7 @@ from harness import Bench, Failure, Row, Timing, vdesign, within
 
 _BARE_PAGE = """<!doctype html><script>
 const worker = new Worker("worker.js", { type: "module" });
-worker.onmessage = () => document.write("<article>2</article>");
+worker.onmessage = () => document.documentElement.append(document.createElement("article"));
 </script>"""
 _BARE_WORKER = """import { loadPyodide } from "./pyodide.mjs";
 postMessage((await loadPyodide()).runPython("1 + 1"));"""
@@ -54,7 +54,7 @@ def run(bench: Bench) -> Iterator[Row]:
                 sizes.clear()
                 start = perf_counter()
                 page.goto(f"http://127.0.0.1:{server.server_port}/{path}", wait_until="commit")
-                page.wait_for_function("document.querySelector('article')", timeout=300_000)
+                page.wait_for_selector("article", state="attached", timeout=300_000)
                 return perf_counter() - start, sum(sizes) / 1e6
 
         rounds = [[visit("site/design/"), visit("bare/")] for _ in range(bench.runs)]
