@@ -199,3 +199,13 @@ def test_the_command_recovers_a_house_kind_and_overwrites_nothing(run, write, tm
     assert (design.rulebook, design.inputs["cord"]) == ("ours", "long")
     assert run("fmt", "--check", "slings.wpn").returncode == 0
     assert run(*arguments, stdin="TL7 9mm rifled revolver").returncode == 2
+
+
+def test_a_missiles_two_seekers_are_read_from_one_cell():
+    result = import_designs(
+        ("a.csv", b"Name,TL,Guid.\nDart,11,B-ARH/ARM\nHawk,14,IIRH-PU\n"), kind="missile"
+    )
+
+    missile, hawk = result.designs
+    assert hawk.lines[0]["guid"] == "IIRH-PU"
+    assert (missile.inputs["guidance"], missile.inputs["terminal_guidance"]) == ("ARH", "ARM")

@@ -188,7 +188,9 @@ class Interpretation:
         if not choice or input_.name in self.given or text.startswith("about"):
             return False
         text = _with_unit(labelled)
-        return self.wording.reads(input_, text) or not is_figure(stat, text)
+        # A stat may join several inputs, as `B-ARH/ARM` and `IIRH-PU` do.
+        is_compound = stat.form.sort == "text" and re.search("[-/]", text)
+        return self.wording.reads(input_, text) or not (is_compound or is_figure(stat, text))
 
     def _add_input(self, input_: Input, labelled: Labelled) -> None:
         text, choice = _with_unit(labelled), input_.form.choice
