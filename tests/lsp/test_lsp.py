@@ -10,7 +10,9 @@ from lsp_client import CURSOR, SERVER, Buffer
 from lsprotocol import types
 from pygls.uris import to_fs_path
 from pytest_lsp import LanguageClient, client_capabilities
-from support import ROOT, gun
+from support import gun
+
+from vdesign.base import resources
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
@@ -337,7 +339,7 @@ async def test_definition_within_a_patch_that_is_off(edit):
 
 
 async def test_a_shipped_rule_file_opens_clean_and_leads_on(client):
-    path = ROOT / "rulebooks" / "guns.wpn"
+    path = resources.folder("rulebooks") / "guns.wpn"
     buffer = Buffer(client, path.as_uri())
     assert await buffer.type(path.read_text("utf-8").replace("= base_cost", "= base‸_cost")) == []
     assert text_at(await buffer.definition()).startswith("rule base_cost")
