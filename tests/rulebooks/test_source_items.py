@@ -7,9 +7,9 @@ import pytest
 from support import ROOT
 
 from vdesign.base.source import Source
-from vdesign.syntax import definitions as d
+from vdesign.syntax import declarations as d
 from vdesign.syntax.files import parse_file
-from vdesign.syntax.read_definitions import read_definitions
+from vdesign.syntax.reader import read_declarations
 
 SOURCE = ROOT.parent / "shared/sources/lloyd-weaponry-additions.txt"
 
@@ -62,7 +62,7 @@ FROM_ELSEWHERE |= {"enclosed-engines", "roomy-bays", "shared-links", "universal-
 DEFINITIONS = [
     definition
     for path in (ROOT / "rulebooks").glob("*.wpn")
-    for definition in read_definitions(parse_file(Source(path.name, path.read_text("utf-8"))))
+    for definition in read_declarations(parse_file(Source(path.name, path.read_text("utf-8"))))
 ]
 
 
@@ -94,7 +94,7 @@ def test_the_rulebooks_have_each_remark_at_its_page():
 
 
 def test_the_rulebooks_have_each_patch_at_its_page():
-    patches = {each.name.text: each for each in DEFINITIONS if isinstance(each, d.Patch)}
+    patches = {each.name.text: each for each in DEFINITIONS if isinstance(each, d.PatchDecl)}
     cited = {(name, f"VE{page.rstrip('*')}") for page, *names in ITEMS for name in names}
 
     assert {name for name, _ in cited} - {*REMARKS} == patches.keys() - FROM_ELSEWHERE

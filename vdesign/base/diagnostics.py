@@ -77,6 +77,22 @@ class DiagnosticError(Exception):
         self.diagnostics = diagnostics
 
 
+class Problems(list[Diagnostic]):
+    """Collects diagnostics. A `DiagnosticError` inside `with problems:` ends only that block."""
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> bool:
+        if isinstance(error, DiagnosticError):
+            self.extend(error.diagnostics)
+        return isinstance(error, DiagnosticError)
+
+    def raise_if_any(self) -> None:
+        if self:
+            raise DiagnosticError(*dict.fromkeys(self))
+
+
 def error_at(code: str, message: str, span: Span | None, hint: Hint = None) -> DiagnosticError:
     return DiagnosticError(Diagnostic(code, message, span, hint))
 

@@ -1,4 +1,4 @@
-"""Source text, and places in it."""
+"""Source text, places in it, and the citations of rules."""
 
 from __future__ import annotations
 
@@ -8,6 +8,9 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from attrs import define, field
+
+SHIPPED = "<rulebooks>/"  # starts the path of each rule file that ships with the program
+GRADES = ("stated", "checked", "tool", "reconstructed")  # of the evidence for a rule
 
 
 def _unix_lines(text: str) -> str:
@@ -55,3 +58,22 @@ class Span(NamedTuple):
     def within(self, start: int, end: int) -> Span:
         """A part of this span, by offsets from its start."""
         return Span(self.source, self.start + start, self.start + end)
+
+
+class Origin(NamedTuple):
+    """Where a rule is written, and on whose authority."""
+
+    span: Span
+    page: str | None = None
+    grade: str | None = None
+    patch: str | None = None
+
+    @property
+    def is_house_rule(self) -> bool:
+        return not self.span.source.path.startswith(SHIPPED)
+
+    def __str__(self) -> str:
+        page = f"p. {self.page}" if self.page and self.page.startswith("VE") else self.page
+        patch = f"patch {self.patch}" if self.patch else None
+        place = f"{self.span.source.path}:{self.span.line}" if self.is_house_rule else None
+        return ", ".join(part for part in (page, patch, place, self.grade) if part)

@@ -20,7 +20,7 @@ from vdesign.compiler.signatures import Signatures
 from vdesign.compiler.types import Typed
 from vdesign.runtime import ir
 from vdesign.runtime.program import PURPOSES, Purpose
-from vdesign.syntax import definitions as d
+from vdesign.syntax import declarations as d
 
 T = TypeVar("T")
 
@@ -79,7 +79,7 @@ def _each(analysis: Analysis, members: Iterable[T], lower: Callable[[Analysis, T
 
 
 def _check_redeclaration(
-    analysis: Analysis, pair: tuple[d.Rule | d.Input, d.Rule | d.Input]
+    analysis: Analysis, pair: tuple[d.RuleDecl | d.InputDecl, d.RuleDecl | d.InputDecl]
 ) -> None:
     old, new = (analysis.lowering.signatures.resolve(member.type) for member in pair)
     if old != new and not (old in notation.WORDS and new in notation.WORDS):
@@ -105,7 +105,7 @@ def _check_layout(analysis: Analysis, line: d.Columns) -> None:
             analysis.members.stat(name)
 
 
-def _add_purpose(analysis: Analysis, line: d.Purpose) -> None:
+def _add_purpose(analysis: Analysis, line: d.PurposeDecl) -> None:
     """A shipped line serves every kind, so it may name what this one lacks."""
     members, name = analysis.members, line.name
     if not (purpose := next((each for each in PURPOSES if key(each) == key(name.text)), None)):

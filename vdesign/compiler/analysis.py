@@ -14,7 +14,7 @@ from vdesign.compiler.lowering import Lowering
 from vdesign.compiler.members import Members
 from vdesign.compiler.signatures import row_indexes
 from vdesign.runtime import ir, program
-from vdesign.syntax import definitions as d
+from vdesign.syntax import declarations as d
 
 _WORDED: dict[types.Type, program.Sort] = {
     types.TEXT: "text",

@@ -17,10 +17,10 @@ from vdesign.base.diagnostics import (
     suggest,
 )
 from vdesign.base.names import closest, did_you_mean, excerpt, key, listing
-from vdesign.base.source import Source, Span
-from vdesign.syntax import definitions as d
+from vdesign.base.source import SHIPPED, Source, Span
+from vdesign.syntax import declarations as d
 from vdesign.syntax.files import File, Switch, parse_file
-from vdesign.syntax.read_definitions import read_definitions
+from vdesign.syntax.reader import read_declarations
 
 T = TypeVar("T", bound=d.Member)
 
@@ -30,9 +30,9 @@ Layers = tuple[tuple[str, ...], ...]
 
 @define
 class Library:
-    parts: dict[str, d.Part] = Factory(dict)  # kinds too: a patch names either in the same way
-    patches: dict[str, d.Patch] = Factory(dict)
-    rulebooks: dict[str, d.Rulebook] = Factory(dict)
+    parts: dict[str, d.PartDecl] = Factory(dict)  # kinds too: a patch names either in the same way
+    patches: dict[str, d.PatchDecl] = Factory(dict)
+    rulebooks: dict[str, d.RulebookDecl] = Factory(dict)
     games: Sequence[str] = ()  # rulebooks that no rule file defines, for hints
     _needed: dict[str, set[str]] = Factory(dict)
 
@@ -43,13 +43,13 @@ class Library:
             self._switch(layers, each)
         return tuple(tuple(self.patches[patch].name.text for patch in layer) for layer in layers)
 
-    def needed_by(self, patch: d.Patch) -> set[str]:
+    def needed_by(self, patch: d.PatchDecl) -> set[str]:
         """The keys of all that a patch needs, directly or not."""
         if patch.name.text not in self._needed:
             self._needed[patch.name.text] = self._needs(patch)
         return self._needed[patch.name.text]
 
-    def _needs(self, patch: d.Patch) -> set[str]:
+    def _needs(self, patch: d.PatchDecl) -> set[str]:
         found: set[str] = set()
         pending = list(patch.needs)
         while pending:
@@ -62,7 +62,7 @@ class Library:
                 raise error_at("limit", message, patch.name.span)
         return found
 
-    def lineage(self, name: str, span: Span | None) -> list[d.Rulebook]:
+    def lineage(self, name: str, span: Span | None) -> list[d.RulebookDecl]:
         if key(name) not in self.rulebooks:
             raise self._unknown_rulebook(name, span)
         lineage = [self.rulebooks[key(name)]]
@@ -124,7 +124,7 @@ class Library:
         return wanted
 
     def _unmet(
-        self, patch: d.Patch, switch: Switch | None, in_force: set[str]
+        self, patch: d.PatchDecl, switch: Switch | None, in_force: set[str]
     ) -> Iterator[Diagnostic]:
         title, span = patch.name.text, (switch and switch.span) or patch.name.span
         if key(title) in self.needed_by(patch):
@@ -147,16 +147,16 @@ def library_of(house: Iterable[File], games: Sequence[str] = ()) -> Library:
     definitions = list(shipped())
     for file in house:
         try:
-            definitions += read_definitions(file)
+            definitions += read_declarations(file)
         except DiagnosticError as error:
             problems += error.diagnostics
     for definition in definitions:
         match definition:
-            case d.Part():
+            case d.PartDecl():
                 problems += declare(library.parts, definition)
-            case d.Patch():
+            case d.PatchDecl():
                 problems += declare(library.patches, definition)
-            case d.Rulebook():
+            case d.RulebookDecl():
                 problems += declare(library.rulebooks, definition)
     if problems:
         raise DiagnosticError(*problems)
@@ -197,9 +197,9 @@ def shipped() -> list[d.Member]:
     texts = resources.texts("rulebooks", ".wpn")
 
     def read() -> list[d.Member]:
-        files = [parse_file(Source(d.SHIPPED + name, text)) for name, text in texts.items()]
+        files = [parse_file(Source(SHIPPED + name, text)) for name, text in texts.items()]
         if problems := [problem for file in files for problem in file.diagnostics]:
             raise DiagnosticError(*problems)
-        return [definition for file in files for definition in read_definitions(file)]
+        return [definition for file in files for definition in read_declarations(file)]
 
     return cache.cached(read, "shipped", *texts, *texts.values())

@@ -11,11 +11,11 @@ from vdesign.compiler.analysis import Analysis
 from vdesign.compiler.library import find
 from vdesign.compiler.lowering import Lowering, count_arguments
 from vdesign.runtime import ir, program
-from vdesign.syntax import definitions as d
+from vdesign.syntax import declarations as d
 from vdesign.syntax import expressions as x
 
 
-def lower_check(analysis: Analysis, check: d.Check) -> None:
+def lower_check(analysis: Analysis, check: d.CheckDecl) -> None:
     lowering, name = analysis.lowering, check.name.text
     if check.parameters:
         return  # A pattern is checked where it is used.
@@ -38,7 +38,7 @@ def lower_check(analysis: Analysis, check: d.Check) -> None:
             _add(analysis, lowering.binding(bound), check, input_, row)
 
 
-def _add_like(analysis: Analysis, check: d.Check, call: x.Call) -> None:
+def _add_like(analysis: Analysis, check: d.CheckDecl, call: x.CallExpr) -> None:
     """It blames the first of its arguments that is an input, unless it says `at`."""
     lowering, members = analysis.lowering, analysis.members
     patterns = {name: each for name, each in members.checks.items() if each.parameters}
@@ -55,8 +55,8 @@ def _add_like(analysis: Analysis, check: d.Check, call: x.Call) -> None:
 def _add(
     analysis: Analysis,
     lowering: Lowering,
-    check: d.Check,
-    at: d.Input | None,
+    check: d.CheckDecl,
+    at: d.InputDecl | None,
     row: int | None = None,
 ) -> None:
     fails = ir.negation(lowering.test(check.holds)) if check.holds else ir.YES

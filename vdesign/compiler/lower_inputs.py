@@ -10,7 +10,7 @@ from vdesign.compiler.lowering import equal
 from vdesign.compiler.members import ChoiceTable
 from vdesign.compiler.signatures import input_id
 from vdesign.runtime import ir, program
-from vdesign.syntax import definitions as d
+from vdesign.syntax import declarations as d
 from vdesign.syntax import expressions as x
 from vdesign.syntax.files import spoken
 from vdesign.syntax.unparse import unparse
@@ -18,7 +18,7 @@ from vdesign.syntax.unparse import unparse
 _RESERVED = ("description", "tags")
 
 
-def lower_input(analysis: Analysis, input_: d.Input) -> None:
+def lower_input(analysis: Analysis, input_: d.InputDecl) -> None:
     lowering, name = analysis.lowering, input_.name.text
     type_, form = lowering.signatures.resolve(input_.type), analysis.form(input_.type)
     if key(name) in _RESERVED:
@@ -79,7 +79,9 @@ def lower_input(analysis: Analysis, input_: d.Input) -> None:
     )
 
 
-def _converted(analysis: Analysis, input_: d.Input, wanted: types.Type, given: ir.Node) -> ir.Node:
+def _converted(
+    analysis: Analysis, input_: d.InputDecl, wanted: types.Type, given: ir.Node
+) -> ir.Node:
     """The value given, or else what one of the input's `also` formulas makes of a figure."""
     lowering, arms = analysis.lowering, []
     for number, each in enumerate(input_.conversions):
@@ -103,18 +105,20 @@ def note_ignored(analysis: Analysis) -> None:
         )
 
 
-def _default(input_: d.Input) -> str:
+def _default(input_: d.InputDecl) -> str:
     expression = input_.default.expression if input_.default else None
-    if isinstance(expression, x.Cases | x.Call | x.Binary):
+    if isinstance(expression, x.CasesExpr | x.CallExpr | x.Binary):
         return "worked out"
     return spoken(expression.span).replace("_", " ") if expression else "none"
 
 
-def _is_given(input_: d.Input) -> ir.Node:
+def _is_given(input_: d.InputDecl) -> ir.Node:
     return ir.negation(ir.is_none(ir.Given(input_.name.text)))
 
 
-def _check_applies(analysis: Analysis, input_: d.Input, applies: ir.Node, excused: ir.Node) -> None:
+def _check_applies(
+    analysis: Analysis, input_: d.InputDecl, applies: ir.Node, excused: ir.Node
+) -> None:
     only_when = input_.only_when
     assert only_when
     fails = ir.both(_is_given(input_), ir.negation(ir.some([applies, excused])))
@@ -123,7 +127,9 @@ def _check_applies(analysis: Analysis, input_: d.Input, applies: ir.Node, excuse
     _add(analysis, input_, "irrelevant-input", fails, ir.Const(message), f"it is only {scope}")
 
 
-def _check_given(analysis: Analysis, input_: d.Input, applies: ir.Node, form: program.Form) -> None:
+def _check_given(
+    analysis: Analysis, input_: d.InputDecl, applies: ir.Node, form: program.Form
+) -> None:
     name = input_.name.text
     hint = f"add a line `{name}: ...`" + (f" with {form.measure.dimension}" if form.measure else "")
     if form.choice and 0 < len(form.choice.available) <= 12:
@@ -136,7 +142,7 @@ def _check_given(analysis: Analysis, input_: d.Input, applies: ir.Node, form: pr
 
 
 def _check_default(
-    analysis: Analysis, input_: d.Input, table: ChoiceTable, applies: ir.Node
+    analysis: Analysis, input_: d.InputDecl, table: ChoiceTable, applies: ir.Node
 ) -> None:
     """A removed row is banned to those who leave the input out, too."""
     name, value = input_.name.text, ir.Call(input_id(input_))
@@ -156,7 +162,7 @@ def _check_default(
 
 
 def _check_bounds(
-    analysis: Analysis, input_: d.Input, type_: types.Type, relevant: ir.Node
+    analysis: Analysis, input_: d.InputDecl, type_: types.Type, relevant: ir.Node
 ) -> tuple[float | None, float | None]:
     lowering, given = analysis.lowering, ir.Given(input_.name.text)
     bounds = [
@@ -194,7 +200,7 @@ def _check_bounds(
 
 def _add(
     analysis: Analysis,
-    input_: d.Input,
+    input_: d.InputDecl,
     code: str,
     fails: ir.Node,
     message: ir.Node,

@@ -14,7 +14,7 @@ from vdesign.compiler.members import ChoiceTable
 from vdesign.compiler.signatures import column_id, rule_id
 from vdesign.compiler.types import Type, Typed
 from vdesign.runtime import ir, program
-from vdesign.syntax import definitions as d
+from vdesign.syntax import declarations as d
 from vdesign.syntax.expressions import Name
 
 _LIMITS = {"at least": arithmetic.greater, "at most": arithmetic.lesser}
@@ -22,7 +22,7 @@ _LIMITS = {"at least": arithmetic.greater, "at most": arithmetic.lesser}
 _MOST_INLINE = 25
 
 
-def lower_rule(analysis: Analysis, rule: d.Rule) -> None:
+def lower_rule(analysis: Analysis, rule: d.RuleDecl) -> None:
     resolve = analysis.lowering.signatures.resolve
     bound = {key(n.text): Typed(ir.Local(key(n.text)), resolve(of)) for n, of in rule.parameters}
     if len(bound) < len(rule.parameters):
@@ -43,7 +43,7 @@ def lower_rule(analysis: Analysis, rule: d.Rule) -> None:
         analysis.readable[rule.name.text] = rule_id(rule)
 
 
-def _modified(analysis: Analysis, lowering: Lowering, rule: d.Rule, base: ir.Node) -> ir.Node:
+def _modified(analysis: Analysis, lowering: Lowering, rule: d.RuleDecl, base: ir.Node) -> ir.Node:
     """Apply the modifiers in turn. A stat that does not apply stays none."""
     type_ = lowering.signatures.resolve(rule.type)
     if not isinstance(type_, types.Number):
@@ -78,7 +78,7 @@ def _modified(analysis: Analysis, lowering: Lowering, rule: d.Rule, base: ir.Nod
     return arithmetic.unless_none(base, lambda value: reduce(apply_many, starts, value))
 
 
-def _lower_stat(analysis: Analysis, rule: d.Rule, display: d.Display, type_: Type) -> None:
+def _lower_stat(analysis: Analysis, rule: d.RuleDecl, display: d.Display, type_: Type) -> None:
     lowering, name, value = analysis.lowering, rule.name.text, ir.Call(rule_id(rule))
     if isinstance(type_, types.Rows | types.Reference | types.Many):
         raise error_at("wrong-type", f"a stat cannot be {type_}", rule.name.span)
@@ -128,7 +128,7 @@ def lower_table(analysis: Analysis, table: ChoiceTable) -> None:
             analysis.define(column_id(table, column), column, body, (ir.ROW.name,))
 
 
-def lower_cell(analysis: Analysis, table: ChoiceTable, column: d.Column, row: int) -> ir.Node:
+def lower_cell(analysis: Analysis, table: ChoiceTable, column: d.ColumnDecl, row: int) -> ir.Node:
     cells = _cells(analysis, table, list(table.rows.values())[row])
     type_ = analysis.lowering.signatures.resolve(column.type)
     return _cell(analysis, cells.get(key(column.name.text), column.default), type_)
@@ -141,7 +141,9 @@ def _cell(analysis: Analysis, formula: d.Formula | None, type_: Type) -> ir.Node
     return ir.NONE
 
 
-def _column_for(analysis: Analysis, table: ChoiceTable, name: Name, cell: d.Formula) -> d.Column:
+def _column_for(
+    analysis: Analysis, table: ChoiceTable, name: Name, cell: d.Formula
+) -> d.ColumnDecl:
     """The column of this name or, for a figure, one that takes its figures."""
     column, lowering = find(table.columns, "column", name.text, name.span), analysis.lowering
     for other in table.columns.values():
@@ -151,7 +153,7 @@ def _column_for(analysis: Analysis, table: ChoiceTable, name: Name, cell: d.Form
     return column
 
 
-def _cells(analysis: Analysis, table: ChoiceTable, row: d.Row) -> dict[str, d.Formula]:
+def _cells(analysis: Analysis, table: ChoiceTable, row: d.RowDecl) -> dict[str, d.Formula]:
     cells: dict[str, d.Formula] = {}
     problems = analysis.members.problems
     known = len(problems)

@@ -14,12 +14,13 @@ from attrs import Factory, evolve, frozen
 from vdesign.base.diagnostics import DiagnosticError, error_at, respelling
 from vdesign.base.figures import with_unit
 from vdesign.base.names import excerpt, key
+from vdesign.base.source import Origin
 from vdesign.compiler import arithmetic, notation, types, units
 from vdesign.compiler.library import find
 from vdesign.compiler.signatures import Signatures, column_id, rule_id
 from vdesign.compiler.types import DAMAGE, DIVISOR, FLAG, NOTHING, PLAIN, TEXT, Number, Type, Typed
 from vdesign.runtime import ir, program
-from vdesign.syntax import definitions as d
+from vdesign.syntax import declarations as d
 from vdesign.syntax import expressions as x
 
 _ZERO = Typed(ir.Const(0.0), PLAIN)
@@ -124,13 +125,13 @@ class Lowering:
     def lower(self, expression: x.Expression, hint: Type | None = None) -> Typed:
         """The hint, which need not be met, says which choice a bare name may be a row of."""
         match expression:
-            case x.Quantity(_, number, "d"):
+            case x.Numeral(_, number, "d"):
                 return Typed(ir.apply("roll", ir.Const(number)), DAMAGE)
-            case x.Quantity(span, _, "") if isinstance(hint, types.Row) and (
+            case x.Numeral(span, _, "") if isinstance(hint, types.Row) and (
                 row := self.signatures.row(hint.choice, span.text)
             ):
                 return row
-            case x.Quantity(span, number, unit):
+            case x.Numeral(span, number, unit):
                 return Typed(ir.Const(number), Number(self.signatures.unit(unit, span)))
             case x.Constant(_, value):
                 return Typed(ir.Const(value), NOTHING if value is None else FLAG)
@@ -143,14 +144,14 @@ class Lowering:
                 return Typed(notation.sentence(nodes), TEXT)
             case x.Name():
                 return self._name(expression, hint)
-            case x.Given(_, name):
+            case x.IsGiven(_, name):
                 given = ir.Given(self.input(name).name.text)
                 return Typed(ir.negation(ir.is_none(given)), FLAG)
             case x.Lookup(_, x.Name(_, owner), name) if key(owner) == "input":
                 return self.signatures.value_of(self.input(name))
             case x.Lookup(_, owner, name):
                 return self._lookup(owner, name)
-            case x.Call():
+            case x.CallExpr():
                 return self._call(expression, hint)
             case x.Group(_, inner):
                 return self.lower(inner, hint)
@@ -159,7 +160,7 @@ class Lowering:
             case x.Unary(_, _, operand):
                 node, unit_ = self.number(operand)
                 return Typed(arithmetic.negative(node), Number(unit_))
-            case x.Binary(_, left, _, x.Unit(span, _, unit)):
+            case x.Binary(_, left, _, x.InUnit(span, _, unit)):
                 return Typed(self.expect(left, Number(self.signatures.unit(unit, span))), PLAIN)
             case x.Binary(_, left, operator, right):
                 return self._binary(left, operator, right)
@@ -168,13 +169,13 @@ class Lowering:
                 return Typed(ir.negation(test) if negated else test, FLAG)
             case x.Quantifier():
                 return self._quantified(expression)
-            case x.Cases(_, arms, otherwise):
+            case x.CasesExpr(_, arms, otherwise):
                 tests = [self.test(test) for test, _ in arms]
                 values, type_ = self.alike([*(value for _, value in arms), otherwise], hint)
                 return Typed(ir.cases(zip(tests, values, strict=False), values[-1]), type_)
         raise AssertionError(f"cannot lower {expression}")
 
-    def input(self, name: x.Name) -> d.Input:
+    def input(self, name: x.Name) -> d.InputDecl:
         return find(self.signatures.members.inputs, "input", name.text, name.span)
 
     def items(self, over: x.Name) -> tuple[ir.Node, Type]:
@@ -242,17 +243,17 @@ class Lowering:
         message = f"a {members.kind.name.text} has nothing called `{excerpt(name)}`"
         raise error_at("unknown-name", message, expression.span, advice)
 
-    def _use(self, rule: d.Rule, name: x.Name, arguments: Sequence[x.Expression]) -> Typed:
+    def _use(self, rule: d.RuleDecl, name: x.Name, arguments: Sequence[x.Expression]) -> Typed:
         count_arguments(name, arguments, len(rule.parameters), len(rule.parameters))
         wanted = (self.signatures.resolve(type_) for _, type_ in rule.parameters)
         nodes = tuple(map(self.expect, arguments, wanted))
         return Typed(ir.Call(rule_id(rule), nodes), self.signatures.resolve(rule.type))
 
-    def _call(self, call: x.Call, hint: Type | None) -> Typed:
+    def _call(self, call: x.CallExpr, hint: Type | None) -> Typed:
         rules, name = self.signatures.members.rules, call.function
         rule, function = rules.get(key(name.text)), self.functions.get(key(name.text))
         # A house rule may take the name of a function, but not from the shipped rules.
-        shadows = rule and rule.parameters and d.Origin(call.span).is_house_rule
+        shadows = rule and rule.parameters and Origin(call.span).is_house_rule
         if rule and (shadows or not function):
             return self._use(rule, name, call.arguments)
         if not function:

@@ -12,7 +12,7 @@ from vdesign.base import limits
 from vdesign.base.diagnostics import Diagnostic, DiagnosticError, error_at
 from vdesign.base.names import key, listing
 from vdesign.compiler.library import Library, declare, find
-from vdesign.syntax import definitions as d
+from vdesign.syntax import declarations as d
 from vdesign.syntax.expressions import Name
 
 T = TypeVar("T")
@@ -28,24 +28,24 @@ _STAGES = {"*": 0, "/": 0, "+": 1, "-": 1, "at least": 2, "at most": 3}
 class ChoiceTable:
     """A choice. Rows that are off keep their place, so that rules may name them."""
 
-    choice: d.Choice
-    columns: dict[str, d.Column] = Factory(dict)
-    rows: dict[str, d.Row] = Factory(dict)
+    choice: d.ChoiceDecl
+    columns: dict[str, d.ColumnDecl] = Factory(dict)
+    rows: dict[str, d.RowDecl] = Factory(dict)
     off: dict[str, str] = Factory(dict)  # row -> why it may not be chosen
     removed: set[str] = Factory(set)  # those of them that a patch has banned
 
     def add(self, body: Iterable[d.Member]) -> list[Diagnostic]:
         problems = []
         for member in body:
-            if isinstance(member, d.Column):
+            if isinstance(member, d.ColumnDecl):
                 problems += declare(self.columns, member)
-            elif isinstance(member, d.Row):
+            elif isinstance(member, d.RowDecl):
                 problems += self._add_row(member)
             else:
                 problems.append(misplaced(member, "a choice holds only columns and rows"))
         return problems
 
-    def _add_row(self, row: d.Row) -> list[Diagnostic]:
+    def _add_row(self, row: d.RowDecl) -> list[Diagnostic]:
         """One patch, or the base, may give a row's cells in several places."""
         name = key(row.name.text)
         earlier = self.rows.get(name)
@@ -64,25 +64,25 @@ class ChoiceTable:
 @define(eq=False)
 class Members:
     library: Library
-    kind: d.Kind
+    kind: d.KindDecl
     model: str  # the name of the kind that it is `like`, at the end of any chain, or else its own
     parts: set[str] = Factory(set)
-    inputs: dict[str, d.Input] = Factory(dict)
-    rules: dict[str, d.Rule] = Factory(dict)
-    checks: dict[str, d.Check] = Factory(dict)
+    inputs: dict[str, d.InputDecl] = Factory(dict)
+    rules: dict[str, d.RuleDecl] = Factory(dict)
+    checks: dict[str, d.CheckDecl] = Factory(dict)
     tables: dict[str, ChoiceTable] = Factory(dict)
     entries: dict[str, Members] = Factory(dict)
     parent: Members | None = field(default=None, repr=False)  # the kind that this is an entry of
     advice: dict[str, dict[str, str]] = Factory(dict)  # by the keys of a place and of a word
     layout: list[d.Columns] = Factory(list)
-    purposes: list[d.Purpose] = Factory(list)
+    purposes: list[d.PurposeDecl] = Factory(list)
     subtotals: d.Subtotals | None = None
     needs: list[tuple[d.Need, d.Use | None]] = Factory(list)  # each with the `use` that brings it
     # What a later member of the same name replaces: a need's default, or what `like` brings.
     provisional: set[str] = Factory(set)
     off_inputs: dict[str, str] = Factory(dict)  # input -> why it may not be given
     # What was replaced whole, with what: the two must agree in type.
-    redeclared: list[tuple[d.Rule | d.Input, d.Rule | d.Input]] = Factory(list)
+    redeclared: list[tuple[d.RuleDecl | d.InputDecl, d.RuleDecl | d.InputDecl]] = Factory(list)
     problems: list[Diagnostic] = Factory(list)
 
     def add(self, body: Iterable[d.Member], uses: tuple[d.Use, ...] = ()) -> None:
@@ -97,9 +97,9 @@ class Members:
         return f"{self.parent.path}.{self.kind.name.text}" if self.parent else self.kind.name.text
 
     @property
-    def columns(self) -> list[tuple[d.Rule, bool]]:
+    def columns(self) -> list[tuple[d.RuleDecl, bool]]:
         """The stats of the table in order, and whether each is left out when empty."""
-        placed: list[tuple[d.Rule, bool]] = []
+        placed: list[tuple[d.RuleDecl, bool]] = []
         for line in sorted(self.layout, key=lambda line: line.neighbour is not None):
             new = [(self.stat(name), optional) for name, optional in line.headings]
             placed = [each for each in placed if all(each[0] is not stat for stat, _ in new)]
@@ -134,7 +134,7 @@ class Members:
         """The items, until there are more mistakes than anyone would read."""
         return takewhile(lambda _: len(self.problems) < _MOST_PROBLEMS, work)
 
-    def set_modifiers(self, rule: d.Rule, modifiers: tuple[d.Modifier, ...]) -> None:
+    def set_modifiers(self, rule: d.RuleDecl, modifiers: tuple[d.Modifier, ...]) -> None:
         if len(modifiers) > _MOST_MODIFIERS:
             message = f"`{rule.name.text}` has more than {_MOST_MODIFIERS} modifiers"
             hint = "let one modifier read a table, or a `cases`"
@@ -148,7 +148,7 @@ class Members:
             name = (input_.type.of[0] if input_.type.of else input_.type.span).text
         return self.tables.get(key(name))
 
-    def stat(self, name: Name) -> d.Rule:
+    def stat(self, name: Name) -> d.RuleDecl:
         if (found := self.rules.get(key(name.text))) and found.display:
             return found
         stats = {each: rule for each, rule in self.rules.items() if rule.display}
@@ -166,7 +166,7 @@ class Members:
                     self.rules[name] = member.default
                     self.provisional.add(f"rule {name}")
                 return []
-            case d.Input():
+            case d.InputDecl():
                 for spelling in (member.name.text, *member.synonyms):
                     self.off_inputs.pop(key(spelling), None)
                 if self._displace(f"input {name}"):
@@ -174,16 +174,16 @@ class Members:
                 elif self._displace(f"rule {name}"):
                     del self.rules[name]
                 return declare(self.inputs, member)
-            case d.Rule():
+            case d.RuleDecl():
                 if self._displace(f"rule {name}"):
                     self.rules[name] = member
                 problems = declare(self.rules, member)
                 if member.modifiers and not problems:
                     self.set_modifiers(member, member.modifiers)
                 return problems
-            case d.Entry():
+            case d.EntryDecl():
                 return self._add_entry(member)
-            case d.Purpose():
+            case d.PurposeDecl():
                 self.purposes.append(member)
                 return []
             case d.Advice():
@@ -202,11 +202,11 @@ class Members:
                 hidden = stat.display and evolve(stat.display, hidden=True)
                 self.rules[key(stat.name.text)] = evolve(stat, display=hidden)
                 return []
-            case d.Check():
+            case d.CheckDecl():
                 if self._displace(f"check {name}"):
                     del self.checks[name]
                 return declare(self.checks, member)
-            case d.Choice():
+            case d.ChoiceDecl():
                 return self.tables.setdefault(name, ChoiceTable(member)).add(member.body)
             case d.Columns():
                 if not member.neighbour and self._displace("columns"):
@@ -215,7 +215,7 @@ class Members:
                 return []
         return [misplaced(member, "columns and rows go in a choice, as in `add gun.ammo {`")]
 
-    def become(self, kind: d.Kind) -> None:
+    def become(self, kind: d.KindDecl) -> None:
         """Turn into a kind that is `like` this one, whose own members replace those here."""
         self.kind = kind
         self.parts.add(key(kind.name.text))
@@ -228,7 +228,7 @@ class Members:
         self.provisional.discard(name)
         return found
 
-    def _add_entry(self, entry: d.Entry) -> list[Diagnostic]:
+    def _add_entry(self, entry: d.EntryDecl) -> list[Diagnostic]:
         if self.parent:
             return [misplaced(entry, "an entry cannot have entries of its own")]
         kinds = {name: each.kind for name, each in self.entries.items()}
@@ -248,7 +248,7 @@ class Members:
             self.add(part.body, uses)
 
 
-def _label(stat: d.Rule) -> str | None:
+def _label(stat: d.RuleDecl) -> str | None:
     return stat.display.label if stat.display else None
 
 

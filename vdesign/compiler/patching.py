@@ -21,33 +21,33 @@ from vdesign.base.diagnostics import (
 from vdesign.base.names import key
 from vdesign.compiler.library import Layers, Library, declare, find
 from vdesign.compiler.members import ChoiceTable, Members
-from vdesign.syntax import definitions as d
+from vdesign.syntax import declarations as d
 from vdesign.syntax.expressions import Name
 
 _MOST_CELLS = 1_000_000
 _MOST_KINDS = 100
 
 
-def _in_force(library: Library, layers: Layers) -> Iterator[tuple[int, d.Patch, d.Change]]:
+def _in_force(library: Library, layers: Layers) -> Iterator[tuple[int, d.PatchDecl, d.Amendment]]:
     for number, layer in enumerate(layers):
         for name in layer:
             patch = library.patches[key(name)]
             yield from ((number, patch, change) for change in patch.changes)
 
 
-def kinds_of(library: Library, layers: Layers) -> dict[str, d.Kind]:
+def kinds_of(library: Library, layers: Layers) -> dict[str, d.KindDecl]:
     """The kinds that exist once whole kinds have been added, replaced and removed."""
-    kinds = {name: part for name, part in library.parts.items() if isinstance(part, d.Kind)}
+    kinds = {name: part for name, part in library.parts.items() if isinstance(part, d.KindDecl)}
     targets = dict(library.parts)
     problems: list[Diagnostic] = []
     for _, _, change in _in_force(library, layers):
         head, content = change.path[0], change.content
         try:
-            if change.verb == "add" and isinstance(content, d.Kind):
+            if change.verb == "add" and isinstance(content, d.KindDecl):
                 problems += declare(targets, content)
             else:
                 find(targets, "kind or part", head.text, head.span)
-            if isinstance(content, d.Kind):
+            if isinstance(content, d.KindDecl):
                 kinds[key(head.text)] = content
             elif content is None and len(change.path) == 1:
                 find(kinds, "kind", head.text, head.span)
@@ -62,7 +62,7 @@ def kinds_of(library: Library, layers: Layers) -> dict[str, d.Kind]:
     return kinds
 
 
-def lineage(kinds: Mapping[str, d.Kind], kind: d.Kind) -> list[d.Kind]:
+def lineage(kinds: Mapping[str, d.KindDecl], kind: d.KindDecl) -> list[d.KindDecl]:
     """A kind, the one that it is `like`, and so on."""
     found = [kind]
     while like := found[-1].like:
@@ -73,7 +73,7 @@ def lineage(kinds: Mapping[str, d.Kind], kind: d.Kind) -> list[d.Kind]:
     return found
 
 
-def patched(library: Library, layers: Layers, kind: d.Kind) -> Members:
+def patched(library: Library, layers: Layers, kind: d.KindDecl) -> Members:
     """A kind that is `like` another starts as that one ends, with its patches applied."""
     name, inherited = key(kind.name.text), set[str]()
     if kind.like:
@@ -86,7 +86,7 @@ def patched(library: Library, layers: Layers, kind: d.Kind) -> Members:
         members = _spread(library, kind)
     changes = list(_in_force(library, layers))
     original = library.parts.get(name)
-    if isinstance(original, d.Kind) and original is not kind:
+    if isinstance(original, d.KindDecl) and original is not kind:
         before = _spread(library, original).rules
         stats = (pair for pair in members.rules.items() if pair[1].display)
         members.redeclared += [(before[stat], rule) for stat, rule in stats if stat in before]
@@ -99,7 +99,7 @@ def patched(library: Library, layers: Layers, kind: d.Kind) -> Members:
             _declare_off(members, patch)
     patchers: dict[Members, _Patcher] = {}
     for layer, patch, change in members.until_error_limit(changes):
-        if key(change.path[0].text) not in inherited and not isinstance(change.content, d.Kind):
+        if key(change.path[0].text) not in inherited and not isinstance(change.content, d.KindDecl):
             for target, path in _reached(members, change):
                 patchers.setdefault(target, _Patcher(target)).apply(layer, patch, change, path)
     for each in (members, *members.entries.values()):
@@ -148,7 +148,7 @@ def parts_of(members: Members) -> set[str]:
     return members.parts.union(*(entry.parts for entry in members.entries.values()))
 
 
-def _reached(members: Members, change: d.Change) -> Iterator[tuple[Members, list[Name]]]:
+def _reached(members: Members, change: d.Amendment) -> Iterator[tuple[Members, list[Name]]]:
     """The kind or entries that a change is to, each with the rest of the path."""
     head, *rest = change.path
     if key(head.text) in members.parts:
@@ -168,19 +168,19 @@ def _check_cells(members: Members) -> None:
         raise error_at("limit", message, newest.name.span)
 
 
-def _spread(library: Library, kind: d.Kind) -> Members:
+def _spread(library: Library, kind: d.KindDecl) -> Members:
     members = Members(library, kind, kind.name.text, {key(kind.name.text)})
     members.add(kind.body)
     return members
 
 
-def _declare_off(members: Members, patch: d.Patch) -> None:
+def _declare_off(members: Members, patch: d.PatchDecl) -> None:
     """Note the rows and inputs that a patch would add, to tell a design that uses one."""
     why = f"needs the patch {patch.name.text}, which is off"
 
     def declare_rows(table: ChoiceTable | None, body: Iterable[d.Member]) -> None:
         for row in body:
-            if table and isinstance(row, d.Row) and key(row.name.text) not in table.rows:
+            if table and isinstance(row, d.RowDecl) and key(row.name.text) not in table.rows:
                 table.rows[key(row.name.text)] = evolve(row, cells=())
                 table.off[key(row.name.text)] = why
 
@@ -189,18 +189,18 @@ def _declare_off(members: Members, patch: d.Patch) -> None:
             if len(path) == 1:
                 declare_rows(target.table(path[0].text), change.members)
             for member in change.members:
-                if isinstance(member, d.Choice):
+                if isinstance(member, d.ChoiceDecl):
                     declare_rows(target.tables.get(key(member.name.text)), member.body)
-                elif isinstance(member, d.Input) and key(member.name.text) not in target.inputs:
+                elif isinstance(member, d.InputDecl) and key(member.name.text) not in target.inputs:
                     target.off_inputs |= {key(n): why for n in (member.name.text, *member.synonyms)}
 
 
 class _Patcher:
     def __init__(self, members: Members) -> None:
         self._members = members
-        self._claims: dict[tuple[str, ...], tuple[int, d.Patch, Name]] = {}
+        self._claims: dict[tuple[str, ...], tuple[int, d.PatchDecl, Name]] = {}
 
-    def apply(self, layer: int, patch: d.Patch, change: d.Change, path: list[Name]) -> None:
+    def apply(self, layer: int, patch: d.PatchDecl, change: d.Amendment, path: list[Name]) -> None:
         self._layer, self._patch, self._path = layer, patch, change.path
         try:
             self._apply(change.verb, path, change.content)
@@ -266,17 +266,17 @@ class _Patcher:
     def _replace_member(self, member: d.Member) -> None:
         members, name = self._members, key(member.name.text)
         match member:
-            case d.Rule():
+            case d.RuleDecl():
                 rule = self._find(members.rules, "rule", member.name)
                 replacement = evolve(member, formula=_over(rule.formula, member.formula))
                 members.set_modifiers(replacement, member.modifiers)
                 members.redeclared.append((rule, member))
-            case d.Input():
+            case d.InputDecl():
                 members.redeclared.append(
                     (self._find(members.inputs, "input", member.name), member)
                 )
                 members.inputs[name] = member
-            case d.Check():
+            case d.CheckDecl():
                 self._find(members.checks, "requirement or note", member.name)
                 members.checks[name] = member
             case d.Columns():
@@ -290,10 +290,10 @@ class _Patcher:
 
     def _replace_in_table(self, table: ChoiceTable, member: d.Member) -> None:
         name = key(member.name.text)
-        if isinstance(member, d.Column):
+        if isinstance(member, d.ColumnDecl):
             self._find(table.columns, "column", member.name)
             table.columns[name] = member
-        elif isinstance(member, d.Row):
+        elif isinstance(member, d.RowDecl):
             for column, formula in member.cells:
                 self._replace_cell(table, member.name, column, formula)
             return
@@ -309,13 +309,13 @@ class _Patcher:
             members.inputs[target] = evolve(input_, default=_over(input_.default, formula))
         else:
             self._missing("rule or input", name, members.rules.values(), members.inputs.values())
-        self._claim(name, "Rule" if rule else "Input", target)
+        self._claim(name, "RuleDecl" if rule else "InputDecl", target)
 
     def _replace_cell(
         self, table: ChoiceTable, name: Name, heading: Name, formula: d.Formula
     ) -> None:
         row = self._row(table, name)
-        column: d.Column = self._find(table.columns, "column", heading)
+        column: d.ColumnDecl = self._find(table.columns, "column", heading)
         row_key, column_key = key(row.name.text), key(heading.text)
         self._claim(heading, "Cell", table.choice.name.text, row_key, column_key)
         cells = {key(each.text): (each, value) for each, value in row.cells}
@@ -323,15 +323,15 @@ class _Patcher:
         cells[column_key] = heading, _over(old, formula)
         table.rows[row_key] = evolve(row, cells=tuple(cells.values()))
 
-    def _row(self, table: ChoiceTable, name: Name) -> d.Row:
+    def _row(self, table: ChoiceTable, name: Name) -> d.RowDecl:
         if key(name.text) in table.rows:
             return table.rows[key(name.text)]
         synonyms = {key(synonym): row for row in table.rows.values() for synonym in row.synonyms}
-        row: d.Row = self._find(synonyms | table.rows, "row", name)
+        row: d.RowDecl = self._find(synonyms | table.rows, "row", name)
         return row
 
     def _change_modifier(self, verb: str, owner: Name, name: Name, new: d.Modifier | None) -> None:
-        rule: d.Rule = self._find(self._members.rules, "rule", owner)
+        rule: d.RuleDecl = self._find(self._members.rules, "rule", owner)
         modifiers = {key(modifier.name.text): modifier for modifier in rule.modifiers}
         if verb == "add" and new:
             self._members.problems += declare(modifiers, new)
@@ -353,7 +353,7 @@ class _Patcher:
             spellings = (input_.name.text, *input_.synonyms)
             members.off_inputs |= dict.fromkeys(map(key, spellings), self._removed())
         elif members.rules.pop(target, None) or members.entries.pop(target, None):
-            self._claim(name, "Rule", target)
+            self._claim(name, "RuleDecl", target)
         else:
             namespaces = members.checks.values(), members.inputs.values(), members.rules.values()
             self._missing("rule, input, requirement or note", name, *namespaces)

@@ -17,7 +17,7 @@ from vdesign.compiler.members import ChoiceTable, Members
 from vdesign.compiler.patching import Kinds
 from vdesign.compiler.types import Type, Typed
 from vdesign.runtime import ir, program
-from vdesign.syntax import definitions as d
+from vdesign.syntax import declarations as d
 from vdesign.syntax.expressions import Name
 
 _BUILT_IN: dict[str, Type] = {
@@ -37,15 +37,15 @@ _UNSEEN = {
 }
 
 
-def input_id(input_: d.Input) -> ir.Key:
+def input_id(input_: d.InputDecl) -> ir.Key:
     return ir.Key("input", input_.name.text)
 
 
-def rule_id(rule: d.Rule) -> ir.Key:
+def rule_id(rule: d.RuleDecl) -> ir.Key:
     return ir.Key("rule", rule.name.text)
 
 
-def column_id(table: ChoiceTable, column: d.Column) -> ir.Key:
+def column_id(table: ChoiceTable, column: d.ColumnDecl) -> ir.Key:
     return ir.Key("column", table.choice.name.text, column.name.text)
 
 
@@ -76,7 +76,7 @@ class Signatures:
         hint = respelling(name.span, [*_BUILT_IN, *units.symbols(), *self._choice_names()])
         raise error_at("unknown-unit", f"there is no unit or type `{word}`", name.span, hint)
 
-    def value_of(self, input_: d.Input) -> Typed:
+    def value_of(self, input_: d.InputDecl) -> Typed:
         return Typed(ir.Call(input_id(input_)), self.resolve(input_.type))
 
     def row(self, choice: str, name: str) -> Typed | None:
@@ -86,7 +86,7 @@ class Signatures:
     def row_names(self, choice: str) -> list[str]:
         return [row.name.text for row in self.members.tables[choice].rows.values()]
 
-    def listed(self, input_: d.Input, row: int) -> ir.Node:
+    def listed(self, input_: d.InputDecl, row: int) -> ir.Node:
         """Whether a row is in a list input."""
         bit = ir.Const(1 << row)
         return ir.apply("==", ir.apply("&", ir.Call(input_id(input_)), bit), bit)
@@ -120,7 +120,7 @@ class Signatures:
         hint = _UNSEEN.get(reference.shows) or respelling(name.span, known)
         raise error_at("unknown-name", f"that design has no stat `{name.text}`", name.span, hint)
 
-    def _fields(self, only_inputs: bool) -> Iterator[d.Rule | d.Input]:
+    def _fields(self, only_inputs: bool) -> Iterator[d.RuleDecl | d.InputDecl]:
         members = self.members
         if not only_inputs:
             yield from (rule for rule in members.rules.values() if not rule.parameters)
@@ -129,13 +129,15 @@ class Signatures:
         for patch in () if only_inputs else members.library.patches.values():
             for change in patch.changes:
                 if key(change.path[0].text) in members.parts:
-                    yield from (e for e in change.members if isinstance(e, d.Rule) and e.display)
+                    yield from (
+                        e for e in change.members if isinstance(e, d.RuleDecl) and e.display
+                    )
 
-    def _seen_as(self, member: d.Rule | d.Input) -> Type | None:
+    def _seen_as(self, member: d.RuleDecl | d.InputDecl) -> Type | None:
         """Another kind sees a row as its name, and only in a stat or an input."""
         type_ = self.resolve(member.type)
         if isinstance(type_, types.Row | types.Rows):
-            return types.TEXT if isinstance(member, d.Input) or member.display else None
+            return types.TEXT if isinstance(member, d.InputDecl) or member.display else None
         return type_
 
     def names(self) -> list[str]:
@@ -190,7 +192,7 @@ class Signatures:
         return [table.choice.name.text for table in self.members.tables.values()]
 
     @cached_property
-    def _lists(self) -> list[tuple[d.Input, str]]:
+    def _lists(self) -> list[tuple[d.InputDecl, str]]:
         inputs = self.members.inputs.values()
         lists = (each for each in inputs if each.type.of and key(each.type.span.text) == "list")
         return [(each, self._choice(each.type.of[0])) for each in lists]

@@ -10,11 +10,11 @@ from attrs import evolve
 
 from vdesign.base.diagnostics import Diagnostic, DiagnosticError, error_at
 from vdesign.base.names import key, listing
-from vdesign.base.source import Span
+from vdesign.base.source import SHIPPED, Span
 from vdesign.compiler.analyser import check_house_checks
 from vdesign.compiler.library import Layers, Library
 from vdesign.compiler.patching import Kinds, kinds_of, parts_of
-from vdesign.syntax import definitions as d
+from vdesign.syntax import declarations as d
 from vdesign.syntax.files import File, Switch
 
 # These decide how long a file can keep CI busy.
@@ -37,7 +37,7 @@ def verify(
     problems: list[Diagnostic] = []
 
     @contextmanager
-    def collecting(trial: Span | None, kind: d.Kind | None = None) -> Iterator[None]:
+    def collecting(trial: Span | None, kind: d.KindDecl | None = None) -> Iterator[None]:
         try:
             yield
         except DiagnosticError as error:
@@ -46,7 +46,7 @@ def verify(
                 _blame_house_rule(library, file, trial, kind, each) for each in explained
             )
 
-    work: list[tuple[Span | None, Layers, Kinds, d.Kind]] = []
+    work: list[tuple[Span | None, Layers, Kinds, d.KindDecl]] = []
     for name, span, switches in trials:
         with collecting(span):
             layers = library.layers(name, span, switches)
@@ -74,10 +74,10 @@ def verify(
 
 
 def _blame_house_rule(
-    library: Library, file: File, trial: Span | None, kind: d.Kind | None, problem: Diagnostic
+    library: Library, file: File, trial: Span | None, kind: d.KindDecl | None, problem: Diagnostic
 ) -> Diagnostic:
     """Move an error in a shipped rule to the house kind or change that caused it."""
-    if not (problem.span and problem.span.source.path.startswith(d.SHIPPED)):
+    if not (problem.span and problem.span.source.path.startswith(SHIPPED)):
         return problem
     changes = (change for patch in library.patches.values() for change in patch.changes)
     targets = (change.path[-1] for change in changes if change.verb != "add")
@@ -127,16 +127,16 @@ def _trials(
             yield name, base, switches
 
 
-def _house_changes(library: Library, names: Iterable[str]) -> list[d.Change]:
+def _house_changes(library: Library, names: Iterable[str]) -> list[d.Amendment]:
     patches = (library.patches[key(name)] for name in names)
     return [change for patch in patches if patch.origin.is_house_rule for change in patch.changes]
 
 
-def _reaching(changes: list[d.Change], kinds: Kinds, kind: d.Kind) -> list[d.Change]:
+def _reaching(changes: list[d.Amendment], kinds: Kinds, kind: d.KindDecl) -> list[d.Amendment]:
     parts = parts_of(kinds.members(kind.name.text))
     return [change for change in changes if key(change.path[0].text) in parts]
 
 
-def _only_adds_checks(change: d.Change) -> bool:
+def _only_adds_checks(change: d.Amendment) -> bool:
     is_block = change.verb == "add" and len(change.path) == 1 and isinstance(change.content, tuple)
-    return is_block and all(isinstance(member, d.Check) for member in change.members)
+    return is_block and all(isinstance(member, d.CheckDecl) for member in change.members)

@@ -18,7 +18,7 @@ from vdesign.compiler.library import Library
 from vdesign.compiler.members import Members
 from vdesign.compiler.patching import kinds_of, parts_of, patched
 from vdesign.editing.document import OpenFile
-from vdesign.syntax import definitions as d
+from vdesign.syntax import declarations as d
 from vdesign.syntax.designs import Draft, Line
 from vdesign.syntax.tokens import Word
 

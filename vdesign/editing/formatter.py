@@ -12,7 +12,7 @@ from vdesign.catalog.modules import Module
 from vdesign.design.mistakes import stray
 from vdesign.editing.layout import RULER, OutputLine, lay_out
 from vdesign.editing.spelling import respellings
-from vdesign.syntax.read_definitions import read_definitions
+from vdesign.syntax.reader import read_declarations
 
 _INDENT = "  "
 
@@ -34,7 +34,7 @@ def _syntax_errors(module: Module) -> list[Diagnostic]:
             lines = (line for each in (draft, *draft.entries) for line in each.strays)
             problems += (stray(line)[0] for line in lines)
     try:
-        read_definitions(module.file)
+        read_declarations(module.file)
     except DiagnosticError as error:
         problems += error.diagnostics
     return problems

@@ -18,7 +18,7 @@ from vdesign.editing.choices import kind_of
 from vdesign.editing.cursor import covers, draft_at, entry_at, item_at, line_at, phrases, visible
 from vdesign.editing.document import OpenFile
 from vdesign.runtime.program import Input, Program
-from vdesign.syntax import definitions as d
+from vdesign.syntax import declarations as d
 from vdesign.syntax.designs import Draft, Line
 from vdesign.syntax.unparse import symbol, unparse
 from vdesign.syntax.values import parse_condition, parse_text
@@ -139,7 +139,7 @@ def _in_text(file: OpenFile, string: Span, offset: int) -> Referent | None:
 
 def _named(mention: Span, name: str, candidates: Iterable[d.Member]) -> Referent | None:
     for member in candidates:
-        synonyms = member.synonyms if isinstance(member, d.Input | d.Row) else ()
+        synonyms = member.synonyms if isinstance(member, d.InputDecl | d.RowDecl) else ()
         if key(name) in map(key, (member.name.text, *synonyms)):
             return Referent(mention, member)
     return None
@@ -154,11 +154,11 @@ def described(target: Module | d.Member | Help) -> Iterator[str]:
 def about(member: d.Member) -> str:
     """In a few words, for a list of completions."""
     match member:
-        case d.Input() | d.Part() | d.Patch() | d.Rulebook():
+        case d.InputDecl() | d.PartDecl() | d.PatchDecl() | d.RulebookDecl():
             return member.about
-        case d.Rule(display=d.Display(label)):
+        case d.RuleDecl(display=d.Display(label)):
             return label
-    return type(member).__name__.lower()
+    return type(member).__name__.removesuffix("Decl").lower()
 
 
 def _contents(module: Module) -> Iterator[str]:
@@ -179,23 +179,23 @@ def _definition(member: d.Member) -> Iterator[str]:
     """The rule in force, after any patches, and its page."""
     name, origin = member.name.text, member.origin
     match member:
-        case d.Rule():
+        case d.RuleDecl():
             origin = member.formula.origin
             yield f"{name} = {unparse(member.formula.expression)}"
             yield from (f"  {_modifier(each)}" for each in member.modifiers)
             yield f"  only when {unparse(member.only_when)}" if member.only_when else ""
         case d.Modifier():
             yield _modifier(member)
-        case d.Input():
+        case d.InputDecl():
             yield f"{name}: {member.about}" if member.about else name
             yield f"  default: {unparse(member.default.expression)}" if member.default else ""
             yield f"  only for {member.only_for}" if member.only_for else ""
-        case d.Row():
+        case d.RowDecl():
             yield name
             yield from (
                 f"  {column.text}: {unparse(cell.expression)}" for column, cell in member.cells
             )
-        case d.Check():
+        case d.CheckDecl():
             yield f"{name}: {unparse(member.holds or member.message)}"
             yield f"  when {unparse(member.when)}" if member.when else ""
         case _:

@@ -10,9 +10,8 @@ from attrs import Factory, define
 from vdesign.base import resources
 from vdesign.base.diagnostics import Diagnostic
 from vdesign.base.host import Host
-from vdesign.base.source import Source
+from vdesign.base.source import SHIPPED, Source
 from vdesign.editing.document import OpenFile
-from vdesign.syntax.definitions import SHIPPED
 
 # A family or search with more is checked, but not run at every keystroke.
 _MOST_CANDIDATES = 500

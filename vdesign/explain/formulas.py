@@ -54,7 +54,7 @@ class Figures(Protocol):
     def term(self, formula: Formulas, name: x.Expression) -> Phrase | None:
         """An input, a rule, a cell or another design's stat. None for anything else."""
 
-    def grounds(self, formula: Formulas, flag: x.Name | x.Lookup | x.Call) -> list[Reason]:
+    def grounds(self, formula: Formulas, flag: x.Name | x.Lookup | x.CallExpr) -> list[Reason]:
         """Why a flag is as it is."""
 
     def total(self, formula: Formulas, total: x.Quantifier) -> Phrase: ...
@@ -98,7 +98,7 @@ class Formulas:
         match expression:
             case x.Group(_, inner):
                 return self.phrase(inner, hint)
-            case x.Cases():
+            case x.CasesExpr():
                 return self._case(expression, hint)
         result = self.result(expression, hint)
         if isinstance(expression, x.Name) and key(expression.text) in self.arguments:
@@ -122,7 +122,7 @@ class Formulas:
                 return then(self.phrase(inner), result, f"as a penalty: {result.shown}")
             case x.Text(_, parts):
                 return self._written(result, [p for p in parts if not isinstance(p, str)])
-            case x.Call(_, function, arguments):
+            case x.CallExpr(_, function, arguments):
                 return self._builtin(result, key(function.text), arguments, hint)
             case x.Lookup(_, owner, name):
                 part = name.text.replace("_", " ")
@@ -131,7 +131,7 @@ class Formulas:
                 return self.figures.total(self, expression)
         return result
 
-    def case(self, cases: x.Cases) -> tuple[x.Expression, list[Reason]]:
+    def case(self, cases: x.CasesExpr) -> tuple[x.Expression, list[Reason]]:
         """The arm that applies, and why. Of the bands that it passes, only the last matters."""
         passed: list[Reason] = []
         for test, value in cases.arms:
@@ -142,7 +142,7 @@ class Formulas:
             passed = [*(each for each in passed if each.subject not in subjects), *reasons]
         return cases.otherwise, passed
 
-    def _case(self, cases: x.Cases, hint: Type | None) -> Phrase:
+    def _case(self, cases: x.CasesExpr, hint: Type | None) -> Phrase:
         """What a design is not, or lacks, is told only where nothing else would be."""
         value, reasons = self.case(cases)
         phrase, present = self.phrase(value, hint), [each for each in reasons if not each.absence]
@@ -169,7 +169,7 @@ class Formulas:
                 return self._identity(subject, [other])
             case x.Membership(_, subject, _, candidates):
                 return self._identity(subject, candidates)
-            case x.Given(_, name):
+            case x.IsGiven(_, name):
                 given = "gives" if holds else "does not give"
                 return [Reason("the design", f"{given} {_words(name)}", absence=not holds)]
             case x.Quantifier(_, over) if not isinstance(self.lowering.test(test), ir.AnyLine):
@@ -178,12 +178,12 @@ class Formulas:
                 return self.reasons(body)
             case x.Quantifier():
                 return [Reason("another line", "calls for it")]
-            case x.Cases():
+            case x.CasesExpr():
                 value, reasons = self.case(test)
                 return [*reasons, *self.reasons(value)]
             case x.Name(_, name) if key(name) in self.arguments:
                 return list(self.arguments[key(name)].reasons)
-            case x.Name() | x.Lookup() | x.Call():
+            case x.Name() | x.Lookup() | x.CallExpr():
                 return self.figures.grounds(self, test)
         return []
 
@@ -361,7 +361,7 @@ def _is_constant(expression: x.Expression) -> bool:
             return _is_constant(left) and _is_constant(right)
         case x.Text(_, parts):
             return all(isinstance(part, str) for part in parts)
-    return isinstance(expression, x.Quantity | x.Constant)
+    return isinstance(expression, x.Numeral | x.Constant)
 
 
 def _in_unit(term: Phrase, result: Phrase) -> Phrase:

@@ -13,8 +13,8 @@ from typing import Any
 from attrs import evolve, field, frozen
 
 from vdesign.base.names import listing
+from vdesign.base.source import Origin
 from vdesign.explain.steps import Step, StepLine
-from vdesign.syntax.definitions import Origin
 
 
 class Rank(IntEnum):

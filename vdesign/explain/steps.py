@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from attrs import evolve, frozen
 
-from vdesign.syntax.definitions import Origin
+from vdesign.base.source import Origin
 
 GRADES = {
     "stated": "Lloyd, Pulver or the errata say so.",

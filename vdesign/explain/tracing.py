@@ -14,6 +14,7 @@ from attrs import evolve
 
 from vdesign.base.diagnostics import DiagnosticError
 from vdesign.base.names import key, listing
+from vdesign.base.source import Origin
 from vdesign.compiler import types
 from vdesign.compiler.types import Type, Typed
 from vdesign.design.results import Counted, Facts, Weapon
@@ -36,7 +37,7 @@ from vdesign.explain.pieces import interpreters, lowering_for
 from vdesign.explain.steps import Step, StepLine
 from vdesign.runtime import ir
 from vdesign.runtime.primitives import FAULTS, INFIX
-from vdesign.syntax import definitions as d
+from vdesign.syntax import declarations as d
 from vdesign.syntax import expressions as x
 from vdesign.syntax.unparse import unparse
 
@@ -63,10 +64,13 @@ class Tracer:
         self._top = Formulas(self, self._lowering, {})
         self._terms: dict[str, Phrase] = {}  # of rules and inputs, by identity
 
-    def step(self, member: d.Rule | d.Input) -> Step:
+    def step(self, member: d.RuleDecl | d.InputDecl) -> Step:
         """The step of a figure that is asked for, even if it has little to say."""
-        term = self._rule(member) if isinstance(member, d.Rule) else self._input(member)
-        name, origin = _title(member), member.formula.origin if isinstance(member, d.Rule) else None
+        term = self._rule(member) if isinstance(member, d.RuleDecl) else self._input(member)
+        name, origin = (
+            _title(member),
+            member.formula.origin if isinstance(member, d.RuleDecl) else None,
+        )
         if origin and not term.name:  # a flag, which only its reasons tell
             step = _step(name, term, origin)
         elif term.steps and not term.source:
@@ -75,7 +79,7 @@ class Tracer:
             step = Step(
                 name, term.shown, origin, (StepLine(term.source, is_remark=True),), term.steps
             )
-        return self._as_printed(step, member) if isinstance(member, d.Rule) else step
+        return self._as_printed(step, member) if isinstance(member, d.RuleDecl) else step
 
     def value(self, node: ir.Node) -> Any:
         """None for a fault, which can only be in a branch that the design does not take."""
@@ -92,7 +96,7 @@ class Tracer:
             case x.Name(_, text) | x.Lookup(_, x.Name(_, "input"), x.Name(_, text)):
                 input_ = members.inputs.get(key(text))
                 return self._input(input_) if input_ else None
-            case x.Call(_, function, arguments) if self._is_rule(name):
+            case x.CallExpr(_, function, arguments) if self._is_rule(name):
                 return self._call(formula, members.rules[key(function.text)], arguments)
             case x.Lookup(_, owner, _):
                 type_ = formula.lowering.lower(owner).type
@@ -102,7 +106,7 @@ class Tracer:
                     return self._field(formula, name)
         return None
 
-    def grounds(self, formula: Formulas, flag: x.Name | x.Lookup | x.Call) -> list[Reason]:
+    def grounds(self, formula: Formulas, flag: x.Name | x.Lookup | x.CallExpr) -> list[Reason]:
         term, holds = self.term(formula, flag), formula.holds(flag)
         if term is None:
             words = "has" if holds else "lacks"
@@ -132,11 +136,11 @@ class Tracer:
         text = f"{how} {listing(each.text for each in terms)}: {result.shown}"
         return made_of(result, text, Rank.SENTENCE, terms)
 
-    def _is_rule(self, call: x.Call) -> bool:
+    def _is_rule(self, call: x.CallExpr) -> bool:
         rule = self._members.rules.get(key(call.function.text))
         return bool(rule and rule.parameters)
 
-    def _input(self, input_: d.Input) -> Phrase:
+    def _input(self, input_: d.InputDecl) -> Phrase:
         typed = self._lowering.signatures.value_of(input_)
         result, name = (
             self._top.printed(self.value(typed.node), typed.type),
@@ -160,7 +164,7 @@ class Tracer:
         step = evolve(step, lines=(*step.lines, StepLine("by default, as the design gives none")))
         return evolve(term, source="", steps=(step,))
 
-    def _rule(self, rule: d.Rule) -> Phrase:
+    def _rule(self, rule: d.RuleDecl) -> Phrase:
         identity = key(rule.name.text)
         if identity not in self._terms:
             result, name = self._top.result(rule.name), _name(rule)
@@ -172,7 +176,7 @@ class Tracer:
                 self._terms[identity] = self._figure(term, *self._body(self._top, rule), rule)
         return self._terms[identity]
 
-    def _override(self, term: Phrase, rule: d.Rule) -> Step:
+    def _override(self, term: Phrase, rule: d.RuleDecl) -> Step:
         """The game master's figure, above the rule's own."""
         others = tuple(each for name, each in self._overridden.items() if name != rule.name.text)
         settings = {**self._weapon.settings, OVERRIDES: Setting(OVERRIDES, None, others)}
@@ -180,7 +184,7 @@ class Tracer:
         line = StepLine(f"set by the game master, in place of {own.value}")
         return Step(term.name, term.shown, None, (line,), (evolve(own, name="by the rules"),))
 
-    def _figure(self, term: Phrase, body: Phrase, origin: d.Origin, rule: d.Rule) -> Phrase:
+    def _figure(self, term: Phrase, body: Phrase, origin: Origin, rule: d.RuleDecl) -> Phrase:
         """A term for a rule: with a step, or else that of what it passes on."""
         is_stat = bool(rule.display and not rule.display.hidden)
         if isinstance(term.value, bool) and not body.before and not is_stat:
@@ -197,7 +201,7 @@ class Tracer:
             return evolve(term, source=f"as for {body.name}", steps=body.steps)
         return evolve(term, steps=(self._with_formula(_step(term.name, body, origin), rule),))
 
-    def _is_news(self, origin: d.Origin) -> bool:
+    def _is_news(self, origin: Origin) -> bool:
         """Whether a patch adds to the kind, as against bringing all of it."""
         return origin.patch not in (None, self._members.kind.origin.patch)
 
@@ -206,7 +210,9 @@ class Tracer:
         rules = self._members.rules.values()
         return {_name(rule) for rule in rules if rule.display and not rule.display.hidden}
 
-    def _call(self, caller: Formulas, rule: d.Rule, arguments: Sequence[x.Expression]) -> Phrase:
+    def _call(
+        self, caller: Formulas, rule: d.RuleDecl, arguments: Sequence[x.Expression]
+    ) -> Phrase:
         """A rule with parameters adds its lines to the step that calls it."""
         phrases, bound = {}, {}
         for (name, of), argument in zip(rule.parameters, arguments, strict=True):
@@ -262,7 +268,7 @@ class Tracer:
                 return evolve(term, source="", steps=(evolve(tracer.step(rule), name=name),))
         return term
 
-    def _body(self, formulas: Formulas, rule: d.Rule) -> tuple[Phrase, d.Origin]:
+    def _body(self, formulas: Formulas, rule: d.RuleDecl) -> tuple[Phrase, Origin]:
         type_ = self._resolve(rule.type)
         if rule.only_when and not formulas.holds(rule.only_when):
             nothing = Phrase("none", None, "none")
@@ -275,7 +281,7 @@ class Tracer:
 
     def _formula(
         self, formulas: Formulas, formula: d.Formula, type_: Type
-    ) -> tuple[Phrase, d.Origin]:
+    ) -> tuple[Phrase, Origin]:
         """A formula with any that it displaced, unless that made no difference to this design."""
         body, origin, old = formulas.phrase(formula.expression, type_), formula.origin, formula
         displaced: list[StepLine] = []
@@ -294,7 +300,7 @@ class Tracer:
         return body, origin
 
     def _modified(
-        self, formulas: Formulas, base: Phrase, origin: d.Origin, modifier: d.Modifier, type_: Type
+        self, formulas: Formulas, base: Phrase, origin: Origin, modifier: d.Modifier, type_: Type
     ) -> Phrase:
         new, old, displaced = self._effect(formulas, base, origin, modifier, type_), modifier, []
         while old.displaced:
@@ -314,7 +320,7 @@ class Tracer:
         return evolve(result, before=(*result.before, *displaced))
 
     def _effect(
-        self, formulas: Formulas, base: Phrase, origin: d.Origin, modifier: d.Modifier, type_: Type
+        self, formulas: Formulas, base: Phrase, origin: Origin, modifier: d.Modifier, type_: Type
     ) -> Phrase | None:
         """What a modifier does to a figure, or None if it does nothing."""
         if not formulas.holds(modifier.when):
@@ -343,7 +349,7 @@ class Tracer:
             text, rank = f"{base.text} {SIGNS[operator]} {words}", Rank.SUM
         return because(made_of(result, text, rank, (base, amount)), reasons)
 
-    def _as_printed(self, step: Step, rule: d.Rule) -> Step:
+    def _as_printed(self, step: Step, rule: d.RuleDecl) -> Step:
         """With what a sheet prints in its place."""
         arms = rule.display.shown if rule.display and rule.name.text not in self._overridden else ()
         shown = next((value for when, value in arms if self._top.holds(when)), None)
@@ -353,9 +359,9 @@ class Tracer:
         line = StepLine(f"The sheet prints {phrase.shown}.")
         return evolve(step, lines=(*step.lines, line), children=step.children + others)
 
-    def _with_formula(self, step: Step, rule: d.Rule) -> Step:
+    def _with_formula(self, step: Step, rule: d.RuleDecl) -> Step:
         def chosen(expression: x.Expression) -> x.Expression | None:
-            if not isinstance(expression, x.Cases):
+            if not isinstance(expression, x.CasesExpr):
                 return None
             taken = (value for test, value in expression.arms if self._top.holds(test))
             return next(taken, expression.otherwise)
@@ -385,15 +391,15 @@ def _wording(phrase: Phrase) -> list[str]:
     return [phrase.text, *(line.text for line in phrase.before)]
 
 
-def _name(rule: d.Rule) -> str:
+def _name(rule: d.RuleDecl) -> str:
     return rule.label or label(rule.name.text)
 
 
-def _title(member: d.Rule | d.Input) -> str:
-    return _name(member) if isinstance(member, d.Rule) else label(member.name.text)
+def _title(member: d.RuleDecl | d.InputDecl) -> str:
+    return _name(member) if isinstance(member, d.RuleDecl) else label(member.name.text)
 
 
-def _step(name: str, body: Phrase, origin: d.Origin) -> Step:
+def _step(name: str, body: Phrase, origin: Origin) -> Step:
     if body.is_literal and body.reasons:
         body = with_grounds(body)
         lines = (*body.before, StepLine(f"since {spoken(body.reasons)}", is_remark=True))

@@ -11,6 +11,7 @@ from vdesign.base import tables
 from vdesign.base.diagnostics import UsageError
 from vdesign.base.figures import exact
 from vdesign.base.names import did_you_mean, key, listing
+from vdesign.base.source import Origin
 from vdesign.base.tables import Block, Heading, Verbatim
 from vdesign.compiler.library import shipped
 from vdesign.compiler.members import ChoiceTable, Members
@@ -18,7 +19,7 @@ from vdesign.compiler.rulebook import Rulebook
 from vdesign.compiler.signatures import row_indexes
 from vdesign.design.binding import Kind
 from vdesign.runtime.program import Form, Input, Program
-from vdesign.syntax import definitions as d
+from vdesign.syntax import declarations as d
 from vdesign.syntax.unparse import symbol, unparse
 
 _SORTS = {"whole": "whole number", "rate": "whole number or 1/n", "flag": "yes or no"}
@@ -55,7 +56,7 @@ def game(kind: Kind) -> Iterator[Block]:
 
 def patches(rulebook: Rulebook) -> Iterator[Block]:
     """Each item of the rules' sources, by page."""
-    items: list[tuple[d.Origin, str, str]] = []
+    items: list[tuple[Origin, str, str]] = []
     for patch in rulebook.shelf.library.patches.values():
         state = "" if patch.name.text in rulebook.patches else " (off)"
         items.append((patch.origin, patch.name.text + state, patch.about + _needs(patch)))
@@ -171,14 +172,14 @@ def _kind(program: Program, members: Members, level: int = 1) -> Iterator[Block]
 def _added_inputs(members: Members) -> list[str]:
     changes = (change for patch in members.library.patches.values() for change in patch.changes)
     bodies = (change.content for change in changes if isinstance(change.content, tuple))
-    added = (member for body in bodies for member in body if isinstance(member, d.Input))
+    added = (member for body in bodies for member in body if isinstance(member, d.InputDecl))
     return list(dict.fromkeys(member.name.text for member in added))
 
 
 def _targets(members: Members) -> Iterator[Block]:
     """What a house rule may name."""
     parts = (members.library.parts.get(name, members.kind) for name in sorted(members.parts))
-    yield f"Parts: {_listed(part for part in parts if not isinstance(part, d.Kind))}."
+    yield f"Parts: {_listed(part for part in parts if not isinstance(part, d.KindDecl))}."
     yield f"Rules: {_listed(rule for rule in members.rules.values() if not rule.display)}."
     yield f"Requirements and notes: {_listed(members.checks.values())}."
 
@@ -272,7 +273,7 @@ def _entries(rulebook: Rulebook, kind: str, name: str) -> Iterator[tuple[str, li
             yield f"{table.choice.name.text} {row.name.text}", list(_row(table, row))
 
 
-def _rule(rule: d.Rule) -> Iterator[Block]:
+def _rule(rule: d.RuleDecl) -> Iterator[Block]:
     unit = f" (in {rule.type.span.text})" if rule.type and rule.type.span.text != "flag" else ""
     yield f"= {unparse(rule.formula.expression)}{unit}  [{rule.formula.origin}]"
     if rule.only_when:
@@ -290,7 +291,7 @@ def _rule(rule: d.Rule) -> Iterator[Block]:
         yield tables.Table.of_rows(("Modifier", "Effect", "When", "Source"), rows)
 
 
-def _row(table: ChoiceTable, row: d.Row) -> Iterator[Block]:
+def _row(table: ChoiceTable, row: d.RowDecl) -> Iterator[Block]:
     if why := table.off.get(key(row.name.text)):
         yield f"It {why}."
     rows: list[tuple[str, ...]] = [
@@ -302,7 +303,7 @@ def _row(table: ChoiceTable, row: d.Row) -> Iterator[Block]:
         yield f"One of the values of {table.choice.name.text}."
 
 
-def _patch(rulebook: Rulebook, patch: d.Patch) -> Iterator[Block]:
+def _patch(rulebook: Rulebook, patch: d.PatchDecl) -> Iterator[Block]:
     state = "on" if patch.name.text in rulebook.patches else "off"
     yield Heading(f"patch {patch.name.text}")
     yield f"{patch.about or 'No description'}{_needs(patch)}. It is {state} in {rulebook.title}."
@@ -313,7 +314,7 @@ def _patch(rulebook: Rulebook, patch: d.Patch) -> Iterator[Block]:
     yield Verbatim("\n".join(changes))
 
 
-def _added(change: d.Change) -> str:
+def _added(change: d.Amendment) -> str:
     match change.content:
         case d.Formula(expression):
             return f" = {unparse(expression)}"
@@ -326,7 +327,7 @@ def _added(change: d.Change) -> str:
     return ""
 
 
-def _needs(patch: d.Patch) -> str:
+def _needs(patch: d.PatchDecl) -> str:
     return f" (needs {listing(name.text for name in patch.needs)})" if patch.needs else ""
 
 

@@ -8,11 +8,11 @@ from textwrap import wrap
 from typing import Any
 
 from vdesign.base.names import listing
+from vdesign.base.source import Origin
 from vdesign.explain.steps import Step, grades_in
 from vdesign.explain.working import Working
 from vdesign.render.formats import PLAIN, Options
 from vdesign.render.terminal import WIDTH, printable
-from vdesign.syntax.definitions import Origin
 
 _NARROWEST = 50
 _NO_BREAK = "\N{NO-BREAK SPACE}"

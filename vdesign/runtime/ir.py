@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from attrs import frozen
 
+from vdesign.base.source import Origin
 from vdesign.runtime.primitives import FAULTS, PRIMITIVES
-from vdesign.syntax.definitions import Origin
 
 
 class Key(NamedTuple):

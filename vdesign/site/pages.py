@@ -16,7 +16,7 @@ from vdesign.explain.tracing import label
 from vdesign.render.formats import Options
 from vdesign.render.html import as_html, render_html
 from vdesign.site.publication import WORKBENCH, Files
-from vdesign.syntax import definitions as d
+from vdesign.syntax import declarations as d
 from vdesign.syntax import expressions as x
 from vdesign.syntax.unparse import symbol, unparse
 
@@ -83,10 +83,10 @@ def _house_rules(rulebook: Rulebook) -> Iterator[Block]:
         yield from (f"{patch.about}." for patch in unused)
 
 
-def _changed(change: d.Change) -> Iterator[str]:
+def _changed(change: d.Amendment) -> Iterator[str]:
     owner, *path = (label(name.text) for name in change.path)
     match change.content:
-        case d.Kind(about=about):
+        case d.KindDecl(about=about):
             yield f"A new kind of weapon: {owner}." + f" {about}." * bool(about)
         case d.Formula(expression) if len(path) == 3:  # a cell of a table, often a multiplier
             table, row, column = path
@@ -104,18 +104,18 @@ def _changed(change: d.Change) -> Iterator[str]:
 
 
 def _members(owner: str, choice: str, members: Sequence[d.Member]) -> Iterator[str]:
-    if rows := [each.name.text for each in members if isinstance(each, d.Row)]:
+    if rows := [each.name.text for each in members if isinstance(each, d.RowDecl)]:
         yield f"For {owner}, {choice} may be {listing(rows, 'or')}."
     for member in members:
         match member:
-            case d.Check(sort=sort, message=message):
+            case d.CheckDecl(sort=sort, message=message):
                 yield f"{_CHECKS[sort]}: {_words(message).rstrip('.')}."
-            case d.Input(about=about):
+            case d.InputDecl(about=about):
                 words = ", ".join(filter(None, [label(member.name.text), about]))
                 yield f"For {owner}, a new input: {words}."
-            case d.Rule(formula=formula):
+            case d.RuleDecl(formula=formula):
                 yield f"For {owner}, {label(member.name.text)} is {_words(formula.expression)}."
-            case d.Choice(body=body):
+            case d.ChoiceDecl(body=body):
                 yield from _members(owner, label(member.name.text), body)
 
 

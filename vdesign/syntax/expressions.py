@@ -13,13 +13,13 @@ class Expression:
 
 
 @frozen(slots=False)
-class Quantity(Expression):
+class Numeral(Expression):
     number: float
     unit: str
 
 
 @frozen(slots=False)
-class Unit(Quantity):
+class InUnit(Numeral):
     """The `in mm` of `bore in mm`, which means `bore / 1 mm`."""
 
 
@@ -41,7 +41,7 @@ class Name(Expression):
 
 
 @frozen(slots=False)
-class Given(Expression):
+class IsGiven(Expression):
     name: Name
 
 
@@ -54,7 +54,7 @@ class Lookup(Expression):
 
 
 @frozen(slots=False)
-class Call(Expression):
+class CallExpr(Expression):
     function: Name
     arguments: tuple[Expression, ...]
 
@@ -96,7 +96,7 @@ class Quantifier(Expression):
 
 
 @frozen(slots=False)
-class Cases(Expression):
+class CasesExpr(Expression):
     """First match wins. `if`, and bands over a subject, are shorthand for this."""
 
     arms: tuple[tuple[Expression, Expression], ...]

@@ -63,23 +63,23 @@ class ExpressionReader:
             case "name", [_]:
                 return x.Name(span, spoken(span))
             case "quantity", [number, unit]:
-                return x.Quantity(span, _number(number, span), str(unit or ""))
+                return x.Numeral(span, _number(number, span), str(unit or ""))
             case "money", [_, number, per]:
-                return x.Quantity(span, _number(number, span), f"${per or ''}")
+                return x.Numeral(span, _number(number, span), f"${per or ''}")
             case "constant", [word]:
                 return x.Constant(span, _CONSTANTS[word.type])
             case "text", [string]:
                 return self._text(span_of(self.source, string))
             case "given", [_, name]:
-                return x.Given(span, self.name(name))
+                return x.IsGiven(span, self.name(name))
             case "lookup", [owner, name]:
                 return x.Lookup(span, read(owner), self.name(name))
             case "call", [name, *arguments, _]:
-                return x.Call(span, self.name(name), tuple(map(read, arguments)))
+                return x.CallExpr(span, self.name(name), tuple(map(read, arguments)))
             case "group", [_, inner, _]:
                 return x.Group(span, read(inner))
             case "measured", [figure, unit]:
-                one = x.Unit(span_of(self.source, unit), 1.0, unit.split()[-1])
+                one = x.InUnit(span_of(self.source, unit), 1.0, unit.split()[-1])
                 return x.Binary(span, read(figure), "/", one)
             case "unary", [sign, operand] if sign == "+":
                 return evolve(read(operand), span=span)
@@ -97,7 +97,7 @@ class ExpressionReader:
             case "quantifier", [reducer, over, body]:
                 return x.Quantifier(span, self.name(over), read(body), reducer.split()[0].lower())
             case "conditional", [_, condition, then, otherwise]:
-                return x.Cases(span, ((read(condition), read(then)),), read(otherwise))
+                return x.CasesExpr(span, ((read(condition), read(then)),), read(otherwise))
             case "cases", [keyword, subject, block]:
                 # Each case repeats the subject, so nesting here would grow exponentially.
                 if subject and any(subject.find_data("cases")):
@@ -105,14 +105,14 @@ class ExpressionReader:
                 return self._cases(span_of(self.source, keyword), self.optional(subject), block)
         raise AssertionError(f"the grammar has no expression {form}")
 
-    def _cases(self, span: Span, subject: x.Expression | None, block: Branch) -> x.Cases:
+    def _cases(self, span: Span, subject: x.Expression | None, block: Branch) -> x.CasesExpr:
         arms = [arm.children for arm in block.children]
         if not arms or arms[-1][0].data != "otherwise":
             raise error_at("missing-else", "`cases` must end with an `else:` line", span)
         tests = tuple(
             (self._test(subject, test), self.expression(value)) for test, value in arms[:-1]
         )
-        return x.Cases(span, tests, self.expression(arms[-1][1]))
+        return x.CasesExpr(span, tests, self.expression(arms[-1][1]))
 
     def _test(self, subject: x.Expression | None, test: Branch) -> x.Expression:
         span = phrase_span(self.source, test)

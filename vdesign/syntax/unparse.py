@@ -34,7 +34,7 @@ class _Unparser:
             if instead is None:
                 text = self._plain(expression)
                 compound = isinstance(expression, x.Binary | x.Membership | x.Quantifier)
-                loose = isinstance(expression, x.Cases) or (compound and not bare)
+                loose = isinstance(expression, x.CasesExpr) or (compound and not bare)
                 return f"({text})" if loose and not alone else text
             expression, bare = instead, False
         return instead
@@ -47,11 +47,11 @@ class _Unparser:
             case x.Text(_, parts):
                 pieces = (p if isinstance(p, str) else f"{{{listed((p,))}}}" for p in parts)
                 return f'"{"".join(pieces)}"'
-            case x.Call(_, function, arguments):
+            case x.CallExpr(_, function, arguments):
                 return f"{function.text}({listed(arguments)})"
             case x.Unary(_, operator, operand):
                 return f"{operator}{' ' * (operator == 'not')}{self.text(operand)}"
-            case x.Binary(_, left, _, x.Unit(unit=unit)):
+            case x.Binary(_, left, _, x.InUnit(unit=unit)):
                 return f"{self.text(left)} in {unit}"
             case x.Binary(_, left, operator, right):
                 return f"{self.text(left)} {symbol(operator)} {self.text(right)}"
@@ -60,9 +60,9 @@ class _Unparser:
                 return f"{self.text(subject)} is {'not ' * negated}{options}"
             case x.Quantifier(_, over, body, reducer):
                 return f"{reducer}{' over' * (reducer != 'any')} {over.text}: {self.text(body)}"
-            case x.Cases(_, arms, otherwise):
+            case x.CasesExpr(_, arms, otherwise):
                 cases = (f"{self.text(value)} if {self.text(test)}, else " for test, value in arms)
                 return "".join(cases) + self.text(otherwise)
-            case x.Given(_, name):
+            case x.IsGiven(_, name):
                 return f"{name.text} is given"
         return spoken(expression.span)

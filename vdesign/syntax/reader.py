@@ -9,15 +9,15 @@ from attrs import evolve
 from lark import Token, Tree
 
 from vdesign.base.diagnostics import Diagnostic, DiagnosticError, error_at
-from vdesign.base.source import Span
-from vdesign.syntax import definitions as d
+from vdesign.base.source import GRADES, Origin, Span
+from vdesign.syntax import declarations as d
 from vdesign.syntax import expressions as x
 from vdesign.syntax.files import File, Switch, phrase_span, switches_of
 from vdesign.syntax.parsers import unquote
 from vdesign.syntax.read_expressions import Branch, ExpressionReader, operator
 
 
-def read_definitions(file: File) -> list[d.Member]:
+def read_declarations(file: File) -> list[d.Member]:
     """The rulebooks, patches, kinds and parts of a file."""
     reader = _DefinitionReader(file)
     for tree in file.definitions:
@@ -51,7 +51,7 @@ class _DefinitionReader(ExpressionReader):
         super().__init__(file.source)
         self.definitions: list[d.Member] = []
         self.problems: list[Diagnostic] = []
-        self._top = d.Origin(Span(file.source, 0, 0))
+        self._top = Origin(Span(file.source, 0, 0))
 
     def definition(self, tree: Tree[Token]) -> None:
         readers: dict[str, Callable[..., d.Member]] = {
@@ -64,20 +64,20 @@ class _DefinitionReader(ExpressionReader):
         else:
             self.definitions.append(self._part(tree, self._top))
 
-    def _origin(self, span: Span, citation: str | None, outer: d.Origin) -> d.Origin:
+    def _origin(self, span: Span, citation: str | None, outer: Origin) -> Origin:
         words = [word.strip() for word in (citation or "[]")[1:-1].split(",")]
-        grade = next((word.lower() for word in words if word.lower() in d.GRADES), outer.grade)
-        page = ", ".join(word for word in words if word and word.lower() not in d.GRADES)
-        return d.Origin(span, page or outer.page, grade, outer.patch)
+        grade = next((word.lower() for word in words if word.lower() in GRADES), outer.grade)
+        page = ", ".join(word for word in words if word and word.lower() not in GRADES)
+        return Origin(span, page or outer.page, grade, outer.patch)
 
-    def _head(self, name: Branch, citation: str | None, outer: d.Origin) -> tuple[x.Name, d.Origin]:
+    def _head(self, name: Branch, citation: str | None, outer: Origin) -> tuple[x.Name, Origin]:
         read = self.name(name)
         return read, self._origin(read.span, citation, outer)
 
     def _remark(self, keyword: Branch, text: Branch, citation: Branch) -> d.Remark:
         return d.Remark(*self._head(keyword, citation, self._top), _words(text))
 
-    def _rulebook(self, name: Branch, base: Branch, about: Branch, block: Branch) -> d.Rulebook:
+    def _rulebook(self, name: Branch, base: Branch, about: Branch, block: Branch) -> d.RulebookDecl:
         switches: list[Switch] = []
         for layer in block.children:
             if layer.data == "switch":
@@ -87,52 +87,52 @@ class _DefinitionReader(ExpressionReader):
                 self.definitions.append(patch)
                 switches.append(Switch(patch.name.text, True, patch.name.span))
         head = self._head(name, None, self._top)
-        return d.Rulebook(*head, _words(about), base and self.name(base), tuple(switches))
+        return d.RulebookDecl(*head, _words(about), base and self.name(base), tuple(switches))
 
-    def _patch(self, name: Branch, about: Branch, citation: Branch, block: Branch) -> d.Patch:
+    def _patch(self, name: Branch, about: Branch, citation: Branch, block: Branch) -> d.PatchDecl:
         title, origin = self._head(name, citation, self._top)
-        origin = evolve(origin, patch=title.text)
+        origin = origin._replace(patch=title.text)
         lines = _Clauses(block.children)
         needs, excludes = (
             tuple(self.name(each) for [names] in lines.all(word) for each in names.children)
             for word in ("needs", "excludes")
         )
-        changes: list[d.Change] = []
+        changes: list[d.Amendment] = []
         for line in block.children:
             if line.data == "change":
                 changes.append(self._change(origin, *line.children))
             elif line.data == "removal":
                 verb, *paths = line.children
                 changes += (self._change(origin, verb, path) for path in paths)
-        return d.Patch(title, origin, _words(about), needs, excludes, tuple(changes))
+        return d.PatchDecl(title, origin, _words(about), needs, excludes, tuple(changes))
 
     def _change(
-        self, outer: d.Origin, verb: Token, target: Branch, tree: Branch = None
-    ) -> d.Change:
+        self, outer: Origin, verb: Token, target: Branch, tree: Branch = None
+    ) -> d.Amendment:
         if target.data == "kind":
             kind = self._part(target, outer)
-            assert isinstance(kind, d.Kind)
-            return d.Change(verb.lower(), (kind.name,), kind)
+            assert isinstance(kind, d.KindDecl)
+            return d.Amendment(verb.lower(), (kind.name,), kind)
         path = tuple(map(self.name, target.children))
         if tree is None:
-            return d.Change(verb.lower(), path, None)
+            return d.Amendment(verb.lower(), path, None)
         if tree.data == "body":
-            return d.Change(verb.lower(), path, self._body(tree, outer))
+            return d.Amendment(verb.lower(), path, self._body(tree, outer))
         if tree.data == "effect":
-            return d.Change(verb.lower(), path, self._modifier(path[-1], tree, outer))
+            return d.Amendment(verb.lower(), path, self._modifier(path[-1], tree, outer))
         value, citation = tree.children
         origin = self._origin(path[-1].span, citation, outer)
-        return d.Change(verb.lower(), path, d.Formula(self.expression(value), origin))
+        return d.Amendment(verb.lower(), path, d.Formula(self.expression(value), origin))
 
-    def _part(self, tree: Branch, outer: d.Origin) -> d.Part:
+    def _part(self, tree: Branch, outer: Origin) -> d.PartDecl:
         name, *like, about, citation, body = tree.children
         title, origin = self._head(name, citation, outer)
         fields = title, origin, _words(about), self._body(body, origin)
         if tree.data == "kind":
-            return d.Kind(*fields, like[0] and self.name(like[0]))
-        return d.Entry(*fields) if tree.data == "entry" else d.Part(*fields)
+            return d.KindDecl(*fields, like[0] and self.name(like[0]))
+        return d.EntryDecl(*fields) if tree.data == "entry" else d.PartDecl(*fields)
 
-    def _body(self, body: Branch, outer: d.Origin) -> tuple[d.Member, ...]:
+    def _body(self, body: Branch, outer: Origin) -> tuple[d.Member, ...]:
         members: list[d.Member] = []
         header: list[list[x.Expression]] | None = None
         trees: list[Branch] = [*body.children[0].children, None]
@@ -148,7 +148,7 @@ class _DefinitionReader(ExpressionReader):
                 self.problems += error.diagnostics
         return tuple(members)
 
-    def _members(self, tree: Branch, outer: d.Origin) -> Iterator[d.Member]:
+    def _members(self, tree: Branch, outer: Origin) -> Iterator[d.Member]:
         match tree.data, tree.children:
             case "use" | "hide", [names]:
                 make = d.Use if tree.data == "use" else d.Hide
@@ -157,7 +157,9 @@ class _DefinitionReader(ExpressionReader):
                 title, origin = self._head(name, citation, outer)
                 type_, formula = self._type(written), self._formula(value, origin)
                 rule = (
-                    d.Rule(title, origin, (), type_, formula, None, (), None) if formula else None
+                    d.RuleDecl(title, origin, (), type_, formula, None, (), None)
+                    if formula
+                    else None
                 )
                 yield d.Need(title, origin, type_, _words(about), rule)
             case "entry", _:
@@ -171,7 +173,7 @@ class _DefinitionReader(ExpressionReader):
             case "purpose", [name, names, when]:
                 listed = tuple(map(self.name, names.children))
                 condition = self.expression(when) if when else None
-                yield d.Purpose(*self._head(name, None, outer), listed, condition)
+                yield d.PurposeDecl(*self._head(name, None, outer), listed, condition)
             case "subtotals", [name]:
                 yield d.Subtotals(*self._head(name, None, outer))
             case "advice", [name, *words, hint]:
@@ -188,12 +190,12 @@ class _DefinitionReader(ExpressionReader):
                 yield self._check(tree, outer)
             case "choice", [name, citation, body]:
                 title, origin = self._head(name, citation, outer)
-                yield d.Choice(title, origin, self._body(body, origin))
+                yield d.ChoiceDecl(title, origin, self._body(body, origin))
             case "column", [names, written, value, shares, citation]:
                 for name in names.children:
                     title, origin = self._head(name, citation, outer)
                     type_, formula = self._type(written), self._formula(value, origin)
-                    yield d.Column(title, origin, type_, formula, shares and self.name(shares))
+                    yield d.ColumnDecl(title, origin, type_, formula, shares and self.name(shares))
             case "row", [name, *synonyms, by_name, citation, cells]:
                 title, origin = self._head(name, citation, outer)
                 pairs = [cell.children for cell in cells.children[0].children] if cells else []
@@ -208,14 +210,14 @@ class _DefinitionReader(ExpressionReader):
                     yield _row([x.Name(span, str(number))], [], self._origin(span, None, outer))
 
     def _input(
-        self, outer: d.Origin, names: Branch, type_: Branch, about: Branch, *rest: Branch
-    ) -> d.Input:
+        self, outer: Origin, names: Branch, type_: Branch, about: Branch, *rest: Branch
+    ) -> d.InputDecl:
         clauses = _Clauses(rest)
         name, *synonyms = names.children
         title, origin = self._head(name, clauses.citation, outer)
         declared = self._type(type_)
         assert declared
-        return d.Input(
+        return d.InputDecl(
             title,
             origin,
             synonyms=tuple(self.name(synonym).text for synonym in synonyms),
@@ -237,7 +239,7 @@ class _DefinitionReader(ExpressionReader):
             ),
         )
 
-    def _rule(self, outer: d.Origin, keyword: Token, names: Branch, *rest: Branch) -> d.Rule:
+    def _rule(self, outer: Origin, keyword: Token, names: Branch, *rest: Branch) -> d.RuleDecl:
         name, *synonyms = names.children
         parameters, type_, label, value, *ending, modifiers = rest
         clauses = _Clauses(ending)
@@ -251,7 +253,7 @@ class _DefinitionReader(ExpressionReader):
             raise error_at("syntax", "only a stat appears on sheets", title.span, hint)
         pairs = [each.children for each in parameters.children] if parameters else []
         lines = [each.children for each in modifiers.children[0].children] if modifiers else []
-        return d.Rule(
+        return d.RuleDecl(
             title,
             origin,
             parameters=tuple((self.name(each), self._type(of)) for each, of in pairs),
@@ -275,14 +277,14 @@ class _DefinitionReader(ExpressionReader):
             scale=str(clauses.get("scale") or ""),
         )
 
-    def _modifier(self, name: x.Name, effect: Branch, outer: d.Origin) -> d.Modifier:
+    def _modifier(self, name: x.Name, effect: Branch, outer: Origin) -> d.Modifier:
         sign, amount, when, citation = effect.children
         origin = self._origin(name.span, citation, outer)
         return d.Modifier(
             name, origin, operator(sign), self.expression(amount), self.optional(when)
         )
 
-    def _check(self, tree: Branch, outer: d.Origin) -> d.Check:
+    def _check(self, tree: Branch, outer: Origin) -> d.CheckDecl:
         each = holds = None
         if tree.data == "require_like":
             return self._check_like(outer, *tree.children)
@@ -294,7 +296,7 @@ class _DefinitionReader(ExpressionReader):
             name, message, when, *ending = tree.children
         clauses = _Clauses(ending)
         parameters = each.children if each and each.data == "parameters" else ()
-        return d.Check(
+        return d.CheckDecl(
             *self._head(name, clauses.citation, outer),
             sort="error" if holds else "warning" if tree.data == "warn" else "note",
             holds=self.optional(holds),
@@ -306,13 +308,15 @@ class _DefinitionReader(ExpressionReader):
             parameters=tuple(self.name(parameter.children[0]) for parameter in parameters),
         )
 
-    def _check_like(self, outer: d.Origin, name: Branch, pattern: Branch, *rest: Branch) -> d.Check:
+    def _check_like(
+        self, outer: Origin, name: Branch, pattern: Branch, *rest: Branch
+    ) -> d.CheckDecl:
         end = next(place for place, each in enumerate(rest) if each == ")")
         clauses, function = _Clauses(rest[end + 1 :]), self.name(pattern)
-        call = x.Call(function.span, function, tuple(map(self.expression, rest[:end])))
+        call = x.CallExpr(function.span, function, tuple(map(self.expression, rest[:end])))
         at = clauses.get("at") and self.name(clauses.get("at"))
         head, hint = self._head(name, clauses.citation, outer), self.optional(clauses.get("hint"))
-        return d.Check(*head, "error", None, None, call, at=at, hint=hint, like=call)
+        return d.CheckDecl(*head, "error", None, None, call, at=at, hint=hint, like=call)
 
     def _type(self, tree: Branch) -> d.TypeName | None:
         if tree is None:
@@ -321,7 +325,7 @@ class _DefinitionReader(ExpressionReader):
         of = tuple(self.name(name) for each in names for name in each.children)
         return d.TypeName(phrase_span(self.source, word), of)
 
-    def _formula(self, tree: Branch, origin: d.Origin) -> d.Formula | None:
+    def _formula(self, tree: Branch, origin: Origin) -> d.Formula | None:
         return None if tree is None else d.Formula(self.expression(tree), origin)
 
     def _table_cells(self, line: Branch) -> list[list[x.Expression]]:
@@ -329,8 +333,8 @@ class _DefinitionReader(ExpressionReader):
         return cells if cells[-1] else cells[:-1]
 
     def _table_row(
-        self, header: list[list[x.Expression]] | None, line: Branch, outer: d.Origin
-    ) -> d.Row:
+        self, header: list[list[x.Expression]] | None, line: Branch, outer: Origin
+    ) -> d.RowDecl:
         span, cells = phrase_span(self.source, line), self._table_cells(line)
         if header is None:
             hint = "start with the names of the columns, and a line of |---| under them"
@@ -350,9 +354,11 @@ class _DefinitionReader(ExpressionReader):
         return _row(names, written, self._origin(names[0].span, None, outer))
 
 
-def _row(names: list[x.Name], cells: list[tuple[x.Name, x.Expression]], origin: d.Origin) -> d.Row:
+def _row(
+    names: list[x.Name], cells: list[tuple[x.Name, x.Expression]], origin: Origin
+) -> d.RowDecl:
     formulas = tuple((column, d.Formula(value, origin)) for column, value in cells)
-    return d.Row(names[0], origin, tuple(name.text for name in names[1:]), formulas)
+    return d.RowDecl(names[0], origin, tuple(name.text for name in names[1:]), formulas)
 
 
 def _as_name(cell: x.Expression) -> x.Name:
