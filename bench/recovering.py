@@ -15,7 +15,7 @@ from harness import vdesign as command
 from stat_lines import altered, stat_line, varied
 
 import vdesign
-from vdesign.design.results import Weapon
+from vdesign.design.results import Design
 
 _GUNS, _OTHERS, _ALTERED = 200, 40, 50
 
@@ -28,7 +28,7 @@ def run(bench: Bench) -> Iterator[Row]:
         designs = list(islice(varied(kind, bench.seed), count))
         lines = list(map(stat_line, designs))
         ours = _imported(bench, designs, lines)
-        found = {d.name: d for d in vdesign.build(ours.output).designs if isinstance(d, Weapon)}
+        found = {d.name: d for d in vdesign.build(ours.output).designs}
         back = (found.get(f"No. {n}") for n in range(count))
         same = [bool(d) and stat_line(d) == line for d, line in zip(back, lines, strict=True)]
         yield _rate(f"{kind}: the same figures", ours, same, 0.98 if kind == "gun" else 0.9)
@@ -49,7 +49,7 @@ def _slips(bench: Bench) -> Row:
     return _rate("gun: one altered cell is named alone", ours, named, 0.9)
 
 
-def _imported(bench: Bench, designs: Sequence[Weapon], lines: Sequence[dict[str, str]]) -> Timing:
+def _imported(bench: Bench, designs: Sequence[Design], lines: Sequence[dict[str, str]]) -> Timing:
     text = io.StringIO()
     table = csv.DictWriter(text, ["Name", "TL", *lines[0]])
     table.writeheader()

@@ -11,21 +11,21 @@ from catalogs import Inputs, random_inputs
 import vdesign
 from vdesign.base.figures import figure
 from vdesign.compiler.rulebook import Shelf
-from vdesign.design.results import Weapon
+from vdesign.design.results import Design
 from vdesign.runtime.program import Input, Program
 
 _GUN = ("malf", "type", "damage", "ss", "acc", "half_damage", "max_range", "rof", "weight", "cost")
 _BATCH = 200
 
 
-def varied(kind: str, seed: int, header: str = "") -> Iterator[Weapon]:
+def varied(kind: str, seed: int, header: str = "") -> Iterator[Design]:
     """Legal designs without end. `header` may choose the rules."""
     random, program = Random(f"{kind} {seed}"), Shelf(()).rulebook().program(kind)
     while True:
         bodies = (_varied(random, program).items() for _ in range(_BATCH))
         texts = ("".join(f"{name}: {value}\n" for name, value in body) for body in bodies)
         text = "".join(f'{kind} "No. {n}" {{\n{body}}}\n' for n, body in enumerate(texts))
-        yield from (d for d in vdesign.build(header + text).designs if isinstance(d, Weapon))
+        yield from vdesign.build(header + text).designs
 
 
 def _varied(random: Random, program: Program) -> Inputs:
@@ -47,7 +47,7 @@ def _value(random: Random, input_: Input) -> object:
     return None
 
 
-def stat_line(design: Weapon, line: int = 0) -> dict[str, str]:
+def stat_line(design: Design, line: int = 0) -> dict[str, str]:
     """By stat, the cells of a table such as the book prints."""
     program = design.program
     names = [*_GUN, "wps", "cps"] if design.kind == "gun" else [n for n, _ in program.columns]

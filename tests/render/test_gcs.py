@@ -225,7 +225,9 @@ def test_a_profile_of_another_game_is_left_out_with_a_warning():
     library, problems = export(SPECS / "other-games/d100.wpn", gun())
 
     assert [item["description"] for item in library["rows"]] == ["Test"]
-    assert {each.message.partition(": ")[2] for each in problems} == {"it is for another game"}
+    assert {each.message.partition(": ")[2] for each in problems} == {
+        "this profile has no 4e figures"
+    }
 
 
 def test_each_member_of_a_family_is_an_item():

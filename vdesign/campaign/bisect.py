@@ -34,7 +34,7 @@ from vdesign.catalog.modules import Module, Overrides
 from vdesign.compiler.interpreter import LazyKind, LazyLine
 from vdesign.compiler.patching import kinds_of, patched
 from vdesign.compiler.rulebook import Rulebook
-from vdesign.design.results import Design, Facts, Weapon
+from vdesign.design.results import Design, Facts
 from vdesign.design.settings import COMMON
 from vdesign.runtime.primitives import FAULTS
 from vdesign.runtime.program import Input
@@ -66,7 +66,7 @@ class Route(NamedTuple):
             return route.causes(part.name, change._replace(stat=stat))
 
         def interpreted(lines: list[LazyLine] | None) -> object:
-            assert isinstance(new, Weapon)
+            assert new
             rounds = zip(lines or (), new.rounds or [""], strict=False)
             own = (line for line, ammo in rounds if change.ammo in (ammo, None))
             return lines and [_figure(line, change.stat) for line in own]
@@ -155,8 +155,6 @@ class _Steady:
 
 def _shared_settings(old: Design, new: Design) -> list[tuple[Input, object]] | None:
     """Those of a weapon that is only its inputs, and has the same ones at both ends."""
-    if not (isinstance(old, Weapon) and isinstance(new, Weapon)):
-        return None
     same = old.settings.keys() == new.settings.keys() and old.rounds == new.rounds
     if not same or old.picks != new.picks or new.program.entries:
         return None

@@ -10,7 +10,7 @@ from vdesign.base.figures import figure, with_unit
 from vdesign.base.names import key
 from vdesign.base.tables import EMPTY, ESTIMATE
 from vdesign.campaign.snapshot import Data, Datum, Snapshot, is_prose
-from vdesign.design.results import Design, Weapon
+from vdesign.design.results import Design
 
 # The stats that the shipped rules have gained since. A lock that lacks one has not drifted.
 _LATER = frozenset({"cell_cost", "cost_4e"})
@@ -32,16 +32,16 @@ class Format1Entry:
             then.inputs = {name: each for name, each in now.inputs.items() if name not in given}
             for name, text in was.items():
                 then.inputs[name] = now.inputs[name] if given.get(name) == text else Datum(text)
-        if isinstance(design, Weapon):
-            lines = dict(zip(design.rounds or [""], _printed(design), strict=True))
-            own = {ammo: self._line(ammo, lines.get(ammo, {}), now) for ammo in self.rounds or [""]}
-            then.stats, then.rounds = own.pop("", {}), own
-        elif design.card:
+        if card := design.card:
             then.stats = dict(now.stats)
-            for column in (*design.card.columns, *design.card.details):
+            for column in (*card.columns, *card.details):
                 old = self.stats.get(column.stat)
                 if isinstance(old, str) and not _agree(old, str(column.cells[0])):
                     then.stats[column.stat] = Datum(old)
+        else:
+            lines = dict(zip(design.rounds or [""], _printed(design), strict=True))
+            own = {ammo: self._line(ammo, lines.get(ammo, {}), now) for ammo in self.rounds or [""]}
+            then.stats, then.rounds = own.pop("", {}), own
         return then
 
     def _line(self, ammo: str, printed: dict[str, set[str]], now: Snapshot) -> Data:
@@ -54,7 +54,7 @@ class Format1Entry:
         return line
 
 
-def _printed(weapon: Weapon) -> list[dict[str, set[str]]]:
+def _printed(weapon: Design) -> list[dict[str, set[str]]]:
     """For each line, the text of each stat: bare as in a column, and with its unit."""
 
     def texts(value: object, unit: str) -> set[str]:
@@ -81,7 +81,7 @@ def _given(design: Design) -> dict[str, str]:
         for name, value in design.inputs.items()
         if key(name) in given
     }
-    parts = design.references if isinstance(design, Weapon) else {}
+    parts = design.references
     return inputs | {name: f"({_joined(_given(part))})" for name, part in parts.items()}
 
 

@@ -26,7 +26,7 @@ from vdesign.campaign.snapshot import Data, Datum, Snapshot, is_prose, snapshot_
 from vdesign.catalog.catalog import Catalog
 from vdesign.catalog.modules import Module
 from vdesign.compiler.rulebook import Rulebook, Shelf
-from vdesign.design.results import Design, Result, Weapon
+from vdesign.design.results import Design, Result
 from vdesign.syntax.files import phrase_span
 
 FORMAT = 2
@@ -67,7 +67,7 @@ class Lock:
     def locked(self, entry: Locked, design: Design, now: Snapshot) -> Snapshot:
         """What a design's sheet said. Notes that only a new release has reworded are as now."""
         then = entry.beside(design, now)
-        patches = fingerprints(design.rules) if isinstance(design, Weapon) else {}
+        patches = fingerprints(design.rules)
         if self.release != _release() and self.rulebooks.get(entry.rulebook, {}) == patches:
             return _reworded(then, now)
         return then
@@ -126,8 +126,7 @@ def _text_of(host: Host, folder: str, designs: Iterable[Design]) -> str:
     files: dict[str, dict[str, object]] = {}
     rulebooks, unstructure = {}, _converter().unstructure
     for design in designs:
-        if isinstance(design, Weapon):
-            rulebooks[design.rules_title] = fingerprints(design.rules)
+        rulebooks[design.rules_title] = fingerprints(design.rules)
         entry = unstructure(snapshot_of(design)) | {"rulebook": design.rules_title}
         files.setdefault(design.file, {})[design.name] = entry
     named = {_name(host, folder, file): entries for file, entries in files.items()}

@@ -14,7 +14,7 @@ from attrs import Factory, define, evolve, field
 from vdesign.base.figures import exact, precise, rounded, with_unit
 from vdesign.base.names import key
 from vdesign.base.tables import EMPTY, ESTIMATE, OVERRIDDEN
-from vdesign.design.results import SUMMARY, Design, Weapon, public
+from vdesign.design.results import SUMMARY, Design, public
 from vdesign.design.settings import DESCRIPTION, GM_ONLY, IMAGE, TAGS
 from vdesign.runtime.program import Program
 from vdesign.runtime.values import Quantity, pieces
@@ -89,7 +89,7 @@ class Change(NamedTuple):
 def snapshot_of(design: Design, held: Container[Design] = ()) -> Snapshot:
     """Many entries may name one design. It is a part of the first, and `held` for the others."""
     snapshot = Snapshot(design.kind)
-    units = _input_units(design.program) if isinstance(design, Weapon) else {}
+    units = _input_units(design.program)
     given = set(map(key, design.settings))
     for name, value in design.inputs.items():
         section = snapshot.inputs if key(name) in given else snapshot.defaults
@@ -105,17 +105,14 @@ def snapshot_of(design: Design, held: Container[Design] = ()) -> Snapshot:
     for of, ammo, target, _ in design.targets:
         name = f"near {of.name} for {ammo}" if ammo else f"near {of.name}"
         snapshot.inputs[name] = _from_json(public(of.form, target), of.form.unit)
-    if isinstance(design, Weapon):
-        snapshot.headings = _headings(design.program)
-        snapshot.stats, *others = lines = list(_weapon_lines(design))
-        for other in others:
-            snapshot.stats = {n: each for n, each in snapshot.stats.items() if other.get(n) == each}
-        snapshot.rounds = {
-            ammo: {name: each for name, each in line.items() if name not in snapshot.stats}
-            for ammo, line in zip(design.rounds, lines, strict=False)
-        }
-    else:
-        snapshot.stats = dict(_data(design))
+    snapshot.headings = _headings(design.program)
+    snapshot.stats, *others = lines = list(_weapon_lines(design))
+    for other in others:
+        snapshot.stats = {n: each for n, each in snapshot.stats.items() if other.get(n) == each}
+    snapshot.rounds = {
+        ammo: {name: each for name, each in line.items() if name not in snapshot.stats}
+        for ammo, line in zip(design.rounds, lines, strict=False)
+    }
     named = design.references.items()
     snapshot.parts = {name: snapshot_of(part) for name, part in named if part not in held}
     if design.entries:
@@ -126,17 +123,18 @@ def snapshot_of(design: Design, held: Container[Design] = ()) -> Snapshot:
     return snapshot
 
 
-def _weapon_lines(weapon: Weapon) -> Iterator[Data]:
+def _weapon_lines(weapon: Design) -> Iterator[Data]:
     program = weapon.program
     summary = program.places.get(SUMMARY)
-    overridden = weapon.overridden if weapon.overrides else [[] for _ in weapon.outcomes]
+    overridden = weapon.overridden
     for outcome, overrides in zip(weapon.outcomes, overridden, strict=True):
         figures = zip(program.visible, outcome.shown, outcome.estimates, strict=True)
-        line = {
-            stat.name: datum_of(value, stat.form.unit, ESTIMATE * bool(estimate))
-            for stat, value, estimate in figures
-            if value is not None
-        }
+        line: Data = {}
+        for stat, value, estimate in figures:
+            if value is not None and stat.form.sort == "data":
+                line |= _data(stat.name, value, ESTIMATE * bool(estimate))
+            elif value is not None:
+                line[stat.name] = datum_of(value, stat.form.unit, ESTIMATE * bool(estimate))
         for stat, _, value, *_ in overrides:  # Those of hidden stats too, which other rules read.
             found = line.get(stat.name) or datum_of(value, stat.form.unit)
             line[stat.name] = evolve(found, mark=OVERRIDDEN)
@@ -147,14 +145,11 @@ def _weapon_lines(weapon: Weapon) -> Iterator[Data]:
         yield line
 
 
-def _data(design: Design) -> Iterator[tuple[str, Datum]]:
-    """The figures of a design that no rule file lays out. A table gives one for each row."""
-    for name, value in design.lines[0].items():
-        if isinstance(value, list) and value and isinstance(value[0], dict):
-            yield from ((f"{name} {n}", _from_json(row)) for n, row in enumerate(value, 1))
-        elif value not in (None, []):
-            yield name, _from_json(value, mark=ESTIMATE * (name in design.estimates))
-    yield from ((NOTE + note.id, Datum(note.text)) for note in design.notes)
+def _data(name: str, value: Any, mark: str) -> Data:
+    """A stat whose value is as JSON has it. A table gives one figure for each row."""
+    if isinstance(value, list) and all(isinstance(row, dict) for row in value):
+        return {f"{name} {number}": _from_json(row) for number, row in enumerate(value, 1)}
+    return {name: _from_json(value, mark=mark)}
 
 
 @lru_cache(maxsize=4096, typed=True)

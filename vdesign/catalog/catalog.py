@@ -25,7 +25,7 @@ from vdesign.compiler.rulebook import Rulebook
 from vdesign.design.binding import Binder, Binders, Binding, Kind
 from vdesign.design.clauses import PassedOver, is_open, is_search, relocated, written_at
 from vdesign.design.entries import rule_kind
-from vdesign.design.results import Design, Facts, Result, Weapon
+from vdesign.design.results import Design, Facts, Result
 from vdesign.design.settings import GM_NOTES, GM_ONLY, IMAGE, Setting
 from vdesign.runtime.program import Input
 from vdesign.syntax.designs import Draft, EntryHeading
@@ -212,7 +212,7 @@ class Catalog:
                 options.setdefault(option.value, option)
         for name in filter(None, options):
             design = self.referenced(str(name), axis.span, axis.input.form.kinds)
-            options[name] = options[name]._replace(label=design.name, value=_facts(design))
+            options[name] = options[name]._replace(label=design.name, value=design.facts[0])
         return list(options.values())
 
     def _visible(self, axis: Axis, asking: Binding) -> list[str]:
@@ -285,7 +285,7 @@ class Catalog:
         span, kinds = written_at(line.value), input_.form.kinds
         try:
             if not (facts := self._referred.get((span.source, name, kinds))):
-                facts = _facts(self.referenced(name, span, kinds))
+                facts = self.referenced(name, span, kinds).facts[0]
                 self._referred[span.source, name, kinds] = facts
             binding.settings[input_.name] = Setting(input_.name, input_, facts)
         except PassedOver:
@@ -371,11 +371,6 @@ class Catalog:
             hint = "to issue one weapon in several games, tie each profile to a GURPS `design`"
             raise error_at("wrong-kind", message, draft.like, hint)
         return model
-
-
-def _facts(design: Design) -> Facts:
-    assert isinstance(design, Weapon), "an input names only designs of the rule language"
-    return design.facts[0]
 
 
 def _game(name: str) -> Game:

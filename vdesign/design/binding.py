@@ -13,6 +13,7 @@ from vdesign.base import limits
 from vdesign.base.diagnostics import Diagnostic, DiagnosticError, error_at, respelling, suggest
 from vdesign.base.names import excerpt, key, title_key
 from vdesign.base.source import Span
+from vdesign.compiler.rulebook import Rulebook
 from vdesign.design.mistakes import Vocabulary, stray, unknown_input
 from vdesign.design.results import Design
 from vdesign.design.settings import (
@@ -39,10 +40,18 @@ _LATER_NAME = re.compile(r"[,\s](\w+)\s*:")
 class Kind(Vocabulary, Protocol):
     """A sort of design: a kind of the rule language, or the profile of another game."""
 
+    rules: Rulebook
     about: str
     references: Sequence[Input]  # the inputs that name other designs
     stats: tuple[Stat, ...]
     entries: Mapping[str, Kind]  # the kinds that its designs may hold, by key
+
+    def __init__(self, rules: Rulebook, program: Program) -> None:
+        self.rules, self.program, self.entries = rules, program, {}
+        self.name = self.topic = program.kind
+        self.about, self.inputs, self.stats = program.about, program.inputs, program.stats
+        self.input_named, self.off_inputs = program.input_named, program.off_inputs
+        self.references, self.stat_named = program.references, program.stat_named
 
     def examples(self, input_: Input) -> Sequence[str]:
         """Values to offer for an input, as they are typed."""
@@ -73,7 +82,6 @@ class Binding:
 
     @property
     def program(self) -> Program:
-        assert self.kind.program, "only kinds of the rule language have one"
         return self.kind.program
 
     @cached_property
@@ -180,7 +188,7 @@ class Binder:
                 if not (setting := read_common(line)):
                     binding.add_mistake(*unknown_input(kind, line, binding.given))
                     return None
-            elif kind.program and may_be_open(line.text) and (axis := _read_axis(input_, value)):
+            elif kind.has_rules and may_be_open(line.text) and (axis := _read_axis(input_, value)):
                 binding.axes.setdefault(input_.name, axis)
                 return Setting(input_.name, input_, None)
             else:

@@ -34,7 +34,7 @@ def is_search(draft: Draft) -> bool:
 def is_open(binding: Binding) -> bool:
     draft = binding.draft
     return not binding.kind.entries and bool(
-        binding.axes or (draft.clauses and binding.kind.program and clauses(draft, *QUERIES))
+        binding.axes or (draft.clauses and binding.kind.has_rules and clauses(draft, *QUERIES))
     )
 
 
@@ -57,6 +57,6 @@ def relocated(problem: Diagnostic) -> Diagnostic:
 
 def keywords(kind: Kind) -> tuple[str, ...]:
     """The clauses that designs of a kind may have."""
-    if not kind.program:
+    if not kind.has_rules:
         return ("expect",)
     return ("expect", OVERRIDE, *(() if kind.entries else QUERIES))

@@ -22,7 +22,7 @@ from vdesign.design.diagnosis import diagnose
 from vdesign.design.evaluation import scopes
 from vdesign.design.kinds import RuleKind
 from vdesign.design.reading import find_row
-from vdesign.design.results import Counted, Facts, Note, Weapon, as_fact
+from vdesign.design.results import Counted, Design, Facts, Note, as_fact
 from vdesign.design.settings import COMMON, OVERRIDE, Setting
 from vdesign.runtime.primitives import FAULTS
 from vdesign.runtime.program import CONTEXT, EVERY_ENTRY, NAME, Input, Program
@@ -38,13 +38,13 @@ def rule_kind(rules: Rulebook, program: Program) -> RuleKind:
 
 
 @define(eq=False)
-class Compound(Weapon):
+class Compound(Design):
     """A legal design with entries."""
 
-    _entries: Sequence[Weapon]
+    _entries: Sequence[Design]
 
     @property
-    def entries(self) -> Sequence[Weapon]:
+    def entries(self) -> Sequence[Design]:
         """As written, but with those that name others last."""
         return self._entries
 
@@ -54,9 +54,9 @@ class Compound(Weapon):
         return list(dict.fromkeys([*super().notes, *(n for each in noted for n in each.notes)]))
 
     @property
-    def groups(self) -> list[tuple[str, list[Weapon]]]:
+    def groups(self) -> list[tuple[str, list[Design]]]:
         """Each value of the input that groups the entries, as first spelled, with its entries."""
-        by, groups = self.program.subtotals, dict[str, tuple[str, list[Weapon]]]()
+        by, groups = self.program.subtotals, dict[str, tuple[str, list[Design]]]()
         for entry in self._entries:
             if by and (value := entry.facts[0][by]) is not None:
                 groups.setdefault(key(str(value)), (str(value), []))[1].append(entry)
@@ -123,9 +123,9 @@ class _Entries:
         self._titled: dict[tuple[str, str], list[Draft]] = {}  # by kind and title
         self._named: dict[tuple[Draft, str], list[Draft]] = {}  # by an entry and its input
         self._naming: dict[Draft, dict[str, list[object]]] = {}  # those that name it, by kind
-        self._built: dict[Draft, Weapon] = {}
+        self._built: dict[Draft, Design] = {}
 
-    def build(self) -> list[Weapon]:
+    def build(self) -> list[Design]:
         """Those that are legal. The problems of all are added to the design's."""
         outer = self._outer
         kinds: dict[_EntryKind, list[Binding]] = {_kind(k): [] for k in outer.kind.entries.values()}
@@ -221,7 +221,7 @@ def _kind(kind: object) -> _EntryKind:
     return kind
 
 
-def _context(program: Program, entries: Sequence[Weapon]) -> dict[str, list[Facts]]:
+def _context(program: Program, entries: Sequence[Design]) -> dict[str, list[Facts]]:
     context: dict[str, list[Facts]] = {each.kind: [] for each in program.entries}
     context[EVERY_ENTRY] = [entry.facts[0] for entry in entries]
     for facts in context[EVERY_ENTRY]:
@@ -296,18 +296,18 @@ def _count_lines(entry: Binding, input_: Input) -> None:
         entry.problems += error.diagnostics
 
 
-def _row_named(design: Weapon, name: str) -> str | None:
+def _row_named(design: Design, name: str) -> str | None:
     choice = design.program.lines and design.program.lines.form.choice
     row = find_row(choice, name, ()) if choice else None
     return choice.names[row] if choice and row is not None else None
 
 
-def _line_named(design: Weapon, name: str) -> int | None:
+def _line_named(design: Design, name: str) -> int | None:
     rounds, row = design.rounds, _row_named(design, name)
     return rounds.index(row) if row in rounds else None
 
 
-def _unfired(design: Weapon, item: Item) -> DiagnosticError:
+def _unfired(design: Design, item: Item) -> DiagnosticError:
     title = f'"{excerpt(design.name)}"'
     if not (lines := design.program.lines):
         message = f"{title} is a {design.kind}, whose rounds have no names"

@@ -2,34 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 
 from vdesign.base.diagnostics import Diagnostic
 from vdesign.base.source import Span
-from vdesign.compiler.rulebook import Rulebook
 from vdesign.design.binding import Binding, Kind
 from vdesign.design.diagnosis import diagnose
 from vdesign.design.evaluation import outcomes, scopes
 from vdesign.design.reading import read_input
-from vdesign.design.results import Weapon
+from vdesign.design.results import Design
 from vdesign.runtime.primitives import FAULTS
-from vdesign.runtime.program import Input, Outcome, Program, Stat
+from vdesign.runtime.program import Input, Outcome
 
 
-class RuleKind:
+class RuleKind(Kind):
     """The `Kind` of one program of a rulebook."""
 
-    def __init__(self, rules: Rulebook, program: Program) -> None:
-        self.rules = rules
-        self.name = self.topic = program.kind
-        self.about, self.inputs, self.stats = program.about, program.inputs, program.stats
-        self.input_named: Mapping[str, Input] = program.input_named
-        self.off_inputs = program.off_inputs
-        self.references: Sequence[Input] = program.references
-        self.stat_named: Mapping[str, Stat] = program.stat_named
-        self.program: Program | None = program
-        self.entries: Mapping[str, Kind] = {}
+    has_rules = True
 
     def read(self, input_: Input, value: Span) -> object:
         return read_input(input_, value)
@@ -51,7 +41,7 @@ class RuleKind:
     def problems(self, binding: Binding) -> list[Diagnostic]:
         return diagnose(binding)
 
-    def build(self, binding: Binding) -> Weapon | None:
+    def build(self, binding: Binding) -> Design | None:
         draft, results = binding.draft, evaluate(binding)
         if draft.clauses:
             from vdesign.design.conditions import check_clauses
@@ -59,7 +49,7 @@ class RuleKind:
             binding.problems += check_clauses(binding, legal=results is not None)
         if results is None or (binding.problems and binding.has_errors):
             return None
-        return Weapon(draft.name, draft, binding.settings, self.rules, binding.program, results)
+        return Design(draft.name, draft, binding.settings, self.rules, binding.program, results)
 
 
 def evaluate(binding: Binding) -> list[Outcome] | None:

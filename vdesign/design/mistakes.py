@@ -32,7 +32,8 @@ class Vocabulary(Protocol):
     input_named: Mapping[str, Input]  # by the key of a name or synonym
     off_inputs: Mapping[str, str]  # by key, why an input may not be given
     stat_named: Mapping[str, Stat]  # by the key of a name or label
-    program: Program | None  # Only a kind that has one takes open inputs and `where`.
+    program: Program
+    has_rules: bool  # whether its figures have formulas, to search, override or look up
 
     def read(self, input_: Input, value: Span) -> object:
         """The value that a line gives an input, or None for the default."""
@@ -54,7 +55,7 @@ def unknown_input(
         hint, meant = _LIKE_HINT, {each.name for each in kind.inputs}
     elif stat := kind.stat_named.get(written):
         hint = _as_clauses(kind, stat, line)
-    elif kind.program and (advice := kind.program.advice.get("input", {}).get(written)):
+    elif advice := kind.program.advice.get("input", {}).get(written):
         hint = advice
     elif owner := next(_owners(kind, name.text), None):
         hint, meant = f"that is a value, as in `{owner.name}: {name.text}`", {owner.name}
@@ -97,7 +98,7 @@ def _as_clauses(kind: Vocabulary, stat: Stat, line: Line) -> Hint:
             return "that is worked out for you, so leave this line out"
     condition = f"{stat.name} = {line.value.text}"
     purposes = {"expect": "checks it"}
-    if kind.program:
+    if kind.has_rules:
         purposes = {"near": "finds the closest design", **purposes, "override": "pins it"}
     shown = (f"`{word} {excerpt(condition)}` {purpose}" for word, purpose in purposes.items())
     fixes = tuple(Fix(line.span, f"{word} {condition}") for word in purposes if line.value.text)

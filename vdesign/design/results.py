@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -97,12 +96,15 @@ class NearResult(NamedTuple):
 
 
 @define(eq=False)
-class Design(ABC):
+class Design:
     """A legal design, of any game."""
 
     name: str
     draft: Draft
     settings: Mapping[str, Setting]
+    rules: Rulebook
+    program: Program
+    outcomes: list[Outcome]  # one for each line
     membership: FamilyMember | None = field(default=None, kw_only=True)
     # In a family's member or a search's best, each open input's value as a design would give it.
     picks: Mapping[str, str] | None = field(default=None, kw_only=True)
@@ -144,60 +146,98 @@ class Design(ABC):
         parts = self.entries or self.references.values()
         return bool(parts) and any(each.gm_only for each in parts)
 
-    @property
-    @abstractmethod
-    def kind(self) -> str: ...
+    @cached_property
+    def facts(self) -> list[Facts]:
+        return [Facts(self, line) for line in range(len(self.outcomes))]
+
+    @cached_property
+    def scopes(self) -> list[Scope]:
+        """Of each line, for rules that its outcome does not hold."""
+        return scopes(self.program, self.settings)
 
     @property
-    @abstractmethod
-    def rulebook(self) -> str: ...
+    def kind(self) -> str:
+        return self.program.kind
 
     @property
-    @abstractmethod
-    def inputs(self) -> dict[str, Any]:
-        """Every input that applies, defaults included, in canonical spelling."""
-
-    @property
-    @abstractmethod
-    def lines(self) -> list[dict[str, Any]]:
-        """The stats by name: once for each round of a gun, and once for anything else."""
-
-    @property
-    @abstractmethod
-    def notes(self) -> list[Note]: ...
+    def rulebook(self) -> str:
+        return self.rules.name
 
     @property
     def patches(self) -> tuple[str, ...]:
-        return ()
+        return self.rules.patches
 
     @property
     def rules_title(self) -> str:
         """The rulebook with any patches switched: `lloyd without gatling-rof`."""
-        return self.rulebook
+        return self.rules.title
 
     @property
     def summary(self) -> str:
-        return ""
+        place = self.program.places.get(SUMMARY)
+        return "" if place is None else str(self.outcomes[0].stats[place] or "")
 
     @property
     def rounds(self) -> list[str]:
         """The name of each line, if the kind has lines."""
-        return []
+        program = self.program
+        if not (program.lines and program.lines.form.choice):
+            return []
+        setting = self.settings.get(program.lines.name)
+        rows = setting and setting.value
+        if not isinstance(rows, tuple):
+            rows = (program.evaluate(program.lines.value, scopes(program, self.settings)[0]),)
+        return [program.lines.form.choice.names[row] for row in rows]
 
     @property
-    def card(self) -> Card | None:
-        """What it prints, unless its rule file lays that out."""
-        return None
+    def inputs(self) -> dict[str, Any]:
+        """Every input that applies, defaults included, in canonical spelling."""
+        program, inputs = self.program, {}
+        scope = self.scopes[0]
+        for each in program.inputs:
+            if each.ignored or (each.applies and not program.evaluate(each.applies, scope)):
+                continue
+            if each is program.lines:
+                inputs[each.name] = self.rounds
+            elif (value := program.evaluate(each.value, scope)) is not None:
+                inputs[each.name] = public(each.form, value)
+        return inputs
 
     @property
-    def derivations(self) -> list[Derivation]:
-        """How each figure comes about, unless its rule file tells."""
-        return []
+    def lines(self) -> list[dict[str, Any]]:
+        """The stats by name: once for each round of a gun, and once for anything else."""
+        program, rounds = self.program, self.rounds
+        lines = []
+        for number, outcome in enumerate(self.outcomes):
+            line: dict[str, Any] = {program.lines.name: rounds[number]} if program.lines else {}
+            for stat, value in zip(program.stats, outcome.stats, strict=True):
+                line[stat.name] = None if value is None else public(stat.form, value)
+            line.pop(SUMMARY, None)
+            lines.append(line)
+        return lines
+
+    @property
+    def notes(self) -> list[Note]:
+        rounds = self.rounds
+        notes = (
+            Note(note.id, str(text), rounds[number] if note.per_line else None)
+            for number, outcome in enumerate(self.outcomes)
+            for note, text in zip(self.program.notes, outcome.notes, strict=True)
+            if text
+        )
+        return list(dict.fromkeys(notes))
 
     @property
     def estimates(self) -> list[str]:
         """The stats that rest on a reconstructed rule."""
-        return []
+        program = self.program
+        marked = (
+            stat.name
+            for each in self.outcomes
+            for stat in compress(program.visible_first, each.estimates + each.hidden_estimates)
+            if each.stats[program.places[stat.name]] is not None
+        )
+        return list(dict.fromkeys(marked))
 
     @property
     def overrides(self) -> list[str]:
@@ -209,17 +249,33 @@ class Design(ABC):
     @property
     def overridden(self) -> list[list[Override]]:
         """For each line, the overrides in force on it."""
-        return []
+        program, settings = self.program, self.settings
+        if OVERRIDES not in settings:
+            return [[] for _ in self.outcomes]
+        return [list(overrides_on(program, settings, each)) for each in scopes(program, settings)]
 
     @property
     def references(self) -> dict[str, Design]:
         """The designs that its inputs name, such as a launcher's `missile`."""
-        return {}
+        if not self.program.references:
+            return {}
+        values = ((name, setting.value) for name, setting in self.settings.items())
+        return {name: value.design for name, value in values if isinstance(value, Facts)}
 
     @property
-    def entries(self) -> Sequence[Weapon]:
-        """What it holds, such as a loadout's weapons. Each is a small design of its own."""
+    def entries(self) -> Sequence[Design]:
+        """The small designs that it holds, such as a loadout's weapons."""
         return ()
+
+    @property
+    def card(self) -> Card | None:
+        """The design's own layout, in place of its program's columns."""
+        return None
+
+    @property
+    def derivations(self) -> list[Derivation]:
+        """The design's own account of each figure, in place of a trace of its program."""
+        return []
 
 
 class Facts(dict[str, object]):
@@ -227,7 +283,7 @@ class Facts(dict[str, object]):
 
     __slots__ = ("design", "line")
 
-    def __init__(self, design: Weapon, line: int = 0) -> None:
+    def __init__(self, design: Design, line: int = 0) -> None:
         self.design, self.line, self[NAME] = design, line, design.name
 
     def __missing__(self, name: str) -> object:
@@ -258,121 +314,12 @@ class Counted(Facts):
 
     __slots__ = ()
 
-    def __init__(self, design: Weapon, line: int, count: float) -> None:
+    def __init__(self, design: Design, line: int, count: float) -> None:
         self.design, self.line, self[COUNT] = design, line, count
         self[NAME] = " ".join([figure(count), *design.rounds[line : line + 1]])
 
     def __missing__(self, name: str) -> object:
         return self.design.facts[self.line][name]
-
-
-@define(eq=False)
-class Weapon(Design):
-    """A design built by the rules of a GURPS rulebook."""
-
-    rules: Rulebook
-    program: Program
-    outcomes: list[Outcome]
-
-    @cached_property
-    def facts(self) -> list[Facts]:
-        return [Facts(self, line) for line in range(len(self.outcomes))]
-
-    @cached_property
-    def scopes(self) -> list[Scope]:
-        """Of each line, for rules that its outcome does not hold."""
-        return scopes(self.program, self.settings)
-
-    @property
-    def kind(self) -> str:
-        return self.program.kind
-
-    @property
-    def rulebook(self) -> str:
-        return self.rules.name
-
-    @property
-    def patches(self) -> tuple[str, ...]:
-        return self.rules.patches
-
-    @property
-    def rules_title(self) -> str:
-        return self.rules.title
-
-    @property
-    def summary(self) -> str:
-        place = self.program.places.get(SUMMARY)
-        return "" if place is None else str(self.outcomes[0].stats[place] or "")
-
-    @property
-    def rounds(self) -> list[str]:
-        program = self.program
-        if not (program.lines and program.lines.form.choice):
-            return []
-        setting = self.settings.get(program.lines.name)
-        rows = setting and setting.value
-        if not isinstance(rows, tuple):
-            rows = (program.evaluate(program.lines.value, scopes(program, self.settings)[0]),)
-        return [program.lines.form.choice.names[row] for row in rows]
-
-    @property
-    def inputs(self) -> dict[str, Any]:
-        program, inputs = self.program, {}
-        scope = self.scopes[0]
-        for each in program.inputs:
-            if each.ignored or (each.applies and not program.evaluate(each.applies, scope)):
-                continue
-            if each is program.lines:
-                inputs[each.name] = self.rounds
-            elif (value := program.evaluate(each.value, scope)) is not None:
-                inputs[each.name] = public(each.form, value)
-        return inputs
-
-    @property
-    def lines(self) -> list[dict[str, Any]]:
-        program, rounds = self.program, self.rounds
-        lines = []
-        for number, outcome in enumerate(self.outcomes):
-            line: dict[str, Any] = {program.lines.name: rounds[number]} if program.lines else {}
-            for stat, value in zip(program.stats, outcome.stats, strict=True):
-                line[stat.name] = None if value is None else public(stat.form, value)
-            line.pop(SUMMARY, None)
-            lines.append(line)
-        return lines
-
-    @property
-    def notes(self) -> list[Note]:
-        rounds = self.rounds
-        notes = (
-            Note(note.id, str(text), rounds[number] if note.per_line else None)
-            for number, outcome in enumerate(self.outcomes)
-            for note, text in zip(self.program.notes, outcome.notes, strict=True)
-            if text
-        )
-        return list(dict.fromkeys(notes))
-
-    @property
-    def estimates(self) -> list[str]:
-        program = self.program
-        marked = (
-            stat.name
-            for each in self.outcomes
-            for stat in compress(program.visible_first, each.estimates + each.hidden_estimates)
-            if each.stats[program.places[stat.name]] is not None
-        )
-        return list(dict.fromkeys(marked))
-
-    @property
-    def overridden(self) -> list[list[Override]]:
-        program, settings = self.program, self.settings
-        return [list(overrides_on(program, settings, each)) for each in scopes(program, settings)]
-
-    @property
-    def references(self) -> dict[str, Design]:
-        if not self.program.references:
-            return {}
-        values = ((name, setting.value) for name, setting in self.settings.items())
-        return {name: value.design for name, value in values if isinstance(value, Facts)}
 
 
 def public(form: Form, value: Any) -> Any:

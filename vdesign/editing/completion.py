@@ -83,7 +83,7 @@ class _Vocabulary:
         return entry.inputs[0].form.kinds if entry else ()
 
     def stats(self) -> dict[str, str]:
-        return {stat.name: stat.label for stat in self.binding.kind.stats}
+        return {stat.name: stat.about or stat.label for stat in self.binding.kind.stats}
 
     def rounds(self) -> list[str]:
         forms = (each.form for each in self.binding.kind.inputs)

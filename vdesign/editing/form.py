@@ -179,7 +179,7 @@ def _field(file: OpenFile, binding: Binding, input_: Input) -> FormField:
     elif form.choice:
         field.control = "menu" if form.sort == "choice" else "chips"
         field.is_wide = field.control == "chips"
-        can_search = binding.kind.program and not binding.kind.entries and file.entry is None
+        can_search = binding.kind.has_rules and not binding.kind.entries and file.entry is None
         field.open = [_ANY] if can_search else []
         field.choices = form.choice.available
         if shown := line or (inherited if field.is_wide else None):
@@ -193,7 +193,7 @@ def _field(file: OpenFile, binding: Binding, input_: Input) -> FormField:
 
 
 def _label(kind: Kind, name: str) -> str:
-    return input_label(kind.program, name) if kind.program else name.replace("_", " ").capitalize()
+    return input_label(kind.program, name)
 
 
 def _about(input_: Input) -> str:
@@ -205,7 +205,7 @@ def _about(input_: Input) -> str:
 
 def _default(binding: Binding, input_: Input) -> str:
     """What the input would come to if it were left out."""
-    if input_.default is None or not binding.kind.program:
+    if input_.default is None or not binding.kind.has_rules:
         return input_.default or ""
     others = {name: each for name, each in binding.settings.items() if name != input_.name}
     with suppress(*FAULTS):

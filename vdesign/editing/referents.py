@@ -71,8 +71,9 @@ def _in_design(file: OpenFile, draft: Draft, offset: int) -> Referent | None:
     line = None if line in draft.strays else line
     if not kind:
         return None
-    if not (program := kind.program):
+    if not kind.has_rules:
         return _in_line(file, kind, line) if line else None
+    program = kind.program
     members = file.working_rules.analysis(program.path).members
     if covers(draft.kind_span, offset):
         return Referent(draft.kind_span, members.kind)

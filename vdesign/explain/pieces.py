@@ -16,7 +16,7 @@ from vdesign.compiler.lowering import Lowering
 from vdesign.compiler.rulebook import Rulebook
 from vdesign.compiler.types import Type, Typed
 from vdesign.design.evaluation import scopes
-from vdesign.design.results import Weapon
+from vdesign.design.results import Design
 from vdesign.runtime import ir
 from vdesign.runtime.program import Program, Scope
 from vdesign.syntax.expressions import Expression
@@ -53,7 +53,7 @@ class _CompiledLine(Interpreter):
         return self._program.evaluate(call.name, self._scope, *arguments)
 
 
-def interpreters(weapon: Weapon) -> list[Interpreter]:
+def interpreters(weapon: Design) -> list[Interpreter]:
     """One for each of its lines."""
     program, lines = weapon.program, list[Interpreter]()
     lines += [_CompiledLine(program, scope, lines) for scope in scopes(program, weapon.settings)]

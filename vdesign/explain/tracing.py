@@ -17,7 +17,7 @@ from vdesign.base.names import key, listing
 from vdesign.base.source import Origin
 from vdesign.compiler import types
 from vdesign.compiler.types import Type, Typed
-from vdesign.design.results import Counted, Facts, Weapon
+from vdesign.design.results import Counted, Design, Facts
 from vdesign.design.settings import OVERRIDES, Setting
 from vdesign.explain.formulas import SIGNS, Formulas, state
 from vdesign.explain.phrases import (
@@ -54,7 +54,7 @@ def label(name: str) -> str:
 
 
 class Tracer:
-    def __init__(self, weapon: Weapon, line: int) -> None:
+    def __init__(self, weapon: Design, line: int) -> None:
         self._weapon, self._line = weapon, line
         self._overridden = {each.stat.name: each for each in weapon.overridden[line]}
         self._lowering = lowering_for(weapon.rules, weapon.program.path)

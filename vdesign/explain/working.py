@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from vdesign.base.diagnostics import UsageError
 from vdesign.base.names import closest, did_you_mean, key
-from vdesign.design.results import SUMMARY, Derivation, Design, Weapon
+from vdesign.design.results import SUMMARY, Derivation, Design
 from vdesign.explain.steps import Step, StepLine, cut, told_once
 from vdesign.explain.tracing import Tracer
 
@@ -23,8 +23,7 @@ class Working(NamedTuple):
 
 def working(design: Design, name: str, line: int = 0) -> Step:
     """How a stat, or any rule or input, comes out on one of a design's lines."""
-    if not isinstance(design, Weapon):
-        steps = whole_working(design, line)
+    if steps := list(map(_derived, design.derivations)):
         if step := next((each for each in steps if key(each.name) == key(name)), None):
             return step
         hint = did_you_mean(name, [each.name for each in steps], "leave it out to see them all")
@@ -43,8 +42,8 @@ def working(design: Design, name: str, line: int = 0) -> Step:
 
 def whole_working(design: Design, line: int = 0) -> list[Step]:
     """A step for each figure on a design's sheet, in its order, with none told twice."""
-    if not isinstance(design, Weapon):
-        return list(map(_derived, design.derivations))
+    if derivations := design.derivations:
+        return list(map(_derived, derivations))
     program, rules = design.program, design.rules.analysis(design.program.path).members.rules
     shown = zip(program.visible, design.outcomes[line].shown, strict=True)
     present = {stat.name: None for stat, value in shown if value is not None}
@@ -68,7 +67,7 @@ def workings(
 
 
 def _line_of(design: Design, ammo: str) -> int:
-    lines = design.program.lines if isinstance(design, Weapon) else None
+    lines = design.program.lines
     if lines and (choice := lines.form.choice) and key(ammo) in choice.indexes:
         ammo = choice.names[choice.indexes[key(ammo)]]
     if ammo in design.rounds:

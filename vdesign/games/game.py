@@ -15,16 +15,18 @@ from vdesign.base.diagnostics import Diagnostic, Hint, Severity, error_at, sugge
 from vdesign.base.names import closest, excerpt, key
 from vdesign.base.source import Span
 from vdesign.base.tables import ESTIMATE, Cell, Column, Table
+from vdesign.compiler.rulebook import Rulebook, Shelf
 from vdesign.design.binding import Binding, Kind, run_on_inputs
-from vdesign.design.results import Card, Derivation, Design, Facts, Note
+from vdesign.design.results import Card, Derivation, Design, Facts
 from vdesign.games.borrowing import Physical, physical_facts
 from vdesign.games.fields import ALWAYS, DASH, DESIGN, NOTES, Field, Values
 from vdesign.games.figures import Figures, check_clauses, derivation, public
 from vdesign.runtime.ir import Key
-from vdesign.runtime.program import Form, Input, Program, Stat
+from vdesign.runtime.program import Form, Input, NoteRule, Outcome, Program, Purpose, Stat
 from vdesign.syntax.designs import Draft, Line
 from vdesign.syntax.files import Switch
 
+_PROFILE = "profile"
 _COMMON_STATS = {
     "weight": "in kilograms, as given",
     "note_ids": "the rules that the card reminds you of",
@@ -76,11 +78,10 @@ class Layout(NamedTuple):
     left_out: Sequence[str] = ()
 
 
-class Game:
+class Game(Kind):
     """The `Kind` of one game's profiles."""
 
-    name = "profile"
-    program: Program | None = None
+    has_rules = False
 
     def __init__(
         self,
@@ -90,26 +91,29 @@ class Game:
         fields: Iterable[Field],
         selector: str,  # the input that decides which others apply
         stats: Mapping[str, str],  # each key of the JSON line, and how it is worked out
+        reminders: Iterable[str],  # the ids of its notes
         evaluator: Callable[..., Evaluator],
         borrow: Callable[[Physical, Values], dict[str, object]],  # what a GURPS design offers
         layout: Callable[[Any, Figures], Layout],
         left_out: str,  # what the game's document mentions and does not hold
     ) -> None:
-        self.topic, self.about, self.left_out = rulebook, about, left_out
         self.selector, self.evaluator, self.borrow = selector, evaluator, borrow
         self.fields, self.layout = {field.name: field for field in fields}, layout
-        self.entries: Mapping[str, Kind] = {}
-        self.inputs = tuple(field.input for field in self.fields.values())
-        self.input_named: Mapping[str, Input] = {
-            key(name): each for each in self.inputs for name in (each.name, *each.synonyms)
-        }
-        self.off_inputs: Mapping[str, str] = {}
-        self.references: Sequence[Input] = [self.input_named[DESIGN.name]]
-        self.stats = tuple(
-            Stat(name, about, Form("text"), Key("rule", name), None, False, "")
-            for name, about in {**stats, **_COMMON_STATS}.items()
+        program = Program(
+            kind=_PROFILE,
+            about=about,
+            inputs=tuple(field.input for field in self.fields.values()),
+            stats=tuple(
+                Stat(name, name, Form("data"), Key("rule", name), None, False, "", about=how)
+                for name, how in {**stats, **_COMMON_STATS}.items()
+            ),
+            notes=tuple(NoteRule(id_, per_line=False) for id_ in reminders),
+            purposes=(Purpose("headline", ("damage",), None),),
+            path=_PROFILE,
+            model=_PROFILE,
         )
-        self.stat_named: Mapping[str, Stat] = {key(stat.name): stat for stat in self.stats}
+        super().__init__(Rulebook(Shelf(()), rulebook, (), (), (_PROFILE,)), program)
+        self.topic, self.left_out = rulebook, left_out
 
     def kind_of(self, draft: Draft) -> Game:
         if key(draft.kind) == self.name:
@@ -177,10 +181,26 @@ class Game:
 
         if errors := [placed(each, "error") for each in evaluator.errors()]:
             return None, errors
-        profile = Profile(
-            draft.name, draft, binding.settings, self, evaluator, sorted(borrowed), lines
-        )
+        estimates = sorted(borrowed)
+        design = draft.name, draft, binding.settings, self.rules, self.program
+        outcome = self._outcome(evaluator, estimates)
+        profile = Profile(*design, [outcome], self, evaluator, estimates, lines)
         return profile, [placed(each, "warning") for each in evaluator.warnings()]
+
+    def _outcome(self, evaluator: Evaluator, borrowed: list[str]) -> Outcome:
+        reminders = evaluator.reminders()
+        figures = evaluator.figures() | {
+            "note_ids": list(reminders),
+            "warning_ids": [warning.code for warning in evaluator.warnings()],
+            "from_design": list(borrowed),
+        }
+        stats = tuple(
+            figures[name] if name in figures else public(getattr(evaluator, _attribute(name), None))
+            for name in self.program.places
+        )
+        estimates = tuple(name in borrowed for name in self.program.places)
+        notes = tuple(reminders.get(note.id) for note in self.program.notes)
+        return Outcome(True, stats, stats, estimates, notes, ())
 
     def _drop_inapplicable(
         self, binding: Binding, values: dict[str, Any]
@@ -234,14 +254,6 @@ class Profile(Design):
     from_design: list[str]
     places: Mapping[str, Line]  # the line that gives each input
 
-    @property
-    def kind(self) -> str:
-        return self.game.name
-
-    @property
-    def rulebook(self) -> str:
-        return self.game.topic
-
     @cached_property
     def values(self) -> dict[str, Any]:
         """Each input that applies and has a value, be it stated, borrowed or the default."""
@@ -258,24 +270,9 @@ class Profile(Design):
         return {name: public(value) for name, value in self.values.items()}
 
     @property
-    def lines(self) -> list[dict[str, Any]]:
-        evaluator = self.evaluator
-        given = {
-            stat.name: public(getattr(evaluator, _attribute(stat.name)))
-            if stat.name in self.game.fields
-            else None
-            for stat in self.game.stats
-        }
-        ids = {
-            "note_ids": list(evaluator.reminders()),
-            "warning_ids": [warning.code for warning in evaluator.warnings()],
-            "from_design": list(self.from_design),
-        }
-        return [given | evaluator.figures() | ids]
-
-    @property
-    def notes(self) -> list[Note]:
-        return [Note(name, text, None) for name, text in self.evaluator.reminders().items()]
+    def references(self) -> dict[str, Design]:
+        """Its `design` lends it a few facts, and is no part of it."""
+        return {}
 
     @property
     def estimates(self) -> list[str]:
@@ -322,7 +319,7 @@ class Profile(Design):
     def derivations(self) -> list[Derivation]:
         card, inputs = self.card, self.inputs
         printed = {each.stat: str(each.cells[0]) for each in (*card.details, *card.columns)}
-        rules = {stat.name: stat.label for stat in self.game.stats}
+        rules = {stat.name: stat.about for stat in self.game.stats}
         found = []
         for name, value in (inputs | self.lines[0] | printed).items():
             how = [rules.get(name, ""), self._origin(name) if name in inputs else ""]

@@ -17,14 +17,14 @@ from vdesign.design.clauses import Pick, written_at
 from vdesign.design.conditions import Condition, read_condition
 from vdesign.design.kinds import RuleKind
 from vdesign.design.reading import find_row
-from vdesign.design.results import Design, Facts, Weapon
+from vdesign.design.results import Design, Facts
 from vdesign.importing.interpreting import NOTHING, Claim, Interpretation, line_at
 from vdesign.importing.records import NAME
 from vdesign.syntax.designs import Draft, Line
 from vdesign.syntax.parsers import quote
 
 # The design that a name stands for, at some place, if it is of one of some kinds.
-Lookup = Callable[[str, Span, tuple[str, ...]], Weapon]
+Lookup = Callable[[str, Span, tuple[str, ...]], Design]
 
 
 @define
@@ -66,7 +66,7 @@ class Fit:
                 line.text + (why if line in self.found else "  # from the name" * is_implied)
             )
         lines += (line.text for line in (*self.binding.draft.clauses, *self.met))
-        if kind.program:
+        if kind.has_rules:
             lines += (f"# override {line.value.text}" for line, _ in self.missed)
         body = "".join(f"  {line}\n" for line in lines)
         return f"{'-'.join(kind.name.split())} {quote(name)} {{\n{body}}}\n"
@@ -81,7 +81,7 @@ class Fit:
             hint = "to keep the figure as typed, uncomment its `override` line"
             for _, problem in self.missed:
                 message = f'"{excerpt(name)}": {problem.message} by the rules'
-                advice = hint if self.binding.kind.program else None
+                advice = hint if self.binding.kind.has_rules else None
                 problems.append(
                     Diagnostic("import-mismatch", message, problem.span, advice, "warning")
                 )
@@ -159,7 +159,7 @@ class Fitter:
 
     def _is_recoverable(self, fit: Fit) -> bool:
         binding, kind = fit.binding, fit.binding.kind
-        if not kind.program or binding.spoiled:
+        if not kind.has_rules or binding.spoiled:
             return False
         required = (each for each in kind.inputs if each.default is None and not each.applies)
         numbers = [each.name for each in required if not each.form.choice]
@@ -202,7 +202,6 @@ class Fitter:
         return self._attempt(source, known, found)
 
     def _conditions(self, figures: Mapping[str, Claim]) -> Iterator[Condition]:
-        assert self.binder.kind.program
         for claim in figures.values():
             with suppress(DiagnosticError):  # `_check` reports it.
                 # Of a skill of `15/14`, the first figure is the stat.

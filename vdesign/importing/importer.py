@@ -14,7 +14,7 @@ from vdesign.base.names import did_you_mean, excerpt, key, listing, title_key
 from vdesign.base.source import Source, Span
 from vdesign.catalog.catalog import Catalog, Progress
 from vdesign.catalog.modules import Loader, Overrides
-from vdesign.design.results import Design, Weapon
+from vdesign.design.results import Design
 from vdesign.editing.formatter import formatted
 from vdesign.games import GAMES
 from vdesign.importing.documents import open_document
@@ -213,14 +213,15 @@ class Importer:
             "unknown-kind", f"this could be a {kinds}", readings[0].record.name.span, hint
         )
 
-    def _referenced(self, name: str, span: Span, kinds: tuple[str, ...]) -> Weapon:
+    def _referenced(self, name: str, span: Span, kinds: tuple[str, ...]) -> Design:
         """A design of an earlier row, or else of the imported files."""
         design = self._designs.get(title_key(name))
         if not design and (
             drafts := [d for each in self._module.imports for d in each.named(name)]
         ):
             design = self._catalog.design(drafts[0])
-        if not isinstance(design, Weapon) or (kinds and key(design.kind) not in map(key, kinds)):
+        # Only a design that rules work out has facts to lend.
+        if not design or design.card or (kinds and key(design.kind) not in map(key, kinds)):
             message = f'there is no legal {listing(kinds or ["design"], "or")} "{excerpt(name)}"'
             raise error_at(
                 "unknown-design",

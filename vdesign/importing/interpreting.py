@@ -123,12 +123,14 @@ class Interpretation:
             # The summary goes first, to settle whether `Barrel` is the input or the stat.
             for labelled in sorted(row, key=lambda each: each.heading.key != SUMMARY):
                 self._read(labelled)
-        if (program := self.wording.kind.program) and self.figures[0]:
-            columns = dict(program.columns)
+        if (kind := self.wording.kind).has_rules and self.figures[0]:
+            columns = dict(kind.program.columns)
             for labelled in self.record.dashes:
                 if (stat := self.wording.stat(labelled.heading.key)) and stat.name in columns:
                     self.figures[0].setdefault(stat.name, Claim(stat, (NOTHING,), labelled))
-        if program and not (summary and (self.record.is_export or summary == self.record.name)):
+        if kind.has_rules and not (
+            summary and (self.record.is_export or summary == self.record.name)
+        ):
             self._read_hints(Labelled(_NAME, self.record.name))
 
     def fields(self, claims: Iterable[Claim]) -> list[Line]:
@@ -163,10 +165,10 @@ class Interpretation:
                 self._read_hints(labelled)
         elif name == NOTES and is_export:
             self._read_notes(labelled)
-        elif input_ and kind.program and input_ is kind.program.lines:
+        elif input_ and input_ is kind.program.lines:
             self._add_rounds(Claim(input_, (text,), labelled))
         elif stat and not (input_ and self._is_input(input_, stat, labelled)):
-            if kind.program or not is_export:
+            if kind.has_rules or not is_export:
                 self._add_figure(stat, input_, labelled)
         elif input_:
             if is_first:
@@ -183,7 +185,7 @@ class Interpretation:
     def _is_input(self, input_: Input, stat: Stat, labelled: Labelled) -> bool:
         """Under a heading that names both, `Power: low` is the input and `Power: 9 kW` the stat."""
         text, choice = labelled.entry.text, input_.form.choice
-        if not self.wording.kind.program or input_.ignored:
+        if not self.wording.kind.has_rules or input_.ignored:
             return not input_.ignored
         if not choice or input_.name in self.given or text.startswith("about"):
             return False
@@ -268,7 +270,7 @@ class Interpretation:
         """A sheet gives a free-text input in a note, such as `Filler: tear gas.`"""
         for name, text in _STATED.findall(labelled.entry.text):
             input_ = self.wording.kind.input_named.get(key(name))
-            if input_ and input_.form.sort == "text" and self.wording.kind.program:
+            if input_ and input_.form.sort == "text" and self.wording.kind.has_rules:
                 self.given.setdefault(input_.name, Claim(input_, (text,), labelled))
 
     def _read_words(self, labelled: Labelled) -> None:
@@ -307,7 +309,7 @@ class Interpretation:
         program = self.wording.kind.program
         if isinstance(subject, Stat):
             self.figures[0].setdefault(subject.name, Claim(subject, values, labelled))
-        elif program and subject is program.lines and claims is self.given:
+        elif subject is program.lines and claims is self.given:
             self._add_rounds(Claim(subject, values, labelled))
         elif subject.form.sort in ("list", "lines") and subject.name in claims:
             claims[subject.name].values = (f"{claims[subject.name].values[0]}, {values[0]}",)

@@ -76,14 +76,14 @@ class Glossary:
         self.inputs = {name for kind in kinds for name in kind.input_named}
         self.stats = {name for kind in kinds for name in kind.stat_named}
         self.stats |= {key(stat.label) for kind in kinds for stat in kind.stats}
-        self.kinds = {word for kind in kinds if kind.program for word in kind_words(kind)}
+        self.kinds = {word for kind in kinds if kind.has_rules for word in kind_words(kind)}
         self._known = {NAME, KIND, SUMMARY, NOTES, RULES, ESTIMATES, *map(key, COMMON)}
         self._known |= self.inputs | self.stats
         forms = [each.form for kind in kinds for each in kind.inputs]
         forms += (each.form for kind in kinds for each in kind.stats)
         self._units = {unit for form in forms if form.measure for unit in form.measure.factors}
         self._units |= {PER_MINUTE, "m", "kg", "g", "lb"}
-        lines = [kind.program.lines for kind in kinds if kind.program and kind.program.lines]
+        lines = [kind.program.lines for kind in kinds if kind.program.lines]
         self._rounds = [each.form.choice for each in lines if each.form.choice]
         self._ammo = {key(name) for each in lines for name in (each.name, *each.synonyms)}
 

@@ -51,7 +51,7 @@ def span_of_text(text: str) -> Span:
 
 def kind_words(kind: Kind) -> set[str]:
     """The keys of its name, and of such words as `rifle` that its rules know."""
-    return {key(kind.name), *(kind.program.advice.get("kind", ()) if kind.program else ())}
+    return {key(kind.name), *kind.program.advice.get("kind", ())}
 
 
 class Wording:
@@ -64,14 +64,14 @@ class Wording:
             for each in kind.inputs
             if not each.ignored and key(each.name) not in kind.off_inputs
         ]
-        self._stats = [each for each in kind.stats if not each.hidden] if kind.program else []
+        self._stats = [each for each in kind.stats if not each.hidden] if kind.has_rules else []
         self._labelled = {
             key(word): s for s in reversed(self._stats) for word in (*s.synonyms, s.label)
         }
         self._headline = [
             each
             for word in ("weight", "cost", "damage")
-            if (each := self.stat(word)) and kind.program
+            if (each := self.stat(word)) and kind.has_rules
         ]
         self._kind_words = kind_words(kind)
         self._meanings: dict[str, list[list[Statement]]] = {}
@@ -175,7 +175,7 @@ class Wording:
             input_ = self.kind.input_named.get(name)
             if input_ in self._inputs and input_ and self.reads(input_, value):
                 yield Statement(input_, (value,))
-        if self.kind.program and (stat := self.stat(key(noun))) and is_figure(stat, value):
+        if self.kind.has_rules and (stat := self.stat(key(noun))) and is_figure(stat, value):
             yield Statement(stat, (value,))
 
     def _measures(self, phrase: str) -> Iterator[Statement]:
@@ -195,7 +195,7 @@ class Wording:
         names = (input_.name, *input_.synonyms, *input_.about.split())
         ways = input_.conversions if form.choice else [(names, form)]
         # Most guesses are wrong, and a refusal, with its hint, is slow to make.
-        if self.kind.program and not any(_could_be(value, *each) for each in ways):
+        if self.kind.has_rules and not any(_could_be(value, *each) for each in ways):
             return False
         with suppress(DiagnosticError):
             self.kind.read(input_, span_of_text(value))

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from attrs import frozen
 
-from vdesign.design.results import Design, Weapon
+from vdesign.design.results import Design
 from vdesign.explain.steps import grades_in
 from vdesign.explain.working import whole_working
 from vdesign.render.terminal import one_line, printable
@@ -23,7 +23,7 @@ def derivations(designs: Iterable[Design]) -> list[LineWorking]:
     """Each weapon's first line in full, then what is new on each of its others, and last a key."""
     found: list[LineWorking] = []
     grades: dict[str, str] = {}
-    for weapon in (design for design in designs if isinstance(design, Weapon)):
+    for weapon in designs:
         first: list[str] = []
         for line, name in enumerate(weapon.rounds or [""]):
             title = f"{weapon.name}, firing {name}" if name else weapon.name

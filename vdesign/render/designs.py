@@ -10,7 +10,7 @@ from vdesign.base.diagnostics import UsageError
 from vdesign.base.host import is_wpn, relative
 from vdesign.base.source import Source
 from vdesign.compiler.rulebook import DEFAULT
-from vdesign.design.results import Weapon
+from vdesign.design.results import Design
 from vdesign.render.formats import Options
 from vdesign.render.terminal import one_line
 from vdesign.searching.search import Entry, Ranking
@@ -39,7 +39,7 @@ def render_wpn(rankings: Sequence[Ranking], options: Options) -> str:
     return "".join(f"{one_line(line)}\n" for line in lines)
 
 
-def _rules(weapon: Weapon) -> Iterator[str]:
+def _rules(weapon: Design) -> Iterator[str]:
     rules = weapon.rules
     usual = [patch for layer in rules.unswitched for patch in layer]
     if rules.name != DEFAULT:
@@ -48,7 +48,7 @@ def _rules(weapon: Weapon) -> Iterator[str]:
     yield from (f"without {patch}" for patch in usual if patch not in rules.patches)
 
 
-def _imports(weapons: list[Weapon], folder: Path) -> Iterator[str]:
+def _imports(weapons: list[Design], folder: Path) -> Iterator[str]:
     """The files that hold the house rules, and the designs that these name."""
     paths = [file.source.path for file in weapons[0].rules.shelf.house]
     paths += (part.file for weapon in weapons for part in weapon.references.values())
@@ -73,5 +73,5 @@ def _answer(entry: Entry) -> str:
     return f"# {one_line(figures)}\n" * bool(figures) + _design(entry.design, entry.lines)
 
 
-def _design(weapon: Weapon, lines: list[str]) -> str:
+def _design(weapon: Design, lines: list[str]) -> str:
     return "\n".join([f"{weapon.kind} {quote(weapon.name)} {{", *(f"  {x}" for x in lines), "}"])

@@ -21,7 +21,7 @@ from vdesign.base.diagnostics import Diagnostic
 from vdesign.base.figures import exact, figure, plain_number, rounded
 from vdesign.base.names import excerpt
 from vdesign.base.tables import ESTIMATE
-from vdesign.design.results import Design, Result, Weapon
+from vdesign.design.results import Design, Result
 from vdesign.runtime.values import Damage, Dice, SkillRoll, Words, phrases
 from vdesign.sheet.sheet import SECRET, Sheet, sheet_of
 
@@ -47,12 +47,12 @@ _INERT = str.maketrans({"<": "‹", "@": "(at)"})  # GCS runs <script>, and fill
 
 def render_gcs(result: Result) -> tuple[str, list[Diagnostic]]:
     """The library's text, and a warning for each design left out. An empty library is an error."""
-    exported: list[Weapon] = []
+    exported: list[Design] = []
     problems: list[Diagnostic] = []
     for design in result.designs:
         if reason := _obstacle(design):
             problems.append(_left_out(design, reason))
-        elif isinstance(design, Weapon):
+        else:
             exported.append(design)
     if result.ok and not exported:
         message = "there is no GURPS weapon to put in the GCS library"
@@ -64,8 +64,6 @@ def render_gcs(result: Result) -> tuple[str, list[Diagnostic]]:
 
 
 def _obstacle(design: Design) -> str | None:
-    if not isinstance(design, Weapon):
-        return "it is for another game"
     if "tl_4e" not in design.program.places:
         return f"this {design.kind} has no 4e figures"
     if max(_cost_and_weight(_lines(design)[0])) > _LARGEST_AMOUNT:
@@ -109,11 +107,11 @@ class _Ids:
         return letter + urlsafe_b64encode(digest[:12]).decode()
 
 
-def _lines(weapon: Weapon) -> list[Line]:
+def _lines(weapon: Design) -> list[Line]:
     return [dict(zip(weapon.program.places, each.stats, strict=True)) for each in weapon.outcomes]
 
 
-def _item(design: Weapon, key: str, ids: _Ids) -> Json:
+def _item(design: Design, key: str, ids: _Ids) -> Json:
     lines = _lines(design)
     price, pounds = _cost_and_weight(lines[0])
     cost, weight = round(price, 2 if price >= 1 else 4), _amount(pounds)
@@ -187,7 +185,7 @@ def _is_melee(line: Line) -> bool:
     return line.get("reach_4e") is not None
 
 
-def _modes(weapon: Weapon, line: Line, key: str, ids: _Ids) -> Iterator[Json]:
+def _modes(weapon: Design, line: Line, key: str, ids: _Ids) -> Iterator[Json]:
     """GCS tells a melee mode by the letter of its id, and Foundry by its lack of a range."""
     letter, fields, ranged = ("w", _MELEE, {}) if _is_melee(line) else ("W", _RANGED, _range(line))
     shared = {**ranged, "defaults": _defaults(line["rolls_4e"])}

@@ -8,7 +8,7 @@ from attrs import evolve
 
 from vdesign.base.names import listing
 from vdesign.base.tables import Cell, Column, Table
-from vdesign.design.results import Weapon
+from vdesign.design.results import Design
 from vdesign.render.formats import PLAIN
 from vdesign.render.text import render_text, table_lines, wrapped
 from vdesign.searching.search import Ranking
@@ -74,5 +74,5 @@ def _table(ranking: Ranking) -> Table:
     return Table([ranks, *columns])
 
 
-def _best(ranking: Ranking) -> Weapon:
+def _best(ranking: Ranking) -> Design:
     return evolve(ranking.entries[0].design, name=f"{ranking.name}, no. 1", membership=None)

@@ -50,7 +50,7 @@ def game(kind: Kind) -> Iterator[Block]:
     yield tables.Table.of_rows(("Input", "Write", "Default", "About"), rows)
     yield Heading("Figures", 2)
     yield tables.Table.of_rows(
-        ("Figure", "How it is worked out"), [(s.name, s.label) for s in kind.stats]
+        ("Figure", "How it is worked out"), [(s.name, s.about) for s in kind.stats]
     )
 
 

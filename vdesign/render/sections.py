@@ -10,7 +10,6 @@ from typing import NamedTuple
 from attrs import evolve
 
 from vdesign.base.tables import Cell, Column, Table, merged
-from vdesign.design.results import Weapon
 from vdesign.runtime.values import Damage, Rate
 from vdesign.sheet.aids import attacker, inputs_of
 from vdesign.sheet.family import stretched
@@ -93,10 +92,9 @@ def _for_shopping(sheet: Sheet) -> Sheet:
 def _ordered(sheet: Sheet, column: Column) -> Column:
     """With the number that each cell sorts by."""
     values: Iterable[object] = (cell.value for cell in column.cells)
-    if isinstance(sheet.design, Weapon) and column.stat in sheet.design.program.places:
+    if column.stat in sheet.design.program.places:
         place = sheet.design.program.places[column.stat]
-        weapons = (each for each in sheet.designs if isinstance(each, Weapon))
-        values = (outcome.stats[place] for weapon in weapons for outcome in weapon.outcomes)
+        values = (outcome.stats[place] for each in sheet.designs for outcome in each.outcomes)
     return column._replace(cells=tuple(map(_with_order, column.cells, values)))
 
 

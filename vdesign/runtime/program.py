@@ -33,7 +33,7 @@ NAME, LINES, KIND, COUNT = "#name", "#lines", "kind", "count"
 
 Sort = Literal[
     "number", "whole", "rate", "text", "damage", "rof", "flag", "choice", "lines", "list", "design",
-    "counts", "entries",
+    "counts", "entries", "data",
 ]  # fmt: skip
 WORDED = ("text", "damage", "rof")  # the sorts whose values are Words
 # What a `for` line may say that stats and notes are for. docs/sheets.md explains each.
@@ -113,6 +113,7 @@ class Stat(NamedTuple):
     synonyms: tuple[str, ...] = ()
     scale: str = ""  # `score` if it is compared by difference; `penalty` if also never above 0
     rounded: Key | None = None  # the definition of its number on sheets, if it is `shown` specially
+    about: str = ""  # how it is worked out, where no rule says so
 
 
 class Check(NamedTuple):
@@ -158,24 +159,25 @@ class Program:
     kind: str
     about: str
     inputs: tuple[Input, ...]
-    off_inputs: Mapping[str, str]
     stats: tuple[Stat, ...]
-    columns: tuple[tuple[str, bool], ...]  # a stat, and whether it is left out when empty
-    checks: tuple[Check, ...]
     notes: tuple[NoteRule, ...]
-    outputs: tuple[Key, ...]  # every definition that an Outcome needs
-    labels: Mapping[str, tuple[str, str]]  # for each generated function, a name and an origin
-    functions: Mapping[Key, str]  # the generated function of each definition
-    slots: Mapping[Key, int]  # where a scope holds each remembered definition
-    sources: Mapping[str, str]  # the Python text of each generated function, and of `run`
-    constants: Mapping[str, object]
+    purposes: tuple[Purpose, ...]
     path: str  # the kind's name or, for an entry's, `loadout.weapon`
     model: str  # the kind that it is `like`, at the end of any chain, or else itself
-    rules: Mapping[str, Key]  # the definitions of the rules that other designs may read
-    entries: tuple[Program, ...]
-    purposes: tuple[Purpose, ...]
-    subtotals: str | None  # the input by which entries are grouped
-    advice: Mapping[str, Mapping[str, str]]  # under `kind` and `input`, by the key of a word
+    # The program of another game has none of the rest: Python works out its outcomes.
+    off_inputs: Mapping[str, str] = {}
+    columns: tuple[tuple[str, bool], ...] = ()  # a stat, and whether it is left out when empty
+    checks: tuple[Check, ...] = ()
+    outputs: tuple[Key, ...] = ()  # every definition that an Outcome needs
+    labels: Mapping[str, tuple[str, str]] = {}  # for each generated function, a name and an origin
+    functions: Mapping[Key, str] = {}  # the generated function of each definition
+    slots: Mapping[Key, int] = {}  # where a scope holds each remembered definition
+    sources: Mapping[str, str] = {}  # the Python text of each generated function, and of `run`
+    constants: Mapping[str, object] = {}
+    rules: Mapping[str, Key] = {}  # the definitions of the rules that other designs may read
+    entries: tuple[Program, ...] = ()
+    subtotals: str | None = None  # the input by which entries are grouped
+    advice: Mapping[str, Mapping[str, str]] = {}  # under `kind` and `input`, by the key of a word
 
     @cached_property
     def namespace(self) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from vdesign.design.binding import Binding
 from vdesign.design.conditions import Condition, as_printed, check_clauses, concerned, describe
 from vdesign.design.evaluation import scopes
 from vdesign.design.kinds import evaluate
-from vdesign.design.results import Design, Family, FamilyMember, NearResult, Weapon
+from vdesign.design.results import Design, Family, FamilyMember, NearResult
 from vdesign.searching.conflicts import why_empty
 from vdesign.searching.goals import NearGoal, Objective, Query
 from vdesign.searching.solving import solve
@@ -26,11 +26,11 @@ TOP = 10
 
 
 class Entry(NamedTuple):
-    design: Weapon
+    design: Design
     lines: list[str]  # the `input: value` lines of the same design, written plainly
     figures: tuple[float, ...]  # for each objective, the number by which it is ranked
     texts: dict[str, str]  # by name, the value of each stat that the search is about
-    parts: dict[Weapon, list[str]]  # the lines of each that it names and no import can reach
+    parts: dict[Design, list[str]]  # the lines of each that it names and no import can reach
 
 
 @frozen
@@ -104,7 +104,7 @@ class Search:
             raise DiagnosticError(*(self._about(member, each) for each in binding.problems))
         return member._replace(binding=binding, outcomes=outcomes)
 
-    def _table(self, members: list[SpaceMember], left_out: int = 0) -> Iterator[Weapon]:
+    def _table(self, members: list[SpaceMember], left_out: int = 0) -> Iterator[Design]:
         space = self.space
         conditions = tuple(each.span.text for each in self.query.conditions)
         family = Family(space.binding.draft.name, space.names, left_out, conditions)
@@ -113,11 +113,11 @@ class Search:
             weapon.membership = FamilyMember(family, member.labels) if space.axes else None
             yield weapon
 
-    def _weapon(self, member: SpaceMember, name: str) -> Weapon:
+    def _weapon(self, member: SpaceMember, name: str) -> Design:
         assert member.outcomes
         draft, program = self.space.binding.draft, self.space.binding.program
         rules = self.space.rules
-        weapon = Weapon(name, draft, member.binding.settings, rules, program, member.outcomes)
+        weapon = Design(name, draft, member.binding.settings, rules, program, member.outcomes)
         lines = member.binding.lines
         weapon.picks = {each: lines[each].value.text for each in self.space.names if each in lines}
         weapon.targets = [_aim(member.binding, each) for each in self.query.targets]
@@ -150,7 +150,7 @@ def _aim(binding: Binding, target: NearGoal) -> NearResult:
     return NearResult(condition.subject, ammo, target.typed, result)
 
 
-def _entry(weapon: Weapon, binding: Binding, query: Query, bind: Bind) -> Entry:
+def _entry(weapon: Design, binding: Binding, query: Query, bind: Bind) -> Entry:
     program = binding.program
     lines = scopes(program, binding.settings)
     aims = (each.condition for each in query.targets)
@@ -170,7 +170,7 @@ def _entry(weapon: Weapon, binding: Binding, query: Query, bind: Bind) -> Entry:
     )
 
 
-def _plain_lines(weapon: Weapon, binding: Binding) -> list[str]:
+def _plain_lines(weapon: Design, binding: Binding) -> list[str]:
     written = {name: line.value.text for name, line in binding.lines.items()}
     written |= weapon.picks or {}
     inputs = (f"{name}: {text}" for name, text in written.items() if name in weapon.settings)
@@ -178,8 +178,8 @@ def _plain_lines(weapon: Weapon, binding: Binding) -> list[str]:
     return [*inputs, *(f"override {text}" for text in overrides)]
 
 
-def _unsaved_parts(weapon: Weapon) -> Iterator[Weapon]:
+def _unsaved_parts(weapon: Design) -> Iterator[Design]:
     for part in weapon.references.values():
-        if isinstance(part, Weapon) and not is_wpn(part.file):
+        if not is_wpn(part.file):
             yield from _unsaved_parts(part)
             yield part

@@ -13,7 +13,6 @@ from typing import Any, NamedTuple
 
 from vdesign.base.figures import NOISE, figure, precise
 from vdesign.base.tables import EMPTY, NOTHING, Cell, Column, Table
-from vdesign.design.results import Weapon
 from vdesign.runtime.primitives import Written
 from vdesign.runtime.program import COUNT, NAME, Program
 from vdesign.runtime.values import Damage, Quantity
@@ -58,7 +57,7 @@ class Boxes(NamedTuple):
 
 def inputs_of(sheet: Sheet) -> list[Column]:
     """Each input that applies and, in a family, that all the members share."""
-    if not isinstance(weapon := sheet.design, Weapon):
+    if (weapon := sheet.design).card:  # A card has them all already.
         return []
     inputs = weapon.inputs
     for other in sheet.designs[1:]:
@@ -94,7 +93,7 @@ def _input(program: Program, metric: bool, name: str, value: Any) -> Column:
 
 def attacker(sheet: Sheet) -> Sheet:
     """Whose range and damage it has: a launcher's are its missile's."""
-    return sheet.parts[0] if len(sheet.parts) == 1 and isinstance(sheet.design, Weapon) else sheet
+    return sheet.parts[0] if len(sheet.parts) == 1 else sheet
 
 
 def range_chart(sheet: Sheet) -> RangeChart | None:
@@ -126,7 +125,7 @@ def _chart(unit: str, *spans: tuple[str, float, float, float]) -> RangeChart:
 def _measures(sheet: Sheet, purpose: str) -> tuple[list[float], str]:
     """The last stat named for a purpose, as printed on each line or else 0, and its unit."""
     names, weapon = sheet.purpose(purpose), sheet.design
-    if not (names and isinstance(weapon, Weapon) and names[-1] in weapon.program.places):
+    if not (names and names[-1] in weapon.program.places):
         return [0] * sheet.height, ""
     program, place = weapon.program, weapon.program.places[names[-1]]
     form, shown = program.stats[place].form, program.shown_places.get(names[-1])
@@ -157,7 +156,7 @@ def damage_reference(sheet: Sheet) -> Table | None:
     """What each line's first dice roll, and the usual DR that stops half its hits, or all."""
     headline, weapon = sheet.purpose("headline"), sheet.design
     damage = next((c for c in sheet.figures if c.stat in headline and _has_dice(c)), None)
-    if sheet.is_family or not (damage and isinstance(weapon, Weapon)):
+    if sheet.is_family or not damage:
         return None
     rows = map(_reference, damage.cells, rounds_of(weapon))
     figures = Table.of_rows(("Average", "DR stops half", "Most", "DR stops all"), rows)
@@ -187,7 +186,7 @@ def shot_boxes(sheet: Sheet) -> Boxes | None:
 def load_boxes(sheet: Sheet) -> list[Boxes]:
     """For each round or store that a design's entries count, boxes to tick it off."""
     design, found = sheet.design, []
-    by = design.program.subtotals if isinstance(design, Weapon) else None
+    by = design.program.subtotals
     for entry in design.entries:
         facts = entry.facts[0]
         title = f"{entry.name} ({facts[by]})" if by and facts[by] else entry.name

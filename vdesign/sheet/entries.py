@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from vdesign.base.figures import NOISE, figure
 from vdesign.base.tables import ESTIMATE, NOTHING, Cell, Column, Table, merged
 from vdesign.design.entries import Compound
-from vdesign.design.results import Counted, Design, Weapon
+from vdesign.design.results import Counted, Design
 from vdesign.runtime.program import COUNT, Stat
 from vdesign.runtime.values import Words
 from vdesign.sheet.metric import metric_cell
@@ -16,13 +16,13 @@ from vdesign.sheet.metric import metric_cell
 StatLine = Callable[[Design], Table]
 
 
-def counted(entry: Weapon) -> list[Counted]:
+def counted(entry: Design) -> list[Counted]:
     """The lines that an entry counts, as a weapon does its load."""
     values = (each.value for each in entry.settings.values() if isinstance(each.value, list))
     return [each for value in values for each in value if isinstance(each, Counted)]
 
 
-def notes(entry: Weapon) -> Iterator[tuple[str, Words]]:
+def notes(entry: Design) -> Iterator[tuple[str, Words]]:
     texts = zip(entry.program.notes, entry.outcomes[0].notes, strict=True)
     return ((note.id, text) for note, text in texts if text)
 
@@ -84,28 +84,28 @@ def subtotals(design: Compound, totals: Sequence[Column], metric: bool) -> Itera
     yield Table([names, *_columns(stats, rows, metric)], f"By {by}", play=False)
 
 
-def _stats(design: Weapon, totals: Sequence[Column]) -> list[Stat]:
+def _stats(design: Design, totals: Sequence[Column]) -> list[Stat]:
     """Those of the printed totals that are numbers."""
     program, values = design.program, design.outcomes[0].stats
     places = (program.places[column.stat] for column in totals)
     return [program.stats[place] for place in places if isinstance(values[place], float)]
 
 
-def _change(design: Weapon, stat: Stat, cells: list[Cell]) -> Cell:
+def _change(design: Design, stat: Stat, cells: list[Cell]) -> Cell:
     """What a house rule or an override adds to the sum of the entries' figures."""
     total = design.outcomes[0].stats[design.program.places[stat.name]]
     change = total - sum([cell.value or 0 for cell in cells])
     return Cell(change, stat.form.unit) if abs(change) > NOISE * max(1, abs(total)) else NOTHING
 
 
-def _with_count(entry: Weapon) -> str:
+def _with_count(entry: Design) -> str:
     count = entry.facts[0][COUNT]
     return (
         f"{figure(count)} × {entry.name}" if isinstance(count, float) and count > 1 else entry.name
     )
 
 
-def _cell(entry: Weapon, stat: Stat) -> Cell:
+def _cell(entry: Design, stat: Stat) -> Cell:
     program, outcome = entry.program, entry.outcomes[0]
     if (place := program.shown_places.get(stat.name)) is None:
         return NOTHING

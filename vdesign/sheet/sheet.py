@@ -12,7 +12,7 @@ from attrs import define, evolve
 
 from vdesign.base.tables import ESTIMATE, MARKS, NOTHING, OVERRIDDEN, Cell, Column, Table
 from vdesign.design.entries import Compound
-from vdesign.design.results import SUMMARY, Card, Design, Weapon, public
+from vdesign.design.results import SUMMARY, Card, Design, public
 from vdesign.design.settings import OVERRIDE, Override
 from vdesign.runtime.ir import Key
 from vdesign.runtime.primitives import FAULTS
@@ -24,7 +24,6 @@ from vdesign.sheet.notes import Sentence, worded
 
 SECRET = "For the game master"  # the heading of `secrets`
 _COLUMNS, _CELLS, _MARK = map(attrgetter, ("columns", "cells", "mark"))
-_CARD_PURPOSES = {"headline": ("damage",)}
 
 
 class DetailGroup(NamedTuple):
@@ -135,9 +134,7 @@ class Sheet:
     def purpose(self, name: str) -> Sequence[str]:
         """The stats and notes that the rules name on their `for NAME:` lines."""
         if self._purposes is None:
-            self._purposes = (
-                purposes_of(self.design) if isinstance(self.design, Weapon) else _CARD_PURPOSES
-            )
+            self._purposes = purposes_of(self.design)
         return self._purposes.get(name, ())
 
     def for_play(self) -> Sheet:
@@ -157,7 +154,7 @@ class Sheet:
         )
 
 
-def purposes_of(weapon: Weapon) -> Mapping[str, Sequence[str]]:
+def purposes_of(weapon: Design) -> Mapping[str, Sequence[str]]:
     program, scope = weapon.program, weapon.scopes[0]
 
     def holds(definition: Key) -> bool:
@@ -196,10 +193,8 @@ def with_parts(designs: Sequence[Design]) -> list[Design]:
 
 def sheet_of(design: Design, metric: bool = False, zeros: bool = False) -> Sheet:
     """With `zeros`, it keeps even those that the rules hide from readers."""
-    if isinstance(design, Weapon):
-        return _weapon_sheet(design, metric, zeros)
-    assert design.card
-    return _card_sheet(design, design.card)
+    card = design.card
+    return _card_sheet(design, card) if card else _weapon_sheet(design, metric, zeros)
 
 
 def _card_sheet(design: Design, card: Card) -> Sheet:
@@ -216,7 +211,7 @@ def _card_sheet(design: Design, card: Card) -> Sheet:
     )
 
 
-def _weapon_sheet(weapon: Weapon, metric: bool, zeros: bool) -> Sheet:
+def _weapon_sheet(weapon: Design, metric: bool, zeros: bool) -> Sheet:
     layout, outcomes = _layout(weapon.program, metric, zeros), weapon.outcomes
     shown, guessed = [each.shown for each in outcomes], [each.estimates for each in outcomes]
     stat = list(map(call, layout.stats, zip(*shown, *guessed, strict=True))).__getitem__
@@ -244,7 +239,7 @@ def _weapon_sheet(weapon: Weapon, metric: bool, zeros: bool) -> Sheet:
     return sheet
 
 
-def _targets(weapon: Weapon, metric: bool) -> Table:
+def _targets(weapon: Design, metric: bool) -> Table:
     """Each `near` line beside its result."""
 
     def cell(form: Form, value: Any) -> Cell:
@@ -279,7 +274,7 @@ def _stat_line(design: Design, metric: bool) -> Table:
     return sheet_of(design, metric).for_play().table
 
 
-def _mark_overrides(sheet: Sheet, weapon: Weapon) -> None:
+def _mark_overrides(sheet: Sheet, weapon: Design) -> None:
     """One that has no column, as under the 4th edition, goes in a note."""
     lines = [{each.stat.name: each for each in line} for line in weapon.overridden]
 

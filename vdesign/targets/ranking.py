@@ -12,7 +12,7 @@ from attrs import field, frozen
 
 from vdesign.base.diagnostics import Diagnostic, UsageError
 from vdesign.base.names import closest, key, listing
-from vdesign.design.results import Design, Result, Weapon
+from vdesign.design.results import Design, Result
 from vdesign.runtime.program import Choice
 from vdesign.targets.odds import odds, stopping_drs
 from vdesign.targets.rounds import Round, armor_types, has_rule, rounds_of
@@ -120,7 +120,7 @@ def rank(result: Result, target: Target, order: str = "chance") -> Versus:
 def _weapons(designs: Iterable[Design]) -> Iterator[Design]:
     """A loadout stands for the designs that its entries name."""
     for design in designs:
-        if isinstance(design, Weapon) and design.program.entries:
+        if design.program.entries:
             yield from (each for entry in design.entries for each in entry.references.values())
         else:
             yield design
@@ -134,7 +134,7 @@ def armors(designs: Iterable[Design]) -> list[str]:
 
 def _armor_choices(designs: Iterable[Design]) -> list[Choice]:
     weapons = (each for design in designs for each in (design, *design.references.values()))
-    kinds = {(each.rules, each.program): None for each in weapons if isinstance(each, Weapon)}
+    kinds = {(each.rules, each.program): None for each in weapons}
     return [armor_types(rules, of.path) for rules, of in kinds if has_rule(of, "threat")]
 
 

@@ -11,7 +11,7 @@ from vdesign.base.figures import NOISE
 from vdesign.base.names import key
 from vdesign.compiler.rulebook import Rulebook
 from vdesign.design.evaluation import scopes
-from vdesign.design.results import Design, Weapon
+from vdesign.design.results import Design
 from vdesign.runtime.ir import Key
 from vdesign.runtime.primitives import FAULTS, as_damage
 from vdesign.runtime.program import Choice, Program, Scope
@@ -62,8 +62,6 @@ class Round(NamedTuple):
 
 def rounds_of(design: Design, armor: str | None = None) -> list[Round]:
     """One for each line, against a type of armor or else the usual one."""
-    if not isinstance(design, Weapon):
-        return [Round(reason="it is for another game")]
     program = design.program
     if has_rule(program, "threat"):
         return list(_own_rounds(design, armor))
@@ -97,7 +95,7 @@ def armor_types(rules: Rulebook, kind: str) -> Choice:
     return choice
 
 
-def _own_rounds(weapon: Weapon, armor: str | None) -> Iterator[Round]:
+def _own_rounds(weapon: Design, armor: str | None) -> Iterator[Round]:
     program, plate = weapon.program, None
     if armor:
         choice = armor_types(weapon.rules, program.path)

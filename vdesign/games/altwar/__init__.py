@@ -18,6 +18,7 @@ from vdesign.games.altwar.weapon import (
     DOT_IN_FULL,
     FLAME_MODES,
     MODES,
+    REMINDERS,
     STATS,
     AltWarWeapon,
 )
@@ -173,6 +174,7 @@ GAME = Game(
     "alt.War, a rewrite of Shadowrun 4 combat: special weapons",
     fields=FIELDS,
     stats=STATS,
+    reminders=REMINDERS,
     selector="attack",
     evaluator=AltWarWeapon,
     borrow=borrow,

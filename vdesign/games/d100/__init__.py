@@ -14,7 +14,7 @@ from vdesign.games.borrowing import Physical
 from vdesign.games.d100 import notations
 from vdesign.games.d100.card import card
 from vdesign.games.d100.notations import CLASSES, SPECIAL, DamageCode, RateOfFire, Throw
-from vdesign.games.d100.weapon import MELEE_CRAFTSMANSHIP, STATS, TRAVERSE, D100Weapon
+from vdesign.games.d100.weapon import MELEE_CRAFTSMANSHIP, REMINDERS, STATS, TRAVERSE, D100Weapon
 from vdesign.games.fields import (
     ALWAYS,
     DESIGN,
@@ -186,6 +186,7 @@ GAME = Game(
     "Dark Heresy, 1st edition",
     fields=FIELDS,
     stats=STATS,
+    reminders=REMINDERS,
     selector="class",
     evaluator=D100Weapon,
     borrow=borrow,

@@ -29,6 +29,7 @@ from vdesign.games.sixth_world.card import card
 from vdesign.games.sixth_world.weapon import (
     MODES,
     RANGE_BANDS,
+    REMINDERS,
     STATS,
     WIDEST_BLAST,
     AttackRatings,
@@ -150,6 +151,7 @@ GAME = Game(
     "House rules for Shadowrun, 6th edition",
     fields=FIELDS,
     stats=STATS,
+    reminders=REMINDERS,
     selector="attack",
     evaluator=SixthWorldWeapon,
     borrow=borrow,
