@@ -66,7 +66,7 @@ def mutate(data: bytes, max_size: int, seed: int) -> bytes:
 
 
 def check(data: bytes) -> None:
-    catalog = api.load([data.decode(errors="replace")], api.overrides())
+    catalog = api.load([data.decode(errors="replace")])
     catalog.max_candidates = 1000  # A larger search is slow by right, so it is only read.
     result = catalog.build()
     render_diagnostics(result.diagnostics)

@@ -15,9 +15,8 @@ if TYPE_CHECKING:
     from vdesign.api.campaign import check, diff, lock
     from vdesign.api.importing import Imported, import_designs
     from vdesign.api.printing import Export, export
-    from vdesign.api.searching import Findings, search
+    from vdesign.api.ranking import Findings, search, versus
     from vdesign.api.site import publish
-    from vdesign.api.versus import versus
     from vdesign.base.diagnostics import Diagnostic, Fix, UsageError
     from vdesign.base.source import Source
     from vdesign.campaign.diff import Diff, Difference
@@ -66,8 +65,7 @@ _HOMES = {
     "base.diagnostics": ("Diagnostic", "Fix", "UsageError"),
     "campaign.diff": ("Diff", "Difference"),
     "campaign.snapshot": ("Change",),
-    "api.searching": ("Findings", "search"),
-    "api.versus": ("versus",),
+    "api.ranking": ("Findings", "search", "versus"),
     "targets.ranking": ("Shot", "Versus"),
     "base.source": ("Source",),
 }

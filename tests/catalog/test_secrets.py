@@ -242,7 +242,7 @@ def test_without_tag_reaches_through_other_designs_and_refuses_a_slip(folder):
 
 
 def test_published_source_has_no_secret_and_builds_the_same(folder):
-    catalog = api.load([folder], api.Overrides())
+    catalog = api.load([folder])
     before = [each.lines for each in catalog.build().designs]
     secret = secret_drafts(catalog.loader.modules.values(), as_text=True)
 

@@ -149,7 +149,7 @@ def test_a_long_chain_hands_on_only_the_overrides_in_force():
     text = gun().replace("Test", "0") + "".join(
         f'gun "{n + 1}" like "{n}" {{ override {line} }}\n' for n, line in enumerate(links)
     )
-    catalog = api.load([text], api.Overrides())
+    catalog = api.load([text])
 
     last = catalog.build().designs[-1]
 

@@ -22,7 +22,7 @@ TIDY = 'gun "A" {\n  tl: 7\n  bore: 9 mm\n  technology: rifled\n  action: slow a
 
 
 def fmt(text):
-    catalog = api.load([text], api.overrides())
+    catalog = api.load([text])
     return formatted(catalog, catalog.roots[0])
 
 

@@ -331,7 +331,7 @@ def test_the_specs_build_with_a_patch_switched_alone(patch, parts_of):
     touched = {key(change.path[0].text) for change in PATCHES[patch].changes}
     switch = "without_patches" if patch in Shelf(()).rulebook("lloyd").patches else "with_patches"
     folders = SPECS / "armory", SPECS / "arsenal", SPECS / "published", SPECS / "vehicles"
-    catalog = api.load(folders, api.overrides("lloyd", **{switch: [patch]}))
+    catalog = api.load(folders, rulebook="lloyd", **{switch: [patch]})
     drafts = [draft for module in catalog.roots for draft in module.file.drafts]
 
     built = [catalog.design(draft) for draft in drafts if touched & parts_of[draft.kind]]

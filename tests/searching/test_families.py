@@ -194,7 +194,7 @@ def test_a_line_that_is_only_an_equals_sign_is_a_syntax_error():
 
 def test_an_impatient_catalog_passes_over_large_searches_and_those_that_rest_on_them():
     source = gun("minimize cost", bore="7..99 mm") + 'gun "Next" like "Test" { tl: 8 }'
-    catalog = api.load([source], api.overrides())
+    catalog = api.load([source])
     catalog.max_candidates = 10
     result = catalog.build()
     assert (result.designs, result.diagnostics) == ([], [])

@@ -14,7 +14,7 @@ import pytest
 from support import SPECS, design, gun, problem
 
 import vdesign
-from vdesign.api.searching import search
+from vdesign.api.ranking import search
 from vdesign.render.chart import charts_of
 
 SEARCHES = SPECS / "searches"

@@ -12,7 +12,7 @@ from support import ROOT
 
 import vdesign
 from vdesign import api
-from vdesign.api.searching import search
+from vdesign.api.ranking import search
 from vdesign.design.evaluation import scopes
 from vdesign.runtime.primitives import FAULTS
 from vdesign.searching import blocks, columns, solving
@@ -232,7 +232,7 @@ def ordinary_value(program, definition, scope):
 @given(data=st.data())
 def test_both_back_ends_agree_to_the_bit_on_every_rule_legal_or_not(kind, data):
     fields = {name: " or ".join(values) for name, values in data.draw(spaces(kind)).items()}
-    catalog = api.load([HOUSE + text_of(kind, "Open", fields) + ROUNDS], api.overrides())
+    catalog = api.load([HOUSE + text_of(kind, "Open", fields) + ROUNDS])
     binding = catalog.bind(catalog.roots[0].file.drafts[0])
     space, program = catalog.space(binding), binding.program
     rules = rules_of(catalog.rules(binding.draft), kind)
@@ -263,7 +263,7 @@ def test_both_back_ends_agree_to_the_bit_on_every_rule_legal_or_not(kind, data):
 )
 def test_a_swept_range_has_exactly_the_values_that_typing_them_gives(first, step, places, unit):
     ends = f"{first}e-{places}..{first + 9 * step}e-{places} {unit} by {step}e-{places}"
-    catalog = api.load([text_of("missile", "Open", {"motor_weight": ends})], api.overrides())
+    catalog = api.load([text_of("missile", "Open", {"motor_weight": ends})])
     space = catalog.space(catalog.bind(catalog.roots[0].file.drafts[0]))
     (block,) = blocks.blocks(space, blocks.factors_of(space), [])
     typed = [space.member(n).binding.settings["motor_weight"].value for n in range(10)]

@@ -10,7 +10,7 @@ import pytest
 from support import SPECS, gun
 
 import vdesign
-from vdesign.api.versus import target_of, versus_result
+from vdesign.api.ranking import target_of, versus_result
 
 TANK, TWIN = "120mm tank gun", "Twin anti-tank launcher"
 APHP = gun(tl=8, barrel="extremely short", action="fast autoloader", ammo="APHP")

@@ -1,7 +1,7 @@
 """The operations that the command, the language server and the workbench are shells over.
 
 This module loads and builds, which every operation starts with. Each further group of operations
-is a module of this package, imported only by those who use it.
+is a module of this package, imported only when it is used.
 """
 
 from __future__ import annotations
@@ -9,13 +9,13 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable
 from pathlib import PurePath
+from typing import TypedDict, Unpack
 
 from vdesign.base.host import Host
 from vdesign.base.source import Source
-from vdesign.catalog.catalog import Audience, Progress
-from vdesign.catalog.catalog import Catalog as Catalog
-from vdesign.catalog.modules import Loader, Module, oversights
-from vdesign.catalog.modules import Overrides as Overrides
+from vdesign.catalog.catalog import Audience, Catalog
+from vdesign.catalog.catalog import Progress as Progress
+from vdesign.catalog.modules import Loader, Module, Overrides, oversights
 from vdesign.design.results import Result as Result
 from vdesign.syntax.files import Switch
 
@@ -25,44 +25,38 @@ Input = str | os.PathLike[str] | Source
 TEXT = "<text>"
 
 
-def build(
-    *inputs: Input,
-    rulebook: str | None = None,
-    with_patches: Iterable[str] = (),
-    without_patches: Iterable[str] = (),
-    gm: bool = False,
-) -> Result:
+class Setup(TypedDict, total=False):
+    """The keyword arguments that most operations share, and pass on to `load`."""
+
+    rulebook: str | None
+    with_patches: Iterable[str]
+    without_patches: Iterable[str]
+    host: Host | None
+    progress: Progress | None
+
+
+def build(*inputs: Input, gm: bool = False, **setup: Unpack[Setup]) -> Result:
     """Compile designs. Mistakes in them come back as diagnostics, and are never raised.
 
-    The rulebook and patches named here override the files' own choice; an unknown one raises
-    `UsageError`. Without `gm`, the result has no `gm_only` designs and no `gm_notes`.
+    `rulebook`, `with_patches` and `without_patches` override the files' own choice of rules; an
+    unknown name raises `UsageError`. Without `gm`, the result has no `gm_only` designs and no
+    `gm_notes`.
     """
-    chosen = overrides(rulebook, with_patches, without_patches)
-    return load(inputs, chosen, audience=audience_for(gm)).build()
-
-
-def audience_for(gm: bool) -> Audience:
-    return "gm" if gm else "players"
-
-
-def overrides(
-    rulebook: str | None = None,
-    with_patches: Iterable[str] = (),
-    without_patches: Iterable[str] = (),
-) -> Overrides:
-    on = [Switch(patch, True) for patch in with_patches]
-    return Overrides(rulebook, (*on, *(Switch(patch, False) for patch in without_patches)))
+    return load(inputs, audience=audience_for(gm), **setup).build()
 
 
 def load(
     inputs: Iterable[Input],
-    chosen: Overrides,
+    *,
+    audience: Audience = "players",
+    rulebook: str | None = None,
+    with_patches: Iterable[str] = (),
+    without_patches: Iterable[str] = (),
     host: Host | None = None,
     progress: Progress | None = None,
-    audience: Audience = "players",
 ) -> Catalog:
     """Parse some inputs and their imports, ready to build."""
-    loader = Loader(host or Host(), chosen)
+    loader = Loader(host or Host(), overrides(rulebook, with_patches, without_patches))
     roots: list[Module] = []
     for each in inputs:
         if isinstance(each, str | Source):
@@ -72,3 +66,12 @@ def load(
     roots = list(dict.fromkeys(roots))
     loader.diagnostics += oversights(roots)
     return Catalog(loader, roots, progress, audience=audience)
+
+
+def audience_for(gm: bool) -> Audience:
+    return "gm" if gm else "players"
+
+
+def overrides(rulebook: str | None, on: Iterable[str], off: Iterable[str]) -> Overrides:
+    switches = [Switch(patch, True) for patch in on] + [Switch(patch, False) for patch in off]
+    return Overrides(rulebook, tuple(switches))

@@ -1,21 +1,23 @@
-"""Guard a campaign: start it, check it, lock its figures, and compare them."""
+"""Look after a campaign's files: start, format, check and lock them, and compare their figures.
+
+Checks, locks and comparisons cover secret designs too, and quote no secret note.
+"""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, Unpack
 
-from vdesign.api import Input, Overrides, load, overrides
-from vdesign.base.diagnostics import UsageError
-from vdesign.base.host import LOCK, Host, Place
+from vdesign.api import Input, Progress, Result, Setup, load, overrides
+from vdesign.base.diagnostics import Diagnostic, DiagnosticError, UsageError
+from vdesign.base.host import LOCK, STDIN, Host, Place, file_error
+from vdesign.base.source import Source
 from vdesign.campaign.starter import RULES as RULES
 from vdesign.campaign.starter import SOURCE as SOURCE
 from vdesign.campaign.starter import WORKFLOW as WORKFLOW
 from vdesign.campaign.starter import installed_from, starter_files
-from vdesign.catalog.catalog import Catalog
-from vdesign.design.results import Result
 
 if TYPE_CHECKING:
     from vdesign.campaign.diff import Diff
@@ -23,79 +25,55 @@ if TYPE_CHECKING:
 
 def check(
     *inputs: Input,
-    rulebook: str | None = None,
-    with_patches: Iterable[str] = (),
-    without_patches: Iterable[str] = (),
     enforce: Place | None = None,
     lock: bool = True,
     locked: bool = False,
+    **setup: Unpack[Setup],
 ) -> Result:
     """Build, and also report whatever differs from a `vdesign.lock` above the files.
 
     `enforce` names a file of house rules, and makes it an error to follow any others. `locked`
     makes it an error for a design to be in no lock.
     """
-    catalog = load(inputs, overrides(rulebook, with_patches, without_patches))
-    return check_catalog(catalog, enforce, lock, locked)
-
-
-def check_catalog(
-    catalog: Catalog, enforce: Place | None = None, lock: bool = True, locked: bool = False
-) -> Result:
     from vdesign.campaign.check import check
 
     if locked and not lock:
         raise UsageError("--locked needs the lock, so leave out --no-lock")
-    return check(_whole(catalog), None if enforce is None else os.fspath(enforce), lock, locked)
+    catalog = load(inputs, audience="checks", **setup)
+    return check(catalog, None if enforce is None else os.fspath(enforce), lock, locked)
 
 
-def lock(
-    folder: Place,
-    *,
-    rulebook: str | None = None,
-    with_patches: Iterable[str] = (),
-    without_patches: Iterable[str] = (),
-    force: bool = False,
-) -> Result:
+def lock(folder: Place, *, force: bool = False, **setup: Unpack[Setup]) -> Result:
     """Record what a folder's sheets say in its `vdesign.lock`, if the result is `ok`.
 
     A damaged or newer lock file is an error, unless `force` says to replace it.
     """
-    catalog = load([Path(folder)], overrides(rulebook, with_patches, without_patches))
-    return lock_catalog(catalog, folder, force)
-
-
-def lock_catalog(catalog: Catalog, folder: Place, force: bool = False) -> Result:
     from vdesign.campaign.lockfile import lock_folder
 
-    return lock_folder(_whole(catalog), os.fspath(folder), force)
+    return lock_folder(load([Path(folder)], audience="checks", **setup), os.fspath(folder), force)
 
 
 def diff(
-    *inputs: Input, before: str | None = None, after: str | None = None, lock: Place | None = None
+    *inputs: Input,
+    before: str | None = None,
+    after: str | None = None,
+    lock: Place | None = None,
+    rulebook: str | None = None,
+    with_patches: Iterable[str] = (),
+    without_patches: Iterable[str] = (),
+    host: Host | None = None,
+    progress: Progress | None = None,
 ) -> Diff:
     """Compare designs under two choices of rules, such as "ve2" and "lloyd without gatling-rof".
 
-    One that is left out is the files' own. With neither, compare with their `vdesign.lock`, or
-    with the copy of it that `lock` names.
+    A side that is left out follows the files' own rules. `rulebook` and the patches are added to
+    `after`. With no rules named, compare with the files' `vdesign.lock`, or its copy at `lock`.
     """
-    return diff_catalog(load(inputs, Overrides()), before, after, Overrides(), lock)
-
-
-def diff_catalog(
-    catalog: Catalog, before: str | None, after: str | None, also: Overrides, lock: Place | None
-) -> Diff:
-    """The catalog follows its files' own rules, and `also` is added to the new side."""
     from vdesign.campaign.diff import diff, read_choice
 
-    copy = None if lock is None else os.fspath(lock)
-    return diff(_whole(catalog), read_choice(before), read_choice(after, also), copy)
-
-
-def _whole(catalog: Catalog) -> Catalog:
-    """These operations cover secret designs too, and quote no secret note."""
-    catalog.audience = "checks"
-    return catalog
+    catalog = load(inputs, audience="checks", host=host, progress=progress)
+    new = read_choice(after, overrides(rulebook, with_patches, without_patches))
+    return diff(catalog, read_choice(before), new, None if lock is None else os.fspath(lock))
 
 
 class Started(NamedTuple):
@@ -111,5 +89,41 @@ def init(folder: Path, source: str | None, host: Host) -> Started:
     created = {path: host.create(path, data) for path, data in files.items()}
     if host.exists(str(folder / LOCK)):
         return Started(created | {folder / LOCK: False}, source, None)
-    result = lock_catalog(load([folder], Overrides(), host), folder)
+    result = lock(folder, host=host)
     return Started(created | ({folder / LOCK: True} if result.ok else {}), source, result)
+
+
+class Formatting(NamedTuple):
+    texts: dict[str, str]  # by path, the canonical text of each file that could be formatted
+    untidy: list[str]  # the files that had another text
+    diagnostics: list[Diagnostic]  # why a file was not formatted; other mistakes are for `check`
+
+
+def format_files(*inputs: Input, rewrite: bool, host: Host) -> Formatting:
+    from vdesign.editing.formatter import formatted
+
+    catalog = load(inputs, host=host)
+    read = catalog.loader.modules
+    unread = [each for each in catalog.diagnostics if not each.span or each.span.source not in read]
+    done = Formatting({}, [], unread)
+    for module in catalog.roots:
+        source = module.file.source
+        try:
+            text = done.texts[source.path] = formatted(catalog, module)
+            if _is_tidy(host, source, text):
+                continue
+            if rewrite and source.path != STDIN:
+                host.rewrite(source.path, text.encode())
+            done.untidy.append(source.path)
+        except DiagnosticError as error:
+            done.diagnostics.extend(error.diagnostics)
+        except UsageError as error:
+            done.diagnostics.extend(file_error(source.path, "unwritable", str(error)).diagnostics)
+    return done
+
+
+def _is_tidy(host: Host, source: Source, text: str) -> bool:
+    """The encoding is part of the layout. Line ends are not, as git on Windows changes them."""
+    if source.text != text:
+        return False
+    return source.path == STDIN or host.read_bytes(source.path).replace(b"\r", b"") == text.encode()

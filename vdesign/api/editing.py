@@ -9,7 +9,7 @@ from typing import Any
 
 from attrs import evolve, frozen
 
-from vdesign.api import Overrides, audience_for, load, printing
+from vdesign.api import load, printing
 from vdesign.base import cache
 from vdesign.base.diagnostics import Diagnostic, DiagnosticError, UsageError
 from vdesign.base.host import LOCK, Host
@@ -19,7 +19,7 @@ from vdesign.base.tables import ESTIMATE, MARKS
 from vdesign.campaign.starter import RULES
 from vdesign.catalog.catalog import Catalog
 from vdesign.catalog.catalog import Progress as Progress
-from vdesign.catalog.modules import Loader
+from vdesign.catalog.modules import Loader, Overrides
 from vdesign.compiler.rulebook import GAMES as GAMES
 from vdesign.compiler.rulebook import Shelf
 from vdesign.design.clauses import PassedOver, is_search
@@ -97,7 +97,7 @@ def campaign_of(path: Path, host: Host) -> Path:
 
 def files_of(path: str, host: Host) -> list[str]:
     """A file, and all that it imports."""
-    return [source.path for source in load([Path(path)], Overrides(), host).loader.modules]
+    return [source.path for source in load([Path(path)], host=host).loader.modules]
 
 
 def campaign_header(host: Host, rules: str | None) -> str:
@@ -227,7 +227,7 @@ def _designs(file: OpenFile) -> tuple[Sequence[Design], Json | None]:
         return [], None
     if not (file.rulebook and is_search(draft)) or catalog.fingerprint(draft) in catalog.found:
         return catalog.designs(draft), None
-    from vdesign.api.searching import ranking_of
+    from vdesign.api.ranking import ranking_of
     from vdesign.render.rankings import rankings_html
 
     if not (ranking := ranking_of(catalog, draft)):
@@ -343,7 +343,7 @@ def working_of(file: OpenFile, figure: Figure) -> Json:
 
 def odds(file: OpenFile, target: Aim) -> Json:
     """The design in view, or all of the file's, against a target: the table and its chart."""
-    from vdesign.api.versus import target_of, versus_result
+    from vdesign.api.ranking import target_of, versus_result
     from vdesign.targets.ranking import armors
 
     catalog = file.catalog
@@ -373,18 +373,21 @@ def exported(
     """The whole file in the chosen `format`. Options that do not bear on it are ignored."""
     if (format_ := choices.get("format")) not in _FORMATS:
         raise UsageError(f"There is no format {format_}.")
-    wanted = {name: choices.get(name) for name in WRITERS["build"][format_].options}
-    given = {"layout": wanted.get("layout"), "paper": wanted.get("paper")}
-    options = printing.options_for(
-        format_,
-        given | {"metric": bool(wanted.get("metric"))},
-        Options(title=title_of([file.source.path])),
-    )
     if enforce:
         _refuse_errors(_built(file.catalog, enforce).diagnostics)
-    rules = printing.rules_for(format_, 4 if choices.get("fourth_edition") else None, Overrides())
-    catalog = load([file.source], rules, file.host, progress, audience_for(file.gm))
-    data, result = printing.export_catalog(catalog, format_, options)
+    wanted = {name: choices.get(name) for name in WRITERS["build"][format_].options}
+    data, result = printing.export(
+        file.source,
+        format=format_,
+        gm=file.gm,
+        edition=4 if choices.get("fourth_edition") else None,
+        host=file.host,
+        progress=progress,
+        defaults=Options(title=title_of([file.source.path])),
+        layout=wanted.get("layout"),
+        paper=wanted.get("paper"),
+        metric=bool(wanted.get("metric")),
+    )
     _refuse_errors(result.diagnostics)
     if not result.designs:
         secret = " Tick Secrets to include the secret ones." if result.withheld else ""

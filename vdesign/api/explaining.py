@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from typing import Unpack
 
+from vdesign.api import Input, Setup, build, load
 from vdesign.base.diagnostics import DiagnosticError, UsageError
 from vdesign.base.names import did_you_mean, key, listing, title_key
 from vdesign.base.tables import Block
-from vdesign.catalog.catalog import Catalog
 from vdesign.design.results import Design, Result
 from vdesign.explain.working import Working, workings
 
@@ -15,25 +16,28 @@ _MOST_NAMED = 8
 
 
 def explain(
-    catalog: Catalog,
+    file: Input,
     name: str,
     stat: str | None = None,
     ammo: str | None = None,
     depth: int | None = None,
+    gm: bool = False,
+    **setup: Unpack[Setup],
 ) -> list[Working]:
     """Raises `DiagnosticError` if the design is illegal, or a problem in the files may hide it."""
-    return workings(_find(catalog.build(), name), stat, ammo, depth)
+    return workings(_find(build(file, gm=gm, **setup), name), stat, ammo, depth)
 
 
-def rules_page(catalog: Catalog, name: str = "") -> Iterable[Block] | None:
-    """The reference for a name under the first file's rules, or None if those are at fault."""
+def rules_page(file: Input, name: str = "", **setup: Unpack[Setup]) -> Iterable[Block]:
+    """The reference for a name under a file's rules. Raises `DiagnosticError` if they are wrong."""
     from vdesign.games import GAMES
     from vdesign.render import reference
 
+    catalog = load([file], **setup)
     if game := next((each for each in GAMES.values() if key(each.topic) == key(name)), None):
         return reference.game(game)
     if not (catalog.roots and catalog.kinds(module := catalog.roots[0])):
-        return None
+        raise DiagnosticError(*catalog.diagnostics)
     if not (rulebook := catalog.rulebook(module)):
         return reference.game(GAMES[str(module.game)])
     games = [(each.topic, each.about) for each in GAMES.values()]

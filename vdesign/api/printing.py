@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from attrs import evolve
 
-from vdesign.api import Input, Overrides, audience_for, load, overrides
+from vdesign.api import Input, Progress, build
 from vdesign.base.diagnostics import DiagnosticError, UsageError
+from vdesign.base.host import Host
 from vdesign.base.names import did_you_mean, title_key
-from vdesign.catalog.catalog import Catalog
 from vdesign.design.results import Design, Result
 from vdesign.render.formats import PLAIN, Options, check_options, render
-from vdesign.syntax.files import Switch
 
 FOURTH_EDITION = "fourth-edition"  # the patch that converts
 
@@ -34,49 +33,34 @@ def export(
     rulebook: str | None = None,
     with_patches: Iterable[str] = (),
     without_patches: Iterable[str] = (),
+    host: Host | None = None,
+    progress: Progress | None = None,
+    defaults: Options = PLAIN,
     **options: Any,
 ) -> Export:
     """Build designs and print the legal ones, as `vdesign build` does.
 
     `options` are those of the command, such as `layout="cards"` and `metric=True`. One that does
-    nothing for the format raises `UsageError`.
+    nothing for the format raises `UsageError`, unless it is among the `defaults`.
     """
-    chosen = options_for(format, options)
-    rules = rules_for(format, edition, overrides(rulebook, with_patches, without_patches))
-    catalog = load(inputs, rules, audience=audience_for(gm))
-    return export_catalog(catalog, format, chosen, only, tags, without_tags)
-
-
-def options_for(format_: str, chosen: Mapping[str, Any], defaults: Options = PLAIN) -> Options:
-    given = {name: choice for name, choice in chosen.items() if choice}
-    check_options("build", format_, given)
-    return defaults._replace(**given)
-
-
-def rules_for(format_: str, edition: int | None, rules: Overrides) -> Overrides:
-    """Add the conversion to the 4th edition, if it is asked for or the format needs it."""
-    if format_ == "gcs" and edition == 3:
+    given = {name: choice for name, choice in options.items() if choice}
+    check_options("build", format, given)
+    if format == "gcs" and edition == 3:
         raise UsageError("GCS is for the 4th edition only, so leave out --edition")
-    if format_ != "gcs" and edition != 4:
-        return rules
-    return rules._replace(switches=(*rules.switches, Switch(FOURTH_EDITION, True)))
-
-
-def export_catalog(
-    catalog: Catalog,
-    format_: str,
-    options: Options = PLAIN,
-    only: Sequence[str] = (),
-    tags: Sequence[str] = (),
-    without_tags: Sequence[str] = (),
-) -> Export:
-    """The catalog must have been loaded with the `rules_for` this format."""
-    return export_result(select(catalog.build(), only, tags, without_tags), format_, options)
-
-
-def export_result(result: Result, format_: str, options: Options = PLAIN) -> Export:
+    if format == "gcs" or edition == 4:
+        with_patches = [*with_patches, FOURTH_EDITION]
+    built = build(
+        *inputs,
+        gm=gm,
+        rulebook=rulebook,
+        with_patches=with_patches,
+        without_patches=without_patches,
+        host=host,
+        progress=progress,
+    )
+    result = select(built, only, tags, without_tags)
     try:
-        data, problems = render("build", format_, result, options)
+        data, problems = render("build", format, result, defaults._replace(**given))
     except DiagnosticError as error:
         data, problems = b"", error.diagnostics
     return Export(data, evolve(result, diagnostics=[*result.diagnostics, *problems]))
@@ -118,17 +102,14 @@ def _having(
     verb: str,
     also_known: Iterable[str] = (),
 ) -> set[Design]:
+    """The designs that have any of the `wanted` among their `words`. An unknown one is refused."""
     owners: dict[str, list[Design]] = {title_key(word): [] for word in wanted}
     for design in result.designs if wanted else ():
         for word in words(design):
             owners.get(title_key(word), []).append(design)
     for word in wanted:
-        # After an error the design may well exist, and the error is the thing to report.
-        if (
-            result.ok
-            and not owners[title_key(word)]
-            and title_key(word) not in map(title_key, also_known)
-        ):
+        is_known = owners[title_key(word)] or title_key(word) in map(title_key, also_known)
+        if result.ok and not is_known:  # After an error, the design may well exist.
             hint = did_you_mean(word, (each for design in result.designs for each in words(design)))
             advice = "".join(f"; {each}" for each in (hint, result.withheld_note) if each)
             raise UsageError(f'no design {verb} "{word}"{advice}')

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from attrs import evolve
 
-from vdesign.api import Overrides, load
-from vdesign.api.campaign import check_catalog
+from vdesign.api import load
 from vdesign.base.diagnostics import UsageError
-from vdesign.base.host import Host, Place, relative
+from vdesign.base.host import Place, relative
+from vdesign.campaign.check import check
 from vdesign.campaign.starter import RULES
 from vdesign.catalog.catalog import Catalog
 from vdesign.catalog.modules import Module
@@ -38,14 +38,13 @@ def publish(
     `announce` is told of each slow step. If Pyodide cannot be had, or `output` holds anything but
     an earlier site, this raises `UsageError`.
     """
-    path, output, host = Path(path), Path(output), Host()
+    path, output = Path(path), Path(output)
     publication.check_replaceable(output)
-    catalog = load([path], Overrides(), host)
+    catalog = load([path])
     result = catalog.build()
     rules = os.fspath(enforce) if enforce else _house_file(path, catalog)
     if result.ok and rules:
-        checked = check_catalog(load([path], Overrides(), host), rules, False)
-        result = evolve(result, diagnostics=checked.diagnostics)
+        result = evolve(result, diagnostics=check(catalog, rules, False, False).diagnostics)
     if not result.ok:
         return result
     house = catalog.loader.open(rules) if rules else None
@@ -71,7 +70,7 @@ def publish(
 
 
 def _house_file(path: Path, catalog: Catalog) -> str | None:
-    """That of `init`, or else the only file of rulebooks, if every design follows it."""
+    """The file of house rules that `init` writes, or else the only file of rulebooks in use."""
     if catalog.loader.host.exists(str(path / RULES)):
         return str(path / RULES)
     modules = catalog.loader.modules.values()

@@ -1,1 +1,1 @@
-"""The `vdesign` command. Each subcommand is a module, imported only when called."""
+"""The `vdesign` command: arguments in, and text and an exit status out."""

@@ -1,4 +1,4 @@
-"""The `vdesign` command. Each subcommand is the `command` of the module of its name."""
+"""The `vdesign` command. A subcommand's module is imported only when it is called."""
 
 from __future__ import annotations
 
@@ -18,24 +18,15 @@ gc.disable()
 
 import click  # noqa: E402
 
-from vdesign.base.diagnostics import UsageError  # noqa: E402
+from vdesign.base.diagnostics import DiagnosticError, UsageError  # noqa: E402
 
-_COMMANDS = (
-    "build",
-    "check",
-    "explain",
-    "rules",
-    "import",
-    "search",
-    "versus",
-    "diff",
-    "lock",
-    "init",
-    "fmt",
-    "lsp",
-    "serve",
-    "site",
-)
+# The module of each command, in the order of the help.
+_COMMANDS = {
+    **dict.fromkeys(("build", "explain", "rules", "import"), "designs"),
+    **dict.fromkeys(("search", "versus"), "ranking"),
+    **dict.fromkeys(("init", "fmt", "check", "lock", "diff", "site"), "campaign"),
+    **dict.fromkeys(("lsp", "serve"), "servers"),
+}
 
 
 class _Commands(click.Group):
@@ -47,8 +38,8 @@ class _Commands(click.Group):
             from vdesign.base.names import did_you_mean
 
             ctx.fail(f"there is no command {cmd_name!r}; {did_you_mean(cmd_name, _COMMANDS)}")
-        module = cmd_name + "_" * iskeyword(cmd_name)
-        command: click.Command = import_module(f"vdesign.cli.{module}").command
+        module = import_module(f"vdesign.cli.{_COMMANDS[cmd_name]}")
+        command: click.Command = getattr(module, cmd_name + "_" * iskeyword(cmd_name))
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
@@ -58,6 +49,11 @@ class _Commands(click.Group):
             from vdesign.render.terminal import printable
 
             raise click.UsageError(printable(str(error))) from None
+        except DiagnosticError as error:
+            from vdesign.cli.common import complain
+
+            complain(error.diagnostics)
+            sys.exit(1)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

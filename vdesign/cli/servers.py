@@ -1,3 +1,5 @@
+"""The commands that run until they are stopped: the language server and the workbench."""
+
 from __future__ import annotations
 
 import errno
@@ -16,7 +18,22 @@ _USUAL_PORT = 8765
 _LAST_PORT = 65535
 
 
-@click.command("serve")
+def _resume_collecting() -> None:
+    gc.freeze()  # What is loaded by now stays, so the collector need not look at it again.
+    gc.enable()
+
+
+@click.command
+@click.option("--stdio", is_flag=True, hidden=True, expose_value=False)  # Some editors pass it.
+def lsp() -> None:
+    """Run the language server on standard input and output, for an editor."""
+    from vdesign.lsp.server import server
+
+    _resume_collecting()
+    server.start_io()
+
+
+@click.command
 @click.argument(
     "path", default=".", type=click.Path(exists=True, resolve_path=True, path_type=Path)
 )
@@ -29,7 +46,7 @@ _LAST_PORT = 65535
 )
 @click.option("--read-only", is_flag=True, help="Turn saving off.")
 @click.option("--no-browser", is_flag=True, help="Do not open the browser.")
-def command(path: Path, port: int, read_only: bool, no_browser: bool) -> None:
+def serve(path: Path, port: int, read_only: bool, no_browser: bool) -> None:
     """Design weapons in your browser.
 
     The workbench reads and saves the .wpn files under the folder PATH. If PATH is a file, it opens
@@ -59,8 +76,7 @@ def command(path: Path, port: int, read_only: bool, no_browser: bool) -> None:
         )
     )
     listener = _listen(ADDRESS, port)
-    gc.freeze()  # What is loaded by now stays, so collections need not look through it.
-    gc.enable()
+    _resume_collecting()
     url = f"http://{ADDRESS}:{listener.getsockname()[1]}/"
     click.echo(f"The workbench is at {url}?token={server.token}")
     right = "read" if read_only else "change"
