@@ -241,10 +241,10 @@ def test_notes_are_printed_as_typed():
 def test_every_key_is_described_and_every_example_reads(game):
     assert set(design(source(game)).lines[0]) == {stat.name for stat in GAMES[game].stats}
     page = as_text(reference.game(GAMES[game]))
-    for field in GAMES[game].fields.values():
-        assert f"\n{field.name} " in page
+    for name, field in GAMES[game].fields.items():
+        assert f"\n{name} " in page
         for example in field.examples:
-            problems = vdesign.build(source(game, **{field.name: example})).diagnostics
+            problems = vdesign.build(source(game, **{name: example})).diagnostics
             assert not [each for each in problems if "cannot be" in each.message]
 
 

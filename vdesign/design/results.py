@@ -330,6 +330,8 @@ def public(form: Form, value: Any) -> Any:
             if form.sort == "rate" and 0 < value < 1
             else plain_number(value)
         )
+    if form.sort == "data":
+        return _with_fractions_as_text(value)
     if form.sort in WORDED:
         return str(value)
     if form.sort == "entries":
@@ -341,6 +343,14 @@ def public(form: Form, value: Any) -> Any:
     if form.choice:
         return form.choice.names[value]
     return value.design.name if isinstance(value, Facts) else value
+
+
+def _with_fractions_as_text(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: _with_fractions_as_text(each) for name, each in value.items()}
+    if isinstance(value, list):
+        return list(map(_with_fractions_as_text, value))
+    return value if isinstance(value, int | float | None) else str(value)
 
 
 def _count(counted: Counted) -> dict[str, Any]:

@@ -1,12 +1,22 @@
 """Weapon profiles of other games: typed as the game prints them, checked, and made into cards.
 
-Each game is a package whose `GAME` is a `Kind`: its inputs, the `weapon` that derives figures from
-them, and its `card`. The other modules serve all three.
+A game is an `Evaluator`, which declares its inputs and derives its figures, and a layout in
+`cards`. `Game` makes a `Kind` of the two.
 """
 
 from __future__ import annotations
 
-from vdesign.games import altwar, d100, sixth_world
+from vdesign.games import cards
+from vdesign.games.altwar import AltWarWeapon
+from vdesign.games.d100 import D100Weapon
+from vdesign.games.game import Game
+from vdesign.games.sixth_world import SixthWorldWeapon
 
-# By the name of the rulebook.
-GAMES = {game.topic: game for game in (d100.GAME, sixth_world.GAME, altwar.GAME)}
+GAMES = {
+    game.topic: game
+    for game in (
+        Game("d100", D100Weapon, cards.d100),
+        Game("sixth-world", SixthWorldWeapon, cards.sixth_world),
+        Game("altwar", AltWarWeapon, cards.altwar),
+    )
+}

@@ -11,13 +11,10 @@ from fractions import Fraction
 from math import floor, inf
 from typing import Any, NamedTuple
 
-from vdesign.base.diagnostics import DiagnosticError
-from vdesign.base.source import Source, Span
 from vdesign.design.results import Design
-from vdesign.games.fields import Values
 from vdesign.games.notation import FARTHEST, MOST_SHOTS, Rating
 from vdesign.games.odds import round_half_up
-from vdesign.syntax.values import parse_rate
+from vdesign.runtime.values import Rate
 
 _KG_PER_LB = Fraction("0.45359237")
 _METRES_PER_YARD = Fraction("0.9144")
@@ -56,7 +53,7 @@ def physical_facts(design: Design) -> Physical:
         selective=kind == "beam" or inputs.get("action") == "light automatic",
         kg=pounds and Fraction(max(1, round_half_up(pounds * _KG_PER_LB * 10)), 10),
         reach=_reach(kind, stats) if kind != "launcher" else _missile_reach(design),
-        rate=1 if kind == "projector" else _rate(stats.get("rof")),
+        rate=1 if kind == "projector" else _rate(design.facts[0]["rof"]),
         shots=min(floor(shots or 0), MOST_SHOTS) or None,
     )
 
@@ -79,16 +76,15 @@ def _missile_reach(launcher: Design) -> Fraction | None:
 
 
 def _rate(rof: object) -> float:
-    text = str(rof or 1)
-    try:
-        return parse_rate(Span(Source("rof", text), 0, len(text)))
-    except DiagnosticError:  # House rules may print anything as a RoF.
-        return 1
+    rate = Rate.read(rof) if isinstance(rof, str) else rof  # A house rule may make it text.
+    if isinstance(rate, Rate):
+        return rate.per_second if rate.reloads else 1
+    return rate if isinstance(rate, int | float) and rate else 1
 
 
-def shadowrun_inputs(facts: Physical, stated: Values) -> dict[str, Any]:
+def shadowrun_inputs(facts: Physical, given: Mapping[str, Any]) -> dict[str, Any]:
     """What a design offers to both of the Shadowrun games. Only alt.War has HV."""
-    shots = stated.get("shots", facts.shots and Rating(facts.shots))
+    shots = given.get("shots", facts.shots and Rating(facts.shots))
     held = shots.value if shots else inf
     modes = {
         "SS": True,

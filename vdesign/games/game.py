@@ -2,31 +2,32 @@
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
-from keyword import iskeyword
-from typing import Any, NamedTuple
+from typing import Any
 
-from attrs import define, frozen
+import attrs
+from attrs import define, evolve
 
 from vdesign.base.diagnostics import Diagnostic, Hint, Severity, error_at, suggest
 from vdesign.base.names import closest, excerpt, key
 from vdesign.base.source import Span
-from vdesign.base.tables import ESTIMATE, Cell, Column, Table
+from vdesign.base.tables import ESTIMATE, Cell, Column
 from vdesign.compiler.rulebook import Rulebook, Shelf
 from vdesign.design.binding import Binding, Kind, run_on_inputs
 from vdesign.design.results import Card, Derivation, Design, Facts
-from vdesign.games.borrowing import Physical, physical_facts
-from vdesign.games.fields import ALWAYS, DASH, DESIGN, NOTES, Field, Values
-from vdesign.games.figures import Figures, check_clauses, derivation, public
+from vdesign.games.borrowing import physical_facts
+from vdesign.games.cards import Layout
+from vdesign.games.evaluator import ALWAYS, DASH, Evaluator, Field, Figures, Inconsistency, Values
+from vdesign.games.expectations import check_clauses, describe, flattened
+from vdesign.games.notation import FireMode, Rating, plain
 from vdesign.runtime.ir import Key
 from vdesign.runtime.program import Form, Input, NoteRule, Outcome, Program, Purpose, Stat
 from vdesign.syntax.designs import Draft, Line
 from vdesign.syntax.files import Switch
 
-_PROFILE = "profile"
+_PROFILE, _DESIGN = "profile", "design"
 _COMMON_STATS = {
     "weight": "in kilograms, as given",
     "note_ids": "the rules that the card reminds you of",
@@ -35,85 +36,34 @@ _COMMON_STATS = {
 }
 
 
-class Inconsistency(NamedTuple):
-    """Inputs that are each well formed, and do not agree."""
-
-    code: str
-    field: str
-    message: str
-    hint: str | None = None
-
-
-@frozen(kw_only=True)
-class Evaluator(ABC):
-    """A profile's inputs, under their own names, and all that its game derives from them."""
-
-    weight: Fraction | None = None
-    notes: str | None = None
-    design: str | None = None
-
-    @abstractmethod
-    def errors(self) -> Iterator[Inconsistency]: ...
-
-    @abstractmethod
-    def warnings(self) -> Iterator[Inconsistency]: ...
-
-    @abstractmethod
-    def reminders(self) -> dict[str, str]:
-        """The game's notes that apply, by id."""
-
-    @abstractmethod
-    def figures(self) -> Figures:
-        """The stats that apply, except those that only repeat an input."""
-
-
-class Layout(NamedTuple):
-    """A game's part of a card. A figure is a stat, a label and a value, which may be empty."""
-
-    columns: list[tuple[str, str, object]]
-    details: list[tuple[str, str, object]]
-    tables: list[Table]
-    remarks: list[str]  # on how to read the tables
-    # Stats and reminders that a card does without: prices, and the game's general rules.
-    left_out: Sequence[str] = ()
-
-
 class Game(Kind):
     """The `Kind` of one game's profiles."""
 
     has_rules = False
 
     def __init__(
-        self,
-        rulebook: str,
-        about: str,
-        *,
-        fields: Iterable[Field],
-        selector: str,  # the input that decides which others apply
-        stats: Mapping[str, str],  # each key of the JSON line, and how it is worked out
-        reminders: Iterable[str],  # the ids of its notes
-        evaluator: Callable[..., Evaluator],
-        borrow: Callable[[Physical, Values], dict[str, object]],  # what a GURPS design offers
-        layout: Callable[[Any, Figures], Layout],
-        left_out: str,  # what the game's document mentions and does not hold
+        self, name: str, evaluator: type[Evaluator], layout: Callable[[Any, Figures], Layout]
     ) -> None:
-        self.selector, self.evaluator, self.borrow = selector, evaluator, borrow
-        self.fields, self.layout = {field.name: field for field in fields}, layout
+        declared = sorted(attrs.fields(evaluator), key=lambda each: each.inherited)
+        # The input `class` is the attribute `class_`.
+        self.attributes: dict[str, str] = {e.name.rstrip("_"): e.name for e in declared}
+        self.fields: dict[str, Field] = {e.name.rstrip("_"): e.metadata[Field] for e in declared}
+        self.fields[_DESIGN] = evolve(self.fields[_DESIGN], kinds=evaluator.LENDERS)
         program = Program(
             kind=_PROFILE,
-            about=about,
-            inputs=tuple(field.input for field in self.fields.values()),
+            about=evaluator.ABOUT,
+            inputs=tuple(field.input(name) for name, field in self.fields.items()),
             stats=tuple(
                 Stat(name, name, Form("data"), Key("rule", name), None, False, "", about=how)
-                for name, how in {**stats, **_COMMON_STATS}.items()
+                for name, how in {**evaluator.STATS, **_COMMON_STATS}.items()
             ),
-            notes=tuple(NoteRule(id_, per_line=False) for id_ in reminders),
+            notes=tuple(NoteRule(id_, per_line=False) for id_ in evaluator.REMINDERS),
             purposes=(Purpose("headline", ("damage",), None),),
             path=_PROFILE,
             model=_PROFILE,
         )
-        super().__init__(Rulebook(Shelf(()), rulebook, (), (), (_PROFILE,)), program)
-        self.topic, self.left_out = rulebook, left_out
+        super().__init__(Rulebook(Shelf(()), name, (), (), (_PROFILE,)), program)
+        self.topic, self.evaluator, self.layout = name, evaluator, layout
 
     def kind_of(self, draft: Draft) -> Game:
         if key(draft.kind) == self.name:
@@ -131,18 +81,18 @@ class Game(Kind):
         ]
 
     def read(self, input_: Input, value: Span) -> object:
-        if input_.name != NOTES.name and (swallowed := run_on_inputs(self, value)):
+        if input_.name != "notes" and (swallowed := run_on_inputs(self, value)):
             message = f"`{input_.name}` runs on into `{swallowed[0].name}`"
             hint = "put each input on its own line, or a `;` between them"
             raise error_at("bad-value", message, value, hint)
-        return self.fields[input_.name].read(value)
+        return self.fields[input_.name].read(input_.name, value)
 
     def examples(self, input_: Input) -> Sequence[str]:
         return self.fields[input_.name].examples
 
     def applies(self, binding: Binding, input_: Input) -> bool:
         field = self.fields[input_.name]
-        return field.only.by_value or field.applies(_stated(binding))
+        return field.only.by_value or field.only.holds(_stated(binding))
 
     def problems(self, binding: Binding) -> list[Diagnostic]:
         return self._evaluate(binding)[1]
@@ -153,29 +103,30 @@ class Game(Kind):
         if binding.has_errors:
             profile = None
         if binding.draft.clauses:
-            binding.problems += check_clauses(binding, profile, profile.values if profile else {})
+            figures = profile.inputs | profile.figures if profile else {}
+            binding.problems += check_clauses(binding, figures, profile.values if profile else {})
         return None if binding.has_errors else profile
 
     def _evaluate(self, binding: Binding) -> tuple[Profile | None, list[Diagnostic]]:
         draft, values = binding.draft, _stated(binding)
         problems, dropped = self._drop_inapplicable(binding, values)
         borrowed = {}
-        if facts := values.get(DESIGN.name):
+        if facts := values.get(_DESIGN):
             assert isinstance(facts, Facts)
-            values[DESIGN.name] = facts.design.name
-            offered = self.borrow(physical_facts(facts.design), values).items()
+            values[_DESIGN] = facts.design.name
+            offered = self.evaluator.borrow(physical_facts(facts.design), values).items()
             # Even a dash is not an omission.
             borrowed = {name: value for name, value in offered if value and name not in values}
             values |= borrowed
-        if DESIGN.name not in binding.spoiled:
+        if _DESIGN not in binding.spoiled:
             problems += self._missing(binding, values, binding.spoiled | dropped)
         if problems or binding.spoiled:
             return None, problems
-        given = {_attribute(name): value for name, value in values.items() if value is not None}
+        given = {self.attributes[name]: each for name, each in values.items() if each is not None}
         evaluator, lines = self.evaluator(**given), binding.lines
 
         def placed(conflict: Inconsistency, severity: Severity) -> Diagnostic:
-            line = lines.get(DESIGN.name if conflict.field in borrowed else conflict.field)
+            line = lines.get(_DESIGN if conflict.field in borrowed else conflict.field)
             span = line.span if line and line in draft.fields else draft.title
             return Diagnostic(conflict.code, conflict.message, span, conflict.hint, severity)
 
@@ -188,16 +139,19 @@ class Game(Kind):
         return profile, [placed(each, "warning") for each in evaluator.warnings()]
 
     def _outcome(self, evaluator: Evaluator, borrowed: list[str]) -> Outcome:
-        reminders = evaluator.reminders()
-        figures = evaluator.figures() | {
-            "note_ids": list(reminders),
-            "warning_ids": [warning.code for warning in evaluator.warnings()],
-            "from_design": list(borrowed),
-        }
-        stats = tuple(
-            figures[name] if name in figures else public(getattr(evaluator, _attribute(name), None))
-            for name in self.program.places
+        applies = evaluator.reminders()
+        reminders = {id_: text for id_, text in evaluator.REMINDERS.items() if applies[id_]}
+        given = {name: _public(getattr(evaluator, each)) for name, each in self.attributes.items()}
+        figures = (
+            given
+            | evaluator.figures()
+            | {
+                "note_ids": list(reminders),
+                "warning_ids": [warning.code for warning in evaluator.warnings()],
+                "from_design": list(borrowed),
+            }
         )
+        stats = tuple(map(figures.get, self.program.places))
         estimates = tuple(name in borrowed for name in self.program.places)
         notes = tuple(reminders.get(note.id) for note in self.program.notes)
         return Outcome(True, stats, stats, estimates, notes, ())
@@ -207,12 +161,14 @@ class Game(Kind):
     ) -> tuple[list[Diagnostic], set[str]]:
         """An input that does not apply is an error, unless it was inherited."""
         problems, refused = [], set[str]()
-        selectable = values.get(DESIGN.name) or not self.fields[self.selector].required
-        if self.selector in binding.spoiled or not (values.get(self.selector) or selectable):
+        selectable = values.get(_DESIGN) or not self.fields[self.evaluator.SELECTOR].required
+        if self.evaluator.SELECTOR in binding.spoiled or not (
+            values.get(self.evaluator.SELECTOR) or selectable
+        ):
             return [], refused
         stated = dict.fromkeys(binding.spoiled, ...) | values
         for name, field in self.fields.items():
-            if field.only is ALWAYS or values.get(name) is None or field.applies(stated):
+            if field.only is ALWAYS or values.get(name) is None or field.only.holds(stated):
                 continue
             del values[name]
             if not binding.is_inherited(name):
@@ -228,7 +184,9 @@ class Game(Kind):
         for name, field in self.fields.items():
             if not (required := field.required) or values.get(name) is not None or name in excused:
                 continue
-            if required is ALWAYS or (values.get(self.selector) and required.holds(values)):
+            if required is ALWAYS or (
+                values.get(self.evaluator.SELECTOR) and required.holds(values)
+            ):
                 span = binding.lines[name].span if name in values else binding.draft.title
                 message = f"{required.words} needs `{name}`: {field.advice}"
                 yield Diagnostic("missing-input", message, span)
@@ -242,9 +200,26 @@ def _stated(binding: Binding) -> dict[str, Any]:
     }
 
 
-def _attribute(name: str) -> str:
-    """The evaluator's name for an input."""
-    return f"{name}_" if iskeyword(name) else name
+def _public(value: object) -> object:
+    """An input as JSON gives it: a number, a list, or else the game's own notation."""
+    if isinstance(value, Fraction):
+        return plain(value)
+    if isinstance(value, Rating) and not (value.letter or value.tag):
+        return value.value
+    if isinstance(value, FireMode):
+        return value.printed
+    if type(value) is tuple:
+        return list(map(_public, value))
+    return value if isinstance(value, int | None) else str(value)
+
+
+def _derivation(name: str, value: Any, how: str) -> Derivation:
+    """Its parts are named as `expect` names them."""
+    name = name.replace("_", " ")
+    cells = {path.replace("_", " "): describe(each) for path, each in flattened(value, name)}
+    if name in cells:
+        return Derivation(name, cells[name], how)
+    return Derivation(name, "", how, tuple(Derivation(*cell) for cell in cells.items()))
 
 
 @define(eq=False, slots=False)
@@ -258,16 +233,22 @@ class Profile(Design):
     def values(self) -> dict[str, Any]:
         """Each input that applies and has a value, be it stated, borrowed or the default."""
         fields = self.game.fields
-        values = {name: getattr(self.evaluator, _attribute(name)) for name in fields}
+        values = {
+            name: getattr(self.evaluator, each) for name, each in self.game.attributes.items()
+        }
         return {
             name: value
             for name, value in values.items()
-            if value is not None and fields[name].applies(values)
+            if value is not None and fields[name].only.holds(values)
         }
 
     @property
     def inputs(self) -> dict[str, Any]:
-        return {name: public(value) for name, value in self.values.items()}
+        return {name: _public(value) for name, value in self.values.items()}
+
+    @property
+    def figures(self) -> Figures:
+        return dict(zip(self.program.places, self.outcomes[0].stats, strict=True))
 
     @property
     def references(self) -> dict[str, Design]:
@@ -280,7 +261,7 @@ class Profile(Design):
 
     @property
     def gm_only(self) -> bool:
-        tie = self.settings.get(DESIGN.name)
+        tie = self.settings.get(_DESIGN)
         return super().gm_only or bool(
             tie and isinstance(tie.value, Facts) and tie.value.design.gm_only
         )
@@ -288,14 +269,14 @@ class Profile(Design):
     @property
     def card(self) -> Card:
         evaluator = self.evaluator
-        columns, details, tables, remarks, left_out = self.game.layout(evaluator, self.lines[0])
+        columns, details, tables, remarks, left_out = self.game.layout(evaluator, self.figures)
         if self.from_design:
             origin = f'from the GURPS design "{evaluator.design}"'
             remarks.append(
                 f"Starred figures are taken {origin}; no source converts between the games."
             )
-        remarks.append(f"Not in these rules, so not on this card: {self.game.left_out}.")
-        reminders = evaluator.reminders()
+        remarks.append(f"Not in these rules, so not on this card: {evaluator.LEFT_OUT}.")
+        reminders = {note.id: note.text for note in self.notes}
         remarks[:0] = [reminders.pop(id_) for id_ in left_out if id_ in reminders]
         notes = [*filter(None, [evaluator.notes]), *reminders.values()]
         return Card(
@@ -321,11 +302,11 @@ class Profile(Design):
         printed = {each.stat: str(each.cells[0]) for each in (*card.details, *card.columns)}
         rules = {stat.name: stat.about for stat in self.game.stats}
         found = []
-        for name, value in (inputs | self.lines[0] | printed).items():
+        for name, value in (inputs | self.figures | printed).items():
             how = [rules.get(name, ""), self._origin(name) if name in inputs else ""]
             if value not in (None, []):
                 told = (each.removesuffix(", as given") for each in how if each != "as given")
-                found.append(derivation(name, value, "; ".join(filter(None, told))))
+                found.append(_derivation(name, value, "; ".join(filter(None, told))))
         return found
 
     def _origin(self, name: str) -> str:

@@ -1,4 +1,4 @@
-"""Read a value as the games' tables print it, by the start symbols of profiles.lark."""
+"""The values in the games' weapon tables, and how each is read, by profiles.lark."""
 
 from __future__ import annotations
 
@@ -12,11 +12,11 @@ from lark import Tree, UnexpectedInput
 from vdesign.base.diagnostics import DiagnosticError
 from vdesign.base.names import closest, key
 from vdesign.base.source import Source, Span
-from vdesign.base.tables import Cell
 from vdesign.syntax.parsers import parser
 from vdesign.syntax.values import parse_amount
 
 METRES = ("m", "metre", "metres", "meter", "meters")
+KILOGRAMS = ("kg",)
 FARTHEST = MOST_SHOTS = 100_000
 
 _STARTS = ("classes", "modes", "rof", "damage", "qualities", "ratings")
@@ -27,7 +27,7 @@ _NOTHING = ("n/a", "none")
 
 
 class Misread(Exception):
-    """A value is not one that its field takes. Whoever knows the field words the message."""
+    """A value is not one that its input takes. `Field.read` words the message."""
 
     def __init__(self, reason: str = "", meant: str | None = None) -> None:
         super().__init__(reason)
@@ -143,8 +143,8 @@ def shots(text: str) -> Rating:
     return first._replace(tag=joint.join([first.tag, *map(str, others)]), largest=largest)
 
 
-def modes_text(modes: Iterable[str]) -> str:
-    return slashed(mode.printed if isinstance(mode, FireMode) else mode for mode in modes)
+def weight(text: str) -> Fraction | None:
+    return None if text.lower() == "varies" else quantity(text, KILOGRAMS)
 
 
 def slashed(values: Iterable[object]) -> str:
@@ -154,16 +154,3 @@ def slashed(values: Iterable[object]) -> str:
 def plain(value: Fraction) -> float:
     """A figure as JSON gives it."""
     return value.numerator if value.denominator == 1 else float(value)
-
-
-def modifier(value: int | None) -> str | None:
-    return None if value is None else f"{value:+}" if value else "0"
-
-
-def stretch(start: float, end: float | None) -> str:
-    return f"{exactly(start)}+" if end is None else f"{exactly(start)}-{exactly(end)}"
-
-
-def exactly(value: float | None, unit: str = "") -> Cell:
-    """A figure that prints with every digit."""
-    return Cell(Fraction(str(value)) if isinstance(value, float) else value, unit)

@@ -9,9 +9,6 @@ from math import comb, floor
 
 # Both Shadowrun documents count hits, and neither says what one is.
 HIT = Fraction(1, 3)
-ABOUT_HITS = (
-    "The odds take a hit to be a 5 or 6 on a d6, and ignore Edge, glitches and the Wild Die."
-)
 
 
 @lru_cache(maxsize=64)
@@ -47,19 +44,13 @@ def hits_at_least(dice: int, hits: int) -> Fraction:
     )
 
 
-@lru_cache(maxsize=128)
-def mean_hits(dice: int) -> Fraction:
-    return dice * HIT
-
-
 def round_half_up(value: Fraction) -> int:
     return floor(value + Fraction(1, 2))
 
 
 @lru_cache(maxsize=4096)
-def percent(fraction: str) -> str:
+def percent(chance: Fraction) -> str:
     """To one decimal, but never rounded into a certainty."""
-    chance = Fraction(fraction)
     tenths = round_half_up(chance * 1000)
     if chance.denominator != 1 and tenths in (0, 1000):
         return ">99.9%" if tenths else "<0.1%"

@@ -1,17 +1,40 @@
-"""The numbers and notes of the d100 rules, and what they derive from a profile."""
+"""Dark Heresy, 1st edition: the inputs of a profile, and what the rules derive from them.
+
+docs/d100.md gives the source and the rulings, such as D1.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from fractions import Fraction
+from math import floor
 
-from attrs import field, frozen
+from attrs import Factory, frozen
 
-from vdesign.games import odds
-from vdesign.games.d100.notations import DamageCode, Quality, RateOfFire, Roll, Throw
-from vdesign.games.figures import Figures
-from vdesign.games.game import Evaluator, Inconsistency
-from vdesign.games.notation import plain
+from vdesign.games import d100_notation, odds
+from vdesign.games.borrowing import Physical
+from vdesign.games.d100_notation import (
+    CLASSES,
+    SPECIAL,
+    DamageCode,
+    Quality,
+    RateOfFire,
+    Roll,
+    Throw,
+)
+from vdesign.games.evaluator import (
+    ALWAYS,
+    Evaluator,
+    Figures,
+    Inconsistency,
+    Values,
+    When,
+    counted,
+    one_of,
+    stated,
+)
+from vdesign.games.notation import FARTHEST, MOST_SHOTS, plain
+from vdesign.games.odds import round_half_up
 
 POINT_BLANK = 3  # metres
 POINT_BLANK_BONUS = 30
@@ -90,34 +113,126 @@ STATS = {
     "it beats armour if it is above the armour left",
 }
 
-_ONE_THROW = RateOfFire(1, 0, 0)
+_HEAVIEST_BASIC = 12  # kg, for a borrowed class
+_LONGEST_SEMI, _LONGEST_FULL = 3, 10  # rounds, for a borrowed RoF
+
+
+def _is(values: Values, *classes: str) -> bool:
+    """A class that is omitted is either an error, or a gun's that the design will give."""
+    return any(each in classes for each in values.get("class") or ("basic",))
+
+
+_GUN = When("a pistol, basic or heavy weapon", lambda values: not _is(values, "melee", "thrown"))
+_THROWN = When("a thrown weapon", lambda values: _is(values, "thrown"))
+_RANGED = When("a ranged weapon", lambda values: values.get("class") != ("melee",))
+_FITTING_RANGE = When(
+    "any weapon in metres, but by SB only for a thrown one",
+    lambda values: _is(values, "thrown") or not isinstance(values.get("range"), Throw),
+    by_value=True,
+)
+
+
+def _one_throw(weapon: D100Weapon) -> RateOfFire | None:
+    return RateOfFire(1, 0, 0) if "thrown" in weapon.class_ else None
+
+
+def _is_like_a_grenade(weapon: D100Weapon) -> bool:
+    return "X" in weapon.types or weapon.has("blast")  # D5
 
 
 @frozen(kw_only=True)
 class D100Weapon(Evaluator):
-    class_: tuple[str, ...]
-    damage: DamageCode
-    damage_type: tuple[str, ...] | None = None
-    range: Fraction | Throw | None = None
-    rof: RateOfFire | None = field()
-    pen: int | Roll | str = 0
-    clip: int | None = None
-    reload: Fraction | str | None = None
-    special: tuple[Quality, ...] = ()
-    cost: Fraction | None = None
-    availability: str | None = None
-    craftsmanship: str = "common"
-    bracing: str | None = None
-    explosive: bool = field()
-    sb: int | None = None
+    ABOUT = "Dark Heresy, 1st edition"
+    SELECTOR, STATS, REMINDERS = "class", STATS, REMINDERS
+    LEFT_OUT = (
+        "the to-hit roll, modifiers for other bands and for fire modes, extra hits from "
+        "bursts, jam numbers, what the qualities do, Criticals, Toughness, the improvised weapon's "
+        "profile, the availability scale, and prices by craftsmanship"
+    )
+    LENDERS = ("gun", "beam", "thrower", "projector", "launcher")
 
-    @rof.default
-    def _one_throw(self) -> RateOfFire | None:
-        return _ONE_THROW if "thrown" in self.class_ else None
-
-    @explosive.default
-    def _is_like_a_grenade(self) -> bool:
-        return "X" in self.types or self.has("blast")  # D5
+    class_: tuple[str, ...] = stated(
+        "how the weapon is used",
+        (*CLASSES, "melee or thrown"),
+        d100_notation.read_class,
+        closed=True,
+        required=ALWAYS,
+    )
+    range: Fraction | Throw | None = stated(
+        "in metres, or for a thrown weapon a multiple of the thrower's Strength Bonus",
+        ("100 m", "SBx3"),
+        d100_notation.read_range,
+        only=_FITTING_RANGE,
+        required=_GUN,
+    )
+    rof: RateOfFire | None = stated(
+        "single/semi/full: S, then the rounds that each burst fires",
+        ("S/3/–", "–/–/10"),
+        d100_notation.read_rof,
+        ("rate of fire",),
+        default=Factory(_one_throw, takes_self=True),
+        usually="S/–/– if thrown",
+        only=_RANGED,
+        required=_GUN,
+    )
+    damage: DamageCode = stated(
+        "dice or a number, then its type (E, X, R or I); a dash if it does none",
+        ("1d10+3 E", "2d10 I or E", "Special"),
+        d100_notation.read_damage,
+        ("dam", "dmg"),
+        required=ALWAYS,
+        dash=DamageCode(None),
+        marks=DamageCode(SPECIAL),
+    )
+    damage_type: tuple[str, ...] | None = stated(
+        "where a table gives it a column of its own",
+        ("Energy", "I or E"),
+        d100_notation.read_types,
+        ("type",),
+    )
+    pen: int | Roll | str = stated(
+        "the Armour Points that it ignores",
+        ("3", "1d10", "Special"),
+        d100_notation.read_pen,
+        ("penetration",),
+        default=0,
+        marks=SPECIAL,
+    )
+    clip: int | None = stated(
+        "the rounds that it holds", ("60", "–"), d100_notation.read_clip, only=_RANGED
+    )
+    reload: Fraction | str | None = stated(
+        "how long it takes to reload",
+        ("Half", "Full", "2Full", "3 Full Actions", "Special"),
+        d100_notation.read_reload,
+        ("rld", "reload time"),
+        only=_RANGED,
+    )
+    special: tuple[Quality, ...] = stated(
+        "its qualities",
+        ("Reliable, Blast (4)",),
+        d100_notation.read_qualities,
+        ("qualities",),
+        default=(),
+    )
+    cost: Fraction | None = stated("in Thrones", ("75", "5,000 Thrones"), d100_notation.read_cost)
+    availability: str | None = stated("how hard it is to find", ("Very Rare",), str, ("avail",))
+    craftsmanship: str = one_of(
+        "how well it is made; the other inputs describe the common version",
+        tuple(MELEE_CRAFTSMANSHIP),
+        default="common",
+    )
+    bracing: str | None = one_of("what it comes with or rests on", tuple(TRAVERSE), only=_GUN)
+    explosive: bool = stated(
+        "whether it is an explosive, to which a thrower adds no SB",
+        ("true", "false"),
+        d100_notation.read_flag,
+        default=Factory(_is_like_a_grenade, takes_self=True),
+        closed=True,
+        usually="true with damage type X or Blast",
+        only=_THROWN,
+    )
+    sb: int | None = counted("the wielder's Strength Bonus", 3, 1, 30, synonyms=("strength bonus",))
 
     @property
     def types(self) -> tuple[str, ...]:
@@ -133,6 +248,18 @@ class D100Weapon(Evaluator):
 
     def has(self, quality: str) -> bool:
         return any(each.name.lower() == quality for each in self.special)
+
+    @staticmethod
+    def borrow(facts: Physical, given: Values) -> dict[str, object]:
+        if given.get("class") == ("melee",):
+            return {"weight": facts.kg}
+        return {
+            "weight": facts.kg,
+            "class": (_class(facts),),
+            "range": facts.reach and _range(facts.reach),
+            "clip": facts.shots,
+            "rof": _rof(facts, held=given.get("clip", facts.shots) or MOST_SHOTS),
+        }
 
     def errors(self) -> Iterator[Inconsistency]:
         if self.damage_type and set(self.damage_type) != set(self.types):
@@ -162,9 +289,9 @@ class D100Weapon(Evaluator):
             message = "`special` lists Reliable and Unreliable, so the weapon has neither"
             yield Inconsistency("reliable-and-unreliable", "special", message)
 
-    def reminders(self) -> dict[str, str]:
+    def reminders(self) -> Mapping[str, object]:
         pistol = "pistol" in self.class_
-        applies = {
+        return {
             "improvised": self.class_ == ("thrown",),
             "pistol-close-combat": pistol,
             "pistol-scatter": pistol and self.has("scatter"),
@@ -176,7 +303,6 @@ class D100Weapon(Evaluator):
             "best-ranged": self.ranged and self.craftsmanship == "best",
             "own-craftsmanship": self.craftsmanship != "common",
         }
-        return {name: text for name, text in REMINDERS.items() if applies[name]}
 
     def figures(self) -> Figures:
         roll = self.damage.roll
@@ -265,7 +391,7 @@ class D100Weapon(Evaluator):
         plus_sb, beats_armour = with_sb and self.sb is None, None
         if not plus_sb and (armour_left := self._armour_left()):
             beats_armour = {
-                points: str(odds.total_above(dice, sides, left - adds))
+                points: odds.total_above(dice, sides, left - adds)
                 for points, left in armour_left.items()
             }
         return {
@@ -292,3 +418,29 @@ def _range_bands(metres: Fraction) -> dict[str, list[float]]:
         if end > start:
             bands[name], start = [start, end], end
     return bands
+
+
+def _class(facts: Physical) -> str:
+    if (
+        facts.grip in ("tripod", None)
+        or facts.kind == "launcher"
+        or facts.recoilless
+        or (facts.kg or 0) > _HEAVIEST_BASIC
+    ):
+        return "heavy"
+    return "pistol" if facts.grip == "pistol" else "basic"
+
+
+def _range(reach: Fraction) -> Fraction:
+    """Extreme range ends at the design's reach."""
+    metres = reach / 4
+    step = 5 if metres >= 10 else 1
+    return Fraction(min(max(2, round_half_up(metres / step) * step), FARTHEST))
+
+
+def _rof(facts: Physical, held: int) -> RateOfFire:
+    semi = min(_LONGEST_SEMI, held) if facts.semi and held > 1 else 0
+    full = min(floor(facts.rate), _LONGEST_FULL, held) if facts.auto else 0
+    if full <= max(semi, 1):
+        full = 0
+    return RateOfFire(int(facts.selective or not full), semi, full)

@@ -1,18 +1,35 @@
-"""The numbers and notes of the sixth-world rules, and what they derive from a profile."""
+"""House rules for Shadowrun 6: the inputs of a profile, and what the rules derive from them.
+
+docs/sixth-world.md gives the source and the rulings, such as S1.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Mapping
 from fractions import Fraction
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
 from attrs import frozen
 
-from vdesign.games import odds
-from vdesign.games.figures import Figures
-from vdesign.games.game import Evaluator, Inconsistency
-from vdesign.games.notation import Rating, slashed
+from vdesign.games import notation, odds
+from vdesign.games.borrowing import Physical, shadowrun_inputs
+from vdesign.games.evaluator import (
+    ALWAYS,
+    Evaluator,
+    Figures,
+    Inconsistency,
+    Values,
+    When,
+    counted,
+    one_of,
+    shots_held,
+    stated,
+)
+from vdesign.games.notation import METRES, Misread, Rating, slashed
+from vdesign.games.odds import hits_at_least
 
 
 class Mode(NamedTuple):
@@ -36,8 +53,11 @@ class AttackRatings(NamedTuple):
     far: int | None
     extreme: int | None
 
+    def text(self, dash: str) -> str:
+        return slashed(dash if each is None else each for each in self)
+
     def __str__(self) -> str:
-        return slashed("-" if each is None else each for each in self)
+        return self.text("-")
 
 
 # The rounds that a weapon must hold to have each mode.
@@ -118,18 +138,108 @@ STATS = {
 }
 
 
+# What no number here can stand for: `Special`, `As missile`, `(STR/2)P`.
+_IN_WORDS = re.compile(
+    r"special|varies|grenade|missile|rocket|(?:as|by|see|per) .+|.*\b(?:str|rating|force)\b.*",
+    re.IGNORECASE,
+)
+_AND_MORE = re.compile(r" ?\+ ?(?=[^\W\d])(?![^(]*\))")
+
+
+def _damage(text: str) -> tuple[Rating, ...] | str:
+    if _IN_WORDS.fullmatch(text):
+        return text[0].upper() + text[1:]
+    rated, *more = _AND_MORE.split(text)
+    *nearer, last = values = notation.ratings(rated, 0, 99)
+    if any(value.letter not in ("", "P", "S") for value in values):
+        raise Misread("its letter is P or S")
+    return (*nearer, last._replace(tag=" + ".join([last.tag, *more])))
+
+
+def _modes(text: str) -> tuple[str, ...]:
+    """Every ranged weapon has SS, listed or not."""
+    return notation.modes(f"SS/{text}", MODES)
+
+
+def _attack_ratings(text: str) -> AttackRatings | None:
+    entries = [each.strip() for each in text.split("/")]
+    if len(entries) != len(RANGE_BANDS) or not all(entries):
+        raise Misread("it takes five, from close to extreme")
+    rated = [None if notation.is_dash(each) else notation.count(each, 0, 99) for each in entries]
+    return AttackRatings(*rated) if set(rated) != {None} else None
+
+
+def _max_range(text: str) -> int | None:
+    if text.isalpha():
+        return RANGE_BANDS[notation.choice(text, RANGE_BANDS)][1]
+    return notation.count(text, 1, notation.FARTHEST, METRES)
+
+
+def _cost(text: str) -> Fraction:
+    return notation.quantity(text.strip("¥￥ "), ("nuyen",))
+
+
+def _is_direct(values: Values) -> bool:
+    return values.get("attack") in ("direct", None)
+
+
 @frozen(kw_only=True)
 class SixthWorldWeapon(Evaluator):
-    damage: tuple[Rating, ...] | str  # or words, such as `As missile`
-    attack: str = "direct"
-    modes: tuple[str, ...] = ("SS",)
-    shots: Rating | None = None
-    max_range: int | None = None
-    blast_radius: int = WIDEST_BLAST
-    pool: int | None = None
-    attack_ratings: AttackRatings | None = None
-    availability: str | None = None
-    cost: Fraction | None = None
+    ABOUT = "House rules for Shadowrun, 6th edition"
+    SELECTOR, STATS, REMINDERS = "attack", STATS, REMINDERS
+    LEFT_OUT = (
+        "the scatter table and diagram, the distance that a hit saves, what Attack Ratings, "
+        "the Wild Die and Avoid Incoming do, how attack and defence rolls are compared, and the "
+        "damage resistance roll"
+    )
+
+    attack: str = one_of("how it hits", ("direct", "spray", "blast"), default="direct")
+    damage: tuple[Rating, ...] | str = stated(
+        "the Damage Value; a blast has three, for ground zero, close and near",
+        ("4P", "6S(e)", "16P/12P/8P", "1P + special", "As missile"),
+        _damage,
+        ("dv", "damage value"),
+        required=ALWAYS,
+    )
+    modes: tuple[str, ...] = stated(
+        "any of SS, SA, BF and FA; SS is always added",
+        ("SS", "SA/BF/FA"),
+        _modes,
+        ("mode", "firing modes", "fire modes"),
+        default=("SS",),
+        usually="SS",
+        only=When(
+            "a direct attack, unless it is SS alone",
+            lambda values: _is_direct(values) or values.get("modes") == ("SS",),
+            by_value=True,
+        ),
+    )
+    shots: Rating | None = shots_held()
+    attack_ratings: AttackRatings | None = stated(
+        "for each band from close to extreme; one with a dash is out of reach",
+        ("10/6/–/–/–",),
+        _attack_ratings,
+        ("attack rating", "ar"),
+    )
+    max_range: int | None = stated(
+        "in whole metres, or the name of the last band that it reaches",
+        ("250 m", "far"),
+        _max_range,
+        usually="extreme",
+    )
+    blast_radius: int = stated(
+        f"in whole metres, up to {WIDEST_BLAST}",
+        ("20 m",),
+        partial(notation.count, least=1, most=WIDEST_BLAST, units=METRES),
+        default=WIDEST_BLAST,
+        usually=f"{WIDEST_BLAST} m",
+        only=When("a blast attack", lambda values: values.get("attack") == "blast"),
+    )
+    pool: int | None = counted(
+        "the shooter's attack dice", 11, 1, 50, ("dice", "die"), synonyms=("dice pool",)
+    )
+    availability: str | None = stated("how hard it is to find", ("1", "5(I)"), str, ("avail",))
+    cost: Fraction | None = stated("in nuyen", ("340¥", "2,100"), _cost, ("price",))
 
     @property
     def values(self) -> tuple[Rating, ...]:
@@ -159,6 +269,14 @@ class SixthWorldWeapon(Evaluator):
 
     def _can_use(self, mode: Mode) -> bool:
         return mode.needs in self.modes and self._holds(mode.rounds)
+
+    @staticmethod
+    def borrow(facts: Physical, given: Values) -> dict[str, object]:
+        offered = shadowrun_inputs(facts, given)
+        modes = tuple(mode for mode in offered["modes"] if mode in MODES)
+        if given.get("attack_ratings"):
+            del offered["max_range"]
+        return offered | {"modes": modes if _is_direct(given) else None}
 
     def errors(self) -> Iterator[Inconsistency]:
         if self.is_blast and len(self.values) not in (0, len(BLAST_ZONES)):
@@ -191,8 +309,8 @@ class SixthWorldWeapon(Evaluator):
                 "blast-rises", "damage", message, "the order is ground zero, close, near"
             )
 
-    def reminders(self) -> dict[str, str]:
-        applies = {
+    def reminders(self) -> Mapping[str, object]:
+        return {
             "one-attack": len(self.modes) > 1,
             "burst": "BF" in self.modes,
             "full-auto": "FA" in self.modes,
@@ -201,7 +319,6 @@ class SixthWorldWeapon(Evaluator):
             "scatter": self.is_blast,
             "blast-defence": self.is_blast,
         }
-        return {name: text for name, text in REMINDERS.items() if applies[name]}
 
     def figures(self) -> Figures:
         return {
@@ -254,8 +371,8 @@ class SixthWorldWeapon(Evaluator):
         return row | {
             "dice_left": left,
             "usable": all(left),
-            "mean_hits": [str(odds.mean_hits(dice)) for dice in left],
-            "any_hit": [str(odds.hits_at_least(dice, 1)) for dice in left],
+            "mean_hits": [dice * odds.HIT for dice in left],
+            "any_hit": [hits_at_least(dice, 1) for dice in left],
         }
 
     def _range_bands(self) -> Figures:
@@ -269,8 +386,7 @@ class SixthWorldWeapon(Evaluator):
     def _suppression_odds(self) -> Figures | None:
         if not (self.pool and self.suppresses):
             return None
-        penalties = SAMPLE_PENALTIES
-        return {str(hits): str(odds.hits_at_least(self.pool, hits)) for hits in penalties}
+        return {str(hits): hits_at_least(self.pool, hits) for hits in SAMPLE_PENALTIES}
 
     def _zones(self) -> list[Figures]:
         return [

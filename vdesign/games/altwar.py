@@ -1,18 +1,34 @@
-"""The numbers and notes of the alt.War rules, and what they derive from a profile."""
+"""Frank Trollman's alt.War: the inputs of a profile, and what the rules derive from them.
+
+docs/altwar.md gives the source and the rulings, such as A1.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Mapping
 from fractions import Fraction
-from functools import lru_cache
-from itertools import count, pairwise
+from functools import lru_cache, partial
+from itertools import count, pairwise, takewhile
 from typing import NamedTuple
 
-from attrs import field, frozen
+from attrs import Factory, frozen
 
-from vdesign.games.figures import Figures
-from vdesign.games.game import Evaluator, Inconsistency
-from vdesign.games.notation import Rating, plain
+from vdesign.base.names import key, listing
+from vdesign.games import notation
+from vdesign.games.borrowing import Physical, shadowrun_inputs
+from vdesign.games.evaluator import (
+    ALWAYS,
+    Evaluator,
+    Figures,
+    Inconsistency,
+    Values,
+    When,
+    counted,
+    shots_held,
+    stated,
+)
+from vdesign.games.notation import METRES, Misread, Rating, plain
 from vdesign.games.odds import hits_at_least, hits_exactly
 
 SHAPED = "shaped charge"
@@ -87,19 +103,9 @@ def stack_bonus(charges: int) -> int:
 
 @lru_cache(maxsize=64)
 def rings(base: int) -> tuple[Ring, ...]:
-    return tuple(_falloff(base))
-
-
-def _falloff(base: int) -> Iterator[Ring]:
     """Each doubling of the distance past 2 m costs 1.5, and the total is rounded down (A5)."""
-    step = 0
-    while (damage := base - 3 * step // 2) > 0:
-        yield Ring(2**step if step else 0, 2 ** (step + 1), damage)
-        step += 1
-
-
-def radius(base: int) -> int:
-    return rings(base)[-1].end
+    every = (Ring(2**n if n else 0, 2 ** (n + 1), base - 3 * n // 2) for n in count())
+    return tuple(takewhile(lambda ring: ring.damage > 0, every))
 
 
 def staging(cover: int) -> list[Fraction]:
@@ -140,25 +146,122 @@ STATS = {
 }
 
 
+def _attack(text: str) -> str:
+    return "dot" if key(text) == key(DOT_IN_FULL) else notation.choice(text, ATTACKS)
+
+
+def _damage(text: str) -> tuple[Rating, ...]:
+    values = notation.ratings(text, 1, 40)
+    if any(value.tag or len(value.letter) > 1 for value in values):
+        raise Misread("only one letter may follow a number")
+    return values
+
+
+def _ap(text: str) -> tuple[int, ...]:
+    return tuple(
+        0 if notation.is_dash(entry) else notation.count(entry, -99, 99)
+        for entry in text.split("/")
+    )
+
+
+def _ranges(text: str) -> tuple[Fraction, ...]:
+    edges = tuple(notation.number(edge, METRES) for edge in re.split(" ?/ ?|, ", text))
+    if len(edges) != 3:
+        raise Misread("it takes three distances, with a space after any comma")
+    if not 0 < edges[0] < edges[1] < edges[2]:
+        raise Misread("the distances must be above 0, and rise")
+    return edges
+
+
+def _only(*attacks: str) -> When:
+    """With no `attack`, that is the one mistake to report."""
+    words = f"`attack` {listing(attacks, 'or')}"
+    return When(words, lambda values: values.get("attack") in (*attacks, None))
+
+
+def _all_but(attack: str) -> When:
+    return When(f"every `attack` but {attack}", lambda values: values.get("attack") != attack)
+
+
+def _natural_modes(weapon: AltWarWeapon) -> tuple[str, ...]:
+    return FLAME_MODES if weapon.attack == "flame" else ()
+
+
 @frozen(kw_only=True)
 class AltWarWeapon(Evaluator):
-    attack: str
-    damage: tuple[Rating, ...] = ()
-    ap: tuple[int, ...] = (0,)
-    modes: tuple[str, ...] = field()
-    shots: Rating | None = None
-    strength: int | None = None
-    max_range: int | None = None
-    ranges: tuple[Fraction, ...] | None = None
-    charges: int = 1
-    delay: int | None = None
-    duration: str | None = None
-    soak: int | None = None
-    willpower: int = 0
+    ABOUT = "alt.War, a rewrite of Shadowrun 4 combat: special weapons"
+    SELECTOR, STATS, REMINDERS = "attack", STATS, REMINDERS
+    LEFT_OUT = (
+        "sniper rifle ranges, the effects of fire modes, cover and visibility modifiers, what "
+        "AP, Hardened and Normal damage do, the damage-to-boxes table and the wound track, and the "
+        "delay numbers of real hazards"
+    )
 
-    @modes.default
-    def _natural_modes(self) -> tuple[str, ...]:
-        return FLAME_MODES if self.attack == "flame" else ()
+    attack: str = stated(
+        "which of the special rules it uses", ATTACKS, _attack, closed=True, required=ALWAYS
+    )
+    damage: tuple[Rating, ...] = stated(
+        "base damage, 1 to 40; a shaped charge has two, direct/blast",
+        ("5", "4P", "9/4"),
+        _damage,
+        ("dv",),
+        default=(),
+        only=_all_but("dot"),
+        required=_all_but("dot"),
+    )
+    ap: tuple[int, ...] = stated(
+        "only printed; a shaped charge may have two",
+        ("-2", "-6/0"),
+        _ap,
+        default=(0,),
+        usually="0",
+        only=_all_but("dot"),
+    )
+    modes: tuple[str, ...] = stated(
+        "any of SS, SA, BF, FA and HV; only printed",
+        ("SS", "SA/BF/FA"),
+        partial(notation.modes, known=MODES),
+        ("mode",),
+        default=Factory(_natural_modes, takes_self=True),
+        usually="FA for a flame",
+        only=When(
+            "any attack, but a flame has FA alone",
+            lambda values: values.get("attack") != "flame" or values.get("modes") == FLAME_MODES,
+            by_value=True,
+        ),
+    )
+    shots: Rating | None = shots_held()
+    strength: int | None = counted("its Strength requirement", 3, 0, 50)
+    max_range: int | None = stated(
+        "in whole metres; only printed",
+        ("50 m",),
+        partial(notation.count, least=1, most=notation.FARTHEST, units=METRES),
+        only=_all_but("laser"),
+    )
+    ranges: tuple[Fraction, ...] | None = stated(
+        "where short, medium and long range end, in metres",
+        ("50/350/800", "50, 350, 800"),
+        _ranges,
+        only=_only("laser"),
+    )
+    charges: int = counted(
+        "how many go off together", 3, 1, 1_000_000, default=1, only=_only(*BLASTS)
+    )
+    delay: int | None = counted(
+        "the delay number of its damage over time", 2, 0, 30, required=_only("dot")
+    )
+    duration: str | None = stated(
+        "how long the damage over time lasts",
+        ("until put out",),
+        str,
+        only=When("a profile with `delay`", lambda values: values.get("delay") is not None),
+    )
+    soak: int | None = counted(
+        "a sample target's soak dice, armor included", 10, 0, 60, only=_only("electrical", *BLASTS)
+    )
+    willpower: int = counted(
+        "that target's Willpower", 3, 0, 20, default=0, only=_only("electrical")
+    )
 
     @property
     def is_shaped(self) -> bool:
@@ -168,6 +271,15 @@ class AltWarWeapon(Evaluator):
     def base(self) -> int:
         """Of a shaped charge, that of its blast."""
         return self.damage[-1].value
+
+    @staticmethod
+    def borrow(facts: Physical, given: Values) -> dict[str, object]:
+        offered, attack = shadowrun_inputs(facts, given), given.get("attack")
+        if attack == "laser":
+            del offered["max_range"]
+        if attack in ("flame", "dot"):
+            del offered["modes"]
+        return offered
 
     def errors(self) -> Iterator[Inconsistency]:
         if self.is_shaped and len(self.damage) != 2:
@@ -189,7 +301,7 @@ class AltWarWeapon(Evaluator):
                 "direct-below-blast", "damage", message, "the order is direct/blast"
             )
 
-    def reminders(self) -> dict[str, str]:
+    def reminders(self) -> Mapping[str, object]:
         """Most notes go by the first word of their id."""
         laser = self.attack == "laser"
         topics = {
@@ -201,8 +313,7 @@ class AltWarWeapon(Evaluator):
             "dot": self.delay is not None,
         }
         applies = {name: topics[name.partition("-")[0]] for name in REMINDERS}
-        applies["laser-sweep"] = laser and ("FA" in self.modes or "HV" in self.modes)
-        return {name: text for name, text in REMINDERS.items() if applies[name]}
+        return applies | {"laser-sweep": laser and ("FA" in self.modes or "HV" in self.modes)}
 
     def figures(self) -> Figures:
         figures: Figures = {
@@ -235,7 +346,7 @@ class AltWarWeapon(Evaluator):
     def _shock(self) -> Figures:
         second_soak, chance = self.base + SECOND_SOAK, None
         if self.soak is not None:
-            chance = str(hits_at_least(self.soak + self.willpower, second_soak))
+            chance = hits_at_least(self.soak + self.willpower, second_soak)
         return {"second_soak": second_soak, "not_paralysed": chance}
 
     def _blast(self) -> Figures:
@@ -247,9 +358,7 @@ class AltWarWeapon(Evaluator):
             "direct_damage": stack["direct"],
             "blast": list(map(self._ring, rings(stack["base"]))),
             "stacking": list(map(self._stack, SAMPLE_CHARGES)),
-            "staging": {
-                str(cover): list(map(str, staging(cover))) for cover in range(BLAST_DICE + 1)
-            },
+            "staging": {str(cover): staging(cover) for cover in range(BLAST_DICE + 1)},
         }
 
     def _stack(self, charges: int) -> Figures:
@@ -257,12 +366,12 @@ class AltWarWeapon(Evaluator):
         return {
             "charges": charges,
             "base": self.base + bonus,
-            "radius": radius(self.base + bonus),
+            "radius": rings(self.base + bonus)[-1].end,
             "direct": self.damage[0].value + bonus if self.is_shaped else None,  # A8
         }
 
     def _ring(self, ring: Ring) -> Figures:
-        unhurt = None if self.soak is None else str(chance_unhurt(ring.damage, self.soak))
+        unhurt = None if self.soak is None else chance_unhurt(ring.damage, self.soak)
         return {"from": ring.start, "to": ring.end, "damage": ring.damage, "unhurt": unhurt}
 
 

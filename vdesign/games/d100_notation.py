@@ -43,8 +43,11 @@ class RateOfFire(NamedTuple):
     semi: int
     full: int
 
+    def text(self, dash: str) -> str:
+        return f"{'S' if self.single else dash}/{self.semi or dash}/{self.full or dash}"
+
     def __str__(self) -> str:
-        return f"{'S' if self.single else '-'}/{self.semi or '-'}/{self.full or '-'}"
+        return self.text("-")
 
 
 class Roll(NamedTuple):

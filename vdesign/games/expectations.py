@@ -1,4 +1,4 @@
-"""A profile's figures by name: for JSON, `explain` and `expect`.
+"""Check a profile's `expect` lines.
 
 A subject is a key of the profile's JSON line, or else an input. Further words lead into a table:
 `to hit one hand untrained`, `fire modes semi attacks`.
@@ -17,19 +17,15 @@ from vdesign.base.names import excerpt, key
 from vdesign.base.source import Span
 from vdesign.design.binding import Binding, Kind
 from vdesign.design.conditions import compare, failed_expectation, read_target
-from vdesign.design.results import Derivation, Design
-from vdesign.games.fields import KILOGRAMS, Values
-from vdesign.games.notation import METRES, FireMode, Rating, is_dash, plain, tidy
+from vdesign.games.evaluator import Figures, Values
+from vdesign.games.notation import KILOGRAMS, METRES, is_dash, tidy
 from vdesign.games.odds import percent
 from vdesign.runtime.ir import Key
 from vdesign.runtime.program import Form, Measure, Stat
 from vdesign.syntax.designs import Line
 from vdesign.syntax.values import ParsedCondition, parse_condition, parse_text
 
-Figures = dict[str, Any]  # as in the JSON
-
 _EQUALITIES = ("=", "!=")
-_FRACTION = re.compile(r"[0-9]+(?:/[1-9][0-9]*)?")
 _METRE = Measure("m", "a length", dict.fromkeys(METRES, 1), {"yd": "a length in yards"})
 # By the last word of a figure's name.
 _MEASURES = {
@@ -40,45 +36,23 @@ _MEASURES = {
 }
 
 
-def public(value: object) -> object:
-    """A number or a list where an input is one, and otherwise the game's own notation."""
-    if isinstance(value, Fraction):
-        return plain(value)
-    if isinstance(value, Rating) and not (value.letter or value.tag):
-        return value.value
-    if isinstance(value, FireMode):
-        return value.printed
-    if type(value) is tuple:
-        return list(map(public, value))
-    return value if isinstance(value, int | None) else str(value)
-
-
-def derivation(name: str, value: Any, how: str) -> Derivation:
-    """Its parts are named as `expect` names them."""
-    name = name.replace("_", " ")
-    cells = {path.replace("_", " "): describe(each) for path, each in flattened(value, name)}
-    if name in cells:
-        return Derivation(name, cells[name], how)
-    return Derivation(name, "", how, tuple(Derivation(*cell) for cell in cells.items()))
-
-
-def check_clauses(binding: Binding, profile: Design | None, values: Values) -> list[Diagnostic]:
-    """What is wrong with the clauses. Those of an illegal profile are only read."""
+def check_clauses(binding: Binding, figures: Figures, values: Values) -> list[Diagnostic]:
+    """What is wrong with the clauses. With no figures, they are only parsed."""
     problems: list[Diagnostic] = []
-    figures = dict(flattened(profile.inputs | profile.lines[0])) if profile else {}
+    figures = dict(flattened(figures))
     for clause in binding.draft.clauses:
         try:
             condition = _parsed(clause)
-            if not profile:
+            if not figures:
                 continue
             name = _subject(condition.subject, binding.kind, figures)
-            found = describe(figures.get(name))
+            found = describe(value := figures.get(name))
             if _is_input(condition, name, binding.kind, values):
                 holds = condition.relation == "="
             else:
-                holds = _holds(condition, name, figures.get(name))
-            if clause.value.text.endswith("%") and _FRACTION.fullmatch(found):
-                found += f" ({percent(found)})"
+                holds = _holds(condition, name, value)
+            if clause.value.text.endswith("%") and isinstance(value, Fraction):
+                found += f" ({percent(value)})"
             if not holds:
                 problems.append(failed_expectation(clause.value, f"`{name}` is {found}"))
         except DiagnosticError as error:
@@ -100,9 +74,7 @@ def flattened(value: Any, path: str = "") -> Iterator[tuple[str, Any]]:
 def describe(value: Any) -> str:
     if isinstance(value, list):
         return ", ".join(map(describe, value)) or "none"
-    return (
-        "none" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
-    )
+    return str(value).lower() if value is None or isinstance(value, bool) else str(value)
 
 
 def _parsed(clause: Line) -> ParsedCondition:
@@ -133,8 +105,8 @@ def _holds(condition: ParsedCondition, name: str, value: Any) -> bool:
     _, relation, operand, margin, _ = condition
     if isinstance(value, list) and len(value) <= 1:
         value = value[0] if value else None
-    if isinstance(value, str) and _FRACTION.fullmatch(value):
-        value = float(Fraction(value))
+    if isinstance(value, Fraction) or (isinstance(value, str) and value.isdecimal()):
+        value = float(value)
     is_figure = margin or relation not in _EQUALITIES or re.match(r"[-+−.]?\d", operand.text)
     if isinstance(value, bool):
         form = Form("flag")
