@@ -8,11 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import design, gun
 
-from vdesign.api.editing import DesignName, Edit, OpenFile, design_name, edited, moved
 from vdesign.base.diagnostics import UsageError
 from vdesign.base.host import Host
 from vdesign.base.source import Source
-from vdesign.editing.document import EntryName
+from vdesign.editing.document import DraftId, OpenFile
+from vdesign.editing.edits import Edit, edited, moved
 from vdesign.syntax.files import parse_file
 
 LAYOUTS = [
@@ -28,7 +28,7 @@ def after(text, *edits):
     """An edit that names no design is of the first."""
     for edit in edits:
         file = OpenFile(Host(), Source("a.wpn", text))
-        named = edit.design or (design_name(file) if file.draft else None)
+        named = edit.design or file.id_in_view
         text = edited(file, evolve(edit, design=named)).source.text
     return text
 
@@ -108,13 +108,13 @@ def test_a_rename_reaches_the_alternatives_of_a_search():
 
 def test_an_edit_of_a_design_that_has_gone_is_refused():
     with pytest.raises(UsageError, match='"Other" is no longer'):
-        after(gun(), Edit("delete", DesignName("Other")))
+        after(gun(), Edit("delete", DraftId("Other")))
 
 
 def test_designs_of_one_name_are_told_apart():
     twins = 'gun "A" { tl: 7 }\ngun "A" { tl: 8 }\n'
 
-    assert after(twins, Edit("delete", DesignName("A", 1))) == 'gun "A" { tl: 7 }\n'
+    assert after(twins, Edit("delete", DraftId("A", twin=1))) == 'gun "A" { tl: 7 }\n'
 
 
 def test_a_file_saved_elsewhere_keeps_its_imports():
@@ -141,7 +141,7 @@ LOADOUT = """loadout "Car" {
     ],
 )
 def test_an_edit_reaches_only_its_entry(edit, old, new):
-    second = evolve(edit, entry=EntryName("weapon", "Test", 1))
+    second = evolve(edit, entry=DraftId("Test", "weapon", 1))
 
     assert after(LOADOUT, second) == LOADOUT.replace(old, new)
 
@@ -156,7 +156,7 @@ def test_deleting_a_copy_gives_back_the_file():
     copied = after(gun(), Edit("copy"))
 
     assert design(copied).name == "Test 2"
-    assert after(copied, Edit("delete", DesignName("Test 2"))) == gun()
+    assert after(copied, Edit("delete", DraftId("Test 2"))) == gun()
 
 
 def test_a_kept_member_is_a_plain_design():
@@ -175,6 +175,13 @@ def test_added_designs_take_free_names_and_keep_to_each_other():
     assert after(pair, Edit("add", value=pair)) == (
         f'{pair}\nlauncher "L 2" {{ missile: "M 2" }}\nmissile "M 2" {{}}\n'
     )
+
+
+@pytest.mark.parametrize("edit", [Edit("copy"), Edit("keep", picks={"tl": "8"})])
+def test_a_copy_that_a_mistake_would_swallow_is_refused(edit):
+    """Its picks would otherwise be written into the last design that can be read."""
+    with pytest.raises(UsageError, match="Mend the end"):
+        after(gun(tl="7..8") + "import 3\n" * 200, edit)
 
 
 def test_tidy_is_fmt():

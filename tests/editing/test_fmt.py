@@ -13,7 +13,7 @@ import vdesign
 from vdesign import api
 from vdesign.base.source import Source
 from vdesign.editing.formatter import formatted
-from vdesign.editing.layout import spelled
+from vdesign.editing.spelling import spelled
 from vdesign.syntax.parsers import parser
 from vdesign.syntax.tokens import END, words
 

@@ -5,8 +5,8 @@ import sys
 
 from support import gun
 
+from vdesign.api.editing import Session
 from vdesign.design import binding
-from vdesign.editing.session import Session
 
 
 def test_memory_stops_rising_however_long_the_typing_goes_on(monkeypatch):

@@ -13,11 +13,10 @@ from serving import LONG_SEARCH, question
 from support import SPECS, gun
 
 import vdesign
-from vdesign.api.editing import campaign_of
+from vdesign.api.workbench import Workbench
 from vdesign.base.diagnostics import UsageError
 from vdesign.base.host import Host
 from vdesign.base.source import Source
-from vdesign.workbench.answers import Workbench
 
 HOUSE = """
 patch bayonets "Guns may carry a bayonet" {
@@ -49,7 +48,7 @@ def folder(tmp_path):
 
 @pytest.fixture
 def ask(folder):
-    return Workbench(folder, can_save=True, has_secrets=True).answer
+    return Workbench(folder, can_save=True, is_local=True).answer
 
 
 @pytest.fixture
@@ -68,7 +67,7 @@ def contents(folder):
 
 @pytest.mark.slow
 def test_the_answers_need_no_server_thread_or_process():
-    script = "import sys, vdesign.workbench.answers; print(*sys.modules)"
+    script = "import sys, vdesign.workbench.worker; print(*sys.modules)"
 
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
 
@@ -162,9 +161,12 @@ def test_a_file_is_served_with_its_campaign_and_its_imports(folder):
     alone.write_text(gun())
     importing.write_text('import "../../rules/house.wpn"\n')
 
-    assert [campaign_of(each, Host()) for each in (alone, importing)] == [alone.parent, folder]
+    assert [Workbench.local(each, True).root for each in (alone, importing)] == [
+        alone.parent,
+        folder,
+    ]
     (folder / "deep/vdesign.lock").write_text("")
-    assert campaign_of(alone, Host()) == folder / "deep"
+    assert Workbench.local(alone, True).root == folder / "deep"
 
 
 def test_the_form_shows_only_inputs_that_apply(view):

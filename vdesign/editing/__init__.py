@@ -1,1 +1,1 @@
-"""What editors share: the formatter, a live session and completion data."""
+"""What editors share: open files, help at the cursor, forms, edits, merging and formatting."""

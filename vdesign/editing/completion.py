@@ -8,20 +8,17 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from attrs import frozen
-
 from vdesign.base.host import is_wpn
 from vdesign.base.names import key
 from vdesign.compiler.functions import FUNCTIONS
-from vdesign.design.binding import Binding
+from vdesign.design.binding import Binding, Kind
 from vdesign.design.clauses import keywords
 from vdesign.design.settings import COMMON
-from vdesign.editing.choices import inputs_of_use, legible, nameable, objections
-from vdesign.editing.cursor import draft_at, entry_at, item_at, line_at, visible
-from vdesign.editing.document import OpenFile
-from vdesign.editing.referents import about
+from vdesign.editing.document import OpenDesign, OpenFile, is_offered, objections
+from vdesign.editing.live import input_name
+from vdesign.editing.referents import about, item_at, visible
 from vdesign.games import GAMES
-from vdesign.syntax.designs import Draft, EntryHeading, Line
+from vdesign.syntax.designs import Line
 from vdesign.syntax.parsers import quote
 from vdesign.syntax.tokens import CLOSERS, OPENERS
 
@@ -35,67 +32,6 @@ _TYPED = re.compile(r"[\w-]*$")
 OfferSort = Literal[
     "Class", "EnumMember", "Field", "File", "Folder", "Function", "Keyword", "Property", "Reference"
 ]
-
-
-@frozen
-class _Vocabulary:
-    binding: Binding
-    all_kinds: tuple[str, ...]  # of the rules, for an input that may name a design of any
-
-    @property
-    def clauses(self) -> tuple[str, ...]:
-        return keywords(self.binding.kind)
-
-    def canonical(self, written: str) -> str:
-        input_ = self.binding.kind.input_named.get(key(written))
-        return input_.name if input_ else key(written)
-
-    def inputs(self) -> dict[str, str]:
-        """What each is for: first the required, and last those that do not apply."""
-        kind = self.binding.kind
-        titles = (
-            name for name, line in self.binding.lines.items() if isinstance(line, EntryHeading)
-        )
-        title = next(titles, None)
-        inputs = [each for each in inputs_of_use(kind) if each.name != title]
-        inputs.sort(
-            key=lambda each: (not kind.applies(self.binding, each), each.default is not None)
-        )
-        return {each.name: each.about for each in inputs}
-
-    def kinds(self, name: str) -> tuple[str, ...]:
-        """Of the designs that an input may name."""
-        input_ = self.binding.kind.input_named.get(key(name))
-        if not input_ or input_.form.sort != "design":
-            return ()
-        return input_.form.kinds or self.all_kinds
-
-    def values(self, name: str) -> dict[str, str | None]:
-        """Each value of an input, and what is against it in this design."""
-        input_ = self.binding.kind.input_named.get(key(name))
-        if input_ and input_.form.choice:
-            return objections(self.binding, input_, as_written=True)
-        return dict.fromkeys(("yes", "no") if input_ and input_.form.sort == "flag" else ())
-
-    def entry_kinds(self, name: str) -> tuple[str, ...]:
-        """Of the designs that a kind of entry may name."""
-        entry = self.binding.kind.entries.get(key(name))
-        return entry.inputs[0].form.kinds if entry else ()
-
-    def stats(self) -> dict[str, str]:
-        return {stat.name: stat.about or stat.label for stat in self.binding.kind.stats}
-
-    def rounds(self) -> list[str]:
-        forms = (each.form for each in self.binding.kind.inputs)
-        return next((f.choice.available for f in forms if f.choice and f.sort == "lines"), [])
-
-
-def _vocabulary_of(file: OpenFile, draft: Draft, entry: Draft | None) -> _Vocabulary | None:
-    """Of a design, or of one of its entries."""
-    binding = legible(file.catalog, draft, file.working_rules)
-    if binding and entry:
-        binding = next((each for each in binding.entries if each.draft is entry), None)
-    return _Vocabulary(binding, file.working_rules.kinds) if binding else None
 
 
 class Offer(NamedTuple):
@@ -117,15 +53,15 @@ def complete(file: OpenFile, offset: int, after_space: bool) -> Completion:
     """`after_space` means that the editor asks only because a space was typed."""
     text = file.source.text
     before = text[text.rfind("\n", 0, offset) + 1 : offset]
-    draft = draft_at(file, offset)
+    design = file.design_at(offset)
     if _is_in_comment(file, offset):
         return Completion(offset, offset, [])
-    if draft and offset >= draft.body_start:
-        return _in_design(file, draft, offset)
+    if design and offset >= design.draft.body_start:
+        return _in_design(design, offset)
     if like := _LIKE.fullmatch(before):
         # Editors close a quote as it is opened.
         end = offset + text.startswith(('"', "”"), offset)
-        return Completion(offset - len(like[2]), end, _designs(file, [like[1]], draft))
+        return Completion(offset - len(like[2]), end, _designs(file, [like[1]], design))
     if path := _IMPORT.fullmatch(before):
         return Completion(offset - len(path[2]), offset, _files(file, path[1] or ""))
     if after_space and _first_word(before) not in ("rulebook", "with", "without"):
@@ -169,60 +105,67 @@ def _outside_designs(file: OpenFile, start: int, before: str) -> Iterator[Offer]
         yield from (Offer(name, "Function") for name in FUNCTIONS)
 
 
-def _in_design(file: OpenFile, draft: Draft, offset: int) -> Completion:
-    entry = entry_at(draft, offset)
-    inside = entry if entry and offset >= entry.body_start else None
-    if not (vocabulary := _vocabulary_of(file, draft, inside)):
+def _in_design(design: OpenDesign, offset: int) -> Completion:
+    file, text, entry = design.file, design.draft.source.text, design.entry_at(offset)
+    if entry and offset >= entry.draft.body_start:
+        design = entry
+    if not (binding := design.binding):
         return Completion(offset, offset, [])
-    text, draft = file.source.text, inside or draft
     heading = _HEADING.search(text, text.rfind("\n", 0, offset) + 1, offset)
-    if heading and (kinds := vocabulary.entry_kinds(heading[1])):
-        end = entry.title_end if entry else offset + text.startswith(('"', "”"), offset)
-        return Completion(heading.start(2), max(end, offset), _designs(file, kinds, draft))
-    line = line_at(draft, offset)
-    if not line or line in draft.strays or offset <= line.name.end:
-        renamed = line if line in draft.fields else None
+    inner = binding.kind.entries.get(key(heading[1])) if heading else None
+    if heading and inner and (kinds := inner.inputs[0].form.kinds):
+        end = entry.draft.title_end if entry else offset + text.startswith(('"', "”"), offset)
+        return Completion(heading.start(2), max(end, offset), _designs(file, kinds, design))
+    line = design.line_at(offset)
+    if not line or line in design.draft.strays or offset <= line.name.end:
+        renamed = line if line in design.draft.fields else None
         start, end = line.start if line else offset, renamed.name.end if renamed else offset
-        return Completion(start, end, _line_starts(vocabulary, draft, renamed))
+        return Completion(start, end, list(_line_starts(design, binding, renamed)))
     if line.is_clause:
-        return _in_clause(vocabulary, line, offset)
-    name, item = vocabulary.canonical(line.name.text), item_at(line.value, offset)
-    if kinds := vocabulary.kinds(name):
+        return _in_clause(binding.kind, line, offset)
+    input_, item = design.input(line.name.text), item_at(line.value, offset)
+    if input_ and input_.form.sort == "design":
         start = min(line.value.start, offset) if line.value.text else offset
-        return Completion(start, max(line.value.end, offset), _designs(file, kinds, draft))
+        offers = _designs(file, input_.form.kinds or file.working_rules.kinds, design)
+        return Completion(start, max(line.value.end, offset), offers)
+    values = dict.fromkeys(("yes", "no") if input_ and input_.form.sort == "flag" else (), None)
+    reasons = objections(binding, input_, True) if input_ and input_.form.choice else values
     listed = set(map(key, line.value.text.split(","))) - {key(item.text)}
-    values = {
-        value: why for value, why in vocabulary.values(name).items() if key(value) not in listed
-    }
-    offers = [Offer(value, "EnumMember") for value, why in values.items() if not why]
-    offers += (Offer(value, "EnumMember", f"✗ {why}") for value, why in values.items() if why)
-    return Completion(item.start, item.end, offers)
+    offers = [
+        Offer(value, "EnumMember", f"✗ {why}" if why else "")
+        for value, why in reasons.items()
+        if key(value) not in listed
+    ]
+    return Completion(item.start, item.end, sorted(offers, key=lambda each: bool(each.detail)))
 
 
-def _line_starts(vocabulary: _Vocabulary, draft: Draft, renamed: Line | None) -> list[Offer]:
-    """The inputs not yet given, and the clauses."""
-    given = {vocabulary.canonical(line.name.text) for line in draft.fields if line is not renamed}
-    inputs = vocabulary.inputs() | dict.fromkeys(COMMON, "")
-    colon = "" if renamed else ": "
-    offers = [Offer(name, "Field", inputs[name], colon) for name in inputs if name not in given]
-    entries = vocabulary.binding.kind.entries.values()
-    offers += (Offer(each.name, "Class", each.about, " ") for each in entries if colon)
-    return offers + [Offer(word, "Keyword", "", " ") for word in vocabulary.clauses if colon]
+def _line_starts(design: OpenDesign, binding: Binding, renamed: Line | None) -> Iterator[Offer]:
+    """The inputs not yet given, required ones first and irrelevant ones last; then the keywords."""
+    kind, colon = binding.kind, "" if renamed else ": "
+    given = {key(input_name(kind, line)) for line in design.draft.fields if line is not renamed}
+    inputs = [each for each in kind.inputs[bool(design.parent) :] if is_offered(kind, each)]
+    inputs.sort(key=lambda each: (not kind.applies(binding, each), each.default is not None))
+    details = {each.name: each.about for each in inputs} | dict.fromkeys(COMMON, "")
+    yield from (Offer(n, "Field", details[n], colon) for n in details if key(n) not in given)
+    if not renamed:
+        yield from (Offer(each.name, "Class", each.about, " ") for each in kind.entries.values())
+        yield from (Offer(word, "Keyword", "", " ") for word in keywords(kind))
 
 
-def _in_clause(vocabulary: _Vocabulary, line: Line, offset: int) -> Completion:
+def _in_clause(kind: Kind, line: Line, offset: int) -> Completion:
     typed = line.source.text[line.name.end : offset].lstrip()
     if round_ := _ROUND.fullmatch(typed):
-        offers = [Offer(name, "EnumMember") for name in vocabulary.rounds()]
+        rounds = kind.examples(kind.program.lines) if kind.program.lines else ()
+        offers = [Offer(name, "EnumMember") for name in rounds]
         return Completion(offset - len(round_[1]), offset, offers)
-    stats = vocabulary.stats() if _TYPED.fullmatch(typed) else {}
-    offers = [Offer(name, "Property", label) for name, label in stats.items()]
+    stats = kind.stats if _TYPED.fullmatch(typed) else ()
+    offers = [Offer(stat.name, "Property", stat.about or stat.label) for stat in stats]
     return Completion(offset - len(typed), offset, offers)
 
 
-def _designs(file: OpenFile, kinds: Iterable[str], asking: Draft | None) -> list[Offer]:
-    fitting = (draft for draft in nameable(file.module, kinds) if draft is not asking)
-    return [Offer(quote(draft.name), "Reference", draft.kind) for draft in fitting]
+def _designs(file: OpenFile, kinds: Iterable[str], asking: OpenDesign | None) -> list[Offer]:
+    others = (draft for draft in file.nameable(kinds) if not asking or draft is not asking.draft)
+    return [Offer(quote(draft.name), "Reference", draft.kind) for draft in others]
 
 
 def _files(file: OpenFile, folder: str) -> list[Offer]:

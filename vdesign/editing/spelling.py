@@ -1,4 +1,4 @@
-"""Spell kinds, inputs, values and patches as the rulebook in force does.
+"""The canonical spelling of tokens. Kinds, inputs, values and patches follow the rulebook.
 
 Figures keep their author's digits and units. A value that cannot be read stays as it is written.
 """
@@ -13,22 +13,25 @@ from itertools import product
 
 from vdesign.base.diagnostics import DiagnosticError
 from vdesign.base.names import key
-from vdesign.base.source import Source, Span
+from vdesign.base.source import Span
 from vdesign.catalog.catalog import Catalog
 from vdesign.catalog.modules import Module
 from vdesign.compiler.rulebook import Rulebook
 from vdesign.design.axes import read_axis
 from vdesign.design.clauses import OBJECTIVES, keyword
 from vdesign.design.conditions import find_subject, read_condition
-from vdesign.design.measures import any_amount, spelled
+from vdesign.design.measures import any_amount
+from vdesign.design.measures import spelled as spelled_amount
 from vdesign.design.reading import read_flag, read_input, read_items, read_row
 from vdesign.design.settings import Setting, read_common
-from vdesign.editing.layout import design_line
+from vdesign.editing.splicing import span_of
 from vdesign.runtime.primitives import Converted
 from vdesign.runtime.program import WORDED, Form, Input, Program, Stat
 from vdesign.syntax.designs import Draft, Line
-from vdesign.syntax.files import File
+from vdesign.syntax.files import File, spoken
 from vdesign.syntax.parsers import quote
+from vdesign.syntax.read_expressions import operator
+from vdesign.syntax.tokens import Word
 from vdesign.syntax.values import (
     Alternative,
     Item,
@@ -39,7 +42,34 @@ from vdesign.syntax.values import (
     parse_text,
 )
 
+RULER = "|---|"
+VERBATIM = ("WORD", "UNIT", "PER_UNIT", "KIND", "LONG_STRING")
 _PLAIN_NAME = re.compile(r"\w[\w .()/+-]*")
+
+
+def spelled(word: Word) -> str:
+    """A token's spelling under any rulebook."""
+    text = word.span.text
+    match word.type:
+        case "FIELD" | "CLAUSE":
+            return _design_line(word.line)
+        case "STRING" | "TITLE":
+            return f'"{text[1:-1]}"'
+        case "CITATION":
+            return f"[{', '.join(part.strip() for part in text[1:-1].split(','))}]"
+        case "IN_UNIT":
+            return f"in {text.split()[-1]}"
+        case "TABLE_RULE":
+            return RULER
+        case "OPERATOR":
+            return operator(text).replace("*", "x")
+    return text if word.type in VERBATIM else operator(text)
+
+
+def _design_line(line: Line, name: str | None = None, value: str | None = None) -> str:
+    """A line of a design, with its own name and value unless others are given."""
+    head = keyword(line) if line.is_clause else f"{name or spoken(line.name)}:"
+    return f"{head} {value or line.value.text}".rstrip()
 
 
 def respellings(catalog: Catalog, module: Module) -> dict[int, str]:
@@ -83,20 +113,20 @@ def _header(file: File, rulebook: Rulebook) -> Iterator[tuple[int, str]]:
 def _line(program: Program, line: Line) -> str:
     """After an inch mark, a comment with a quote in it can pass for part of the value."""
     text = _respelled(program, line)
-    return text if text.count("#") == line.text.count("#") else design_line(line)
+    return text if text.count("#") == line.text.count("#") else _design_line(line)
 
 
 def _respelled(program: Program, line: Line) -> str:
     if line.is_clause:
-        return design_line(line, value=_spelled_clause(program, line))
+        return _design_line(line, value=_spelled_clause(program, line))
     if input_ := program.input_named.get(key(line.name.text)):
         if input_.form.sort == "text" and program.path != program.kind:
-            return design_line(line, input_.name)  # An entry is one line, with no room for quotes.
-        return design_line(line, input_.name, _spelled_input(input_, line.value))
+            return _design_line(line, input_.name)  # An entry is one line, with no room for quotes.
+        return _design_line(line, input_.name, _spelled_input(input_, line.value))
     with suppress(DiagnosticError):
         if setting := read_common(line):
-            return design_line(line, setting.name, _spelled_common(setting, line.value))
-    return design_line(line)
+            return _design_line(line, setting.name, _spelled_common(setting, line.value))
+    return _design_line(line)
 
 
 def _spelled_input(input_: Input, value: Span) -> str | None:
@@ -130,7 +160,7 @@ def _spelled_clause(program: Program, clause: Line) -> str | None:
 
 
 def _spelled_common(setting: Setting, value: Span) -> str | None:
-    """A description, or tags."""
+    """The spelling of a description, a note, an image or some tags."""
     if isinstance(setting.value, str):
         return _checked(value, lambda: quote(parse_text(value)), parse_text)
     return ", ".join(map(_item, parse_items(value, "tags"))) if setting.value else None
@@ -140,7 +170,7 @@ def _checked(value: Span, spell: Callable[[], str], read: Callable[[Span], objec
     """A new spelling, if it reads back the same: a house rule may call a round `default`."""
     try:
         meaning, text = read(value), spell()
-        return text if read(_span(text)) == meaning else None
+        return text if read(span_of(text)) == meaning else None
     except DiagnosticError:
         return None
 
@@ -178,7 +208,7 @@ def _condition(program: Program, value: Span) -> str:
     elif subject.form.choice:
         item = Item(parse_text(operand), operand)
         target = _row(subject, item)
-        target = target if item.text == operand.text else quote(parse_text(_span(target)))
+        target = target if item.text == operand.text else quote(parse_text(span_of(target)))
     elif subject.form.sort in WORDED:
         target = _item(Item(parse_text(operand), operand))
     else:
@@ -204,7 +234,7 @@ def _single(form: Form, value: Span) -> str:
 def _amount(form: Form, value: Span) -> str:
     """The digits are the author's: in an `expect` line, they set the tolerance."""
     amount = any_amount(value, form)
-    return amount.digits if amount.digits and not form.measure else spelled(amount)
+    return amount.digits if amount.digits and not form.measure else spelled_amount(amount)
 
 
 def _row(subject: Input | Stat, item: Item) -> str:
@@ -216,7 +246,3 @@ def _row(subject: Input | Stat, item: Item) -> str:
 
 def _item(item: Item) -> str:
     return item.text if item.text == item.span.text else quote(item.text)
-
-
-def _span(text: str) -> Span:
-    return Span(Source("", text), 0, len(text))

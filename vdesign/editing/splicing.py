@@ -1,20 +1,35 @@
-"""Change one part of a file's text, and leave its layout and comments as they were."""
+"""Change one part of a file's text, and leave its layout and comments as they were.
+
+Each function returns the whole new text.
+"""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from vdesign.base.names import key
 from vdesign.base.source import Source, Span
 from vdesign.syntax.designs import Draft, Line
-from vdesign.syntax.files import parse_file
+from vdesign.syntax.files import File, parse_file
 from vdesign.syntax.parsers import quote
+from vdesign.syntax.tokens import legible_words
 
 _INDENT = "  "
 _LEFT_BEHIND = re.compile(r"^[^\S\n]*(# ([\w -]+):)(?=[^\S\n]*(?:#|$))", re.MULTILINE)
 _STRING = re.compile(r'(?<![^\s:,])"[^"“”„\\]*"')
 _SEPARATOR = re.compile(r"[^\S\n]*;?[^\S\n]*")
+_OPENING_COMMENT = re.compile(r"(?:#.*\n)+\n")
+
+
+def span_of(text: str) -> Span:
+    return Span(Source("", text), 0, len(text))
+
+
+def substituted(text: str, changes: Mapping[Span, str]) -> str:
+    for span in sorted(changes, key=lambda each: -each.start):
+        text = text[: span.start] + changes[span] + text[span.end :]
+    return text
 
 
 def replaced(span: Span, new: str) -> str:
@@ -27,7 +42,7 @@ def replaced(span: Span, new: str) -> str:
 
 
 def removed(span: Span) -> str:
-    """Less a line of a design or a statement, and its line of the file if that is left blank."""
+    """Remove a statement or a line of a design, and its line of the file if that is left blank."""
     text = span.source.text
     separator = _SEPARATOR.match(text, span.end)
     assert separator
@@ -52,7 +67,7 @@ def without_field(line: Line) -> str:
 
 
 def with_field(draft: Draft, names: Sequence[str], value: str) -> str:
-    """With a field that a design lacks. The first of `names` is the input's own."""
+    """Add a field that a design lacks. The first of `names` is the input's own."""
     text = draft.source.text
     for left in _LEFT_BEHIND.finditer(text, draft.body_start, draft.end or len(text)):
         if key(left[2]) in map(key, names):
@@ -61,7 +76,7 @@ def with_field(draft: Draft, names: Sequence[str], value: str) -> str:
 
 
 def with_line(draft: Draft, new: str, *, is_clause: bool = False) -> str:
-    """With one more line in a design: a field after its fields, or a clause after everything."""
+    """Add a line to a design: a field after its fields, or a clause after everything."""
     text = draft.source.text
     lines = draft.fields + draft.clauses if is_clause else draft.fields
     if not lines:
@@ -81,9 +96,36 @@ def with_line(draft: Draft, new: str, *, is_clause: bool = False) -> str:
 
 
 def with_entry(design: Span, new: str) -> str:
-    """With an entry on a line of its own, just before a design's closing brace."""
+    """Add an entry on a line of its own, just before a design's closing brace."""
     text, brace = design.source.text, design.end - 1
     return f"{text[:brace].rstrip()}\n{_INDENT}{new}\n{text[brace:]}"
+
+
+def with_statement(file: File, statement: str, after: Span | None) -> str:
+    """Add a statement to a file's header: on the line after another, or else at the top."""
+    text = file.source.text
+    if after and (rest := _rest_of_line(after)).strip()[:1] in ("", "#"):
+        end = after.end + len(rest)
+        return f"{text[:end]}\n{statement}\n{text[end + 1 :]}"
+    top = comment.end() if (comment := _OPENING_COMMENT.match(text)) else 0
+    gap = "\n" if file.rulebook or file.switches or file.imports else "\n\n"
+    return text[:top] + statement + gap + text[top:]
+
+
+def without_name(file: File, name: Span) -> str:
+    """Remove one name from a `with` or `without`, and the whole statement if it has no other."""
+    text, words = name.source.text, legible_words(file)
+    previous = [word for word in words if word.span.start < name.start][-1]
+    comma, following, *_ = [*(word for word in words if word.span.start >= name.end), None, None]
+    if comma and comma.span.text == ",":
+        name = name._replace(end=comma.span.end)
+        if following and following.type == "WORD":
+            return text[: name.start] + text[name.end :].lstrip()
+    whole = name._replace(start=previous.span.start)
+    if previous.span.text != ",":
+        return removed(whole)
+    comments = text[previous.span.end : name.start].rstrip()
+    return text[: whole.start] + comments + text[name.end :]
 
 
 def one_line(typed: str) -> str:

@@ -2,86 +2,68 @@
 
 from __future__ import annotations
 
-import re
 from contextlib import suppress
 from typing import Any
 
 from vdesign.base.diagnostics import DiagnosticError, UsageError
 from vdesign.base.names import key
-from vdesign.base.source import Span
+from vdesign.base.source import Source
 from vdesign.compiler.library import Library
 from vdesign.editing.document import OpenFile
-from vdesign.editing.splicing import removed, replaced
-from vdesign.syntax.files import parse_file
-from vdesign.syntax.tokens import legible_words
-
-_OPENING_COMMENT = re.compile(r"(?:#.*\n)+\n|")
+from vdesign.editing.splicing import replaced, with_statement, without_name
+from vdesign.syntax.files import File, parse_file
 
 
 def rules_view(file: OpenFile) -> dict[str, Any]:
+    """The rulebooks and patches that a page offers, and which are on."""
     try:
         library = _library(file)
     except UsageError as reason:
         return {"note": str(reason), "rulebooks": [], "patches": []}
     chosen, usual = key(file.module.rulebook_name), _usual(file)
-    in_force = _in_force(file)
+    # If the switches conflict, show those asked for, so that the player can take one back.
+    on = set(map(key, file.rulebook.patches)) if file.rulebook else _asked(file.module.file, usual)
     return {
         "rulebooks": [
             {"name": book.name.text, "about": book.about, "is_on": name == chosen}
             for name, book in library.rulebooks.items()
         ],
         "patches": [
-            {
-                "name": patch.name.text,
-                "about": patch.about,
-                "is_on": name in in_force,
-                "is_usual": name in usual,
-            }
-            for name, patch in sorted(library.patches.items())
+            {"name": each.name.text, "about": each.about, "is_on": k in on, "is_usual": k in usual}
+            for k, each in sorted(library.patches.items())
         ],
     }
 
 
-def choose_rulebook(file: OpenFile, name: str) -> OpenFile:
-    if written := file.module.file.rulebook:
-        return file.with_text(replaced(written, name))
-    return with_statement(file, f"rulebook {name}", after=None)
+def with_rulebook(header: File, name: str) -> str:
+    if header.rulebook:
+        return replaced(header.rulebook, name)
+    return with_statement(header, f"rulebook {name}", after=None)
 
 
-def switch_patch(file: OpenFile, name: str, *, on: bool) -> OpenFile:
-    """Switch on what it needs as well, or switch off what needs it.
+def with_switch(file: OpenFile, name: str, *, on: bool) -> str:
+    """Switch a patch on with those that it needs, or off with those that need it.
 
-    These go in one statement, so that switching it back can tell which came along with it.
+    They go in one statement, so that switching the patch back can tell which came along with it.
     """
-    library, wanted = _library(file), key(name)
-    if not (patch := library.patches.get(wanted)):
+    library, header, usual, wanted = _library(file), file.module.file, _usual(file), key(name)
+    if wanted not in library.patches:
         raise UsageError(f"There is no patch {name}.")
-    needs = library.needed_by(patch)
-    users = {k for k, each in library.patches.items() if wanted in library.needed_by(each)}
-    along, brought = (needs, users) if on else (users, needs)
-    beside = _beside(file, wanted) & brought
-    for each in (wanted, *sorted(along)):
-        file = _unswitched(file, each, not on)
-    for each in sorted(beside):
-        if on or not any(
-            each in library.needed_by(library.patches[k]) for k in _asked(file) - beside
-        ):
-            file = _unswitched(file, each, not on)
-    usual = _usual(file)
-    switches = {key(each.patch): each.on for each in file.module.file.switches}
-    missing = [k for k in (wanted, *sorted(along)) if switches.get(k, k in usual) != on]
-    if not missing:
-        return file
-    header = file.module.file
-    names = ", ".join(library.patches[each].name.text for each in missing)
+    needs = {patch: library.needed_by(each) for patch, each in library.patches.items()}
+    users = {patch for patch in needs if wanted in needs[patch]}
+    along, brought = (needs[wanted], users) if on else (users, needs[wanted])
+    lines = {key(each.patch): each.span and each.span.line for each in header.switches}
+    beside = {patch for patch in brought & lines.keys() if lines[patch] == lines.get(wanted)}
+    if not on:  # A patch that came along stays while another needs it.
+        others = _asked(header, usual) - {wanted, *along, *beside}
+        beside = beside.difference(*(needs.get(patch, ()) for patch in others))
+    header = _without_switches(header, {wanted, *along, *beside}, on=not on)
+    asked = _asked(header, usual)
+    if not (missing := [patch for patch in (wanted, *sorted(along)) if (patch in asked) != on]):
+        return header.source.text
+    names = ", ".join(library.patches[patch].name.text for patch in missing)
     last = header.switches[-1].span if header.switches else header.rulebook
-    return with_statement(file, f"{'with' if on else 'without'} {names}", after=last)
-
-
-def _beside(file: OpenFile, patch: str) -> set[str]:
-    """The patches that are switched on the same line as one."""
-    lines = {key(each.patch): each.span and each.span.line for each in file.module.file.switches}
-    return {name for name, line in lines.items() if line == lines.get(patch)}
+    return with_statement(header, f"{'with' if on else 'without'} {names}", after=last)
 
 
 def _library(file: OpenFile) -> Library:
@@ -94,55 +76,23 @@ def _library(file: OpenFile) -> Library:
 
 
 def _usual(file: OpenFile) -> set[str]:
+    """The keys of the patches that the file's rulebook has by itself."""
     with suppress(DiagnosticError, UsageError):
         layers = _library(file).layers(file.module.rulebook_name, None, ())
         return {key(patch) for layer in layers for patch in layer}
     return set()
 
 
-def _in_force(file: OpenFile) -> set[str]:
-    """If the switches conflict, those asked for, so that the player can take one back."""
-    return set(map(key, file.rulebook.patches)) if file.rulebook else _asked(file)
+def _asked(header: File, usual: set[str]) -> set[str]:
+    """The keys of the patches that are on after the file's switches, whether or not they agree."""
+    states = dict.fromkeys(usual, True) | {key(each.patch): each.on for each in header.switches}
+    return {patch for patch, on in states.items() if on}
 
 
-def _asked(file: OpenFile) -> set[str]:
-    switches = {key(each.patch): each.on for each in file.module.file.switches}
-    known = (_usual(file) | switches.keys()) & _library(file).patches.keys()
-    return {name for name in known if switches.get(name, True)}
-
-
-def _unswitched(file: OpenFile, patch: str, on: bool) -> OpenFile:
-    """Less every `with` of a patch, or every `without`."""
-    for switch in file.module.file.switches:
-        if switch.span and (key(switch.patch), switch.on) == (patch, on):
-            return _unswitched(file.with_text(_without_name(switch.span)), patch, on)
-    return file
-
-
-def _without_name(name: Span) -> str:
-    """Less one name of a `with` or `without`, and the whole statement if it has no other."""
-    text, words = name.source.text, legible_words(parse_file(name.source))
-    previous = [word for word in words if word.span.start < name.start][-1]
-    comma, following, *_ = [*(word for word in words if word.span.start >= name.end), None, None]
-    if comma and comma.span.text == ",":
-        name = name._replace(end=comma.span.end)
-        if following and following.type == "WORD":
-            return text[: name.start] + text[name.end :].lstrip()
-    whole = name._replace(start=previous.span.start)
-    if previous.span.text != ",":
-        return removed(whole)
-    comments = text[previous.span.end : name.start].rstrip()
-    return text[: whole.start] + comments + text[name.end :]
-
-
-def with_statement(file: OpenFile, statement: str, after: Span | None) -> OpenFile:
-    text = file.source.text
-    if after:
-        line, _, rest = text[after.end :].partition("\n")
-        if line.strip()[:1] in ("", "#"):
-            return file.with_text(f"{text[: after.end]}{line}\n{statement}\n{rest}")
-    comment = _OPENING_COMMENT.match(text)
-    assert comment
-    header = file.module.file
-    gap = "\n" if header.rulebook or header.switches or header.imports else "\n\n"
-    return file.with_text(comment[0] + statement + gap + text[comment.end() :])
+def _without_switches(header: File, patches: set[str], on: bool) -> File:
+    """Less every `with` of some patches, or every `without`."""
+    for switch in header.switches:
+        if switch.span and switch.on == on and key(switch.patch) in patches:
+            shorter = parse_file(Source("", without_name(header, switch.span)))
+            return _without_switches(shorter, patches, on)
+    return header

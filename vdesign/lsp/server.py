@@ -1,24 +1,106 @@
-"""The protocol: each request, answered from an open file."""
+"""The Language Server Protocol over `api.editing`: its requests, positions and diagnostics."""
 
 from __future__ import annotations
 
 import asyncio
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
 from typing import Any, TypeVar
 
+from attrs import frozen
 from lsprotocol import types
 from pygls.capabilities import get_capability  # type: ignore[attr-defined]
 from pygls.lsp.server import LanguageServer
+from pygls.uris import from_fs_path, to_fs_path
+from pygls.workspace import PositionCodec
 
-from vdesign.api import assisting
+from vdesign.api import editing
 from vdesign.base import VERSION
-from vdesign.lsp.translation import Positions, View, path_of
+from vdesign.base.diagnostics import Diagnostic
+from vdesign.base.source import Source, Span
 
 T = TypeVar("T")
 
 # Long enough to read the edits that piled up during a check, so that only the last is checked.
 _SETTLING_SECONDS = 0.003
+_SEVERITIES = {"error": types.DiagnosticSeverity.Error, "warning": types.DiagnosticSeverity.Warning}
+
+
+def path_of(uri: str) -> str:
+    """A file that has never been saved has only its URI."""
+    return to_fs_path(uri) or uri
+
+
+@frozen
+class View:
+    """An open file in the protocol's terms.
+
+    Lines are the source's: pygls would also end one at a form feed, as no editor does.
+    """
+
+    uri: str
+    file: editing.OpenFile
+    codec: PositionCodec
+
+    def length(self, text: str) -> int:
+        return len(text) if text.isascii() else int(self.codec.client_num_units(text))
+
+    def position(self, source: Source, offset: int) -> types.Position:
+        line, column = source.position(offset)
+        return types.Position(line - 1, self.length(source.line(line)[: column - 1]))
+
+    def offset(self, position: types.Position) -> int:
+        """A position past the end of its line, or of the file, stands for that end."""
+        text = self.file.source.text
+        *before, line = [*text.split("\n"), ""][: position.line + 1]
+        within = types.Position(0, min(position.character, self.length(line)))
+        column = self.codec.position_from_client_units([line], within).character
+        return min(sum(map(len, before)) + len(before) + column, len(text))
+
+    def range(self, span: Span) -> types.Range:
+        source, start, end = span
+        return types.Range(self.position(source, start), self.position(source, end))
+
+    def between(self, start: int, end: int) -> types.Range:
+        return self.range(Span(self.file.source, start, end))
+
+    def location(self, span: Span) -> types.Location:
+        is_here = span.source.path == self.file.source.path
+        uri = None if is_here else from_fs_path(str(editing.path_on_disk(span.source)))
+        return types.Location(uri or self.uri, self.range(span))
+
+    def diagnostic(self, problem: Diagnostic) -> types.Diagnostic:
+        """A problem in another file is shown at the import that leads to it."""
+        span, message, related = problem.span, problem.message, problem.related
+        if span and span.source is not self.file.source:
+            message = f"{Path(span.source.path).name}:{span.line}: {message}"
+            related = ((span, problem.message), *related)
+            span = self.file.import_of(span.source)
+        advice = (("rule", problem.rule), ("hint", problem.hint))
+        return types.Diagnostic(
+            self.range(span) if span else self.between(0, 0),
+            "\n".join([message, *(f"{label}: {text}" for label, text in advice if text)]),
+            _SEVERITIES[problem.severity],
+            problem.code,
+            source="vdesign",
+            related_information=[
+                types.DiagnosticRelatedInformation(self.location(place), label)
+                for place, label in related
+            ],
+        )
+
+    def quick_fixes(self, problem: Diagnostic) -> Iterator[types.CodeAction]:
+        for span, replacement in problem.fixes:
+            if span.source is self.file.source:
+                edit = types.TextEdit(self.range(span), replacement)
+                yield types.CodeAction(
+                    f"Change to {replacement}" if replacement else f"Remove {span.text.strip()}",
+                    types.CodeActionKind.QuickFix,
+                    [self.diagnostic(problem)],
+                    is_preferred=len(problem.fixes) == 1,
+                    edit=types.WorkspaceEdit({self.uri: [edit]}),
+                )
 
 
 class DesignServer(LanguageServer):
@@ -26,7 +108,7 @@ class DesignServer(LanguageServer):
         # Whole texts: pygls misplaces a partial edit in a file with a form feed or U+2028.
         whole = types.TextDocumentSyncKind.Full
         super().__init__("vdesign", VERSION, text_document_sync_kind=whole)
-        self.session = assisting.Session()
+        self.session = editing.Session()
         self.uris: dict[str, str] = {}  # of the files that have been opened, by path
         self._unpublished: set[str] = set()
         self._timer: asyncio.TimerHandle | None = None
@@ -34,7 +116,7 @@ class DesignServer(LanguageServer):
 
     def view(self, uri: str) -> View | None:
         file = self.session.get(path_of(uri))
-        return View(uri, file, Positions(self.workspace.position_codec)) if file else None
+        return View(uri, file, self.workspace.position_codec) if file else None
 
     def can(self, capability: str, default: Any = False) -> Any:
         return get_capability(self.client_capabilities, capability, default)
@@ -119,8 +201,8 @@ def changed_on_disk(params: types.DidChangeWatchedFilesParams) -> None:
 @request(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions([" ", ".", '"', "/"]))
 def completion(view: View, params: types.CompletionParams) -> list[types.CompletionItem]:
     after_space = bool(params.context and params.context.trigger_character == " ")
-    start, end, offers = assisting.complete(view.file, view.offset(params.position), after_space)
-    replaced = view.range(start, end)
+    start, end, offers = editing.complete(view.file, view.offset(params.position), after_space)
+    replaced = view.between(start, end)
     return [
         types.CompletionItem(
             offer.label,
@@ -135,19 +217,19 @@ def completion(view: View, params: types.CompletionParams) -> list[types.Complet
 
 @request(types.TEXT_DOCUMENT_HOVER)
 def hover(view: View, params: types.HoverParams) -> types.Hover | None:
-    if not (found := assisting.hover(view.file, view.offset(params.position))):
+    if not (found := editing.hover(view.file, view.offset(params.position))):
         return None
     mention, text = found
     content = types.MarkupContent(types.MarkupKind.PlainText, text)
     if types.MarkupKind.Markdown in server.can("text_document.hover.content_format", ()):
         fence = max("```", "`" + max(re.findall("`*", text)))  # No text of the user's can close it.
         content = types.MarkupContent(types.MarkupKind.Markdown, f"{fence}text\n{text}\n{fence}")
-    return types.Hover(content, view.positions.range(mention))
+    return types.Hover(content, view.range(mention))
 
 
 @request(types.TEXT_DOCUMENT_DEFINITION)
 def definition(view: View, params: types.DefinitionParams) -> types.Location | None:
-    span = assisting.definition(view.file, view.offset(params.position))
+    span = editing.definition(view.file, view.offset(params.position))
     return span and view.location(span)
 
 
@@ -156,8 +238,8 @@ def inlay_hints(view: View, params: types.InlayHintParams) -> list[types.InlayHi
     lines = params.range.start.line, params.range.end.line + 1
     start, end = (view.offset(types.Position(line, 0)) for line in lines)
     return [
-        types.InlayHint(view.range(offset, offset).start, label, padding_left=True)
-        for offset, label in assisting.headlines(view.file, start, end)
+        types.InlayHint(view.between(offset, offset).start, label, padding_left=True)
+        for offset, label in editing.headlines(view.file, start, end)
     ]
 
 
@@ -170,18 +252,18 @@ def quick_fixes(view: View, params: types.CodeActionParams) -> list[types.CodeAc
 
 @request(types.TEXT_DOCUMENT_FORMATTING)
 def formatting(view: View, _: types.DocumentFormattingParams) -> list[types.TextEdit]:
-    old, new = view.file.source.text, assisting.tidied(view.file)
-    return [types.TextEdit(view.range(0, len(old)), new)] if new != old else []
+    old, new = view.file.source.text, editing.tidied(view.file)
+    return [types.TextEdit(view.between(0, len(old)), new)] if new != old else []
 
 
-@request(types.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL, types.SemanticTokensLegend(assisting.LEGEND, []))
+@request(types.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL, types.SemanticTokensLegend(editing.LEGEND, []))
 def semantic_tokens(view: View, _: types.SemanticTokensParams) -> types.SemanticTokens:
     """Five numbers for each token, which is placed relative to the one before."""
     data: list[int] = []
     line = column = 0
-    for span, name in assisting.colored(view.file):
-        at = view.positions.position(span.source, span.start)
-        shift, length = at.character - column * (at.line == line), view.positions.length(span.text)
-        data += at.line - line, shift, length, assisting.LEGEND.index(name), 0
+    for span, name in editing.classified(view.file.source, view.file.words):
+        at = view.position(span.source, span.start)
+        shift, length = at.character - column * (at.line == line), view.length(span.text)
+        data += at.line - line, shift, length, editing.LEGEND.index(name), 0
         line, column = at.line, at.character
     return types.SemanticTokens(data)

@@ -82,15 +82,9 @@ def _compiled_rules(sources: Files, enforce: str | None) -> Files:
     with TemporaryDirectory() as scratch:
         root, store = Path(scratch, "campaign").resolve(), Path(scratch, "cache")
         _write(root, sources)
+        script = "import sys; from vdesign.workbench.worker import warm; warm(*sys.argv[1:])"
         subprocess.run(
-            [
-                sys.executable,
-                "-P",
-                "-m",
-                "vdesign.workbench.worker",
-                root,
-                *filter(None, [enforce]),
-            ],
+            [sys.executable, "-P", "-c", script, root, *filter(None, [enforce])],
             env=os.environ | {"VDESIGN_CACHE": str(store), "PYTHONHASHSEED": "0"},
             check=True,
         )

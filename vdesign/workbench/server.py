@@ -7,14 +7,18 @@ cannot hold up an edit, and is killed when its request is dropped.
 from __future__ import annotations
 
 import asyncio
+import errno
 import json
+import pickle
 import secrets
+import socket
 import sys
 from collections.abc import AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
+import uvicorn
 from attrs import Factory, define
 from starlette.applications import Starlette
 from starlette.datastructures import Headers, MutableHeaders
@@ -31,12 +35,13 @@ from starlette.responses import (
 from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from vdesign.api.workbench import JOBS, UNREADABLE, Json, Workbench
 from vdesign.base import limits
 from vdesign.base.diagnostics import UsageError
-from vdesign.workbench import jobs
-from vdesign.workbench.answers import JOBS, STATIC, Json, Workbench
+from vdesign.workbench import worker
 
 ADDRESS = "127.0.0.1"
+STATIC = Path(__file__).parent / "static"
 
 # A request holds several versions of a file, and those of its unsaved imports.
 _REQUEST_BYTES = 4 * limits.FILE_BYTES
@@ -69,7 +74,8 @@ class Server:
     # The compiler's objects are not meant to be shared between threads.
     _compiler: ThreadPoolExecutor = Factory(lambda: ThreadPoolExecutor(1))
 
-    def app(self) -> Starlette:
+    def run(self, listener: socket.socket) -> None:
+        """Serve until Ctrl-C."""
         pages = {f"/{each.relative_to(STATIC).as_posix()}": each for each in STATIC.rglob("*")}
         pages["/"] = STATIC / "index.html"
         routes = [
@@ -78,7 +84,12 @@ class Server:
             Route("/api/{name}", self._ask, methods=["POST"]),
             *(_page(url, path) for url, path in pages.items() if path.suffix in _MEDIA_TYPES),
         ]
-        return Starlette(routes=routes, middleware=[Middleware(_SameOrigin)])
+        app = Starlette(routes=routes, middleware=[Middleware(_SameOrigin)])
+        config = uvicorn.Config(
+            app, log_level="warning", lifespan="off", ws="none", timeout_graceful_shutdown=10
+        )
+        with suppress(KeyboardInterrupt):
+            uvicorn.Server(config).run([listener])
 
     async def _start(self, request: Request) -> Response:
         if not (self.ticket and _is_same(request.path_params["ticket"], self.ticket)):
@@ -104,7 +115,7 @@ class Server:
         name, question = request.path_params["name"], await self._question(request)
         if name not in JOBS:
             raise HTTPException(404)
-        order = jobs.order(self.workbench, name, question)
+        order = pickle.dumps((self.workbench, name, json.dumps(question)))
         return StreamingResponse(_messages(order), media_type="application/x-ndjson")
 
     async def _question(self, request: Request) -> Json:
@@ -115,7 +126,18 @@ class Server:
         with suppress(ValueError, RecursionError):
             if isinstance(question := await request.json(), dict):
                 return question
-        raise HTTPException(400, "The workbench cannot read that request.")
+        raise HTTPException(400, UNREADABLE)
+
+
+def listen(port: int) -> socket.socket:
+    try:
+        return socket.create_server((ADDRESS, port))
+    except OSError as error:
+        if error.errno != errno.EADDRINUSE:
+            raise UsageError(f"cannot listen on port {port}: {error.strerror}") from None
+        other = port + 1 if port < 2**16 - 1 else port - 1
+        message = f"port {port} is busy, perhaps with another workbench; try `--port {other}`"
+        raise UsageError(message) from None
 
 
 def _is_same(offered: str, secret: str) -> bool:
@@ -132,7 +154,7 @@ def _page(url: str, path: Path) -> Route:
 async def _messages(order: bytes) -> AsyncIterator[bytes]:
     # -P keeps the player's folder, which may hold anybody's .py files, off the import path.
     process = await asyncio.create_subprocess_exec(
-        *(sys.executable, "-P", "-m", jobs.__name__),
+        *(sys.executable, "-P", "-m", worker.__name__),
         stdin=asyncio.subprocess.PIPE,
         stdout=asyncio.subprocess.PIPE,
     )

@@ -11,14 +11,15 @@ from pathlib import Path
 
 from attrs import Factory, define, frozen
 
-from vdesign.api.editing import Conflict, Merge, merge
 from vdesign.base import cache, limits
 from vdesign.base.diagnostics import DiagnosticError, UsageError
 from vdesign.base.host import SUFFIX, Host, file_error, is_wpn, portable, relative
 from vdesign.base.source import Source
+from vdesign.editing.merge import Conflict, Merge, merge
 
 # What Windows refuses, and an empty or hidden folder, `..` included.
 _BAD_NAME = re.compile(r'[<>:"\\|?*\x00-\x1f]|(^|/)(\.[^/]*)?/')
+_DISK = Host()
 
 
 @frozen
@@ -31,31 +32,30 @@ class Copy:
 
 @define
 class Folder(Host):
-    """Takes paths from its root. For one request, it shows the page's copies in place of files."""
+    """A host whose paths start at its root. For one request, the page's copies stand for files."""
 
     root: Path  # with no symbolic link in it
-    host: Host
     copies: Mapping[str, Copy] = Factory(dict)  # by path
     followed: dict[str, Copy] = Factory(dict)  # the copies that were read, brought up to date
     stamps: dict[str, str | None] = Factory(dict)  # of the saved text of each file asked for
     _saved: dict[str, str | DiagnosticError] = Factory(dict)
 
     def identity(self, path: str) -> str:
-        return self.host.identity(self._whole(path))
+        return _DISK.identity(self._whole(path))
 
     def exists(self, path: str) -> bool:
         return bool(self._copied_as(path)) or (
-            self._holds(path) and self.host.exists(self._whole(path))
+            self._holds(path) and _DISK.exists(self._whole(path))
         )
 
     def is_folder(self, path: str) -> bool:
-        return self._holds(path) and self.host.is_folder(self._whole(path))
+        return self._holds(path) and _DISK.is_folder(self._whole(path))
 
     def is_link(self, path: str) -> bool:
-        return self.exists(path) and self.host.is_link(self._whole(path))
+        return self.exists(path) and _DISK.is_link(self._whole(path))
 
     def similar_file(self, path: str) -> str | None:
-        return self.host.similar_file(self._whole(path)) if self._holds(path) else None
+        return _DISK.similar_file(self._whole(path)) if self._holds(path) else None
 
     def read(self, path: str) -> Source:
         if name := self._copied_as(path):
@@ -65,14 +65,14 @@ class Folder(Host):
 
     def read_bytes(self, path: str, most: int = limits.FILE_BYTES) -> bytes:
         self._admit(path)
-        return self.host.read_bytes(self.identity(path), most)
+        return _DISK.read_bytes(self.identity(path), most)
 
     def saved(self, path: str) -> str:
         """The text on disk, read once, so that a request sees one version of it."""
         if path not in self._saved:
             try:
                 self._admit(path, SUFFIX)
-                self._saved[path] = text = self.host.read(self.identity(path)).text
+                self._saved[path] = text = _DISK.read(self.identity(path)).text
                 self.stamps[path] = cache.digest(text)
             except DiagnosticError as error:
                 self._saved[path], self.stamps[path] = error, None
@@ -103,10 +103,10 @@ class Folder(Host):
         if not (is_wpn(path) and self._holds(path) and is_wpn(self.identity(path))):
             raise UsageError(f"Only {SUFFIX} files in the workbench's folder can be saved.")
         whole = self._whole(path)
-        if not self.host.exists(whole):
+        if not _DISK.exists(whole):
             if _BAD_NAME.search(path):
                 raise UsageError(f'Use a name like weapons/rifles{SUFFIX}, with none of <>:"|?*.')
-            if not self.host.create(whole, _encoded(copy.text, b"")):
+            if not _DISK.create(whole, _encoded(copy.text, b"")):
                 raise UsageError(f"{path} already exists.")
         elif copy.base is None and self.saved(path) != copy.text:
             raise UsageError(f"{path} already exists, with other text.")
@@ -114,7 +114,7 @@ class Folder(Host):
             self.saved(path)  # What cannot be read must not be replaced.
             if (merged := self.merged(path, copy)).conflicts:
                 raise UsageError(f"{path} has changed on disk too. Choose what to keep first.")
-            self.host.rewrite(whole, _encoded(merged.text(), self.read_bytes(path)))
+            _DISK.rewrite(whole, _encoded(merged.text(), self.read_bytes(path)))
 
     def newline(self, path: str) -> str:
         with suppress(DiagnosticError):
@@ -122,7 +122,7 @@ class Folder(Host):
         return "\n"
 
     def paths(self) -> list[str]:
-        paths = (relative(each, self.root) for each in self.host.scan(str(self.root)).files)
+        paths = (relative(each, self.root) for each in _DISK.scan(str(self.root)).files)
         return [path for path in paths if self._holds(path) and is_wpn(self.identity(path))]
 
     def _whole(self, path: str) -> str:
@@ -151,7 +151,7 @@ class Folder(Host):
 
 
 def _newline(data: bytes) -> str:
-    """That of most lines."""
+    """The line end that most lines have."""
     return "\r\n" if 2 * data.count(b"\r") > data.count(b"\n") else "\n"
 
 
