@@ -67,7 +67,7 @@ class Catalog:
         return self.result(self.all_designs(self.drafts()))
 
     def drafts(self) -> list[Draft]:
-        """Those of the files asked for, less any file whose rules are at fault."""
+        """The drafts in the files asked for, except in files whose rules have errors."""
         modules = (module for module in self.roots if self.kinds(module))
         return [draft for module in modules for draft in module.file.drafts]
 
@@ -75,7 +75,7 @@ class Catalog:
         return [design for draft in drafts for design in self.designs(draft)]
 
     def result(self, designs: list[Design]) -> Result:
-        """What the audience may see of some designs, and of the problems met so far.
+        """Some designs and the problems met so far, less what the audience may not see.
 
         Every document is printed from a Result, so this is where secret designs are stopped. One
         secret member makes its whole family secret, since the family's lines would name it.
@@ -111,14 +111,14 @@ class Catalog:
 
     @contextmanager
     def reporting(self) -> Iterator[None]:
-        """Report a refusal, and go on."""
+        """Report any `DiagnosticError` that the block raises, and go on."""
         try:
             yield
         except DiagnosticError as error:
             self.report(error.diagnostics)
 
     def rulebook(self, module: Module) -> Rulebook | None:
-        """A file's rule files: None if its game has none, or once their fault is reported."""
+        """A file's rulebook. None if it is for another game, or has errors, which are reported."""
         if module not in self._rulebooks:
             self._rulebooks[module] = None
             if module.game:
@@ -138,7 +138,7 @@ class Catalog:
         return self.binder(draft).kind
 
     def designs(self, draft: Draft) -> list[Design]:
-        """All that a draft stands for: itself, a family's members, or a search's best."""
+        """The designs that a draft yields: one, a family's members, or a search's best."""
         design = self.design(draft)
         return self._families.get(draft, [design]) if design else []
 
@@ -158,7 +158,7 @@ class Catalog:
         return self._built[draft]
 
     def is_passed_over(self, draft: Draft) -> bool:
-        """Whether it, or a design that it rests on, has more than `max_candidates`."""
+        """Whether a draft, or one that it depends on, has more than `max_candidates`."""
         return not self.design(draft) and draft in self._passed_over
 
     def _build(self, draft: Draft) -> Design:
@@ -216,7 +216,7 @@ class Catalog:
         return list(options.values())
 
     def _visible(self, axis: Axis, asking: Binding) -> list[str]:
-        """Each single, legal design that an input could name; for a public one, no secret."""
+        """The designs that `any` ranges over. A public design never picks a secret one."""
         in_on_secrets = GM_ONLY in asking.settings and asking.settings[GM_ONLY].value
         kinds, modules = axis.input.form.kinds, self.loader.modules[axis.span.source].visible
         drafts = (draft for module in modules for draft in module.file.drafts)
@@ -260,7 +260,7 @@ class Catalog:
                 binding.problems += error.diagnostics
 
     def referenced(self, name: str, span: Span, kinds: Iterable[str] | None = None) -> Design:
-        """The legal design, of one of some kinds, that a name at some place stands for."""
+        """The legal design that a name refers to, which must be of one of `kinds`."""
         target = self.loader.modules[span.source].find_for_input(name, span)
         quoted = f'"{excerpt(target.name)}"'
         if kinds and key(target.kind) not in map(key, kinds):
@@ -302,16 +302,12 @@ class Catalog:
         raise DiagnosticError()
 
     def binder(self, draft: Draft) -> Binder:
-        module = self.loader.modules[draft.source]
-        wanted = module.game or self.rules(draft), draft.kind
-        if wanted not in self._binders:
-            if module.game:
-                binder = self.kept.get(wanted, lambda: _game(str(module.game)).kind_of(draft))
-            else:
-                rules = self.rules(draft)
-                choice = rules.shelf.digest, rules.name, rules.layers, rules.unswitched, draft.kind
-                binder = self.kept.get(choice, lambda: self._rule_kind(rules, draft))
-            self._binders[wanted] = binder
+        if game := self.loader.modules[draft.source].game:
+            return self.kept.get((game, draft.kind), lambda: _game(game).kind_of(draft))
+        rules = self.rules(draft)
+        if (wanted := (rules, draft.kind)) not in self._binders:
+            choice = rules.shelf.digest, rules.name, rules.layers, rules.unswitched, draft.kind
+            self._binders[wanted] = self.kept.get(choice, lambda: self._rule_kind(rules, draft))
         return self._binders[wanted]
 
     def _rule_kind(self, rulebook: Rulebook, draft: Draft) -> Kind:
@@ -359,7 +355,7 @@ class Catalog:
         return model
 
     def model(self, draft: Draft) -> Draft:
-        """The design that one is `like`."""
+        """The draft that a draft's `like` names."""
         assert draft.like
         modules = self.loader.modules
         model = modules[draft.source].find(unquote(draft.like.text), draft.like)
@@ -381,7 +377,7 @@ def _game(name: str) -> Game:
 
 
 def _kind_advice(rulebook: Rulebook, draft: Draft) -> Hint:
-    """How the rules say to build what they have no kind for, such as a mortar."""
+    """The rules' advice on a weapon that has no kind of its own, such as a mortar."""
     for kind in rulebook.kinds:
         with suppress(DiagnosticError):
             if advice := rulebook.program(kind).advice.get("kind", {}).get(key(draft.kind)):

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
@@ -14,7 +13,7 @@ from typing import NamedTuple, TypeVar
 from attrs import Factory, define, evolve
 
 from vdesign.base import limits
-from vdesign.base.diagnostics import Diagnostic, DiagnosticError, Hint, error_at, suggest
+from vdesign.base.diagnostics import Diagnostic, DiagnosticError, Hint, Problems, error_at, suggest
 from vdesign.base.host import SUFFIX, Host, file_error, is_wpn, portable, relative
 from vdesign.base.names import closest, excerpt, key, listing, title_key
 from vdesign.base.source import Source, Span
@@ -47,18 +46,18 @@ class Module:
 
     file: File
     identity: str
-    bit: int  # its own, in the `reach` of any module
+    bit: int  # the bit that stands for this module in any `reach`
     holders: dict[str, list[Module]]  # the run's modules, by the key of each design's name
     imports: list[Module] = Factory(list)
     lost_import: bool = False
     # `link` works these out from the direct imports alone, as thousands may share one large index.
     depth: int = 0  # of its longest chain of imports
     reach: int = 0  # the visible modules, as a bit set
-    house: tuple[Module, ...] = ()  # those that define rules
-    lost_rules: bool = False  # in one of them, a mistake hides something that decides the rules
-    lost_designs: bool = False  # or hides a design
+    house: tuple[Module, ...] = ()  # the visible modules that define rules
+    lost_rules: bool = False  # whether an error in a visible module may hide some of the rules
+    lost_designs: bool = False  # or may hide a design
     offers: tuple[str, ...] = ()  # the house rulebooks that it hands on to a file that names none
-    _members: dict[str, Draft] = Factory(dict)  # each one's family, by the key of its name
+    _members: dict[str, Draft] = Factory(dict)  # each family, by the keys of its members' names
 
     def link(self) -> None:
         file, imports = self.file, self.imports
@@ -90,14 +89,14 @@ class Module:
 
     @property
     def rulebook_name(self) -> str:
-        """The rulebook that it names; else the one house rulebook on offer; else the default."""
+        """The one that the file names, or the only house rulebook on offer, or the default."""
         if self.file.rulebook:
             return spoken(self.file.rulebook)
         return self.offers[0] if len(self.offers) == 1 else DEFAULT
 
     @cached_property
     def rulebook_names(self) -> tuple[str, ...]:
-        """Of the rulebooks defined here."""
+        """The names of the rulebooks defined in this file."""
         books = (tree for tree in self.file.definitions if tree.data == "rulebook")
         return tuple(spoken(phrase_span(self.file.source, book.children[0])) for book in books)
 
@@ -141,7 +140,7 @@ class Module:
             yield Diagnostic("unclosed-brace", message, draft.title, "add `}` after its last line")
 
     def claim_names(self, family: Draft, names: Iterable[str]) -> None:
-        """A family's members may not be called as any other design of its file is."""
+        """Refuse a family member's name if another design of the file has it."""
         for name in names:
             wanted = title_key(name)
             other = self.drafts.get(wanted) or self._members.setdefault(wanted, family)
@@ -174,7 +173,7 @@ class Module:
         return self._only(self.named(name), name, span)
 
     def find_for_input(self, name: str, span: Span) -> Draft:
-        """A profile often has the name of its `design`, so no profile ever hides one."""
+        """As `find`, but skipping profiles, which often share the name of their `design`."""
         if not self.game:
             return self.find(name, span)
         wanted = title_key(name)
@@ -215,8 +214,8 @@ class Loader:
     host: Host
     overrides: Overrides
     modules: dict[Source, Module] = Factory(dict)
-    diagnostics: list[Diagnostic] = Factory(list)
-    folders: list[str] = Factory(list)  # those that were asked for
+    diagnostics: Problems = Factory(Problems)
+    folders: list[str] = Factory(list)  # the folders that were asked for
     locks: list[str] = Factory(list)  # the lock files under them
     _holders: dict[str, list[Module]] = Factory(lambda: defaultdict(list))
     _by_identity: dict[str, Module] = Factory(dict)
@@ -229,7 +228,9 @@ class Loader:
 
     def under(self, overrides: Overrides) -> Loader:
         """The same files, not parsed again, under another choice of rules."""
-        return evolve(self, overrides=overrides, diagnostics=[*self.diagnostics], verified={})
+        return evolve(
+            self, overrides=overrides, diagnostics=Problems(self.diagnostics), verified={}
+        )
 
     def open_all(self, path: str) -> list[Module]:
         """A file, or those under a folder. What cannot be read goes to `diagnostics`."""
@@ -243,7 +244,7 @@ class Loader:
                 message = f"this folder has no {SUFFIX} files"
                 self.diagnostics += file_error(portable(path), "no-file", message).diagnostics
         for each in paths:
-            with self._reporting():
+            with self.diagnostics:
                 modules.append(self.open(each))
         return modules
 
@@ -270,20 +271,13 @@ class Loader:
         self.diagnostics += module.file.diagnostics
         self._loading.append(module)
         for span in module.file.imports:
-            with self._reporting():
+            with self.diagnostics:
                 module.imports.append(self._import(module, span))
         self._loading.pop()
         module.lost_import = len(module.imports) < len(module.file.imports)
         module.link()
         self.diagnostics += _idle_switches(module)
         return module
-
-    @contextmanager
-    def _reporting(self) -> Iterator[None]:
-        try:
-            yield
-        except DiagnosticError as error:
-            self.diagnostics += error.diagnostics
 
     def _likeliest(self, path: str) -> str | None:
         if path not in self._similar and len(self._similar) < _MOST_FILES_HINTED:
@@ -342,7 +336,7 @@ class Loader:
         return self._shelf(self._house(module))
 
     def is_sound(self, module: Module) -> bool:
-        """Whether its own rules are whole and correct. Their mistakes go to `diagnostics`."""
+        """Whether a module's house rules are free of errors, which go to `diagnostics`."""
         if module.lost_rules or not module.file.definitions:
             return not module.lost_rules
         if module not in self._verified:
@@ -358,7 +352,7 @@ class Loader:
         return self._shelves[house]
 
     def _house(self, module: Module) -> tuple[Module, ...]:
-        """What the caller names, any file of the run may define, if the module's own do not."""
+        """A module's house rules, and any other file that defines rules the caller names."""
         (rulebook, switches), house = self.overrides, module.house
         for name in filter(None, (rulebook, *(switch.patch for switch in switches))):
             if name not in self._definers:
@@ -406,7 +400,7 @@ def _unchosen_rulebook(module: Module) -> Iterator[Diagnostic]:
 
 
 def oversights(roots: Sequence[Module]) -> Iterator[Diagnostic]:
-    """Among the files asked for, those that are empty, or lack the header of their neighbours."""
+    """Diagnose empty files, and files that lack the house rules that their neighbours follow."""
     house: dict[str, dict[str, None]] = defaultdict(dict)  # by folder, the rulebooks followed
     for module in roots:
         if module.file.drafts and not module.game and len(module.offers) == 1:

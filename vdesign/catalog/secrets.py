@@ -17,7 +17,7 @@ from attrs import evolve
 
 from vdesign.base.diagnostics import Diagnostic
 from vdesign.base.names import key, title_key
-from vdesign.base.source import Source
+from vdesign.base.source import Source, Span
 from vdesign.catalog.modules import Loader, Module
 from vdesign.design.settings import DESCRIPTION, GM_NOTES, GM_ONLY
 from vdesign.syntax.designs import Draft, Line
@@ -32,7 +32,7 @@ _STRING = re.compile(r"""["“”„](?:[^"“”\\\n]++|\\.)*+["“”]""")
 
 
 def unquoting(problem: Diagnostic) -> Diagnostic:
-    """A problem within a note, or just after one, without its message's quotation of the text."""
+    """Reword a problem in or beside `gm_notes`, so that it does not quote the note."""
     if not (problem.span and touches_note(problem.span)):
         return problem
     message = f"there is a mistake in or beside `{GM_NOTES}`, which no message quotes"
@@ -41,7 +41,7 @@ def unquoting(problem: Diagnostic) -> Diagnostic:
 
 
 def for_players(problems: list[Diagnostic], loader: Loader) -> list[Diagnostic]:
-    """Those that do not betray a secret design, and one error to stand for the others' errors."""
+    """Drop the problems that would reveal a secret design. One error stands for their errors."""
     if not (problems and (secret := secret_drafts(loader.modules.values()))):
         return problems
     names = {title_key(draft.name) for draft in secret}
@@ -53,25 +53,24 @@ def for_players(problems: list[Diagnostic], loader: Loader) -> list[Diagnostic]:
             place = bisect_right(drafts, start, key=attrgetter("start"))
             if place and drafts[place - 1] in secret and start < _end(drafts[place - 1]):
                 return True
-        return names_secret(problem.message) or title_key(problem.design or "") in names
+        written = _names_at(problem.span) if problem.span else ()
+        return any(title_key(name) in names for name in (problem.design or "", *written))
 
-    def names_secret(text: str) -> bool:
-        return any(title_key(unquote(each)) in names for each in _STRING.findall(text))
+    def suggests_secret(problem: Diagnostic) -> bool:
+        return any(title_key(unquote(fix.replacement)) in names for fix in problem.fixes)
 
     shown, failures = [], 0
     for problem in problems:
         if is_secret(problem):
             failures += problem.severity == "error"
         else:
-            shown.append(
-                evolve(problem, hint=None) if names_secret(problem.hint or "") else problem
-            )
+            shown.append(evolve(problem, hint=None) if suggests_secret(problem) else problem)
     message, hint = f"a `{GM_ONLY}` design has an error", "`vdesign check`, or --gm, shows it"
     return shown + [Diagnostic("gm-only-error", message, None, hint)] * bool(failures)
 
 
 def doubtful_sources(modules: Iterable[Module]) -> Iterator[Source]:
-    """Those with a syntax error and a `gm_only` outside every design, which may mean any."""
+    """Files with a syntax error and a `gm_only` outside every design: any may be secret."""
     for file in (module.file for module in modules if module.file.diagnostics):
         inside = sum(len(_MARK.findall(_text(draft))) for draft in file.drafts)
         if len(_MARK.findall(file.source.text)) > inside:
@@ -79,7 +78,7 @@ def doubtful_sources(modules: Iterable[Module]) -> Iterator[Source]:
 
 
 def secret_drafts(modules: Iterable[Module], as_text: bool = False) -> set[Draft]:
-    """Those that are marked `gm_only`, are `like` such a design, or name one.
+    """The drafts that are marked `gm_only`, are `like` such a design, or name one.
 
     A copy that says `gm_only: no` is public, but not `as_text`, which names its model.
     """
@@ -120,16 +119,22 @@ def players_text(module: Module, secret: set[Draft], left_out: Iterable[str] = (
     return "".join(kept) + "\n"
 
 
+def _names_at(value: Span) -> list[str]:
+    """Every design that a value could be naming: whole, between `or`s, or in quotes."""
+    quoted = map(unquote, _STRING.findall(value.text))
+    return [parse_text(value), *map(str.strip, _OR.split(value.text)), *quoted]
+
+
 def _names_in(draft: Draft, inherits: bool) -> Iterator[str]:
     if draft.like and inherits:
         yield unquote(draft.like.text)
     for line in draft.fields:
-        yield from (parse_text(line.value), *map(str.strip, _OR.split(line.value.text)))
+        yield from _names_at(line.value)
     yield from map(unquote, _STRING.findall(draft.source.text, draft.body_start, _end(draft)))
 
 
 def _text(draft: Draft) -> str:
-    """Its lines, less prose that is wholly in quotes and so can mark nothing."""
+    """A draft's lines, less any quoted description, which cannot mark it `gm_only`."""
     prose = (line for line in draft.fields if key(line.name.text) == DESCRIPTION)
     quoted = {line.start for line in prose if _STRING.fullmatch(line.value.text)}
     lines = (line for line in _lines(draft) if line.start not in quoted or "_" in line.text)
@@ -137,7 +142,7 @@ def _text(draft: Draft) -> str:
 
 
 def _lines(draft: Draft) -> Iterator[Line]:
-    """Its own and its entries', however deep a slip has nested them."""
+    """A draft's lines and those of its entries, at any depth."""
     drafts = [draft]
     for each in drafts:
         drafts += each.entries

@@ -1,4 +1,8 @@
-"""Match a design's lines with its kind's inputs, and read their values."""
+"""Bind a design: match its lines with its kind's inputs, and read their values.
+
+Binding never stops at a bad line. It records the problem and marks the input as spoiled, so that
+later stages say nothing more about that input.
+"""
 
 from __future__ import annotations
 
@@ -74,11 +78,11 @@ class Binding:
     kind: Kind
     settings: dict[str, Setting]
     lines: dict[str, Line]
-    spoiled: set[str]  # inputs that were given wrongly, so that nothing can be said of them
+    spoiled: set[str]  # inputs that were given wrongly, which later checks skip
     problems: list[Diagnostic]
     axes: dict[str, Axis] = Factory(dict)  # the open inputs, whose settings hold no value
     entries: Sequence[Binding] = ()
-    overrides: Sequence[Line] = ()  # those that it inherits, and then its own
+    overrides: Sequence[Line] = ()  # inherited `override` lines, then its own
 
     @property
     def program(self) -> Program:
@@ -86,7 +90,7 @@ class Binding:
 
     @cached_property
     def given(self) -> set[str]:
-        """The names that its own lines give, rightly or not."""
+        """The inputs that the design's own lines name, whether or not their values read."""
         names = (key(line.name.text) for line in self.draft.fields)
         return {each.name if (each := self.kind.input_named.get(name)) else name for name in names}
 
@@ -143,7 +147,7 @@ class Binder:
             entry.problems.append(Diagnostic("syntax", "an entry takes no `like`", draft.like))
 
     def _bind_entries(self, binding: Binding, base: Binding | None) -> None:
-        """Its own entries take the place of those that it inherits with the same heading."""
+        """A design's own entry replaces any inherited ones with the same heading."""
         drafts = binding.draft.entries
         if base:
             drafts = _overlaid([each.draft for each in base.entries], drafts)
@@ -204,7 +208,7 @@ class Binder:
 
 @define
 class Binders:
-    """Binders by their rules, kept while the same text is built again, edited or under patches."""
+    """A cache of binders, for builds of the same text after an edit or under other patches."""
 
     _kept: dict[object, Binder] = Factory(dict)  # least recently used first
 
@@ -257,7 +261,7 @@ def _unknown_entry(outer: Binding, draft: Draft) -> Diagnostic:
 
 
 def _bare_entry(kind: Kind, line: Line) -> Diagnostic | None:
-    """The problem with `weapon "Vulcan"` or `weapon: Vulcan`, if a line is like those."""
+    """Diagnose an entry that lacks its braces: `weapon "Vulcan"` or `weapon: Vulcan`."""
     found = _BARE_ENTRY.fullmatch(line.span.text) if kind.entries else None
     if not (found and (entry := kind.entries.get(key(found[1])))):
         return None
@@ -279,7 +283,7 @@ def _repeated(line: Line, first: Line) -> Diagnostic:
 
 
 def _latest(overrides: Sequence[Line]) -> Iterator[Line]:
-    """Those that no later one replaces, so that a long chain of `like` hands on only a few."""
+    """The last override of each figure, so that a long chain of `like` hands on only a few."""
     kept: dict[object, Line] = {}
     for line in reversed(overrides):
         try:

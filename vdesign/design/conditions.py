@@ -1,4 +1,4 @@
-"""`STAT OP VALUE`, the condition of an `expect` or `where` line."""
+"""Read and test `STAT OP VALUE`, the condition of an `expect`, `where` or `override` line."""
 
 from __future__ import annotations
 
@@ -98,7 +98,7 @@ def read_condition(program: Program, value: Span) -> Condition:
 
 
 def read_demand(program: Program, value: Span) -> Condition:
-    """A condition that sets or picks a figure. Likely slips are refused, as nothing fails."""
+    """A `where`, `near` or `override`. A slip there would fail silently, so it is refused."""
     condition = read_condition(program, value)
     subject, target = condition.subject, condition.target
     if not (is_numeric(subject.form) and isinstance(target, float)):
@@ -192,7 +192,7 @@ def unordered(subject: Stat | Input, span: Span, advice: str | None = None) -> D
 
 
 def check_clauses(binding: Binding, legal: bool) -> list[Diagnostic]:
-    """What is wrong with a design's `expect` lines. Those of an illegal design are only read."""
+    """The problems of a design's `expect` lines. For an illegal design they are only parsed."""
     problems: list[Diagnostic] = []
     for clause in clauses(binding.draft, "expect"):
         found = _check(binding, clause.value, legal)
@@ -207,14 +207,16 @@ def _check(binding: Binding, clause: Span, legal: bool) -> Sequence[Diagnostic]:
         finding = legal and unmet(binding, condition)
     except DiagnosticError as error:
         return error.diagnostics
-    except FAULTS:  # What orders a stat is not among the figures that a build works out.
+    except FAULTS:  # A build does not evaluate the rule that orders a stat.
         message = "the rule that orders this stat breaks down for this design"
         return [Diagnostic("formula-fault", message, clause)]
-    return [_disappointment(condition, finding)] if finding else []
+    if finding and not finding.has_line:
+        return [Diagnostic("bad-value", finding.text, condition.span)]
+    return [failed_expectation(condition.span, finding.text)] if finding else []
 
 
 def _is_sheets_wording(binding: Binding, clause: Span) -> bool:
-    """Whether it gives the words that a sheet prints in place of a number, as `T` for ST."""
+    """Whether a clause gives the words that a sheet prints in place of a number, as `T` for ST."""
     try:
         name, relation, operand, margin, line = parse_condition(clause)
     except DiagnosticError:
@@ -226,12 +228,6 @@ def _is_sheets_wording(binding: Binding, clause: Span) -> bool:
     results = outcomes(program, binding.settings) or ()
     shown = {str(each.shown[program.shown_places[stat.name]]) for each in results}
     return set(map(_spelling, shown)) == {_spelling(parse_text(operand))}
-
-
-def _disappointment(condition: Condition, finding: Finding) -> Diagnostic:
-    if not finding.has_line:
-        return Diagnostic("bad-value", finding.text, condition.span)
-    return failed_expectation(condition.span, finding.text)
 
 
 def failed_expectation(condition: Span, finding: str) -> Diagnostic:
@@ -248,7 +244,7 @@ def concerned(program: Program, lines: list[Scope], condition: Condition) -> lis
 
 
 def unmet(binding: Binding, condition: Condition) -> Finding | None:
-    """What a legal design has instead of what the condition asks."""
+    """The figure by which a legal design fails a condition, or None if the condition holds."""
     program, subject = binding.program, condition.subject
     lines = scopes(program, binding.settings)
     if not (relevant := concerned(program, lines, condition)):

@@ -24,7 +24,7 @@ _MOST_RELATED = 3
 
 
 def diagnose(binding: Binding, inputs_only: bool = False) -> list[Diagnostic]:
-    """The design's broken rules, after dropping what it inherits but cannot use."""
+    """The rules that a design breaks. An inherited input that does not apply is dropped first."""
     while True:
         diagnosis = _Diagnosis(binding)
         problems = list(diagnosis.problems(inputs_only))

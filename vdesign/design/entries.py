@@ -45,7 +45,7 @@ class Compound(Design):
 
     @property
     def entries(self) -> Sequence[Design]:
-        """As written, but with those that name others last."""
+        """In the order written, except that entries which name other entries come last."""
         return self._entries
 
     @property
@@ -89,7 +89,7 @@ class CompoundKind(RuleKind):
 
     def build(self, binding: Binding) -> Compound | None:
         """The rules of the whole are judged only once its inputs and entries are sound."""
-        binding.problems += _openings(binding)
+        binding.problems += _search_syntax(binding)
         if (inputs := _inputs(binding)) is None:
             binding.problems += diagnose(binding, inputs_only=True)
         entries = _Entries(binding, inputs).build()
@@ -111,7 +111,7 @@ class _EntryKind(RuleKind):
         self.has_rows = any(stat.form.choice for stat in program.stats)
 
     def problems(self, binding: Binding) -> list[Diagnostic]:
-        """Its rules can be judged only once its design has given it a context."""
+        """An entry's rules can be checked only once the enclosing design has given it a context."""
         return diagnose(binding, inputs_only=CONTEXT not in binding.settings)
 
 
@@ -122,11 +122,11 @@ class _Entries:
         self._outer, self._inputs = outer, inputs
         self._titled: dict[tuple[str, str], list[Draft]] = {}  # by kind and title
         self._named: dict[tuple[Draft, str], list[Draft]] = {}  # by an entry and its input
-        self._naming: dict[Draft, dict[str, list[object]]] = {}  # those that name it, by kind
+        self._naming: dict[Draft, dict[str, list[object]]] = {}  # who names each entry, by kind
         self._built: dict[Draft, Design] = {}
 
     def build(self) -> list[Design]:
-        """Those that are legal. The problems of all are added to the design's."""
+        """The legal entries. Every entry's problems are added to the enclosing design's."""
         outer = self._outer
         kinds: dict[_EntryKind, list[Binding]] = {_kind(k): [] for k in outer.kind.entries.values()}
         for entry in outer.entries:
@@ -146,7 +146,7 @@ class _Entries:
         return [self._built[each.draft] for each in ordered if each.draft in self._built]
 
     def _title(self, entry: Binding) -> None:
-        """Several entries may name one design, but a name of an entry's own is for it alone."""
+        """Record an entry's title. Titles must differ, unless they name designs."""
         draft = entry.draft
         same = self._titled.setdefault((entry.kind.name, title_key(draft.name)), [])
         if same and not entry.kind.inputs[0].form.kinds:
@@ -184,7 +184,7 @@ class _Entries:
 
     def _build(self, kind: _EntryKind, entry: Binding, context: dict[str, object]) -> None:
         if entry.axes or entry.draft.clauses or not COMMON.keys().isdisjoint(entry.lines):
-            entry.problems += (*_openings(entry), *_common_inputs(entry))
+            entry.problems += (*_search_syntax(entry), *_common_inputs(entry))
         for input_ in kind.counts:
             _count_lines(entry, input_)
         for input_ in kind.naming:
@@ -208,7 +208,7 @@ class _Entries:
         self._outer.problems += (self._placed(entry, each) for each in entry.problems)
 
     def _placed(self, entry: Binding, problem: Diagnostic) -> Diagnostic:
-        """A rule that an inherited entry breaks may be the fault of the design that inherits it."""
+        """Blame a rule that an inherited entry breaks on the design that inherits it."""
         outer, start = self._outer.draft, entry.draft.start
         is_own = entry.draft.source is outer.source and outer.start < start < (outer.end or 0)
         if is_own or not (problem.rule and problem.span):
@@ -247,8 +247,8 @@ def _inputs(binding: Binding) -> dict[str, object] | None:
     return None
 
 
-def _openings(binding: Binding) -> Iterator[Diagnostic]:
-    """Neither a design with entries nor an entry makes a family or a search."""
+def _search_syntax(binding: Binding) -> Iterator[Diagnostic]:
+    """Refuse open inputs and search clauses, which neither an entry nor its design may have."""
     kind = binding.kind.topic
     for name in binding.axes:
         binding.spoiled.add(name)

@@ -34,7 +34,7 @@ def scopes(program: Program, settings: Mapping[str, Setting]) -> list[Scope]:
 def overrides_on(
     program: Program, settings: Mapping[str, Setting], scope: Scope
 ) -> Iterator[Override]:
-    """Those in force on one line, one for each stat."""
+    """The overrides in force on one line, at most one for each stat."""
     if OVERRIDES in settings:
         row = program.lines and program.evaluate(program.lines.value, scope.copy())
         every = cast(tuple[Override, ...], settings[OVERRIDES].value)

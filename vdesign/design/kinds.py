@@ -53,7 +53,7 @@ class RuleKind(Kind):
 
 
 def evaluate(binding: Binding) -> list[Outcome] | None:
-    """Each line's results, or None if it is illegal. Its problems are added to the binding's."""
+    """Each line's outcome, or None if the design is illegal. Problems go to the binding."""
     program = binding.program
     if binding.overrides:
         from vdesign.design.overrides import apply_overrides

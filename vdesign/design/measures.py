@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from functools import cache
 
+from vdesign.base import resources
 from vdesign.base.diagnostics import DiagnosticError, Fix, Hint, Suggestion, error_at, suggest
 from vdesign.base.figures import exact
 from vdesign.base.names import closest, excerpt, key
@@ -27,17 +29,6 @@ _CARTRIDGE = re.compile(
     r"|[ -]?(?P<unit>mm|cm|inch|in|cal(?:iber|ibre)?|gauge|ga)\b\.?)?"
     r"(?: *+(?!(?:to|step|l/?[0-9]+)\b)(?P<name>[a-z][\w&.'’() -]*))?",
     re.IGNORECASE,
-)
-# The words that tell a cartridge from a misspelled unit, where no capital letter does.
-_MAKERS = frozenset(
-    key(word)
-    for word in """
-    ACP AE Arisaka Auto Blackout BLK BMG Bofors British Browning Carbine Carcano Casull Colt
-    Creedmoor Grendel Hispano HMR Hornet Kurz Lapua Lebel Long LR Luger Mag Magnum Makarov
-    Mannlicher Mauser Nagant NATO Oerlikon Para Parabellum PRC Rem Remington Russian S&W SIG SOCOM
-    Soviet SPC Special Spl Springfield Super Swedish Swiss Tokarev Weatherby Webley Win Winchester
-    WMR WSM
-    """.split()  # noqa: SIM905
 )
 # Much of Europe writes two thousand so.
 _POINTED_THOUSANDS = re.compile(r"(?<![0-9.,])([1-9][0-9]{0,2})\.([0-9]{3})(?![0-9.,]|e[-+0-9])")
@@ -72,7 +63,7 @@ def any_amount(value: Span, form: Form) -> Amount:
 
 
 def written_amount(value: Span, form: Form) -> Amount:
-    """As `any_amount`, where no tolerance explains the zeros of `2.000`."""
+    """As `any_amount`, but refusing `2.000`, which may mean two or two thousand."""
     amount = any_amount(value, form)
     found = form.unit != "mm" and _POINTED_THOUSANDS.search(value.text)
     if found and (form.sort != "number" or found[2].endswith("00")):
@@ -87,7 +78,7 @@ def written_amount(value: Span, form: Form) -> Amount:
 
 
 def spelled(amount: Amount) -> str:
-    """The canonical spelling. A cartridge's name and a frequency have none but their own."""
+    """The canonical spelling of an amount. A cartridge or a frequency stays as written."""
     return amount.text if amount.digits else " ".join(amount.span.text.split())
 
 
@@ -147,7 +138,13 @@ def _cartridge(value: Span, measure: Measure) -> Amount | None:
 
 
 def is_maker(word: str) -> bool:
-    return key(word) in _MAKERS
+    return key(word) in _makers()
+
+
+@cache
+def _makers() -> frozenset[str]:
+    lines = resources.texts("rulebooks", ".txt")["cartridges.txt"].splitlines()
+    return frozenset(key(word) for line in lines for word in line.partition("#")[0].split())
 
 
 def _is_charge(figure: str, charge: str, name: str) -> bool:

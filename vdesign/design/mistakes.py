@@ -1,4 +1,4 @@
-"""Say what a line that gives no input was meant for. A fix is offered only if it would be read."""
+"""Diagnose lines that name no input. A fix is offered only if the fixed line would read."""
 
 from __future__ import annotations
 
@@ -42,7 +42,7 @@ class Vocabulary(Protocol):
 def unknown_input(
     kind: Vocabulary, line: Line, given: Container[str]
 ) -> tuple[Diagnostic, set[str]]:
-    """The problem, and the inputs that it makes it pointless to call missing."""
+    """The problem, and the inputs that the line probably meant, which are then not missing."""
     name, written = line.name, key(line.name.text)
     spellings = [word for each in kind.inputs for word in (each.name, *each.synonyms)]
     match = closest(name.text, [*spellings, *COMMON])

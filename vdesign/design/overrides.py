@@ -18,7 +18,7 @@ from vdesign.syntax.values import parse_condition
 
 
 def apply_overrides(binding: Binding) -> None:
-    """Read a design's `override` lines into its settings. Its own replace those it inherits."""
+    """Read a design's `override` lines into its settings. Its own replace inherited ones."""
     found: dict[tuple[str, int | None], Override] = {}
     own: list[Override] = []
     for line in binding.overrides:
@@ -74,7 +74,7 @@ def _damage(text: str) -> Damage | None:
 
 
 def _misfit(binding: Binding, override: Override, own: list[Override]) -> Diagnostic | None:
-    """It must be for a round that is fired, or else for rounds whose figures are alike."""
+    """An override must name a round that is fired, unless every round has the same figure."""
     program, stat = binding.program, override.stat
     if not program.lines:
         return None

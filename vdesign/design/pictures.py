@@ -38,7 +38,7 @@ _BITMAP = re.compile(r"data:image/(?:png|jpe?g);base64,", re.IGNORECASE)
 
 
 class _Unfit(Exception):
-    """Why some bytes are no picture to print."""
+    """A file is not a picture that can be printed. The argument says why."""
 
 
 def read_picture(host: Host, written: str, span: Span) -> Picture:

@@ -163,7 +163,7 @@ def read_items(input_: Input, value: Span) -> list[Item]:
 
 
 def find_row(choice: Choice, text: str, nouns: Iterable[str]) -> int | None:
-    """By a name or description, which a sheet may follow with a noun or an abbreviation."""
+    """The row with this name or description, even as a sheet words it: `long barrel`."""
     if (row := choice.indexes.get(key(text))) is not None:
         return row
     nouns = [key(word) for noun in nouns for word in (noun, noun.split("_")[0])]
@@ -195,7 +195,7 @@ def _cannot_be(name: str, item: Item) -> str:
 
 
 def _suggestion(name: str, choice: Choice, item: Item) -> Hint:
-    """The rows that some unknown words may mean, or else all that they could have been."""
+    """A hint for an unknown value: the likely rows, or else a list of them all."""
     written = item.text
     known = {**choice.described, **choice.indexes}
     spellings = {each: choice.names[row] for each, row in known.items() if row not in choice.off}

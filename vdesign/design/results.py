@@ -1,4 +1,4 @@
-"""What a build gives back."""
+"""The results of a build: legal designs, and their values as JSON and other rules see them."""
 
 from __future__ import annotations
 
@@ -53,7 +53,7 @@ class Note(NamedTuple):
 
 
 class Card(NamedTuple):
-    """What a design prints, where no rule file lays that out. Each column has one cell."""
+    """A layout that a design supplies itself. Each column has one cell."""
 
     columns: list[Column]  # the stat line
     details: list[Column]
@@ -63,7 +63,7 @@ class Card(NamedTuple):
 
 
 class Derivation(NamedTuple):
-    """How a figure comes about, where no rule file tells."""
+    """How a figure is worked out, as a design tells it itself."""
 
     name: str
     value: str  # empty for a table, whose cells are its parts
@@ -87,7 +87,7 @@ class FamilyMember(NamedTuple):
 
 
 class NearResult(NamedTuple):
-    """A `near` line, and what came of it."""
+    """A `near` line's target, and the figure that the search reached."""
 
     subject: Stat | Input
     ammo: str | None  # the round that it names
@@ -140,7 +140,7 @@ class Design:
 
     @property
     def gm_only(self) -> bool:
-        """Whether it is marked so, or would give away a design that is."""
+        """Whether the design is marked `gm_only`, or names a design that is."""
         if GM_ONLY in self.settings and self.settings[GM_ONLY].value:
             return True
         parts = self.entries or self.references.values()
@@ -152,7 +152,7 @@ class Design:
 
     @cached_property
     def scopes(self) -> list[Scope]:
-        """Of each line, for rules that its outcome does not hold."""
+        """A scope for each line, in which to evaluate rules that the outcome does not hold."""
         return scopes(self.program, self.settings)
 
     @property
@@ -287,7 +287,7 @@ class Facts(dict[str, object]):
         self.design, self.line, self[NAME] = design, line, design.name
 
     def __missing__(self, name: str) -> object:
-        """None for what the design lacks, or what does not apply to it."""
+        """A stat, rule or input. It is None if the design lacks it, or if it does not apply."""
         design, program, value = self.design, self.design.program, None
         if (place := program.places.get(name)) is not None:
             value = as_fact(program.stats[place].form, design.outcomes[self.line].stats[place])
@@ -369,7 +369,7 @@ def as_fact(form: Form, value: Any) -> object:
 
 @frozen
 class Result:
-    designs: list[Design]  # those with no error
+    designs: list[Design]  # the legal ones
     diagnostics: list[Diagnostic]
     files: list[str]  # every file that was read, imports included
     withheld: int = 0  # how many `gm_only` designs were left out

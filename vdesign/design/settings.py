@@ -15,7 +15,7 @@ from vdesign.syntax.designs import Line
 from vdesign.syntax.values import parse_items, parse_text
 
 DESCRIPTION, TAGS, IMAGE, GM_NOTES, GM_ONLY = "description", "tags", "image", "gm_notes", "gm_only"
-# What each is for.
+# The inputs that every kind has, each with its description.
 COMMON = {
     DESCRIPTION: "a line for its sheet",
     TAGS: "words to find it by, with commas between them",
