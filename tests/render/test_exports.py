@@ -18,7 +18,6 @@ from vdesign.render.ci import render_sarif
 from vdesign.render.csv import render_csv
 from vdesign.render.data import Flattener
 from vdesign.render.formats import LAYOUTS, Options
-from vdesign.render.handout import handout_of
 from vdesign.render.markdown import render_markdown
 
 MANUAL = (ROOT / "docs" / "templates.md").read_text(encoding="utf-8")
@@ -210,9 +209,7 @@ def test_a_note_has_its_figures_where_no_table_gives_them(run, write, arguments)
 def test_every_field_of_the_data_model_is_documented():
     fields = set()
     for layout in LAYOUTS:
-        data = json.dumps(
-            Flattener().handout(handout_of(designs(RIFLE), Options(layout, working=True)))
-        )
+        data = json.dumps(Flattener().handout(designs(RIFLE), Options(layout, working=True)))
         json.loads(data, object_hook=fields.update)
 
     assert [field for field in sorted(fields) if f"`{field}`" not in MANUAL] == []

@@ -159,7 +159,7 @@ def test_no_dr_is_given_where_no_rule_is_known():
 def test_average_damage_is_the_mean_of_every_roll(dice, adds):
     (design,) = designs(CANNON)
     sheet = sheet_of(design)
-    sheet.columns[2] = sheet.columns[2]._replace(cells=(Cell(Damage(Dice(dice, adds))),))
+    sheet.columns[2] = sheet.columns[2].with_cells([Cell(Damage(Dice(dice, adds)))])
     rolls = [max(0, sum(roll) + adds) for roll in itertools.product(range(1, 7), repeat=dice)]
 
     _, average, _, most, _ = page_of(sheet).damage.rows[0]

@@ -394,7 +394,7 @@ def test_every_legal_design_converts_and_keeps_its_ve2_figures(case):
     weapon = after.designs[0]
     for old, new in zip(before.designs[0].lines, weapon.lines, strict=True):
         assert {stat: new[stat] for stat in new if not stat.endswith("_4e")} == old
-    assert "Unofficial 4e conversion." in map(str, sheet_of(weapon).sentences)
+    assert "Unofficial 4e conversion." in sheet_of(weapon).sentences()
     assert "SS" not in table(weapon)
 
 

@@ -11,7 +11,7 @@ from vdesign.design.results import Weapon
 from vdesign.render.formats import Options
 from vdesign.render.text import render_text
 from vdesign.runtime.values import Quantity, pieces
-from vdesign.sheet.aids import inputs_of
+from vdesign.sheet.family import inputs_of
 from vdesign.sheet.sheet import sheet_of
 
 # By the international definitions of the yard, the pound and standard gravity.

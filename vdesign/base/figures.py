@@ -61,6 +61,17 @@ def with_unit(number: str, unit: str) -> str:
     return f"{number} {unit}" if unit else number
 
 
+def with_cents(number: str, unit: str) -> str:
+    """As `with_unit`, but a price has both digits of its cents: $4.50."""
+    return with_unit(f"{number}0" if unit == "$" and number[-2:-1] == "." else number, unit)
+
+
+def round_step(least: float) -> float:
+    """The smallest of 1, 2, 5, 10, 20 and so on, at any scale, that is at least `least`."""
+    decade = 10.0 ** floor(log10(least))
+    return next(decade * times for times in (1, 2, 5, 10) if decade * times >= least)
+
+
 def plain_number(value: float) -> float:
     """The number for JSON: whole if it is whole, and without the noise of binary arithmetic."""
     if value % 1 or abs(value) > 1e15:

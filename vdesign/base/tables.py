@@ -1,13 +1,19 @@
-"""Cells, columns and tables: what every format prints. A figure stays a value until then."""
+"""Cells, columns and tables: the one model that every format prints.
+
+A cell keeps its typed value beside its digits, so no format needs to read printed text. Cells and
+columns never change, and are compared by identity. Sheets share equal columns, so a format can
+cheaply cache the markup of each.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Sequence
+import re
+from collections.abc import Iterable, Sequence
 from numbers import Rational
 from typing import Any, NamedTuple
 from unicodedata import combining, east_asian_width
 
-from vdesign.base.figures import figure, with_unit
+from vdesign.base.figures import figure, with_cents
 
 EMPTY = "—"
 ESTIMATE = "*"
@@ -17,81 +23,90 @@ MARKS = {
     ESTIMATE: f"{ESTIMATE} Estimate: the rule is reconstructed.",
     OVERRIDDEN: f"{OVERRIDDEN} Set by the game master, in place of the rule's figure.",
 }
-_NUMBERS = float, int, Rational
+# Every character but Latin letters and punctuation, which are all one place wide.
+_MAYBE_WIDE = re.compile("[^\0-\u02ff\u2000-\u206f]")
 
 
-class Cell(NamedTuple):
+class Cell:
     """A float prints to three digits, an int or a Fraction in full, and all else as its `str`."""
 
-    value: Any = None  # None where a figure does not apply
-    unit: str = ""
-    mark: str = ""  # a key of MARKS
-    order: float | None = None  # what it sorts by, where a reader can sort
+    __slots__ = ("digits", "is_number", "mark", "order", "unit", "value")
 
-    @property
-    def digits(self) -> str:
-        """The value alone."""
-        value = self.value
+    def __init__(
+        self, value: Any = None, unit: str = "", mark: str = "", order: float | None = None
+    ) -> None:
+        self.value = value  # None where a figure does not apply
+        self.unit = "" if value is None else unit
+        self.mark = mark  # a key of MARKS
+        self.order = order  # the sort key, in a table that a reader can sort
         if isinstance(value, float):
-            return figure(value)
-        if value is None:
-            return EMPTY
-        if isinstance(value, str) or not isinstance(value, Rational):
-            return str(value)
-        whole = value.denominator == 1
-        return f"{value.numerator:,}" if whole else f"{float(value):,.9f}".rstrip("0").rstrip(".")
+            self.is_number, self.digits = True, figure(value)
+        elif isinstance(value, Rational):
+            self.is_number, self.digits = True, _in_full(value)
+        else:
+            self.is_number, self.digits = False, EMPTY if value is None else str(value)
+
+    def _replace(self, mark: str) -> Cell:
+        return Cell(self.value, self.unit, mark)
 
     def __str__(self) -> str:
-        value, unit, mark, _ = self
-        digits = figure(value) if type(value) is float else self.digits
-        if not unit or value is None:
-            return digits + mark
-        if unit == "$" and digits[-2:-1] == ".":
-            digits += "0"  # cents
-        return with_unit(digits, unit) + mark
+        return with_cents(self.digits, self.unit) + self.mark
+
+
+def _in_full(number: Rational) -> str:
+    if number.denominator == 1:
+        return f"{number.numerator:,}"
+    return f"{float(number):,.9f}".rstrip("0").rstrip(".")
 
 
 NOTHING = Cell()
 
 
-class Column(NamedTuple):
-    stat: str  # its name in the rules, or ""
-    label: str
-    cells: tuple[Cell, ...]
-    lead: bool = False  # whether it names the rows
-    inline: bool = False  # whether each figure has its unit beside it, and the heading has none
-    play: bool = True  # unless it is kept off cards, whatever the rules say
+class Column:
+    __slots__ = ("cells", "inline", "is_numeric", "label", "lead", "marks", "play", "stat", "unit")
 
-    @property
-    def unit(self) -> str:
-        """The unit for the heading: the one that all the figures have, unless it is money."""
-        unit = None
-        for value, own, _, _ in self.cells:
-            if value is not None:
-                if own == "$" or self.inline or unit not in (None, own):
-                    return ""
-                unit = own
-        return unit or ""
+    def __init__(
+        self,
+        stat: str,
+        label: str,
+        cells: Sequence[Cell],
+        lead: bool = False,
+        inline: bool = False,
+        play: bool = True,
+    ) -> None:
+        self.stat = stat  # its name in the rules, or ""
+        self.label = label
+        self.cells = cells
+        self.lead = lead  # whether it names the rows
+        self.inline = inline  # whether units stay beside the figures, and out of the heading
+        self.play = play  # if false it is kept off cards, whatever the rules say
+        unit, marks, is_numeric = None, "", False
+        for cell in cells:
+            if cell.value is not None:
+                unit = cell.unit if unit is None or unit == cell.unit else ""
+                is_numeric = is_numeric or cell.is_number or cell.unit != ""
+            marks += cell.mark
+        # The heading takes a unit that all the figures share, unless it is money.
+        self.unit = "" if unit is None or unit == "$" or inline else unit
+        self.marks = marks
+        self.is_numeric = is_numeric or unit is None
+
+    def with_cells(self, cells: Sequence[Cell]) -> Column:
+        return Column(self.stat, self.label, cells, self.lead, self.inline, self.play)
+
+    def inlined(self, lead: bool = False) -> Column:
+        return Column(self.stat, self.label, self.cells, lead, True, self.play)
 
     @property
     def heading(self) -> str:
-        return f"{self.label} ({unit})" if (unit := self.unit) else self.label
+        return f"{self.label} ({self.unit})" if self.unit else self.label
 
     @property
     def texts(self) -> list[str]:
         """The cells as printed under `heading`."""
-        return (
-            [cell.digits + cell.mark for cell in self.cells]
-            if self.unit
-            else list(map(str, self.cells))
-        )
-
-    @property
-    def is_numeric(self) -> bool:
-        for value, unit, _, _ in self.cells:
-            if unit or isinstance(value, _NUMBERS):
-                return True
-        return self.is_empty
+        if self.unit:
+            return [cell.digits + cell.mark for cell in self.cells]
+        return [str(cell) if cell.unit else cell.digits + cell.mark for cell in self.cells]
 
     @property
     def has_figures(self) -> bool:
@@ -111,7 +126,7 @@ class Column(NamedTuple):
 class Table(NamedTuple):
     columns: Sequence[Column]
     title: str = ""
-    play: bool = True  # whether a card has it
+    play: bool = True  # whether cards print it
 
     @classmethod
     def of_rows(
@@ -125,8 +140,8 @@ class Table(NamedTuple):
     ) -> Table:
         """From cells or plain values, less any empty column. The first `leads` name the rows."""
         columns = (
-            Column("", str(label), tuple(map(_cell, values)), place < leads)
-            for place, (label, *values) in enumerate(zip(header, *rows, strict=True))
+            Column("", str(label), [v if isinstance(v, Cell) else Cell(v) for v in own], at < leads)
+            for at, (label, *own) in enumerate(zip(header, *rows, strict=True))
         )
         return cls([column for column in columns if not column.is_empty], title, play)
 
@@ -144,8 +159,7 @@ class Table(NamedTuple):
         return list(zip(*(column.texts for column in self.columns), strict=True))
 
     def sliced(self, rows: slice) -> Table:
-        columns = [column._replace(cells=column.cells[rows]) for column in self.columns]
-        return self._replace(columns=columns)
+        return self._replace(columns=[each.with_cells(each.cells[rows]) for each in self.columns])
 
 
 class Heading(NamedTuple):
@@ -162,14 +176,19 @@ Block = Heading | Table | Verbatim | str
 
 
 def width(text: str) -> int:
-    """The columns that printable text takes."""
-    if text.isascii():
+    """How many places printable text takes on a terminal."""
+    if has_plain_width(text):
         return len(text)
     return sum(0 if combining(each) else 1 + (east_asian_width(each) in "WF") for each in text)
 
 
+def has_plain_width(text: str) -> bool:
+    """Whether each character is known to take one place."""
+    return text.isascii() or not _MAYBE_WIDE.search(text)
+
+
 def banded(table: Table, widths: Sequence[float], room: float) -> list[list[int]]:
-    """Divide a wide table's columns, by place, into bands that fit. Each repeats the leads."""
+    """Divide a wide table's columns, by index, into bands that fit. Each repeats the leads."""
     leads = [place for place, column in enumerate(table.columns) if column.lead]
     bands = [list(leads)]
     left = room = room - sum(widths[place] for place in leads)
@@ -183,19 +202,14 @@ def banded(table: Table, widths: Sequence[float], room: float) -> list[list[int]
     return bands
 
 
-def merged(tables: Sequence[Sequence[Column]], heights: Sequence[int]) -> list[Column]:
-    """The columns of several tables, each running through the rows of them all."""
-    heads: dict[Hashable, Column] = {}
-    for columns in sorted(tables, key=len, reverse=True):
-        for column in columns:
-            heads.setdefault((column.stat, column.label), column)
-    cells: dict[Hashable, list[Cell]] = {head: [] for head in heads}
-    for columns, height in zip(tables, heights, strict=True):
-        own: dict[Hashable, Sequence[Cell]] = {(c.stat, c.label): c.cells for c in columns}
-        for head, so_far in cells.items():
-            so_far += own.get(head) or [NOTHING] * height
-    return [column._replace(cells=tuple(cells[head])) for head, column in heads.items()]
-
-
-def _cell(value: object) -> Cell:
-    return value if isinstance(value, Cell) else Cell(value)
+def stacked(tables: Sequence[Sequence[Column]], heights: Sequence[int]) -> list[Column]:
+    """Put tables one under another. Columns match by stat and label, in the widest one's order."""
+    keyed = [{(column.stat, column.label): column for column in columns} for columns in tables]
+    heads = {head: c for own in sorted(keyed, key=len, reverse=True) for head, c in own.items()}
+    columns = []
+    for head, column in heads.items():
+        cells: list[Cell] = []
+        for own, height in zip(keyed, heights, strict=True):
+            cells += own[head].cells if head in own else [NOTHING] * height
+        columns.append(column.with_cells(cells))
+    return columns

@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from vdesign.base.figures import fixed
-from vdesign.base.tables import Cell, Table
+from vdesign.base.tables import Cell, Column, Table
 from vdesign.games.altwar import BANDS, BLAST_DICE, DOT_IN_FULL, FASTEST_INTERVAL, AltWarWeapon
 from vdesign.games.d100 import ESTIMATED_BRACING, POINT_BLANK_BONUS, TRAVERSE, D100Weapon
 from vdesign.games.d100_notation import DAMAGE_TYPES, HALF_ACTION, SPECIAL, Throw
@@ -223,7 +223,10 @@ def _sixth_world_modes(weapon: SixthWorldWeapon, figures: list[Figures]) -> Tabl
     header = ["Mode", "Rounds", "Dice", "Defender", "DV", "Attacks", "Also"]
     title = "Spray" if weapon.attack == "spray" else "Fire modes"
     table = Table.of_rows(header, rows, title, leads=1)
-    return table._replace(columns=[c._replace(play=c.label != "Attacks") for c in table.columns])
+    columns = [
+        Column("", c.label, c.cells, c.lead, play=c.label != "Attacks") for c in table.columns
+    ]
+    return Table(columns, title)
 
 
 def _odds(row: Figures) -> list[str]:

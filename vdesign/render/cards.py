@@ -15,8 +15,7 @@ from typing import NamedTuple
 from vdesign.base.tables import ESTIMATE, MARKS, OVERRIDDEN, Column, Table, banded
 from vdesign.design.settings import Picture
 from vdesign.render.metrics import BOLD, ems
-from vdesign.sheet.aids import Boxes, attacker, load_boxes, shot_boxes
-from vdesign.sheet.notes import worded
+from vdesign.sheet.aids import Boxes, load_boxes, shot_boxes
 from vdesign.sheet.sheet import SECRET, Sheet, footnotes
 
 SMALLEST = 6.5  # the size of labels, and the least of any type
@@ -131,7 +130,7 @@ def _with_picture_grown(panels: list[Panel]) -> list[Panel]:
 def _panels(sheet: Sheet, boxes: list[Boxes], size: float) -> Iterator[Panel]:
     small = _small(size)
     parts = sheet.parts
-    if (other := attacker(sheet)) is not sheet and sheet.height == other.height == 1:
+    if (other := sheet.attacker) is not sheet and sheet.height == other.height == 1:
         # A launcher and its missile are one weapon in a fight.
         labels = {column.label for column in sheet.figures}
         theirs = [column for column in other.figures if column.label not in labels]
@@ -143,7 +142,7 @@ def _panels(sheet: Sheet, boxes: list[Boxes], size: float) -> Iterator[Panel]:
     for part in parts:
         yield from _texts("heading", part.name, size)
         yield from _figures(part, part.figures, size)
-    notes = list(dict.fromkeys(str(each) for it in (sheet, *sheet.parts) for each in it.sentences))
+    notes = sheet.all_sentences()
     for note in [" •\xa0".join(notes)] if size == SMALLEST else notes:
         yield from _texts("note", note, small)
     for secret in (each for it in (sheet, *sheet.parts) for each in it.secrets):
@@ -163,20 +162,20 @@ def _texts(role: str, text: str, size: float) -> Iterator[Panel]:
 
 def _figures(sheet: Sheet, figures: list[Column], size: float) -> Iterator[Panel]:
     """The damage with all that differs from line to line, and then a strip of all the rest."""
-    names = [*sheet.purpose("headline"), *attacker(sheet).purpose("headline")]
+    names = [name for it in (sheet, sheet.attacker) for name in it.purposes.get("headline", ())]
     headline = [column for column in figures if column.stat in names]
     headline.sort(key=lambda column: names.index(column.stat))
     others = [column for column in figures if column.stat not in names]
-    shared = [c._replace(cells=c.cells[:1], inline=True) for c in others if c.is_uniform]
+    shared = [c.with_cells(c.cells[:1]).inlined() for c in others if c.is_uniform]
     short = [c for c in shared if max(ems(str(c.cells[0])), ems(c.label) / 2) <= _LONGEST_IN_STRIP]
     strip = _panel(Table(short), "strip", size)
     if sheet.height > 1:
         varied = [column for column in others if not column.is_uniform]
-        varied += worded(sheet.notes, sheet.leads)[1]
+        varied += sheet.worded()[1]
         table = Table([*sheet.leads, *headline, *varied])
         yield from _bands(_panel(table, "rounds", size, len(sheet.leads) if headline else None))
     elif headline or sheet.leads:
-        table = Table([c._replace(lead=False, inline=True) for c in (*headline, *sheet.leads)])
+        table = Table([c.inlined() for c in (*headline, *sheet.leads)])
         *above, last = _bands(_panel(table, "headline", size, 0 if headline else None))
         # The strip starts beside the damage.
         room = _WIDTH - sum(last.widths) - 2 * _GAP

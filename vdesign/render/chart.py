@@ -11,7 +11,7 @@ from vdesign.design.measures import is_numeric
 from vdesign.searching.goals import Objective
 from vdesign.searching.search import Entry, Ranking
 from vdesign.sheet.aids import Tick
-from vdesign.sheet.sheet import label_of
+from vdesign.sheet.columns import label_of
 
 _TICKS = 5
 _WIDE = 100  # Figures that differ by this factor are drawn on a logarithmic scale.

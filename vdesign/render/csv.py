@@ -3,12 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import islice
-from numbers import Real
-
-from attrs import evolve
 
 from vdesign.base.figures import exact
 from vdesign.base.tables import ESTIMATE, OVERRIDDEN, Cell, Column, Table
@@ -27,8 +23,9 @@ _MONTH = (
     "|nov(ember)?|dec(ember)?"
 )
 _FORMULA = re.compile(r"\s*[-=+@＝＋－＠]")
-_WHOLE = re.compile(r"-?(?:0|[1-9]\d{0,14})")  # such as a Malf of 16, or a RoF of 8
-# What a spreadsheet would turn into a number, date, time or truth value, or a modifier such as -6/0
+# Text that a spreadsheet takes for a number and shows unchanged, such as a Malf of 16.
+_HARMLESS = re.compile(r"0|-?[1-9][0-9]{0,10}")
+# Text that it would turn into another number, a date, a time, a truth value or a sum.
 _MISREAD = re.compile(
     rf"#[\w/]+[!?]?|true|false|(?=.*\d)(?:[-+\d\s.,/:%$€£()e]|[ap]m?$|{_MONTH})++"
     r"|[-+]\d[-+\w ,./()%×–]*",
@@ -38,13 +35,15 @@ _LONGEST_LITERAL = 255  # in a formula, in Excel
 
 
 def render_csv(designs: Sequence[Design], options: Options = PLAIN) -> str:
-    most = 1 if options.rows == "designs" else None
-    sheets = (sheet_of(design, options.metric, zeros=True) for design in with_parts(designs))
-    rows = [
-        row
-        for sheet in sheets
-        for row in (_items(sheet) if sheet.items and not most else islice(_rows(sheet), most))
-    ]
+    rows: list[dict[str, str]] = []
+    for design in with_parts(designs):
+        sheet = sheet_of(design, options.metric, zeros=True)
+        if options.rows == "designs":
+            rows.append(_row(sheet, 0))
+        elif sheet.items and sheet.items.height:
+            rows += (_item_row(sheet, sheet.items, line) for line in range(sheet.items.height))
+        else:
+            rows += (_row(sheet, line) for line in range(sheet.height))
     own = dict.fromkeys(heading for row in rows for heading in row if heading not in _LAST)
     headings = list(dict.fromkeys([*_FIRST, *own, *_LAST]))
     fields = ([row.get(heading, '""') for heading in headings] for row in rows)
@@ -60,50 +59,48 @@ def _file(rows: Iterable[Iterable[str]]) -> str:
     return _BYTE_ORDER_MARK + "".join([f"{','.join(row)}\r\n" for row in rows])
 
 
-def _rows(sheet: Sheet) -> Iterator[dict[str, str]]:
-    design, figures = sheet.design, sheet.figures
-    texts = {
-        "Name": sheet.name,
-        "Kind": design.kind,
-        **{table.title: _in_words(table) for table in sheet.tables},
+def _row(sheet: Sheet, line: int) -> dict[str, str]:
+    columns = sheet.leads + sheet.figures
+    fields = dict(filter(None, [_fields(column)[line] for column in columns]))
+    tables = {table.title: _in_words(table) for table in sheet.tables}
+    return fields | _texts(sheet, tables | _remarks(sheet, line) | _marked(columns, line))
+
+
+def _item_row(sheet: Sheet, items: Table, line: int) -> dict[str, str]:
+    """Items are unrounded and have no row of totals, so that each column sums to its total."""
+    fields = {
+        _heading(column, cell): exact(cell.value) if cell.is_number else _field(cell)
+        for column in items.columns
+        if (cell := column.cells[line]).value is not None
+    }
+    remarks = {} if line else _remarks(sheet, 0)
+    return fields | _texts(sheet, remarks | _marked(items.columns, line))
+
+
+def _texts(sheet: Sheet, texts: dict[str, str]) -> dict[str, str]:
+    """The design's name and kind and some other texts, as fields."""
+    texts = {"Name": sheet.name, "Kind": sheet.design.kind, **texts}
+    return {heading: _text(text) for heading, text in texts.items() if text}
+
+
+def _remarks(sheet: Sheet, line: int) -> dict[str, str]:
+    notes = [str(texts[line]) for _, texts in sheet.notes if texts[line]]
+    return {
+        "Notes": " ".join(dict.fromkeys(notes)),
         "Summary": str(sheet.summary),
         "Description": " ".join(sheet.prose),
         SECRET: " ".join(filter(None, (sheet.badge, *sheet.secrets))),
-        "Tags": ", ".join(design.tags),
-        "Rules": design.rules_title,
+        "Tags": ", ".join(sheet.design.tags),
+        "Rules": sheet.design.rules_title,
     }
-    for line, fields in enumerate(
-        zip(*map(_fields, sheet.table.columns), *map(_fields, sheet.details), strict=True)
-    ):
-        for mark, heading in _MARKED.items():
-            texts[heading] = ", ".join([c.label for c in figures if c.cells[line].mark == mark])
-        notes = (note.cells[line].value for note in sheet.notes)
-        texts["Notes"] = " ".join(dict.fromkeys(map(str, filter(None, notes))))
-        row = dict(filter(None, fields))
-        yield row | {heading: _text(text) for heading, text in texts.items() if text}
 
 
-def _items(sheet: Sheet) -> Iterator[dict[str, str]]:
-    """Unrounded, and with no row for the totals, so that each column sums to its total."""
-    whole, columns = (
-        next(_rows(evolve(sheet, tables=()))),
-        sheet.items.columns if sheet.items else (),
-    )
-    for place, cells in enumerate(zip(*(column.cells for column in columns), strict=True)):
-        row = {
-            name: whole[name] for name in ("Name", "Kind", *_LAST * (not place)) if name in whole
-        }
-        for column, cell in zip(columns, cells, strict=True):
-            if isinstance(cell.value, float):
-                row[f"{column.label} ({cell.unit})" if cell.unit else column.label] = exact(
-                    cell.value
-                )
-            elif cell.value is not None:
-                row[column.label] = _field(cell)
-        for mark, heading in _MARKED.items():
-            marked = [c.label for c in columns if c.cells[place].mark == mark]
-            row |= {heading: _text(", ".join(marked))} if marked or heading in row else {}
-        yield row
+def _marked(columns: Sequence[Column], line: int) -> dict[str, str]:
+    """For each mark, the labels of the figures that have it. They stay plain numbers."""
+    return {
+        heading: ", ".join([each.label for each in columns if each.cells[line].mark == mark])
+        for mark, heading in _MARKED.items()
+    }
 
 
 def _in_words(table: Table) -> str:
@@ -117,27 +114,28 @@ def _in_words(table: Table) -> str:
 
 @lru_cache(maxsize=4096)
 def _fields(column: Column) -> list[tuple[str, str] | None]:
-    """For each cell a heading, which holds any unit, and a field."""
-    label = column.label
+    """A heading and a field for each cell that has a value."""
+    cells = column.cells
     return [
-        None
-        if cell.value is None
-        else (f"{label} ({cell.unit})" if cell.unit else label, _field(cell))
-        for cell in column.cells
+        None if each.value is None else (_heading(column, each), _field(each)) for each in cells
     ]
 
 
+def _heading(column: Column, cell: Cell) -> str:
+    return f"{column.label} ({cell.unit})" if cell.unit else column.label
+
+
 def _field(cell: Cell) -> str:
-    value, digits = cell.value, cell.digits
-    if isinstance(value, float | Real) or (isinstance(value, Quantity) and value.bare):
-        return digits.replace(",", "")
-    return digits if _WHOLE.fullmatch(digits) else _text("" if value is None else digits)
+    if cell.is_number or (isinstance(cell.value, Quantity) and cell.value.bare):
+        return cell.digits.replace(",", "")
+    return _text("" if cell.value is None else cell.digits)
 
 
 @lru_cache(maxsize=4096)
 def _text(text: str) -> str:
     """A formula gets OWASP's apostrophe. Nothing but ="1/6" keeps 1/6 from being a date."""
-    text = one_line(text)
+    if _HARMLESS.fullmatch(text := one_line(text)):
+        return text
     if len(text) <= _LONGEST_LITERAL and _MISREAD.fullmatch(text):
         text = f'="{text}"'
     elif _FORMULA.match(text):

@@ -18,7 +18,6 @@ from vdesign.base.source import Source, Span
 from vdesign.design.results import Design
 from vdesign.render.data import Flattener
 from vdesign.render.formats import Options
-from vdesign.render.handout import handout_of
 
 _MARKUP = re.compile(r"\.(x?html?|xml|svg)(\.|$)", re.IGNORECASE)
 _TEMPLATE = "<template>"  # Jinja's file name for the frames of a template's code
@@ -46,7 +45,7 @@ def render_custom(designs: Sequence[Design], options: Options) -> str:
     if not (template := options.template):
         raise UsageError("this format needs a template")
     output = PurePath(options.output).name
-    data = Flattener().handout(handout_of(designs, options))
+    data = Flattener().handout(designs, options)
     sandbox = _Sandbox(
         loader=jinja2.DictLoader({}),
         autoescape=bool(_MARKUP.search(template.path) or _MARKUP.search(output)),

@@ -11,16 +11,15 @@ import os
 from base64 import urlsafe_b64encode
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from attrs import evolve
-
 from vdesign.base.diagnostics import Diagnostic
-from vdesign.base.figures import exact, figure, plain_number, rounded
+from vdesign.base.figures import exact, figure, plain_number, rounded, with_cents
 from vdesign.base.names import excerpt
-from vdesign.base.tables import ESTIMATE
+from vdesign.base.tables import ESTIMATE, Column
 from vdesign.design.results import Design, Result
 from vdesign.runtime.values import Damage, Dice, SkillRoll, Words, phrases
 from vdesign.sheet.sheet import SECRET, Sheet, sheet_of
@@ -42,16 +41,20 @@ _RANGED = {
     "recoil": "rcl_4e",
 }
 _MELEE = {"reach": "reach_4e", "parry": "parry_4e", "strength": "wielding_st_4e"}
-_INERT = str.maketrans({"<": "‹", "@": "(at)"})  # GCS runs <script>, and fills in @blanks@.
+_encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 
 def render_gcs(result: Result) -> tuple[str, list[Diagnostic]]:
     """The library's text, and a warning for each design left out. An empty library is an error."""
-    exported: list[Design] = []
     problems: list[Diagnostic] = []
+    exported = []
     for design in result.designs:
         if reason := _obstacle(design):
-            problems.append(_left_out(design, reason))
+            message = f'"{excerpt(design.name)}" is left out of the GCS library: {reason}'
+            span = design.draft.kind_span
+            problems.append(
+                Diagnostic("not-exported", message, span, severity="warning", design=design.name)
+            )
         else:
             exported.append(design)
     if result.ok and not exported:
@@ -59,26 +62,21 @@ def render_gcs(result: Result) -> tuple[str, list[Diagnostic]]:
         problems.append(Diagnostic("nothing-to-export", message, None))
     ids = _Ids()
     items = (_item(design, key, ids) for design, key in zip(exported, _keys(exported), strict=True))
-    rows = ",".join(f"\n  {json.dumps(item, ensure_ascii=False)}" for item in items)
+    rows = ",".join(f"\n  {_encode(item)}" for item in items)
     return f'{{"version": {_VERSION}, "rows": [{rows}\n]}}\n', problems
 
 
 def _obstacle(design: Design) -> str | None:
-    if "tl_4e" not in design.program.places:
+    places, stats = design.program.places, design.outcomes[0].stats
+    if "tl_4e" not in places:
         return f"this {design.kind} has no 4e figures"
-    if max(_cost_and_weight(_lines(design)[0])) > _LARGEST_AMOUNT:
+    if any((stats[places[name]] or 0) > _LARGEST_AMOUNT for name in ("cost_4e", "weight_4e")):
         return "its cost or weight is more than GCS can hold"
     return None
 
 
-def _left_out(design: Design, reason: str) -> Diagnostic:
-    message = f'"{excerpt(design.name)}" is left out of the GCS library: {reason}'
-    span = design.draft.kind_span
-    return Diagnostic("not-exported", message, span, severity="warning", design=design.name)
-
-
 def _keys(designs: Sequence[Design]) -> Iterator[str]:
-    """A design's name; if that is shared, with its path from the folder that the sharers share."""
+    """A design's name; where several share it, led by its path from their common folder."""
     files: dict[str, list[str]] = defaultdict(list)
     for design in designs:
         files[design.name].append(design.file)
@@ -107,14 +105,10 @@ class _Ids:
         return letter + urlsafe_b64encode(digest[:12]).decode()
 
 
-def _lines(weapon: Design) -> list[Line]:
-    return [dict(zip(weapon.program.places, each.stats, strict=True)) for each in weapon.outcomes]
-
-
 def _item(design: Design, key: str, ids: _Ids) -> Json:
-    lines = _lines(design)
-    price, pounds = _cost_and_weight(lines[0])
-    cost, weight = round(price, 2 if price >= 1 else 4), _amount(pounds)
+    lines = [dict(zip(design.program.places, each.stats, strict=True)) for each in design.outcomes]
+    price, weight = lines[0]["cost_4e"] or 0, _amount(lines[0]["weight_4e"] or 0)
+    cost = round(price, 2 if price >= 1 else 4)
     notes = _inert("\n".join(_notes(design, lines[0])))
     return {
         "id": ids.take("e", key),
@@ -138,16 +132,12 @@ def _item(design: Design, key: str, ids: _Ids) -> Json:
     }
 
 
-def _cost_and_weight(line: Line) -> tuple[float, float]:
-    return line["cost_4e"] or 0, line["weight_4e"] or 0
-
-
 def _amount(value: float) -> str:
     return f"{value:.4f}".rstrip("0").rstrip(".")
 
 
 def _notes(design: Design, line: Line) -> Iterator[str]:
-    """All that the sheet says and GCS has no field for."""
+    """The parts of the sheet that GCS has no field for."""
     sheet = sheet_of(design)
     if sheet.badge:
         yield f"{sheet.badge}."
@@ -162,23 +152,22 @@ def _notes(design: Design, line: Line) -> Iterator[str]:
         yield f"ST {line['st_4e']}."
     if _is_melee(line) and line.get("shots_4e"):
         yield f"Shots {line['shots_4e']}."
-    sheets = (evolve(each, letters=False) for each in (sheet, *sheet.parts))
-    yield from dict.fromkeys(str(note) for each in sheets for note in each.sentences)
-    if labels := _estimated(sheet):
+    yield from sheet.all_sentences(letters=False)
+    # GCS would read an estimate's star as part of a stat, or as Markdown.
+    if labels := dict.fromkeys([each.label for each in sheet.figures if ESTIMATE in each.marks]):
         yield f"Estimates: {', '.join(labels)}."
 
 
 def _facts(sheet: Sheet, owner: str) -> Iterator[str]:
     yield f"{owner}{sheet.summary}."
     for rounds, _, details in sheet.detail_groups:
-        facts = "; ".join(f"{each.label} {each.cells[0]._replace(mark='')}" for each in details)
+        facts = "; ".join(map(_fact, details))
         yield f"{rounds}: {facts}." if rounds else f"{facts}."
 
 
-def _estimated(sheet: Sheet) -> list[str]:
-    """The labels of the marked figures. GCS reads a star as part of a stat, or as Markdown."""
-    marked = (each for each in sheet.figures if any(cell.mark == ESTIMATE for cell in each.cells))
-    return list(dict.fromkeys(column.label for column in marked))
+@lru_cache(maxsize=4096)
+def _fact(column: Column) -> str:
+    return f"{column.label} {with_cents(column.cells[0].digits, column.cells[0].unit)}"
 
 
 def _is_melee(line: Line) -> bool:
@@ -202,6 +191,7 @@ def _modes(weapon: Design, line: Line, key: str, ids: _Ids) -> Iterator[Json]:
         yield mode(f"{line['usage_4e']} {label.lower()}", line[stat])
 
 
+@lru_cache(maxsize=1024)
 def _damage(damage: Words | None) -> Json:
     """`6d(2) cr ex [2d cut]` in parts for GCS, and whole for Foundry."""
     whole = _inert(str(damage or ""))
@@ -236,6 +226,7 @@ def _range(line: Line) -> Json:
     return {"range": "/".join(exact(rounded(max(1, each), 1)) for each in yards) or "0"}
 
 
+@lru_cache(maxsize=1024)
 def _defaults(rolls: Words) -> list[Json]:
     """The attribute, and then every skill that will do: GCS derives no defaults."""
     found: list[Json] = []
@@ -248,4 +239,5 @@ def _defaults(rolls: Words) -> list[Json]:
 
 
 def _inert(text: str) -> str:
-    return text.translate(_INERT)
+    """GCS runs a <script>, and fills in @blanks@."""
+    return text.replace("<", "‹").replace("@", "(at)")

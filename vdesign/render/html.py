@@ -104,17 +104,17 @@ class _Markup(NamedTuple):
 
 
 def stats(sheet: Sheet) -> Markup:
-    others = map(_table, filter(None, (sheet.by_line, *sheet.tables)))
+    others = map(_table, filter(None, (sheet.by_line(), *sheet.tables)))
     return Markup("\n".join([_table(sheet.table), _pairs(sheet.shared, True), *others]))
 
 
-@lru_cache(maxsize=1024)
-def _remembered_table(title: str, *columns: Column) -> Markup:
-    return Markup(_table(Table(columns, title)))
-
-
 def table(table: Table) -> Markup:
-    return _remembered_table(table.title, *table.columns)
+    return _cached_table(table.title, *table.columns)
+
+
+@lru_cache(maxsize=1024)
+def _cached_table(title: str, *columns: Column) -> Markup:
+    return Markup(_table(Table(columns, title)))
 
 
 def _table(table: Table) -> str:
@@ -183,10 +183,10 @@ def _form(stat: str, label: str, unit: str, lead: bool, right: bool) -> _Form:
 
 def _cells(column: Column, form: _Form, lines: Iterable[int]) -> list[str]:
     cells, (_, opening, closing) = [], form
-    for line, (value, _, _, order), text in zip(lines, column.cells, column.texts, strict=True):
-        traits = " data-empty" if value is None else " data-long" if len(text) > _LONG else ""
-        if order is not None:
-            traits += f' data-order="{order:.9g}"'
+    for line, cell, text in zip(lines, column.cells, column.texts, strict=True):
+        traits = " data-empty" if cell.value is None else " data-long" if len(text) > _LONG else ""
+        if cell.order is not None:
+            traits += f' data-order="{cell.order:.9g}"'
         cells.append(f'{opening} data-line="{line}"{traits}>{_escaped(text)}{closing}')
     return cells
 

@@ -10,12 +10,13 @@ from vdesign.base.tables import Block, Column, Heading, Table, Verbatim
 from vdesign.design.results import Design
 from vdesign.render.formats import PLAIN, Options
 from vdesign.render.terminal import one_line, printable
+from vdesign.render.text import appendix
 from vdesign.sheet.family import sheets_of
-from vdesign.sheet.sheet import SECRET, Sheet, footnotes, with_parts
+from vdesign.sheet.sheet import SECRET, Sheet, footnotes
 
-# What is markup anywhere, with the marks of emoji, mentions, mathematics and a CI log's commands;
-# then what is markup only at the start of a line, such as the point after a list's number.
+# Markup anywhere in a line, including emoji, mentions, mathematics and a CI log's commands.
 _MARKUP = re.compile(r"[\\`*_\[\]<>|~&#$@{}]|:(?=:|[\w+-]+:)")
+# Markup only at the start of a line, such as the point after a list's number.
 _OPENING = re.compile(r"[-+=]|\d+([.)])(?= |$)")
 
 
@@ -23,12 +24,10 @@ def render_markdown(designs: Sequence[Design], options: Options = PLAIN) -> str:
     blocks = [_block(Heading(options.title))]
     for sheet in sheets_of(designs, options.metric):
         blocks += _stat_block(sheet, 2)
-    if options.working:
-        from vdesign.render.appendix import derivations
-
+    if working := appendix(designs, options):
         blocks.append(_block(Heading("Working", 2)))
-        for each in derivations(with_parts(designs)):
-            blocks += _block(Heading(each.title, 3)), _block(Verbatim("".join(each.stats)))
+    for title, trees in working:
+        blocks += _block(Heading(title, 3)), _block(Verbatim("".join(trees)))
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
@@ -39,14 +38,10 @@ def as_markdown(blocks: Iterable[Block]) -> str:
 @lru_cache(maxsize=4096)
 def escaped(text: str) -> str:
     """Text that shows as it is, at the start of a line or anywhere else."""
-    text = _MARKUP.sub(_backslashed, one_line(text).strip())
+    text = _MARKUP.sub(lambda found: f"\\{found[0]}", one_line(text).strip())
     if opening := _OPENING.match(text):
         return f"{text[: opening.end() - 1]}\\{text[opening.end() - 1 :]}"
     return text
-
-
-def _backslashed(found: re.Match[str]) -> str:
-    return f"\\{found[0]}"
 
 
 def _block(block: Block) -> str:
@@ -66,8 +61,8 @@ def _stat_block(sheet: Sheet, level: int) -> Iterator[str]:
         yield f"*{escaped(str(sheet.summary))}*"
     yield _table(sheet.table)
     yield "; ".join(map(_detail, sheet.shared))
-    yield from map(_table, filter(None, (sheet.by_line, *sheet.tables)))
-    yield "\n".join([f"- {escaped(str(sentence))}" for sentence in sheet.sentences])
+    yield from map(_table, filter(None, (sheet.by_line(), *sheet.tables)))
+    yield "\n".join([f"- {escaped(sentence)}" for sentence in sheet.sentences()])
     yield from (f"> **{SECRET}:** {escaped(secret)}" for secret in sheet.secrets)
     yield escaped(" ".join([f"Rules: {sheet.design.rules_title}.", *footnotes(sheet)]))
     for part in sheet.parts:

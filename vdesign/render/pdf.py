@@ -18,7 +18,6 @@ from vdesign.design.results import Design
 from vdesign.render.batches import batches_of, blank
 from vdesign.render.data import Data, Flattener
 from vdesign.render.formats import Options
-from vdesign.render.handout import handout_of
 
 if TYPE_CHECKING:
     from pypdf import PdfReader
@@ -38,7 +37,7 @@ class Place(NamedTuple):
 
 def render_pdf(designs: Sequence[Design], options: Options) -> bytes:
     flattener = Flattener(embeds=False, letters=True)
-    whole = flattener.handout(handout_of(designs, options))
+    whole = flattener.handout(designs, options)
     batches = batches_of(whole)
     watched = _watched(batches, options)
     # Typst reads only under one folder, so the templates and the pictures are put together.

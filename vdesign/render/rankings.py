@@ -12,7 +12,7 @@ from vdesign.design.results import Design
 from vdesign.render.formats import PLAIN
 from vdesign.render.text import render_text, table_lines, wrapped
 from vdesign.searching.search import Ranking
-from vdesign.sheet.sheet import label_of
+from vdesign.sheet.columns import label_of
 
 
 def rankings_text(rankings: Sequence[Ranking]) -> str:

@@ -6,7 +6,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import repeat, zip_longest
 
-from vdesign.base.tables import Block, Column, Heading, Table, Verbatim, banded, width
+from vdesign.base.tables import (
+    Block,
+    Column,
+    Heading,
+    Table,
+    Verbatim,
+    banded,
+    has_plain_width,
+    width,
+)
 from vdesign.design.results import Design
 from vdesign.render.formats import PLAIN, Options
 from vdesign.render.terminal import WIDTH, printable
@@ -18,14 +27,18 @@ _GAP = "  "
 
 def render_text(designs: Sequence[Design], options: Options = PLAIN) -> str:
     blocks = list(map(_stat_block, sheets_of(designs, options.metric)))
-    if options.working:
-        from vdesign.render.appendix import derivations
-
-        blocks += (
-            f"Working: {printable(each.title)}\n{''.join(each.stats)}\n"
-            for each in derivations(with_parts(designs))
-        )
+    for title, trees in appendix(designs, options):
+        blocks.append(f"Working: {printable(title)}\n{''.join(trees)}\n")
     return "".join(blocks)
+
+
+def appendix(designs: Sequence[Design], options: Options) -> list[tuple[str, list[str]]]:
+    """The derivations that `--working` adds to a document of any format."""
+    if not options.working:
+        return []
+    from vdesign.render.working import derivations  # It loads the compiler.
+
+    return derivations(with_parts(designs))
 
 
 def as_text(blocks: Iterable[Block]) -> str:
@@ -46,13 +59,13 @@ def _stat_block(sheet: Sheet) -> str:
     for text in (*sheet.prose, str(sheet.summary)):
         lines += wrapped(text)
     # Players know the units of the book's columns, but not of metric ones or a family's others.
-    units = sheet.metric or sheet.is_family
+    units = sheet.metric or bool(sheet.members)
     table = sheet.table
     lines += _rows(table, list(map(_stat_column, table.columns, repeat(units))), WIDTH)
     lines += _details(sheet.shared)
-    for further in filter(None, (sheet.by_line, *sheet.tables)):
+    for further in filter(None, (sheet.by_line(), *sheet.tables)):
         lines += table_lines(further)
-    for sentence in sheet.sentences:
+    for sentence in sheet.sentences():
         lines += wrapped(f"- {sentence}", _GAP)
     for secret in sheet.secrets:
         lines += wrapped(f"{SECRET}: {secret}", _GAP)
@@ -71,8 +84,13 @@ def _stat_column(column: Column, units: bool) -> list[str]:
 
 def _details(columns: Sequence[Column]) -> list[str]:
     """Lines break between figures."""
-    text = "; ".join([f"{each.label} {each.cells[0]!s}" for each in columns])
+    text = "; ".join(map(_detail, columns))
     return wrapped(text.removesuffix(".") + ".", _GAP, joint="; ") if text else []
+
+
+@lru_cache(maxsize=4096)
+def _detail(column: Column) -> str:
+    return f"{column.label} {column.cells[0]!s}"
 
 
 def table_lines(table: Table, room: int = WIDTH) -> list[str]:
@@ -122,7 +140,7 @@ def _narrowed(padded: list[list[str]], room: int) -> Iterator[str]:
 
 def _padded(texts: list[str], right: bool) -> list[str]:
     whole = "".join(texts)
-    if whole.isascii() and printable(whole) == whole:  # Each character takes one place.
+    if has_plain_width(whole) and printable(whole) == whole:
         return list(map(str.rjust if right else str.ljust, texts, repeat(max(map(len, texts)))))
     texts = list(map(printable, texts))
     size = max(map(width, texts))

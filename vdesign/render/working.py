@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from textwrap import wrap
 from typing import Any
 
 from vdesign.base.names import listing
 from vdesign.base.source import Origin
+from vdesign.design.results import Design
 from vdesign.explain.steps import Step, grades_in
-from vdesign.explain.working import Working
+from vdesign.explain.working import Working, whole_working
 from vdesign.render.formats import PLAIN, Options
-from vdesign.render.terminal import WIDTH, printable
+from vdesign.render.terminal import WIDTH, one_line, printable
 
 _NARROWEST = 50
 _NO_BREAK = "\N{NO-BREAK SPACE}"
@@ -25,7 +26,7 @@ def render_workings(workings: Sequence[Working], options: Options = PLAIN) -> st
         firing = f", firing {listing(rounds)}" if rounds else ""
         title = printable(f"{design.name} ({design.rules_title}){firing}")
         texts.append("".join([f"{title}\n", *(render_working(step, formulas) for step in steps)]))
-    key = render_key(grades_in(step for each in workings for step in each.steps))
+    key = _key(grades_in(step for each in workings for step in each.steps))
     return "\n".join(filter(None, [*texts, key]))
 
 
@@ -34,11 +35,30 @@ def render_working(step: Step, formulas: bool = False) -> str:
     return "".join(f"{line.rstrip()}\n" for line in _tree(step, "", "", formulas))
 
 
-def render_key(grades: Mapping[str, str]) -> str:
-    lines = (f"  {grade:<15}{meaning}\n" for grade, meaning in grades.items())
-    return "".join(["In brackets are each rule's page and how we know it:\n", *lines]) * bool(
-        grades
-    )
+def derivations(designs: Iterable[Design]) -> list[tuple[str, list[str]]]:
+    """For each line of each design, a title and the tree of each stat. A key ends the last.
+
+    A design's first line is given in full, and its others only where they differ.
+    """
+    found: list[tuple[str, list[str]]] = []
+    grades: dict[str, str] = {}
+    for design in designs:
+        first: list[str] = []
+        for line, name in enumerate(design.rounds or [""]):
+            title = f"{design.name}, firing {name}" if name else design.name
+            steps = whole_working(design, line)
+            trees = [render_working(step) for step in steps]
+            new = [tree for tree in trees if tree not in first]
+            found.append((one_line(title + " (where it differs)" * bool(line)), new))
+            first, grades = first or trees, grades | grades_in(steps)
+    if grades:
+        found[-1][1].append(f"\n{_key(grades)}")
+    return found
+
+
+def _key(grades: Mapping[str, str]) -> str:
+    lines = "".join(f"  {grade:<15}{meaning}\n" for grade, meaning in grades.items())
+    return lines and f"In brackets are each rule's page and how we know it:\n{lines}"
 
 
 def working_data(step: Step) -> dict[str, Any]:

@@ -1,35 +1,33 @@
-"""What a page adds to a stat block: the inputs, a range chart, a damage reference, tick boxes.
+"""The aids that a page adds to a stat block: a range chart, a damage reference and tick boxes.
 
-The rules' `for` lines say which stats each is drawn from.
+The rules' `for` lines say which stats each is drawn from. A family's sheet has none.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from functools import lru_cache
-from itertools import count
-from math import ceil, floor, log10
-from typing import Any, NamedTuple
+from math import ceil
+from typing import NamedTuple
 
-from vdesign.base.figures import NOISE, figure, precise
+from vdesign.base.figures import NOISE, figure, round_step
 from vdesign.base.tables import EMPTY, NOTHING, Cell, Column, Table
-from vdesign.runtime.primitives import Written
-from vdesign.runtime.program import COUNT, NAME, Program
-from vdesign.runtime.values import Damage, Quantity
-from vdesign.sheet.metric import conversion_of
-from vdesign.sheet.sheet import Sheet, input_label, purposes_of
-from vdesign.targets.rounds import Round, rounds_of
+from vdesign.runtime.program import COUNT, NAME
+from vdesign.runtime.values import Damage
+from vdesign.sheet.columns import purposes_of
+from vdesign.sheet.metric import printed_unit
+from vdesign.sheet.sheet import Sheet
+from vdesign.targets.odds import Attack, stopping_drs
+from vdesign.targets.rounds import attacks_of
 
-_PLAIN = float, type(None)
 _MOST_TICKS = 5
 _AXIS_CHARACTERS = 36
 _MOST_BOXES = 100
-_MOST_FOR_A_LOAD = 65  # A vehicle has many.
+_MOST_FOR_A_LOAD = 65  # A vehicle has many loads.
 _BOXES_IN_GROUP = 5
 
 
 class Bar(NamedTuple):
-    """One line's ranges, as parts of the axis."""
+    """One line's ranges, as fractions of the axis."""
 
     name: str
     start: float
@@ -45,72 +43,30 @@ class Tick(NamedTuple):
 
 class RangeChart(NamedTuple):
     unit: str
+    fades: bool  # whether any line has a 1/2D
     ticks: tuple[Tick, ...]
     bars: tuple[Bar, ...]
-    fades: bool  # whether any line has a 1/2D
 
 
 class Boxes(NamedTuple):
     label: str
-    groups: tuple[int, ...]  # how many boxes each has
-
-
-def inputs_of(sheet: Sheet) -> list[Column]:
-    """Each input that applies and, in a family, that all the members share."""
-    if (weapon := sheet.design).card:  # A card has them all already.
-        return []
-    inputs = weapon.inputs
-    for other in sheet.designs[1:]:
-        theirs = other.inputs
-        inputs = {name: value for name, value in inputs.items() if theirs.get(name) == value}
-    program, metric, columns = weapon.program, sheet.metric, []
-    for name, value in inputs.items():
-        given = weapon.settings.get(name)
-        if given and isinstance(given.value, Written) and not metric:
-            value = given.value.text
-        elif isinstance(value, list):
-            value = ", ".join(value)
-        if value != "":
-            columns.append(_input(program, metric, name, value))
-    return columns
-
-
-@lru_cache(maxsize=4096)
-def _input(program: Program, metric: bool, name: str, value: Any) -> Column:
-    input_ = next(each for each in program.inputs if each.name == name)
-    form, label = input_.form, input_label(program, name)
-    if isinstance(value, bool):
-        value = "yes" if value else "no"
-    if isinstance(value, str):
-        return Column(name, label, (Cell(value),))
-    unit = form.unit
-    if metric and form.measure and (conversion := conversion_of(form)):
-        value, unit = float(f"{value * conversion.factor:.4g}"), conversion.symbol
-        if name in form.measure.factors and input_.synonyms:  # It is named for its old unit.
-            label = input_label(program, input_.synonyms[0])
-    return Column(name, label, (Cell(Quantity(precise(value), value, bare=True), unit),))
-
-
-def attacker(sheet: Sheet) -> Sheet:
-    """Whose range and damage it has: a launcher's are its missile's."""
-    return sheet.parts[0] if len(sheet.parts) == 1 else sheet
+    groups: tuple[int, ...]  # the number of boxes in each group
 
 
 def range_chart(sheet: Sheet) -> RangeChart | None:
-    if sheet.is_family:
-        return None
-    ends, unit = _measures(sheet, "chart end")
+    ends, unit = _numbers(sheet, "chart end")
     if not any(ends):
         return None
-    names = map(str, sheet.leads[-1].cells) if sheet.leads else [""]
-    starts, halves = _measures(sheet, "chart start")[0], _measures(sheet, "chart fade")[0]
+    names = sheet.leads[-1].texts if sheet.leads else [""]
+    starts, halves = _numbers(sheet, "chart start")[0], _numbers(sheet, "chart fade")[0]
     return _chart(unit, *zip(names, starts, halves, ends, strict=True))
 
 
 @lru_cache(maxsize=4096)
 def _chart(unit: str, *spans: tuple[str, float, float, float]) -> RangeChart:
     longest = max(end for *_, end in spans)
-    step = _tick_step(longest)
+    most_ticks = max(2, _AXIS_CHARACTERS // (len(figure(longest)) + 2))
+    step = round_step(longest / min(most_ticks, _MOST_TICKS))
     steps = ceil(longest / step - NOISE)
     bars = []
     for name, start, half, end in spans:
@@ -119,75 +75,59 @@ def _chart(unit: str, *spans: tuple[str, float, float, float]) -> RangeChart:
         start, half, end = (round(each / (steps * step), 4) for each in places)
         bars.append(Bar(name, start, half, end, text))
     ticks = (Tick(round(number / steps, 4), figure(number * step)) for number in range(steps + 1))
-    return RangeChart(unit, tuple(ticks), tuple(bars), any(half for _, _, half, _ in spans))
+    return RangeChart(unit, any(half for _, _, half, _ in spans), tuple(ticks), tuple(bars))
 
 
-def _measures(sheet: Sheet, purpose: str) -> tuple[list[float], str]:
-    """The last stat named for a purpose, as printed on each line or else 0, and its unit."""
-    names, weapon = sheet.purpose(purpose), sheet.design
-    if not (names and names[-1] in weapon.program.places):
+def _numbers(sheet: Sheet, purpose: str) -> tuple[list[float], str]:
+    """Each line's figure for the last stat named for a purpose, or else 0; and its unit."""
+    names, program = sheet.purposes.get(purpose), sheet.design.program
+    if sheet.members or not names or (place := program.places.get(names[-1])) is None:
         return [0] * sheet.height, ""
-    program, place = weapon.program, weapon.program.places[names[-1]]
-    form, shown = program.stats[place].form, program.shown_places.get(names[-1])
-    conversion = conversion_of(form) if sheet.metric else None
-    values = []
-    for outcome in weapon.outcomes:
+    symbol, factor, _ = printed_unit(program.stats[place].form, sheet.metric)
+    shown, numbers = program.shown_places.get(names[-1]), []
+    for outcome in sheet.design.outcomes:
         value = outcome.stats[place]
-        if shown is not None and isinstance(outcome.shown[shown], _PLAIN):
-            value = outcome.shown[shown]
-        values.append(max(0, value) if isinstance(value, float) else 0)
-    if conversion:
-        return [value * conversion.factor for value in values], conversion.symbol
-    return values, form.unit
-
-
-def _tick_step(length: float) -> float:
-    most = max(2, _AXIS_CHARACTERS // (len(figure(length)) + 2))
-    steps = _round_numbers(floor(log10(length)) - 1)
-    return next(step for step in steps if step * min(most, _MOST_TICKS) >= length)
-
-
-def _round_numbers(power: int) -> Iterator[float]:
-    """1, 2, 5, 10, 20 and so on, from some power of ten."""
-    return (digit * 10.0**each for each in count(power) for digit in (1, 2, 5))
+        if shown is not None and isinstance(outcome.shown[shown], float | None):
+            value = outcome.shown[shown]  # as the sheet rounds it
+        numbers.append(max(0, value) * factor if isinstance(value, float) else 0)
+    return numbers, symbol
 
 
 def damage_reference(sheet: Sheet) -> Table | None:
-    """What each line's first dice roll, and the usual DR that stops half its hits, or all."""
-    headline, weapon = sheet.purpose("headline"), sheet.design
-    damage = next((c for c in sheet.figures if c.stat in headline and _has_dice(c)), None)
-    if sheet.is_family or not damage:
-        return None
-    rows = map(_reference, damage.cells, rounds_of(weapon))
+    """Each line's average and highest roll, and the usual DR that stops half its hits, or all."""
+    headline = () if sheet.members else sheet.purposes.get("headline", ())
+    for column in sheet.figures:
+        if column.stat in headline and any(isinstance(c.value, Damage) for c in column.cells):
+            return _reference(column, tuple(attacks_of(sheet.design)), *sheet.leads)
+    return None
+
+
+@lru_cache(maxsize=1024)
+def _reference(damage: Column, attacks: tuple[Attack | None, ...], *leads: Column) -> Table:
+    rows = map(_reference_row, damage.cells, attacks)
     figures = Table.of_rows(("Average", "DR stops half", "Most", "DR stops all"), rows)
-    return Table((*sheet.leads, *figures.columns))
+    return Table((*leads, *figures.columns))
 
 
-def _has_dice(column: Column) -> bool:
-    return any(isinstance(cell.value, Damage) for cell in column.cells)
-
-
-def _reference(cell: Cell, round_: Round) -> list[Cell]:
+def _reference_row(cell: Cell, attack: Attack | None) -> list[Cell]:
     if not isinstance(damage := cell.value, Damage):
         return [NOTHING] * 4
-    half, proof = round_.stopped_by(damage) or (None, None)
+    attack = attack and attack.doing(damage)
+    half, proof = (attack and stopping_drs(attack, False)) or (None, None)
     figures = float(damage.dice.average), half, float(damage.dice.most), proof
     return [NOTHING if each is None else Cell(each, "", cell.mark) for each in figures]
 
 
 def shot_boxes(sheet: Sheet) -> Boxes | None:
     """A box for each shot, or for each few if they are many."""
-    shots = (
-        0 if sheet.is_family or not sheet.purpose("boxes") else int(_measures(sheet, "boxes")[0][0])
-    )
+    shots = int(_numbers(sheet, "boxes")[0][0])
     return _boxes(shots, f"{shots:,} shot{'s' * (shots > 1)}", _MOST_BOXES) if shots else None
 
 
 def load_boxes(sheet: Sheet) -> list[Boxes]:
-    """For each round or store that a design's entries count, boxes to tick it off."""
-    design, found = sheet.design, []
-    by = design.program.subtotals
-    for entry in design.entries:
+    """Boxes for each round or store that a design's entries count."""
+    by, found = sheet.design.program.subtotals, []
+    for entry in sheet.design.entries:
         facts = entry.facts[0]
         title = f"{entry.name} ({facts[by]})" if by and facts[by] else entry.name
         for name in purposes_of(entry).get("boxes", ()):
@@ -200,9 +140,10 @@ def load_boxes(sheet: Sheet) -> list[Boxes]:
 
 
 def _boxes(shots: int, label: str, most: int = _MOST_FOR_A_LOAD) -> Boxes:
-    each = next(int(size) for size in _round_numbers(0) if size * most >= shots)
+    each = int(round_step(max(1, shots / most)))
     full, rest = divmod(ceil(shots / each), _BOXES_IN_GROUP)
-    label += f", {each:,} to a box" * (each > 1)
+    if each > 1:
+        label += f", {each:,} to a box"
     if shots % each:
         label += f" and {shots % each:,} in the last"
     return Boxes(label, (_BOXES_IN_GROUP,) * full + (rest,) * bool(rest))

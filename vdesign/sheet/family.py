@@ -1,4 +1,4 @@
-"""A family as one sheet: a row for each line of each member, led by its open inputs."""
+"""A family as one sheet: a row for each line of each member, led by the member's open inputs."""
 
 from __future__ import annotations
 
@@ -8,11 +8,10 @@ from itertools import groupby
 
 from attrs import evolve
 
-from vdesign.base.tables import Cell, Column, merged
+from vdesign.base.tables import Cell, Column, stacked
 from vdesign.design.results import Design, Family
-from vdesign.sheet.aids import inputs_of
-from vdesign.sheet.notes import shape
-from vdesign.sheet.sheet import Sheet, sheet_of
+from vdesign.sheet.columns import input_columns
+from vdesign.sheet.sheet import NoteTexts, Sheet, shape, sheet_of
 
 
 def sheets_of(designs: Iterable[Design], metric: bool = False) -> Iterator[Sheet]:
@@ -22,45 +21,46 @@ def sheets_of(designs: Iterable[Design], metric: bool = False) -> Iterator[Sheet
         yield from [_family_sheet(family, list(sheets))] if family else sheets
 
 
-def stretched(column: Column, height: int) -> Column:
-    """Its first cell, on each of some lines."""
-    return column._replace(cells=column.cells[:1] * height)
+def inputs_of(sheet: Sheet) -> list[Column]:
+    """Each input that applies and, in a family, that all the members share."""
+    columns = input_columns(sheet.design, sheet.metric)
+    if others := [member.inputs for member in sheet.members[1:]]:
+        first = sheet.design.inputs
+        columns = [c for c in columns if all(each.get(c.stat) == first[c.stat] for each in others)]
+    return columns
 
 
 def _family_sheet(family: Family, sheets: Sequence[Sheet]) -> Sheet:
     first, heights = sheets[0], [sheet.height for sheet in sheets]
-    rounds = [lead.stat for lead in first.leads]
-    inputs = merged([inputs_of(sheet) for sheet in sheets], [1] * len(sheets))
-    by_name = {column.stat: column for column in inputs}
-    leads = [
-        _by_line(by_name[name], heights)._replace(lead=True, inline=True)
-        for name in family.open_inputs
-        if name in by_name and name not in rounds
-    ]
-    details = merged([sheet.details for sheet in sheets], heights)
-    notes, numbers = _notes(sheets)
+    members = [sheet.design for sheet in sheets]
+
+    def by_line(column: Column) -> Column:
+        """Repeat each member's cell on each of the member's lines."""
+        pairs = zip(column.cells, heights, strict=True)
+        return column.with_cells([cell for cell, height in pairs for _ in range(height)])
+
+    inputs = stacked([input_columns(each, first.metric) for each in members], [1] * len(members))
+    rounds = stacked([sheet.leads for sheet in sheets], heights)
+    named = {each.stat: each for each in inputs if each.stat not in (r.stat for r in rounds)}
+    leads = [by_line(named[name]).inlined(True) for name in family.open_inputs if name in named]
+    details = stacked([sheet.details for sheet in sheets], heights)
     varied = [column for column in details if not column.is_uniform]
+    notes, numbers = _notes(sheets)
     if any(numbers):
-        varied.append(_by_line(Column("", "Notes", tuple(map(Cell, numbers))), heights))
+        varied.append(by_line(Column("", "Notes", list(map(Cell, numbers)))))
     given = [each for each in inputs if each.is_uniform and each.stat in first.design.settings]
     return evolve(
         first,
-        designs=[sheet.design for sheet in sheets],
         name=family.name,
         summary=_summary(family, len(sheets), given),
-        leads=leads + merged([sheet.leads for sheet in sheets], heights),
-        columns=merged([sheet.columns for sheet in sheets], heights) + varied,
+        height=sum(heights),
+        leads=leads + rounds,
+        columns=stacked([sheet.columns for sheet in sheets], heights) + varied,
         details=[column for column in details if column.is_uniform],
         notes=notes,
-        is_family=True,
         parts=list({part.name: part for sheet in sheets for part in sheet.parts}.values()),
+        members=members,
     )
-
-
-def _by_line(column: Column, heights: Sequence[int]) -> Column:
-    """From a cell for each member to one for each line."""
-    pairs = zip(column.cells, heights, strict=True)
-    return column._replace(cells=tuple(cell for cell, height in pairs for _ in range(height)))
 
 
 def _summary(family: Family, size: int, shared: Sequence[Column]) -> str:
@@ -79,30 +79,29 @@ def _phrase(input_: Column) -> str:
     return f"{label}{cell}" if label.isupper() else f"{cell} {label.lower()}"
 
 
-def _notes(sheets: Sequence[Sheet]) -> tuple[list[Column], list[str]]:
-    """The notes, numbered unless all members have them, and each member's numbers.
+def _notes(sheets: Sequence[Sheet]) -> tuple[list[NoteTexts], list[str]]:
+    """The notes, numbered unless all members have them, and each member's list of numbers.
 
-    Notes that differ only in their figures count as one, told for the first line that has it.
+    Notes that differ only in their figures count as one, with the figures of its first line.
     """
-    wordings: dict[tuple[str, Hashable], dict[str, str]] = {}  # each with its first owner
-    owned = []
+    wordings: dict[tuple[str, Hashable], dict[str, str]] = {}  # each text with its first owner
+    owned: list[set[tuple[str, Hashable]]] = []
     for sheet in sheets:
-        own: dict[tuple[str, Hashable], None] = {}
-        for note in sheet.notes:
-            for line, cell in enumerate(note.cells):
-                if cell.value:
-                    own[key := (note.stat, shape(cell.value))] = None
-                    firing = f", firing {sheet.leads[-1].cells[line]}" if sheet.height > 1 else ""
-                    wordings.setdefault(key, {}).setdefault(str(cell), sheet.name + firing)
-        owned.append(own)
+        owned.append(set())
+        for id_, texts in sheet.notes:
+            for line, words in enumerate(texts):
+                if words:
+                    owned[-1].add(key := (id_, shape(words)))
+                    firing = f", firing {sheet.line_names([line])}" if sheet.height > 1 else ""
+                    wordings.setdefault(key, {}).setdefault(str(words), sheet.name + firing)
     counts = Counter(key for own in owned for key in own)
     partial = (key for key in wordings if counts[key] < len(sheets))
     numbers = {key: number for number, key in enumerate(partial, 1)}
-    notes = []
+    notes: list[NoteTexts] = []
     for key in sorted(wordings, key=lambda key: numbers.get(key, 0)):
         (text, owner), *others = wordings[key].items()
         number = f"[{numbers[key]}] " if key in numbers else ""
-        text = number + text + f" The figures vary; these are for {owner}." * bool(others)
-        notes.append(Column(key[0], "", (Cell(text),)))
+        caveat = f" The figures vary; these are for {owner}." if others else ""
+        notes.append((key[0], [number + text + caveat]))
     marks = (sorted(numbers[key] for key in own if key in numbers) for own in owned)
     return notes, [",".join(map(str, each)) for each in marks]

@@ -6,7 +6,6 @@ from functools import cache
 from typing import NamedTuple
 
 from vdesign.base.figures import figure, with_unit
-from vdesign.base.tables import Cell
 from vdesign.runtime.program import Form
 from vdesign.runtime.values import Quantity, Words, converted
 
@@ -27,53 +26,52 @@ _METRIC = {
     "lbf": "N",
     "lbf*s": "N*s",
 }
-_NOTATIONS = {"in": "inch", "lb·s": "lbf*s"}  # of the symbols that are not their own
+_NOTATIONS = {"in": "inch", "lb·s": "lbf*s"}  # for the symbols that differ from their notation
 
 
-class MetricUnit(NamedTuple):
-    factor: float
-    notation: str
+class PrintedUnit(NamedTuple):
     symbol: str
+    factor: float = 1  # from the rules' unit
+    notation: str = ""  # empty if it is the rules' own unit
 
-    def apply(self, quantity: Quantity) -> Quantity:
+    def convert(self, quantity: Quantity) -> Quantity:
+        if not self.notation:
+            return quantity
         number = quantity.number * self.factor
         text = with_unit(figure(number), "" if quantity.bare else self.symbol)
         return Quantity(text, number, self.notation, quantity.bare)
 
 
-def metric_cell(cell: Cell, form: Form) -> Cell:
-    if cell.unit and (conversion := conversion_of(form)):
-        if isinstance(cell.value, int | float):
-            return Cell(cell.value * conversion.factor, conversion.symbol, cell.mark)
-        return Cell(converted(cell.value, conversion.apply), conversion.symbol, cell.mark)
-    return cell._replace(value=metric_words(cell.value))
+def printed_unit(form: Form, metric: bool) -> PrintedUnit:
+    """The unit in which a stat or an input is printed."""
+    unit = form.unit
+    if not (metric and form.measure):
+        return _own_unit(unit)
+    # Pounds of force print as plain pounds.
+    notation = f"{unit}f" if form.measure.dimension == "a force" else _NOTATIONS.get(unit, unit)
+    return _metric_unit(notation) if notation in _METRIC else _own_unit(unit)
 
 
 def metric_words(words: Words) -> Words:
-    """The rules' words in metric units. The author's own, such as "500 lb bomb", are kept."""
+    """Convert the quantities in a rule's text. An author's own, such as "500 lb bomb", are kept."""
     return converted(words, _metric_quantity)
 
 
-def conversion_of(form: Form) -> MetricUnit | None:
-    """How a stat or an input goes metric, unless it has no need to."""
-    # Pounds of force print as plain pounds.
-    is_force = form.measure and form.measure.dimension == "a force"
-    return _conversion(f"{form.unit}f" if is_force else _NOTATIONS.get(form.unit, form.unit))
-
-
 def _metric_quantity(quantity: Quantity) -> Quantity:
-    conversion = None if quantity.bare else _conversion(quantity.unit)
-    return conversion.apply(quantity) if conversion else quantity
+    if quantity.bare or quantity.unit not in _METRIC:
+        return quantity
+    return _metric_unit(quantity.unit).convert(quantity)
+
+
+_own_unit = cache(PrintedUnit)
 
 
 @cache
-def _conversion(notation: str) -> MetricUnit | None:
-    if notation not in _METRIC:
-        return None
+def _metric_unit(notation: str) -> PrintedUnit:
     from vdesign.compiler import units
 
     source, target = units.parse(notation), units.parse(_METRIC[notation])
     assert source is not None and target is not None
     factor = units.factor(source, target)
     assert factor
-    return MetricUnit(factor, _METRIC[notation], units.symbol(target))
+    return PrintedUnit(units.symbol(target), factor, _METRIC[notation])

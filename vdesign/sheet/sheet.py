@@ -2,59 +2,55 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import lru_cache, partial
-from itertools import chain, compress, repeat
-from operator import attrgetter, call, is_
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from itertools import compress
 from typing import Any, NamedTuple
 
-from attrs import define, evolve
+from attrs import define, evolve, field
 
-from vdesign.base.tables import ESTIMATE, MARKS, NOTHING, OVERRIDDEN, Cell, Column, Table
+from vdesign.base.tables import MARKS, NOTHING, Cell, Column, Table
 from vdesign.design.entries import Compound
-from vdesign.design.results import SUMMARY, Card, Design, public
-from vdesign.design.settings import OVERRIDE, Override
-from vdesign.runtime.ir import Key
-from vdesign.runtime.primitives import FAULTS
-from vdesign.runtime.program import Form, Input, Program, Purpose, Stat
-from vdesign.runtime.values import Prose, Quantity, Words, pieces
+from vdesign.design.results import SUMMARY, Design, public
+from vdesign.design.settings import OVERRIDE
+from vdesign.runtime.program import Form
+from vdesign.runtime.values import Quantity, Words, pieces
 from vdesign.sheet import entries
-from vdesign.sheet.metric import metric_cell, metric_words
-from vdesign.sheet.notes import Sentence, worded
+from vdesign.sheet.columns import Purposes, for_play, label_of, purposes_of, stat_columns
+from vdesign.sheet.columns import input_label as input_label
+from vdesign.sheet.metric import metric_words, printed_unit
 
 SECRET = "For the game master"  # the heading of `secrets`
-_COLUMNS, _CELLS, _MARK = map(attrgetter, ("columns", "cells", "mark"))
+_REMARK = "#remark"  # the id of a card's notes that are not for play
+
+# A note's id, and its text on each line that has it.
+NoteTexts = tuple[str, Sequence[Words | None]]
 
 
 class DetailGroup(NamedTuple):
-    lines: str  # their names, unless they are all the lines
-    first: int
-    columns: list[Column]  # each with one cell
+    rounds: str  # the names of the lines that have these figures, or "" for all lines
+    line: int  # the first of those
+    figures: Sequence[Column]  # each with its figure in its first cell
 
 
 @define
 class Sheet:
-    """Every column has a cell for each line: each round of a gun, or of each of a family."""
+    """Every column has a cell for each line: each round of a gun, or of each member of a family."""
 
-    designs: Sequence[Design]  # one, or the members of a family
+    design: Design  # in a family, the first member
     name: str
     summary: Words
-    leads: list[Column]  # what tells the lines apart
+    height: int  # the number of lines
+    leads: list[Column]  # the columns that name the lines
     columns: list[Column]  # the stat line, as the book has it
     details: list[Column]  # the other stats
-    notes: list[Column]
+    notes: list[NoteTexts]
     metric: bool = False
-    parts: Sequence[Sheet] = ()  # the designs that it names, such as a launcher's missile
+    parts: Sequence[Sheet] = ()  # of the designs that it names, such as a launcher's missile
     tables: Sequence[Table] = ()  # such as a profile's range bands
     paragraphs: Sequence[str] = ()  # printed after the description
-    items: Table | None = None  # of `tables`, the one whose rows add up to its figures
-    is_family: bool = False
-    letters: bool = True  # whether notes may refer to `by_line` for their figures, as [a]
-    _purposes: Mapping[str, Sequence[str]] | None = None
-
-    @property
-    def design(self) -> Design:
-        return self.designs[0]
+    items: Table | None = None  # of `tables`, the one whose rows add up to the stat line
+    members: Sequence[Design] = ()  # empty unless it is a family's
+    _purposes: Purposes | None = field(default=None, repr=False)
 
     @property
     def badge(self) -> str:
@@ -63,20 +59,21 @@ class Sheet:
 
     @property
     def secrets(self) -> list[str]:
-        """What is printed in a box for the game master, if it was built for one."""
+        """The game master's notes, if the design was built for the game master."""
         return [notes] if (notes := self.design.gm_notes) else []
 
     @property
+    def prose(self) -> list[str]:
+        """The author's description, and any further paragraphs."""
+        return list(filter(None, (self.design.description, *self.paragraphs)))
+
+    @property
     def table(self) -> Table:
-        return Table([*self.leads, *self.columns])
+        return Table(self.leads + self.columns)
 
     @property
     def figures(self) -> list[Column]:
-        return [*self.columns, *self.details]
-
-    @property
-    def height(self) -> int:
-        return len(self.leads[0].cells) if self.leads else 1
+        return self.columns + self.details
 
     @property
     def shared(self) -> list[Column]:
@@ -84,105 +81,116 @@ class Sheet:
         return self.details if self.height == 1 else [c for c in self.details if c.is_uniform]
 
     @property
-    def by_line(self) -> Table | None:
-        """The other details, and the figures of notes that differ from line to line."""
-        if self.height == 1:
-            return None
-        varied = [column for column in self.details if not column.is_uniform]
-        varied += worded(self.notes, self.leads, self.letters)[1]
-        return (
-            Table([*self.leads, *varied], f"By {self.leads[-1].label.lower()}") if varied else None
-        )
+    def attacker(self) -> Sheet:
+        """The sheet that has the range and damage: a launcher's missile, or else this one."""
+        return self.parts[0] if len(self.parts) == 1 else self
+
+    @property
+    def purposes(self) -> Purposes:
+        if self._purposes is None:
+            self._purposes = purposes_of(self.design)
+        return self._purposes
 
     @property
     def detail_groups(self) -> list[DetailGroup]:
-        """Each detail once, grouped by the lines that have it, with those of all lines first."""
-        groups: dict[tuple[int, ...], list[Column]] = {(): []}
-        for column in self.details:
+        """Each detail once, grouped by the lines that have it. The shared details are first."""
+        shared = self.shared
+        groups: dict[tuple[int, ...], list[Column]] = {(): shared} if shared else {}
+        for column in (each for each in self.details if each not in shared):
             owners: dict[str, list[int]] = {}
             for line, cell in enumerate(column.cells):
                 if cell.value is not None:
                     owners.setdefault(str(cell), []).append(line)
             for lines in owners.values():
-                own = column._replace(cells=(column.cells[lines[0]],))
-                groups.setdefault(tuple(lines) * (len(lines) < self.height), []).append(own)
+                own = column.with_cells([column.cells[lines[0]]])
+                groups.setdefault(tuple(lines), []).append(own)
         return [
-            DetailGroup(
-                ", ".join(str(self.leads[-1].cells[n]) for n in lines), min(lines, default=0), own
-            )
-            for lines, own in sorted(groups.items())
-            if own
+            DetailGroup(self.line_names(lines), lines[0] if lines else 0, groups[lines])
+            for lines in sorted(groups)
         ]
 
-    @property
-    def sentences(self) -> list[Sentence]:
-        """Each note once, with the lines that it is about."""
+    def line_names(self, lines: Iterable[int]) -> str:
+        return ", ".join([str(self.leads[-1].cells[line]) for line in lines])
+
+    def by_line(self, letters: bool = True) -> Table | None:
+        """The details that differ by line and, with `letters`, the figures of notes that do."""
         if self.height == 1:
-            return list(dict.fromkeys([Sentence(str(note.cells[0].value)) for note in self.notes]))
-        return worded(self.notes, self.leads, self.letters)[0]
+            return None
+        varied = [each for each in self.details if not each.is_uniform] + self.worded(letters)[1]
+        return Table(self.leads + varied, f"By {self.leads[-1].label.lower()}") if varied else None
 
-    @property
-    def marks(self) -> set[str]:
-        columns = chain(self.columns, self.details, *map(_COLUMNS, self.tables))
-        return set(map(_MARK, chain.from_iterable(map(_CELLS, columns))))
+    def sentences(self, letters: bool = True) -> list[str]:
+        return self.worded(letters)[0]
 
-    @property
-    def prose(self) -> list[str]:
-        """The author's description, and any further paragraphs."""
-        return list(filter(None, (self.design.description, *self.paragraphs)))
+    def all_sentences(self, letters: bool = True) -> list[str]:
+        """The sentences of this sheet and then of its parts."""
+        sheets = self, *self.parts
+        return list(dict.fromkeys([text for each in sheets for text in each.worded(letters)[0]]))
 
-    def purpose(self, name: str) -> Sequence[str]:
-        """The stats and notes that the rules name on their `for NAME:` lines."""
-        if self._purposes is None:
-            self._purposes = purposes_of(self.design)
-        return self._purposes.get(name, ())
+    def worded(self, letters: bool = True) -> tuple[list[str], list[Column]]:
+        """Each note once, led by the names of its lines unless it is about all of them.
+
+        With `letters`, texts that differ only in their figures are one sentence. A letter such as
+        [a] stands for each figure that differs, and the columns give its values.
+        """
+        general: list[str] = []
+        particular: list[str] = []
+        figures: list[Column] = []
+        for _, texts in self.notes:
+            if texts.count(texts[0]) == len(texts):
+                general.append(str(texts[0]))
+                continue
+            wordings: dict[Hashable, dict[int, Words]] = {}
+            for line, words in enumerate(texts):
+                if words:
+                    wordings.setdefault(shape(words) if letters else str(words), {})[line] = words
+            for by_line in wordings.values():
+                text = "".join(_lettered(by_line, self.height, figures))
+                if len(by_line) == self.height:
+                    general.append(text)
+                else:
+                    particular.append(f"{self.line_names(by_line)}: {text}")
+        return list(dict.fromkeys(general + particular)), figures
 
     def for_play(self) -> Sheet:
-        """The same, less what only a designer needs."""
-        left_out = self.purpose("design")
-
-        def kept(columns: Sequence[Column]) -> list[Column]:
-            return [c for c in columns if c.play and c.stat not in left_out and not c.is_empty]
-
+        """A copy without the figures and notes that only a designer needs."""
+        purposes, tables = self.purposes, (table for table in self.tables if table.play)
         return evolve(
             self,
-            columns=kept(self.columns),
-            details=kept(self.details),
-            notes=kept(self.notes),
+            columns=for_play(self.columns, purposes),
+            details=for_play(self.details, purposes),
+            notes=[note for note in self.notes if note[0] not in (_REMARK, *purposes["design"])],
             parts=[part.for_play() for part in self.parts],
-            tables=[each._replace(columns=kept(each.columns)) for each in self.tables if each.play],
+            tables=[each._replace(columns=for_play(each.columns, purposes)) for each in tables],
         )
 
 
-def purposes_of(weapon: Design) -> Mapping[str, Sequence[str]]:
-    program, scope = weapon.program, weapon.scopes[0]
-
-    def holds(definition: Key) -> bool:
-        try:
-            return bool(program.evaluate(definition, scope))
-        except FAULTS:  # The design is legal, and must still be printed.
-            return False
-
-    return _gathered(*[each for each in program.purposes if not each.when or holds(each.when)])
+def shape(words: Words) -> Hashable:
+    """The pieces of a text, less its figures."""
+    return tuple(None if isinstance(piece, Quantity) else piece for piece in pieces(words))
 
 
-@lru_cache(maxsize=256)
-def _gathered(*lines: Purpose) -> Mapping[str, Sequence[str]]:
-    """The names for each purpose, in order. `play` takes back what `design` has named."""
-    purposes: dict[str, list[str]] = {"design": []}
-    for purpose, names, _ in lines:
-        purposes.setdefault(purpose, []).extend(names)
-        if purpose == "play":
-            purposes["design"] = [name for name in purposes["design"] if name not in names]
-    return purposes
+def _lettered(by_line: dict[int, Words], height: int, figures: list[Column]) -> Iterator[str]:
+    """Merge texts of one shape. A figure that differs becomes a letter, and joins `figures`."""
+    for versions in zip(*map(pieces, by_line.values()), strict=True):
+        if len(set(map(str, versions))) == 1:
+            yield str(versions[0])
+            continue
+        own = dict(zip(by_line, map(Cell, versions), strict=True))
+        turn, place = divmod(len(figures), 26)
+        letter = f"[{chr(ord('a') + place) * (turn + 1)}]"
+        figures.append(Column("", f"Note {letter}", [own.get(n, NOTHING) for n in range(height)]))
+        yield letter
 
 
 def footnotes(*sheets: Sheet) -> list[str]:
-    """What the marks on some sheets mean."""
-    marks: set[str] = set()
+    """The meaning of each mark that some sheets use."""
+    marks = ""
     for sheet in sheets:
-        marks |= sheet.marks
-    return list(compress(MARKS.values(), map(marks.__contains__, MARKS)))
+        for columns in (sheet.columns, sheet.details, *[each.columns for each in sheet.tables]):
+            for column in columns:
+                marks += column.marks
+    return [note for mark, note in MARKS.items() if mark in marks]
 
 
 def with_parts(designs: Sequence[Design]) -> list[Design]:
@@ -192,195 +200,86 @@ def with_parts(designs: Sequence[Design]) -> list[Design]:
 
 
 def sheet_of(design: Design, metric: bool = False, zeros: bool = False) -> Sheet:
-    """With `zeros`, it keeps even those that the rules hide from readers."""
-    card = design.card
-    return _card_sheet(design, card) if card else _weapon_sheet(design, metric, zeros)
-
-
-def _card_sheet(design: Design, card: Card) -> Sheet:
-    notes = [*((text, True) for text in card.notes), *((text, False) for text in card.remarks)]
-    return Sheet(
-        (design,),
-        design.name,
-        design.summary,
-        [],
-        [column._replace(inline=True) for column in card.columns],
-        card.details,
-        [Column("", "", (Cell(text),), play=play) for text, play in notes],
-        tables=card.tables,
-    )
-
-
-def _weapon_sheet(weapon: Design, metric: bool, zeros: bool) -> Sheet:
-    layout, outcomes = _layout(weapon.program, metric, zeros), weapon.outcomes
-    shown, guessed = [each.shown for each in outcomes], [each.estimates for each in outcomes]
-    stat = list(map(call, layout.stats, zip(*shown, *guessed, strict=True))).__getitem__
-    texts = list(zip(*[each.notes for each in outcomes], strict=True))
-    notes = compress(zip(layout.notes, texts, strict=True), map(any, texts))
-    place = weapon.program.places.get(SUMMARY)
-    summary = (place is not None and outcomes[0].stats[place]) or ""
+    """With `zeros`, it keeps the zeros that the rules hide from readers."""
+    if card := design.card:
+        notes: list[NoteTexts] = [("", [text]) for text in card.notes]
+        notes += ((_REMARK, [text]) for text in card.remarks)
+        line = [column.inlined() for column in card.columns]
+        return Sheet(
+            design,
+            design.name,
+            design.summary,
+            1,
+            [],
+            line,
+            card.details,
+            notes,
+            tables=card.tables,
+        )
+    place = design.program.places.get(SUMMARY)
+    summary = (place is not None and design.outcomes[0].stats[place]) or ""
     sheet = Sheet(
-        (weapon,),
-        weapon.name,
+        design,
+        design.name,
         metric_words(summary) if metric else summary,
-        [layout.lead(*weapon.rounds)] if layout.lead else [],
-        list(filter(None, map(stat, layout.columns))),
-        list(filter(None, map(stat, layout.details))),
-        [note(own) for note, own in notes],
+        len(design.outcomes),
+        *stat_columns(design, metric, zeros),
+        _notes(design, metric),
         metric,
-        [sheet_of(part, metric) for part in weapon.references.values()],
+        [sheet_of(part, metric) for part in design.references.values()],
     )
-    if weapon.overrides:
-        _mark_overrides(sheet, weapon)
-    if weapon.targets:
-        sheet.tables = [*sheet.tables, _targets(weapon, metric)]
-    if isinstance(weapon, Compound):
-        _add_entries(sheet, weapon)
+    if design.overrides:
+        sheet.notes += _override_notes(design, [column.stat for column in sheet.figures])
+    if design.targets:
+        sheet.tables = [_targets(design, metric)]
+    if isinstance(design, Compound):
+        _add_entries(sheet, design)
     return sheet
 
 
-def _targets(weapon: Design, metric: bool) -> Table:
+def _notes(design: Design, metric: bool) -> list[NoteTexts]:
+    texts = list(zip(*[each.notes for each in design.outcomes], strict=True))
+    found = compress(zip(design.program.notes, texts, strict=True), map(any, texts))
+    return [
+        (note.id, [text and metric_words(text) for text in own] if metric else own)
+        for note, own in found
+    ]
+
+
+def _override_notes(design: Design, printed: list[str]) -> Iterator[NoteTexts]:
+    """Tell of each overridden stat that has no column, as under the 4th edition."""
+    from vdesign.design.conditions import describe
+
+    for name in (each for each in design.overrides if each not in printed):
+        lines = (next((o for o in line if o.stat.name == name), None) for line in design.overridden)
+        told = (o and f"{o.stat.label} to {describe(o.stat.form, o.value)}" for o in lines)
+        yield OVERRIDE, [text and f"The game master has set the design's {text}." for text in told]
+
+
+def _targets(design: Design, metric: bool) -> Table:
     """Each `near` line beside its result."""
 
     def cell(form: Form, value: Any) -> Cell:
         if form.choice or not isinstance(value, float):
             return Cell(public(form, value))
-        return metric_cell(Cell(value, form.unit), form) if metric else Cell(value, form.unit)
+        symbol, factor, _ = printed_unit(form, metric)
+        return Cell(value * factor, symbol)
 
     rows = (
-        (label_of(weapon.program, of.name), ammo, cell(of.form, target), cell(of.form, result))
-        for of, ammo, target, result in weapon.targets
+        (label_of(design.program, of.name), ammo, cell(of.form, target), cell(of.form, result))
+        for of, ammo, target, result in design.targets
     )
     return Table.of_rows(("Near", "Ammo", "Target", "Result"), rows, "Targets", leads=1, play=False)
 
 
 def _add_entries(sheet: Sheet, design: Compound) -> None:
-    """Its stats that are text, such as a loadout's weaponry, are paragraphs."""
-    texts = [each for each in sheet.details if not each.is_numeric]
-    sheet.paragraphs = [f"{each.label}: {each.cells[0]}" for each in texts]
-    sheet.details = [each for each in sheet.details if each not in texts]
-    sheet.items = entries.items(design, sheet.columns, sheet.metric)
-    sheet.tables = [
-        *entries.stat_lines(design, partial(_stat_line, metric=sheet.metric)),
-        sheet.items,
-        *entries.subtotals(design, sheet.columns, sheet.metric),
-    ]
-    notes = {note: None for entry in design.entries for note in entries.notes(entry)}
-    sheet.notes += (_note_column(id_, sheet.metric, [text]) for id_, text in notes)
-
-
-@lru_cache(maxsize=1024)
-def _stat_line(design: Design, metric: bool) -> Table:
-    return sheet_of(design, metric).for_play().table
-
-
-def _mark_overrides(sheet: Sheet, weapon: Design) -> None:
-    """One that has no column, as under the 4th edition, goes in a note."""
-    lines = [{each.stat.name: each for each in line} for line in weapon.overridden]
-
-    def marked(column: Column) -> Column:
-        cells = zip(column.cells, lines, strict=True)
-        marks = (c._replace(mark=OVERRIDDEN) if column.stat in line else c for c, line in cells)
-        return column._replace(cells=tuple(marks))
-
-    from vdesign.design.conditions import describe
-
-    def note(override: Override | None) -> Words | None:
-        if not override:
-            return None
-        stat, value = override.stat, describe(override.stat.form, override.value)
-        return f"The game master has set the design's {stat.label} to {value}."
-
-    sheet.columns, sheet.details = (
-        list(map(marked, sheet.columns)),
-        list(map(marked, sheet.details)),
-    )
-    printed = {column.stat for column in sheet.figures}
-    sheet.notes += [
-        _note_column(OVERRIDE, False, [note(line.get(name)) for line in lines])
-        for name in weapon.overrides
-        if name not in printed
-    ]
-
-
-class _ColumnMakers(NamedTuple):
-    """How to make a kind's columns. Catalogs repeat most figures, so each maker remembers."""
-
-    stats: list[Callable[[tuple[Any, ...]], Column | None]]  # in the order of `Outcome.shown`
-    notes: list[Callable[[tuple[Words | None, ...]], Column]]
-    lead: Callable[..., Column] | None
-    columns: list[int]  # places in `stats`
-    details: list[int]
-
-
-@lru_cache(maxsize=32)
-def _layout(program: Program, metric: bool, zeros: bool) -> _ColumnMakers:
-    remembered = lru_cache(maxsize=1024)
-    optional = dict(program.columns)
-    places = {stat.name: index for index, stat in enumerate(program.visible)}
-    columns = [places.pop(name) for name in optional]
-    hidden = () if zeros else _gathered(*program.purposes).get("hiding zero", ())
-    return _ColumnMakers(
-        [
-            remembered(
-                _column_maker(stat, metric, optional.get(stat.name, True), stat.name in hidden)
-            )
-            for stat in program.visible
-        ],
-        [remembered(partial(_note_column, note.id, metric)) for note in program.notes],
-        program.lines and remembered(partial(_lead_column, program, program.lines)),
-        columns,
-        list(places.values()),
-    )
-
-
-def _column_maker(
-    stat: Stat, metric: bool, optional: bool, hides_zero: bool
-) -> Callable[[tuple[Any, ...]], Column | None]:
-    name, label, unit = stat.name, stat.label, stat.form.unit
-
-    def make(figures: tuple[Any, ...]) -> Column | None:
-        """`figures` has the stat's value on each line, and then whether each is an estimate."""
-        lines, cells = len(figures) // 2, []
-        for line in range(lines):
-            value, mark = figures[line], ESTIMATE if figures[lines + line] else ""
-            if value is None or (hides_zero and value == 0):
-                cells.append(NOTHING)
-                continue
-            cell = Cell(value, unit if type(value) is float or _is_figure(value) else "", mark)
-            cells.append(metric_cell(cell, stat.form) if metric else cell)
-        if (optional or hides_zero) and all(map(is_, cells, repeat(NOTHING))):
-            return None
-        return Column(name, label, tuple(cells))
-
-    return make
-
-
-def _is_figure(value: float | Words) -> bool:
-    """Whether it is in its stat's unit, as `480/3,300` is and `2g` or `T` is not."""
-    if isinstance(value, Prose | Quantity):
-        return all(
-            each.bare if isinstance(each, Quantity) else each == "/" for each in pieces(value)
-        )
-    return isinstance(value, int | float)
-
-
-def _note_column(id_: str, metric: bool, texts: Iterable[Words | None]) -> Column:
-    cells = [Cell(metric_words(text) if metric else text) if text else NOTHING for text in texts]
-    return Column(id_, "", tuple(cells))
-
-
-def _lead_column(program: Program, input_: Input, *names: str) -> Column:
-    return Column(input_.name, input_label(program, input_.name), tuple(map(Cell, names)), True)
-
-
-def input_label(program: Program, name: str) -> str:
-    """`Barrel`, `TL`, `RoF`."""
-    labels = (stat.label for stat in program.stats if stat.label.lower() == name)
-    return next(labels, name.upper() if len(name) < 3 else name.replace("_", " ").capitalize())
-
-
-def label_of(program: Program, name: str) -> str:
-    """What a sheet calls a stat, or else an input."""
-    place = program.places.get(name)
-    return input_label(program, name) if place is None else program.stats[place].label
+    """Add the entries' tables and notes. A stat that is text, as Weaponry is, is a paragraph."""
+    metric, stats = sheet.metric, entries.summed_stats(design, sheet.columns)
+    sheet.paragraphs = [f"{c.label}: {c.cells[0]}" for c in sheet.details if not c.is_numeric]
+    sheet.details = [column for column in sheet.details if column.is_numeric]
+    sheet.items = entries.items(design, stats, metric)
+    subtotals = entries.subtotals(design, stats, metric)
+    sheet.tables = [*entries.stat_lines(design, metric), sheet.items, *subtotals]
+    for entry in design.entries:
+        if any(entry.outcomes[0].notes):
+            sheet.notes += _notes(entry, metric)

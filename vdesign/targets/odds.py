@@ -1,4 +1,4 @@
-"""What a roll of damage gets through DR, counted exactly over every way that the dice can fall."""
+"""The damage that gets through DR, counted exactly over every way that the dice can fall."""
 
 from __future__ import annotations
 
@@ -14,8 +14,8 @@ from typing import NamedTuple
 from vdesign.base.figures import NOISE
 from vdesign.runtime.values import Damage, Dice, ways
 
-MOST_DICE = 2_000  # that are added up in one roll
-# That so many separate dice all fail is certain, or too unlikely to change a float.
+MOST_DICE = 2_000  # in one roll
+# Beyond this many separate dice, the chance that all fail is 1, or too small to change a float.
 _MANY_DICE = 1_000
 _EVEN = Fraction(1, 2)
 
@@ -39,6 +39,18 @@ class Attack(NamedTuple):
     threat: Threat
     followup: Threat | None
     thick: float  # the part of the roll over which DR meets the second of two divisors
+
+    def doing(self, damage: Damage) -> Attack | None:
+        """The same attack with its damage converted, as to the 4th edition.
+
+        None unless it meets DR in the plain way, since no other is known to hold after that.
+        """
+        if damage == self.damage:
+            return self
+        is_plain = self.threat.power == self.threat.hardness == 1 and self.threat.each_die is None
+        if is_plain and not self.followup and damage.dice.number <= MOST_DICE:
+            return self._replace(damage=damage)
+        return None
 
 
 class Odds(NamedTuple):
@@ -78,7 +90,7 @@ def odds(attack: Attack, dr: int, halved: bool) -> Odds:
 def stopping_drs(attack: Attack, halved: bool) -> tuple[int, int] | None:
     """The least DR that stops half of all hits, and that stops all. None if armor is no use.
 
-    Of two divisors these take the one for thick armor, so that more DR is never worse.
+    A round with two divisors uses the one for thick armor, so that more DR is never worse.
     """
     threats = filter(None, (attack.threat, attack.followup))
     if any(each.factor * each.hardness <= 0 or each.power <= 0 for each in threats):
@@ -91,7 +103,7 @@ def stopping_drs(attack: Attack, halved: bool) -> tuple[int, int] | None:
         high = max(1, floor(attack.damage.dice.most))
         while not stops(high):
             high *= 2
-        low = 0
+        low = 0  # `bisect` will not do: DR can pass the largest index of a 32-bit machine.
         while low < high:
             middle = (low + high) // 2
             low, high = (low, middle) if stops(middle) else (middle + 1, high)

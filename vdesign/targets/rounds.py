@@ -1,8 +1,8 @@
-"""Each line of a design as something to be fired at armor, by its kind's part `targets`."""
+"""Each line of a design as an attack on armor, by the rules of the part `targets`."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -10,16 +10,16 @@ from vdesign.base import cache
 from vdesign.base.figures import NOISE
 from vdesign.base.names import key
 from vdesign.compiler.rulebook import Rulebook
-from vdesign.design.evaluation import scopes
 from vdesign.design.results import Design
 from vdesign.runtime.ir import Key
 from vdesign.runtime.primitives import FAULTS, as_damage
 from vdesign.runtime.program import Choice, Program, Scope
 from vdesign.runtime.values import Damage, Words
-from vdesign.targets.odds import MOST_DICE, Attack, Threat, stopping_drs
+from vdesign.targets.odds import MOST_DICE, Attack, Threat
 
 _RANGES = ("min_range", "half_damage", "max_range")
 _CELLS = ("power", "hardness", "fades", "least", "each_die")
+_key = lru_cache(Key)  # It is quicker to find a key than to make one.
 
 
 class Reach(NamedTuple):
@@ -45,26 +45,12 @@ class Round(NamedTuple):
     cost_per_second: float | None = None
     remarks: tuple[str, ...] = ()
 
-    def stopped_by(self, damage: Damage) -> tuple[int, int] | None:
-        """The DR that stops half its hits at short range, and all, if it does this damage.
-
-        That may be a conversion of its own, for which only the plainest rule is known to hold.
-        """
-        if not (attack := self.attack) or damage.dice.number > MOST_DICE:
-            return None
-        if damage != attack.damage:
-            threat = attack.threat
-            if (threat.power, threat.hardness, threat.each_die) != (1, 1, None) or attack.followup:
-                return None
-            attack = attack._replace(damage=damage)
-        return stopping_drs(attack, False)
-
 
 def rounds_of(design: Design, armor: str | None = None) -> list[Round]:
     """One for each line, against a type of armor or else the usual one."""
     program = design.program
     if has_rule(program, "threat"):
-        return list(_own_rounds(design, armor))
+        return _own_rounds(design, armor)
     if not has_rule(program, "cost_per_second"):
         return [Round(reason="its kind has no rules against armor")] * len(design.outcomes)
     # A launcher stands for what it fires.
@@ -72,19 +58,29 @@ def rounds_of(design: Design, armor: str | None = None) -> list[Round]:
         return [Round(reason="it has no round")]
     round_ = rounds_of(fired, armor)[0]
     try:
-        cost = _rule(program, "cost_per_second", scopes(program, design.settings)[0])
+        cost = _rule(program, "cost_per_second", design.scopes[0])
     except FAULTS:
         cost = None
     return [round_._replace(cost_per_second=cost) if round_.attack else round_]
 
 
+def attacks_of(design: Design) -> list[Attack | None]:
+    """Each line's attack on the usual armor, where the rules give it one."""
+    attacks: list[Attack | None] = [None] * len(design.outcomes)
+    for line, scope in enumerate(_scopes(design) if has_rule(design.program, "threat") else ()):
+        with suppress(*FAULTS):
+            attack = _attack(design.program, scope, None)
+            attacks[line] = attack if isinstance(attack, Attack) else None
+    return attacks
+
+
 def has_rule(program: Program, name: str) -> bool:
-    return Key("rule", name) in program.functions
+    return _key("rule", name) in program.functions
 
 
 @lru_cache(maxsize=64)
 def armor_types(rules: Rulebook, kind: str) -> Choice:
-    """From the cache if they are there, which spares loading the compiler."""
+    """The rows of `armor`. They are cached on disk, which spares loading the compiler."""
 
     def analyse() -> Choice | None:
         analysis = rules.analysis(kind)
@@ -95,34 +91,50 @@ def armor_types(rules: Rulebook, kind: str) -> Choice:
     return choice
 
 
-def _own_rounds(weapon: Design, armor: str | None) -> Iterator[Round]:
-    program, plate = weapon.program, None
+def _own_rounds(design: Design, armor: str | None) -> list[Round]:
+    program, plate = design.program, None
     if armor:
-        choice = armor_types(weapon.rules, program.path)
+        choice = armor_types(design.rules, program.path)
         if (plate := choice.indexes.get(key(armor))) is None or plate in choice.off:
-            yield from [Round(reason=f"its rules have no {armor} armor")] * len(weapon.outcomes)
-            return
-    for scope, outcome in zip(scopes(program, weapon.settings), weapon.outcomes, strict=True):
-        for place, slot in _stat_slots(program):
-            scope[slot] = outcome.stats[place]
-        try:
-            yield _round(program, scope, plate)
-        except FAULTS:
-            yield Round(reason="a rule against armor breaks down for it")
+            return [Round(reason=f"its rules have no {armor} armor")] * len(design.outcomes)
+    return [_round(program, scope, plate) for scope in _scopes(design)]
+
+
+def _scopes(design: Design) -> list[Scope]:
+    """The design's scopes with its stats filled in, so that none is worked out again."""
+    slots = _stat_slots(design.program)
+    for scope, outcome in zip(design.scopes, design.outcomes, strict=True):
+        for slot, value in zip(slots, outcome.stats, strict=True):
+            scope[slot] = value
+    return design.scopes
 
 
 @lru_cache(maxsize=64)
-def _stat_slots(program: Program) -> list[tuple[int, int]]:
-    """Where a scope holds each stat, so that none is worked out again."""
-    return [(place, program.slots[stat.value]) for place, stat in enumerate(program.stats)]
+def _stat_slots(program: Program) -> list[int]:
+    return [program.slots[stat.value] for stat in program.stats]
 
 
 def _round(program: Program, scope: Scope, plate: int | None) -> Round:
+    try:
+        if not isinstance(attack := _attack(program, scope, plate), Attack):
+            return Round(as_damage(_rule(program, "damage", scope)), reason=attack)
+        least, half, most = (_rule(program, name, scope) for name in _RANGES)
+        cost = _rule(program, "cost_per_second", scope)
+        remark = _cell(program, "remark", scope, _rule(program, "threat", scope))
+    except FAULTS:
+        return Round(reason="a rule against armor breaks down for it")
+    reach = Reach(least, half if attack.threat.fades else None, most)
+    remarks = filter(None, (remark, attack.damage.fragments and "fragments not counted"))
+    return Round(attack.damage, attack, None, reach, cost, tuple(map(str, remarks)))
+
+
+def _attack(program: Program, scope: Scope, plate: int | None) -> Attack | str:
+    """A line's attack on a row of `armor`, or the reason that it has none."""
     damage, row = as_damage(_rule(program, "damage", scope)), _rule(program, "threat", scope)
     if (reason := _cell(program, "unknown", scope, row)) or not isinstance(damage, Damage):
-        return Round(damage, reason=str(reason or "it has no roll"))
+        return str(reason or "it has no roll")
     if max(damage.dice.number, damage.followup.dice.number if damage.followup else 0) > MOST_DICE:
-        return Round(damage, reason=f"it rolls more than {MOST_DICE:,} dice")
+        return f"it rolls more than {MOST_DICE:,} dice"
     if plate is None:
         plate = _rule(program, "usual_armor", scope)
 
@@ -133,24 +145,14 @@ def _round(program: Program, scope: Scope, plate: int | None) -> Round:
             raise ValueError
         return found
 
-    first = threat(row)
     followup = threat(_rule(program, "followup_threat", scope)) if damage.followup else None
-    least, half, most = (_rule(program, name, scope) for name in _RANGES)
-    remark = _cell(program, "remark", scope, row)
-    return Round(
-        damage,
-        Attack(damage, first, followup, _rule(program, "thick_armor", scope)),
-        None,
-        Reach(least, half if first.fades else None, most),
-        _rule(program, "cost_per_second", scope),
-        (str(remark),) * bool(remark) + ("fragments not counted",) * bool(damage.fragments),
-    )
+    return Attack(damage, threat(row), followup, _rule(program, "thick_armor", scope))
 
 
 def _rule(program: Program, name: str, scope: Scope, *arguments: object) -> Any:
-    rule = Key("rule", name)
+    rule = _key("rule", name)
     return program.evaluate(rule, scope, *arguments) if rule in program.functions else None
 
 
 def _cell(program: Program, column: str, scope: Scope, row: int) -> Any:
-    return program.evaluate(Key("column", "threat", column), scope, row)
+    return program.evaluate(_key("column", "threat", column), scope, row)
