@@ -19,7 +19,9 @@ def precompile() -> None:
 
     for name in ("lloyd", "ve2"):
         for switches in ([], [Switch("fourth-edition", True)]):
-            Shelf(()).rulebook(name, None, switches).precompile()
+            rules = Shelf(()).rulebook(name, None, switches)
+            for kind in rules.kinds:
+                rules.program(kind)
     for kind in (usual := Shelf(()).rulebook()).kinds:
         usual.core(kind)
     vdesign.build(*SAMPLES)

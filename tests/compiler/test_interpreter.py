@@ -5,7 +5,7 @@ from support import SPECS
 
 import vdesign
 from vdesign.base.names import key
-from vdesign.compiler.interpreter import LazyKind
+from vdesign.compiler.interpreter import lines_under
 
 
 @pytest.mark.slow
@@ -18,16 +18,15 @@ def test_every_shipped_figure_and_note_agrees(rulebook, patches):
         program, rules = weapon.program, weapon.rules
         if program.entries or any(name == "override" for name in weapon.settings):
             continue
-        if weapon.kind not in kinds:
-            kinds[weapon.kind] = LazyKind(rules.shelf.library, rules.layers, weapon.kind)
+        kinds[weapon.kind] = kind = rules.lowered(weapon.kind)
         settings = [(each.input, each.value) for each in weapon.settings.values() if each.input]
 
-        for line, outcome in zip(kinds[weapon.kind].lines(settings), weapon.outcomes, strict=True):
+        for line, outcome in zip(lines_under(kind, settings), weapon.outcomes, strict=True):
             marked = zip(outcome.shown, outcome.estimates, strict=True)
             expected = [None if shown is None else (shown, mark) for shown, mark in marked]
             assert [line.shown(stat.name) for stat in program.visible] == expected
             for note, words in zip(program.notes, outcome.notes, strict=True):
-                if key(note.id) in kinds[weapon.kind].members.checks:  # The compiler adds others.
+                if key(note.id) in kind.members.checks:  # The compiler adds others.
                     assert line.note(note.id) == words
             assert line.is_legal()
     assert len(kinds) >= 9

@@ -13,7 +13,6 @@ import vdesign
 from vdesign import api
 from vdesign.base.names import key
 from vdesign.compiler.library import library_of
-from vdesign.compiler.patching import kinds_of, patched
 from vdesign.compiler.rulebook import Shelf
 
 LIBRARY = library_of(())
@@ -317,9 +316,8 @@ def test_the_patch_without_effect_says_so():
 
 @pytest.fixture(scope="module")
 def parts_of():
-    layers = LIBRARY.layers("lloyd", None, ())
-    kinds = kinds_of(LIBRARY, layers)
-    return {name: patched(LIBRARY, layers, kind).parts for name, kind in kinds.items()}
+    rules = Shelf(()).rulebook("lloyd")
+    return {kind: rules.members(kind).parts for kind in rules.kinds}
 
 
 @pytest.mark.parametrize("patch", [name for name, patch in PATCHES.items() if patch.changes])

@@ -7,8 +7,8 @@ from support import build_case, cases, gun
 
 import vdesign
 from vdesign.base.names import key
-from vdesign.compiler.signatures import rule_id
 from vdesign.design.evaluation import scopes
+from vdesign.runtime.ir import Key
 
 WORKED = cases("worked")
 
@@ -31,8 +31,8 @@ def to_the_digits_given(figures):
 
 
 def value_of(weapon, name):
-    rule = weapon.rules.analysis(weapon.kind).members.rules[key(name)]
-    return weapon.program.evaluate(rule_id(rule), scopes(weapon.program, weapon.settings)[0])
+    rule = Key("rule", weapon.rules.members(weapon.kind).rules[key(name)].name.text)
+    return weapon.program.evaluate(rule, scopes(weapon.program, weapon.settings)[0])
 
 
 @pytest.mark.parametrize("case", [each for each in WORKED if "figures" in each], ids=_name)

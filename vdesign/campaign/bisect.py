@@ -31,8 +31,7 @@ from vdesign.campaign.snapshot import (
 )
 from vdesign.catalog.catalog import Catalog
 from vdesign.catalog.modules import Module, Overrides
-from vdesign.compiler.interpreter import LazyKind, LazyLine
-from vdesign.compiler.patching import kinds_of, patched
+from vdesign.compiler.interpreter import Interpreter, lines_under
 from vdesign.compiler.rulebook import Rulebook
 from vdesign.design.results import Design, Facts
 from vdesign.design.settings import COMMON
@@ -65,7 +64,7 @@ class Route(NamedTuple):
             route = self.bisector.route(self.stop(0), self.stop(len(self.patches)), part.draft)
             return route.causes(part.name, change._replace(stat=stat))
 
-        def interpreted(lines: list[LazyLine] | None) -> object:
+        def interpreted(lines: list[Interpreter] | None) -> object:
             assert new
             rounds = zip(lines or (), new.rounds or [""], strict=False)
             own = (line for line, ammo in rounds if change.ammo in (ammo, None))
@@ -86,7 +85,10 @@ class Route(NamedTuple):
 
         if design and design.picks is None:  # A family's members must meet its `where` lines too.
             # Most often a patch offers a row or an input, and then no rule need be lowered.
-            for observe in (bool, lambda lines: bool(lines) and all(map(LazyLine.is_legal, lines))):
+            for observe in (
+                bool,
+                lambda lines: bool(lines) and all(each.is_legal() for each in lines),
+            ):
                 if causes := self._interpreted(design, design, observe):
                     return causes
         return self._bisect(compiled)
@@ -129,7 +131,7 @@ class Route(NamedTuple):
         return between(0, observe(0), len(self.patches), observe(len(self.patches)))
 
 
-def _figure(line: LazyLine, name: str) -> Datum | None:
+def _figure(line: Interpreter, name: str) -> Datum | None:
     if name.startswith(NOTE):
         return datum_of(words) if (words := line.note(name.removeprefix(NOTE))) else None
     shown = line.shown(name)
@@ -180,11 +182,10 @@ class Bisector:
 
     base: Catalog
     _catalogs: dict[Overrides, Catalog] = Factory(dict)
-    _kinds: dict[tuple[Rulebook, str], LazyKind] = Factory(dict)
     _designs: dict[tuple[Draft, Overrides], dict[str, Design]] = Factory(dict)
     # Designs are compared one by one, so snapshots and lines are kept only for the latest.
     _draft: Draft | None = None
-    _lines: dict[tuple[Design, Overrides], list[LazyLine] | None] = Factory(dict)
+    _lines: dict[tuple[Design, Overrides], list[Interpreter] | None] = Factory(dict)
     _snapshots: dict[Overrides, dict[str, Snapshot] | None] = Factory(dict)
     _books: dict[tuple[Overrides, Overrides, Module], _Books] = Factory(dict)
     _routes: dict[object, tuple[_Stops, list[str]]] = Factory(dict)
@@ -219,14 +220,10 @@ class Bisector:
 
     def lines(
         self, design: Design, choice: Overrides, settings: list[tuple[Input, object]]
-    ) -> list[LazyLine] | None:
+    ) -> list[Interpreter] | None:
         if (design, choice) not in self._lines:
-            rules = self.catalog(choice).rules(design.draft)
-            if (rules, design.kind) not in self._kinds:
-                self._kinds[rules, design.kind] = LazyKind(
-                    rules.shelf.library, rules.layers, design.kind
-                )
-            self._lines[design, choice] = self._kinds[rules, design.kind].lines(settings)
+            kind = self.catalog(choice).rules(design.draft).lowered(design.kind)
+            self._lines[design, choice] = lines_under(kind, settings)
         return self._lines[design, choice]
 
     def route(self, before: Overrides, after: Overrides, draft: Draft) -> Route:
@@ -282,12 +279,11 @@ class Bisector:
     def _reach(self, rules: Rulebook, kind: str) -> set[str]:
         """The parts that a kind is made of, and those of the kinds that its designs may name."""
         if (rules, kind) not in self._reaches:
-            library = rules.shelf.library
             reach = self._reaches[rules, kind] = {kind}
-            if definition := kinds_of(library, rules.layers).get(kind):
-                reach |= patched(library, rules.layers, definition).parts
+            if name := rules.kind(kind):
+                reach |= rules.members(name).parts
                 with suppress(DiagnosticError):
-                    for input_ in rules.program(definition.name.text).references:
+                    for input_ in rules.program(name).references:
                         reach.update(*(self._reach(rules, key(each)) for each in input_.form.kinds))
         return self._reaches[rules, kind]
 

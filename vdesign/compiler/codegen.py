@@ -11,52 +11,57 @@ user wrote, is handed over as constants.
 from __future__ import annotations
 
 from collections.abc import Iterable
-from math import isfinite
+from math import inf, isfinite
 
 from vdesign.compiler import graph
-from vdesign.compiler.analysis import Analysis
+from vdesign.compiler.lower_declarations import LoweredKind
 from vdesign.runtime import ir
 from vdesign.runtime.primitives import INFIX
 from vdesign.runtime.program import CONTEXT, FILENAME, NoteRule, Program
 
 
-def generate(analysis: Analysis) -> Program:
-    members, emitter = analysis.members, Emitter(analysis)
-    for name in analysis.definitions:
+def generate(kind: LoweredKind) -> Program:
+    members, definitions, emitter = kind.members, kind.definitions, _Emitter(kind)
+    # An input is judged after the inputs that it depends on, so one mistake gives one message.
+    order = {name.name: place for place, name in enumerate(definitions) if name.role == "input"}
+    checks = sorted(kind.checks.values(), key=lambda c: order[c.fails.name] if c.spoils else inf)
+    shown = [stat.name for stat in kind.stats.values() if not stat.hidden]
+    outputs = (  # as an Outcome holds them
+        [stat.value for stat in kind.stats.values()],
+        [ir.Key("shown", name) for name in shown],
+        [ir.Key("estimate", name) for name in shown],
+        list(kind.notes.values()),
+        [ir.Key("estimate", name) for name in kind.stats if name not in shown],
+    )
+    for name in definitions:
         emitter.function(name)
     for text in filter(_may_not_compile, emitter.sources.values()):
         compile(text, FILENAME, "exec")  # So that it fails now, and not when a design calls it.
-    emitter.run()
-    read = graph.inputs_read(analysis.definitions)
-    lines = {each.name for each in analysis.inputs if each.form.sort == "lines"}
-    columns = [(stat.name.text, optional) for stat, optional in members.columns]
-    hidden = {stat.name for stat in analysis.stats if stat.hidden}
+    emitter.run([check.fails for check in checks], outputs)
+    read = graph.inputs_read(definitions)
+    lines = {each.name for each in kind.inputs.values() if each.form.sort == "lines"}
+    columns = ((stat.name.text, optional) for stat, optional in kind.columns)
     return Program(
         kind=members.kind.name.text,
         about=members.kind.about,
-        inputs=tuple(analysis.inputs),
+        inputs=tuple(kind.inputs.values()),
         off_inputs=members.off_inputs,
-        stats=tuple(analysis.stats),
-        columns=tuple(column for column in columns if column[0] not in hidden),
-        checks=tuple(analysis.checks),
-        notes=tuple(
-            NoteRule(id_, bool(read[text] & lines)) for id_, text in analysis.notes.items()
-        ),
-        outputs=tuple(name for group in _outputs(analysis) for name in group),
-        labels={
-            emitter.functions[name]: (definition.label, str(definition.origin))
-            for name, definition in analysis.definitions.items()
-        },
+        stats=tuple(kind.stats.values()),
+        columns=tuple(column for column in columns if column[0] in shown),
+        checks=tuple(checks),
+        notes=tuple(NoteRule(id_, bool(read[text] & lines)) for id_, text in kind.notes.items()),
+        outputs=tuple(name for group in outputs for name in group),
+        labels={emitter.functions[n]: (d.label, str(d.origin)) for n, d in definitions.items()},
         functions=emitter.functions,
         slots=emitter.slots,
         sources=emitter.sources,
         constants=emitter.constants,
         path=members.path,
         model=members.model,
-        rules=analysis.readable,
-        entries=tuple(map(generate, analysis.entries.values())),
-        purposes=tuple(analysis.purposes),
-        subtotals=analysis.subtotals,
+        rules=kind.readable,
+        entries=tuple(map(generate, kind.entries)),
+        purposes=tuple(kind.purposes),
+        subtotals=kind.subtotals,
         advice=members.advice,
     )
 
@@ -66,17 +71,11 @@ def _may_not_compile(text: str) -> bool:
     return text.count("(") + text.count("[") >= 200 or text.count(" else ") >= 200
 
 
-def _outputs(analysis: Analysis) -> tuple[list[ir.Key], ...]:
-    stats = [stat.value for stat in analysis.stats]
-    notes = list(analysis.notes.values())
-    return stats, analysis.shown, analysis.estimates, notes, analysis.hidden_estimates
-
-
-class Emitter:
-    def __init__(self, analysis: Analysis) -> None:
-        self._analysis, self._definitions = analysis, analysis.definitions
-        self._given = {each.name: each.slot for each in analysis.inputs}
-        self._lines_slot = len(analysis.inputs)
+class _Emitter:
+    def __init__(self, kind: LoweredKind) -> None:
+        self._definitions = kind.definitions
+        self._given = {each.name: each.slot for each in kind.inputs.values()}
+        self._lines_slot = len(kind.inputs)
         self._given[CONTEXT] = self._lines_slot + 1
         remembered = (name for name, each in self._definitions.items() if each.remembered)
         self.slots = {name: slot for slot, name in enumerate(remembered, self._lines_slot + 2)}
@@ -97,9 +96,7 @@ class Emitter:
             body = f"return {body}"
         self.sources[self.functions[name]] = f"def {self.functions[name]}(s{parameters}): {body}"
 
-    def run(self) -> None:
-        checks = [check.fails for check in self._analysis.checks]
-        outputs = _outputs(self._analysis)
+    def run(self, checks: list[ir.Key], outputs: tuple[list[ir.Key], ...]) -> None:
         needed = {*checks, *(name for group in outputs for name in group)}
         for name, definition in reversed(self._definitions.items()):
             if name in needed:

@@ -1,4 +1,4 @@
-"""The definitions that a file can see, and which patches a choice of rulebook puts in force."""
+"""The declarations that a file can see, and the patches that a choice of rulebook puts in force."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from vdesign.base import cache, limits, resources
 from vdesign.base.diagnostics import (
     Diagnostic,
     DiagnosticError,
+    Problems,
     UsageError,
     error_at,
     suggest,
@@ -24,7 +25,7 @@ from vdesign.syntax.reader import read_declarations
 
 T = TypeVar("T", bound=d.Member)
 
-# The names of the patches in force, in order, grouped by who switched them on.
+# The names of the patches in force, in order, grouped by the rulebook or file that turns them on.
 Layers = tuple[tuple[str, ...], ...]
 
 
@@ -34,41 +35,36 @@ class Library:
     patches: dict[str, d.PatchDecl] = Factory(dict)
     rulebooks: dict[str, d.RulebookDecl] = Factory(dict)
     games: Sequence[str] = ()  # rulebooks that no rule file defines, for hints
-    _needed: dict[str, set[str]] = Factory(dict)
+    _needed: dict[d.PatchDecl, set[str]] = Factory(dict)
 
     def layers(self, name: str, span: Span | None, switches: Sequence[Switch]) -> Layers:
         """The patches of a rulebook after some switches."""
-        layers: list[dict[str, Switch]] = []
+        layers: list[list[str]] = []
         for each in [*(book.switches for book in self.lineage(name, span)), switches]:
-            self._switch(layers, each)
+            layers = self._switched(layers, self._distinct(each))
         return tuple(tuple(self.patches[patch].name.text for patch in layer) for layer in layers)
 
     def needed_by(self, patch: d.PatchDecl) -> set[str]:
-        """The keys of all that a patch needs, directly or not."""
-        if patch.name.text not in self._needed:
-            self._needed[patch.name.text] = self._needs(patch)
-        return self._needed[patch.name.text]
-
-    def _needs(self, patch: d.PatchDecl) -> set[str]:
-        found: set[str] = set()
-        pending = list(patch.needs)
-        while pending:
-            name = pending.pop()
-            if key(name.text) not in found:
-                found.add(key(name.text))
-                pending += find(self.patches, "patch", name.text, name.span).needs
-            if len(found) > limits.NESTING:
-                message = f"the patch {patch.name.text} needs more than {limits.NESTING} others"
-                raise error_at("limit", message, patch.name.span)
-        return found
+        """The keys of the patches that a patch needs, directly or not."""
+        if patch not in self._needed:
+            found, pending = set[str](), list(patch.needs)
+            while pending:
+                if key((name := pending.pop()).text) not in found:
+                    found.add(key(name.text))
+                    pending += find(self.patches, "patch", name.text, name.span).needs
+                if len(found) > limits.NESTING:
+                    message = f"the patch {patch.name.text} needs more than {limits.NESTING} others"
+                    raise error_at("limit", message, patch.name.span)
+            self._needed[patch] = found
+        return self._needed[patch]
 
     def lineage(self, name: str, span: Span | None) -> list[d.RulebookDecl]:
+        """A rulebook, after all the rulebooks that it extends."""
         if key(name) not in self.rulebooks:
             raise self._unknown_rulebook(name, span)
         lineage = [self.rulebooks[key(name)]]
         while base := lineage[0].base:
-            book = find(self.rulebooks, "rulebook", base.text, base.span)
-            if any(book is each for each in lineage):
+            if (book := find(self.rulebooks, "rulebook", base.text, base.span)) in lineage:
                 raise error_at("cycle", f"the rulebook {base.text} extends itself", base.span)
             if len(lineage) > limits.NESTING:
                 raise error_at("limit", f"more than {limits.NESTING} rulebooks deep", base.span)
@@ -76,43 +72,34 @@ class Library:
         return lineage
 
     def _unknown_rulebook(self, name: str, span: Span | None) -> Exception:
-        known = [book.name.text for book in self.rulebooks.values()]
         if span is None and key(name) in map(key, self.games):
-            return UsageError(
-                f"{name} is another game, which only a file's `rulebook` line chooses"
-            )
+            message = f"{name} is another game, which only a file's `rulebook` line chooses"
+            return UsageError(message)
+        known = [book.name.text for book in self.rulebooks.values()]
         known += self.games if span else ()
         house = "`import` the file that defines it" if span else "give the file that defines it"
-        otherwise = f"write {listing(known, 'or')}; or {house}"
-        return _unknown("rulebook", name, span, closest(name, known), otherwise)
+        return _unknown("rulebook", name, span, known, f"write {listing(known, 'or')}; or {house}")
 
-    def _switch(self, layers: list[dict[str, Switch]], switches: Iterable[Switch]) -> None:
-        """Add a layer. Switching a patch off takes with it the earlier patches that need it."""
-        wanted = self._distinct(switches)
+    def _switched(self, layers: list[list[str]], wanted: dict[str, Switch]) -> list[list[str]]:
+        """Add a layer. Switching a patch off also drops the earlier patches that need it."""
+
+        def needs(name: str) -> set[str]:
+            return self.needed_by(self.patches[name])
+
         off = {name for name, switch in wanted.items() if not switch.on}
-        for layer in layers:
-            for name in list(layer):
-                if name in off or off & self.needed_by(self.patches[name]):
-                    del layer[name]
-        earlier = {name for layer in layers for name in layer}
+        kept = [[name for name in layer if not off & {name, *needs(name)}] for layer in layers]
+        earlier = {name for layer in kept for name in layer}
         added = {name: each for name, each in wanted.items() if each.on and name not in earlier}
         in_force = earlier | added.keys()
-        problems = [
-            problem
-            for name in sorted(in_force)
-            for problem in self._unmet(self.patches[name], added.get(name), in_force)
-        ]
-        if problems:
-            raise DiagnosticError(*problems)
-        layers.append({})
-        places = {name: place for place, name in enumerate(added)}
-        for name in added:
-            needs = [each for each in self.needed_by(self.patches[name]) if each in added]
-            needs.sort(key=lambda each: (len(self.needed_by(self.patches[each])), places[each]))
-            layers[-1] |= {each: added[each] for each in (*needs, name)}
+        unmet = (self._unmet(self.patches[n], added.get(n), in_force) for n in sorted(in_force))
+        Problems(problem for problems in unmet for problem in problems).raise_if_any()
+        # A patch applies after the patches that it needs.
+        ranks = {name: (len(needs(name)), place) for place, name in enumerate(added)}
+        runs = ((*sorted(needs(n) & added.keys(), key=ranks.__getitem__), n) for n in added)
+        return [*kept, list(dict.fromkeys(name for run in runs for name in run))]
 
     def _distinct(self, switches: Iterable[Switch]) -> dict[str, Switch]:
-        """The last word on each patch. The caller may overrule a file, but a file not itself."""
+        """The last switch of each patch. The caller may overrule a file, but a file not itself."""
         wanted: dict[str, Switch] = {}
         for switch in switches:
             name = key(find(self.patches, "patch", switch.patch, switch.span).name.text)
@@ -141,51 +128,46 @@ class Library:
 
 
 def library_of(house: Iterable[File], games: Sequence[str] = ()) -> Library:
-    """The shipped definitions, and those of some files."""
-    library = Library(games=games)
-    problems: list[Diagnostic] = []
-    definitions = list(shipped())
+    """The shipped declarations, and those of some files."""
+    library, problems, declarations = Library(games=games), Problems(), list(shipped())
     for file in house:
-        try:
-            definitions += read_declarations(file)
-        except DiagnosticError as error:
-            problems += error.diagnostics
-    for definition in definitions:
-        match definition:
-            case d.PartDecl():
-                problems += declare(library.parts, definition)
-            case d.PatchDecl():
-                problems += declare(library.patches, definition)
-            case d.RulebookDecl():
-                problems += declare(library.rulebooks, definition)
-    if problems:
-        raise DiagnosticError(*problems)
+        with problems:
+            declarations += read_declarations(file)
+    for declaration in declarations:
+        with problems:
+            match declaration:
+                case d.PartDecl():
+                    declare(library.parts, declaration)
+                case d.PatchDecl():
+                    declare(library.patches, declaration)
+                case d.RulebookDecl():
+                    declare(library.rulebooks, declaration)
+    problems.raise_if_any()
     return library
 
 
-def declare(namespace: dict[str, T], member: T) -> list[Diagnostic]:
-    """Add a member under its name, or say that the name is taken."""
-    earlier = namespace.setdefault(key(member.name.text), member)
-    if earlier is member:
-        return []
-    hint = "choose another name" + (", or `replace` it" if member.origin.patch else "")
-    message = f"`{member.name.text}` is already defined"
-    first = ((earlier.name.span, "first defined here"),)
-    return [Diagnostic("repeated-name", message, member.name.span, hint, related=first)]
+def declare(namespace: dict[str, T], member: T) -> None:
+    """Add a member under its name, which must be free."""
+    if (earlier := namespace.setdefault(key(member.name.text), member)) is not member:
+        hint = "choose another name" + (", or `replace` it" if member.origin.patch else "")
+        message = f"`{member.name.text}` is already defined"
+        first = ((earlier.name.span, "first defined here"),)
+        problem = Diagnostic("repeated-name", message, member.name.span, hint, related=first)
+        raise DiagnosticError(problem)
 
 
 def find(namespace: Mapping[str, T], what: str, name: str, span: Span | None) -> T:
+    """The member of some name. With no span, a wrong name is the caller's mistake."""
     if found := namespace.get(key(name)):
         return found
     known = [member.name.text for member in namespace.values()]
-    otherwise = did_you_mean("", known, "`vdesign rules` lists them")
-    raise _unknown(what, name, span, closest(name, known), otherwise)
+    raise _unknown(what, name, span, known, did_you_mean("", known, "`vdesign rules` lists them"))
 
 
 def _unknown(
-    what: str, name: str, span: Span | None, match: str | None, otherwise: str | None
+    what: str, name: str, span: Span | None, known: list[str], otherwise: str | None
 ) -> Exception:
-    message = f"there is no {what} `{excerpt(name)}`"
+    message, match = f"there is no {what} `{excerpt(name)}`", closest(name, known)
     if span is None:
         return UsageError(f"{message}; {f'did you mean `{match}`?' if match else otherwise}")
     code, hint = f"unknown-{what.split()[0]}", suggest(span, match) if match else otherwise
@@ -198,8 +180,7 @@ def shipped() -> list[d.Member]:
 
     def read() -> list[d.Member]:
         files = [parse_file(Source(SHIPPED + name, text)) for name, text in texts.items()]
-        if problems := [problem for file in files for problem in file.diagnostics]:
-            raise DiagnosticError(*problems)
-        return [definition for file in files for definition in read_declarations(file)]
+        Problems(problem for file in files for problem in file.diagnostics).raise_if_any()
+        return [declaration for file in files for declaration in read_declarations(file)]
 
     return cache.cached(read, "shipped", *texts, *texts.values())

@@ -1,15 +1,16 @@
-"""A kind with its parts spread out: all that one kind of weapon is made of, by name."""
+"""Gather a kind's members by name, with those of all the parts that it uses."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import takewhile
 from typing import TypeVar
 
-from attrs import Factory, define, evolve, field
+from attrs import Factory, define, field
 
 from vdesign.base import limits
-from vdesign.base.diagnostics import Diagnostic, DiagnosticError, error_at
+from vdesign.base.diagnostics import Diagnostic, DiagnosticError, Problems, error_at
 from vdesign.base.names import key, listing
 from vdesign.compiler.library import Library, declare, find
 from vdesign.syntax import declarations as d
@@ -24,28 +25,34 @@ _MOST_MODIFIERS = 500
 _STAGES = {"*": 0, "/": 0, "+": 1, "-": 1, "at least": 2, "at most": 3}
 
 
-@define
+@define(eq=False)
 class ChoiceTable:
     """A choice. Rows that are off keep their place, so that rules may name them."""
 
     choice: d.ChoiceDecl
     columns: dict[str, d.ColumnDecl] = Factory(dict)
     rows: dict[str, d.RowDecl] = Factory(dict)
-    off: dict[str, str] = Factory(dict)  # row -> why it may not be chosen
-    removed: set[str] = Factory(set)  # those of them that a patch has banned
+    off: dict[str, str] = Factory(dict)  # by row, why a design may not choose it
+    removed: set[str] = Factory(set)  # the rows that are off because a patch removed them
 
-    def add(self, body: Iterable[d.Member]) -> list[Diagnostic]:
-        problems = []
+    @property
+    def indexes(self) -> dict[str, int]:
+        """The index of the row that each name and synonym means."""
+        rows = enumerate(self.rows.values())
+        synonyms = {key(synonym): index for index, row in rows for synonym in row.synonyms}
+        return synonyms | {name: index for index, name in enumerate(self.rows)}
+
+    def add(self, body: Iterable[d.Member], problems: Problems) -> None:
         for member in body:
-            if isinstance(member, d.ColumnDecl):
-                problems += declare(self.columns, member)
-            elif isinstance(member, d.RowDecl):
-                problems += self._add_row(member)
-            else:
-                problems.append(misplaced(member, "a choice holds only columns and rows"))
-        return problems
+            with problems:
+                if isinstance(member, d.ColumnDecl):
+                    declare(self.columns, member)
+                elif isinstance(member, d.RowDecl):
+                    self._add_row(member)
+                else:
+                    raise misplaced(member, "a choice holds only columns and rows")
 
-    def _add_row(self, row: d.RowDecl) -> list[Diagnostic]:
+    def _add_row(self, row: d.RowDecl) -> None:
         """One patch, or the base, may give a row's cells in several places."""
         name = key(row.name.text)
         earlier = self.rows.get(name)
@@ -55,10 +62,9 @@ class ChoiceTable:
         elif earlier and earlier.origin.patch == row.origin.patch:
             synonyms, cells = earlier.synonyms + row.synonyms, earlier.cells + row.cells
             by_name = earlier.only_by_name or row.only_by_name
-            self.rows[name] = evolve(earlier, synonyms=synonyms, cells=cells, only_by_name=by_name)
+            self.rows[name] = replace(earlier, synonyms=synonyms, cells=cells, only_by_name=by_name)
         else:
-            return declare(self.rows, row)
-        return []
+            declare(self.rows, row)
 
 
 @define(eq=False)
@@ -78,42 +84,37 @@ class Members:
     purposes: list[d.PurposeDecl] = Factory(list)
     subtotals: d.Subtotals | None = None
     needs: list[tuple[d.Need, d.Use | None]] = Factory(list)  # each with the `use` that brings it
-    # What a later member of the same name replaces: a need's default, or what `like` brings.
-    provisional: set[str] = Factory(set)
-    off_inputs: dict[str, str] = Factory(dict)  # input -> why it may not be given
-    # What was replaced whole, with what: the two must agree in type.
+    off_inputs: dict[str, str] = Factory(dict)  # by input, why a design may not give it
+    # Members that a patch replaced whole, each with its replacement. The two must agree in type.
     redeclared: list[tuple[d.RuleDecl | d.InputDecl, d.RuleDecl | d.InputDecl]] = Factory(list)
-    problems: list[Diagnostic] = Factory(list)
-
-    def add(self, body: Iterable[d.Member], uses: tuple[d.Use, ...] = ()) -> None:
-        for member in self.until_error_limit(body):
-            try:
-                self.problems += self._add(member, uses)
-            except DiagnosticError as error:
-                self.problems += error.diagnostics
+    problems: Problems = Factory(Problems)
+    # Needs' defaults and the members that `like` brings, which a later namesake replaces.
+    _provisional: set[tuple[type[d.Member], str]] = Factory(set)
 
     @property
     def path(self) -> str:
         return f"{self.parent.path}.{self.kind.name.text}" if self.parent else self.kind.name.text
 
     @property
-    def columns(self) -> list[tuple[d.RuleDecl, bool]]:
-        """The stats of the table in order, and whether each is left out when empty."""
-        placed: list[tuple[d.RuleDecl, bool]] = []
-        for line in sorted(self.layout, key=lambda line: line.neighbour is not None):
-            new = [(self.stat(name), optional) for name, optional in line.headings]
-            placed = [each for each in placed if all(each[0] is not stat for stat, _ in new)]
-            place = len(placed)
-            if line.neighbour:
-                # By label, as another edition's column for the same figure has another name.
-                labels = [_label(stat) for stat, _ in placed]
-                if (label := _label(self.stat(line.neighbour))) in labels:
-                    place = labels.index(label) + line.after
-            placed[place:place] = new
-        return placed
+    def targets(self) -> set[str]:
+        """The names by which a patch can reach this kind or its entries."""
+        return self.parts.union(*(entry.parts for entry in self.entries.values()))
+
+    @property
+    def stats(self) -> dict[str, d.RuleDecl]:
+        return {name: rule for name, rule in self.rules.items() if rule.display}
+
+    def stat(self, name: Name) -> d.RuleDecl:
+        return find(self.stats, "stat", name.text, name.span)
+
+    def table(self, name: str) -> ChoiceTable | None:
+        """A choice, by its own name or by that of an input that picks from it."""
+        if input_ := self.inputs.get(key(name)):
+            name = (input_.type.of[0] if input_.type.of else input_.type.span).text
+        return self.tables.get(key(name))
 
     def unmet_needs(self) -> Iterator[Diagnostic]:
-        """One problem for each `use`, with all that it lacks."""
+        """One problem for each `use`, naming all that the kind lacks for that part."""
         lacking: dict[Name, list[d.Need]] = {}
         known = {*self.rules, *self.inputs}
         for need, use in self.needs:
@@ -130,128 +131,100 @@ class Members:
             related = tuple((need.name.span, need.about or "needed here") for need in needs)
             yield Diagnostic("unmet-need", message, blamed.span, hint, related=related)
 
-    def until_error_limit(self, work: Iterable[T]) -> Iterator[T]:
-        """The items, until there are more mistakes than anyone would read."""
-        return takewhile(lambda _: len(self.problems) < _MOST_PROBLEMS, work)
-
     def set_modifiers(self, rule: d.RuleDecl, modifiers: tuple[d.Modifier, ...]) -> None:
         if len(modifiers) > _MOST_MODIFIERS:
             message = f"`{rule.name.text}` has more than {_MOST_MODIFIERS} modifiers"
             hint = "let one modifier read a table, or a `cases`"
             raise error_at("limit", message, modifiers[_MOST_MODIFIERS - 1].name.span, hint)
         ordered = sorted(modifiers, key=lambda modifier: _STAGES[modifier.operator])
-        self.rules[key(rule.name.text)] = evolve(rule, modifiers=tuple(ordered))
+        self.rules[key(rule.name.text)] = replace(rule, modifiers=tuple(ordered))
 
-    def table(self, name: str) -> ChoiceTable | None:
-        """A choice, by its own name or by that of an input that picks from it."""
-        if input_ := self.inputs.get(key(name)):
-            name = (input_.type.of[0] if input_.type.of else input_.type.span).text
-        return self.tables.get(key(name))
+    def become(self, kind: d.KindDecl) -> None:
+        """Turn into a kind that is `like` this one, whose own members replace their namesakes."""
+        self.kind = kind
+        self.parts.add(key(kind.name.text))
+        inherited = *self.inputs.values(), *self.rules.values(), *self.checks.values(), *self.layout
+        self._provisional |= {(type(member), key(member.name.text)) for member in inherited}
+        self.add(kind.body)
 
-    def stat(self, name: Name) -> d.RuleDecl:
-        if (found := self.rules.get(key(name.text))) and found.display:
-            return found
-        stats = {each: rule for each, rule in self.rules.items() if rule.display}
-        return find(stats, "stat", name.text, name.span)
+    def add(self, body: Iterable[d.Member], uses: tuple[d.Use, ...] = ()) -> None:
+        for member in until_error_limit(body, self.problems):
+            with self.problems:
+                self._add(member, key(member.name.text), uses)
 
-    def _add(self, member: d.Member, uses: tuple[d.Use, ...]) -> list[Diagnostic]:
-        name = key(member.name.text)
+    def _add(self, member: d.Member, name: str, uses: tuple[d.Use, ...]) -> None:
         match member:
+            case d.RuleDecl():
+                if self._displace(d.RuleDecl, name):
+                    self.rules[name] = member
+                declare(self.rules, member)
+                if member.modifiers:
+                    self.set_modifiers(member, member.modifiers)
+            case d.InputDecl():
+                for spelling in (member.name.text, *member.synonyms):
+                    self.off_inputs.pop(key(spelling), None)
+                if self._displace(d.InputDecl, name):
+                    del self.inputs[name]
+                elif self._displace(d.RuleDecl, name):
+                    del self.rules[name]
+                declare(self.inputs, member)
+            case d.CheckDecl():
+                if self._displace(d.CheckDecl, name):
+                    del self.checks[name]
+                declare(self.checks, member)
+            case d.ChoiceDecl():
+                self.tables.setdefault(name, ChoiceTable(member)).add(member.body, self.problems)
             case d.Use():
-                self._use((*uses, member))
-                return []
+                part = find(self.library.parts, "part", member.name.text, member.name.span)
+                if len(uses) >= limits.NESTING:
+                    message = f"parts nest more than {limits.NESTING} deep"
+                    raise error_at("limit", message, member.name.span)
+                if name not in self.parts:
+                    self.parts.add(name)
+                    self.add(part.body, (*uses, member))
             case d.Need():
                 self.needs.append((member, uses[0] if uses else None))
                 if member.default and name not in self.rules and name not in self.inputs:
                     self.rules[name] = member.default
-                    self.provisional.add(f"rule {name}")
-                return []
-            case d.InputDecl():
-                for spelling in (member.name.text, *member.synonyms):
-                    self.off_inputs.pop(key(spelling), None)
-                if self._displace(f"input {name}"):
-                    del self.inputs[name]
-                elif self._displace(f"rule {name}"):
-                    del self.rules[name]
-                return declare(self.inputs, member)
-            case d.RuleDecl():
-                if self._displace(f"rule {name}"):
-                    self.rules[name] = member
-                problems = declare(self.rules, member)
-                if member.modifiers and not problems:
-                    self.set_modifiers(member, member.modifiers)
-                return problems
+                    self._provisional.add((d.RuleDecl, name))
             case d.EntryDecl():
-                return self._add_entry(member)
-            case d.PurposeDecl():
-                self.purposes.append(member)
-                return []
-            case d.Advice():
-                hints = dict.fromkeys(map(key, member.words), member.hint)
-                self.advice.setdefault(name, {}).update(hints)
-                return []
-            case d.Subtotals():
-                self.subtotals = member
-                return []
+                if self.parent:
+                    raise misplaced(member, "an entry cannot have entries of its own")
+                declare({known: each.kind for known, each in self.entries.items()}, member)
+                self.entries[name] = Members(self.library, member, member.name.text, parent=self)
+                self.entries[name].add(member.body)
             case d.Extension():
                 rule = find(self.rules, "rule", member.name.text, member.name.span)
                 self.set_modifiers(rule, (*rule.modifiers, member.modifier))
-                return []
             case d.Hide():
                 stat = self.stat(member.name)
-                hidden = stat.display and evolve(stat.display, hidden=True)
-                self.rules[key(stat.name.text)] = evolve(stat, display=hidden)
-                return []
-            case d.CheckDecl():
-                if self._displace(f"check {name}"):
-                    del self.checks[name]
-                return declare(self.checks, member)
-            case d.ChoiceDecl():
-                return self.tables.setdefault(name, ChoiceTable(member)).add(member.body)
+                hidden = stat.display and replace(stat.display, hidden=True)
+                self.rules[name] = replace(stat, display=hidden)
             case d.Columns():
-                if not member.neighbour and self._displace("columns"):
+                if not member.neighbour and self._displace(d.Columns, name):
                     self.layout.clear()
                 self.layout.append(member)
-                return []
-        return [misplaced(member, "columns and rows go in a choice, as in `add gun.ammo {`")]
+            case d.PurposeDecl():
+                self.purposes.append(member)
+            case d.Advice():
+                hints = dict.fromkeys(map(key, member.words), member.hint)
+                self.advice.setdefault(name, {}).update(hints)
+            case d.Subtotals():
+                self.subtotals = member
+            case _:
+                raise misplaced(member, "columns and rows go in a choice, as in `add gun.ammo {`")
 
-    def become(self, kind: d.KindDecl) -> None:
-        """Turn into a kind that is `like` this one, whose own members replace those here."""
-        self.kind = kind
-        self.parts.add(key(kind.name.text))
-        sorts = {"input": [*self.inputs], "rule": [*self.rules], "check": [*self.checks]}
-        self.provisional |= {f"{sort} {name}" for sort, names in sorts.items() for name in names}
-        self.provisional.add("columns")
-
-    def _displace(self, name: str) -> bool:
-        found = name in self.provisional
-        self.provisional.discard(name)
+    def _displace(self, sort: type[d.Member], name: str) -> bool:
+        found = (sort, name) in self._provisional
+        self._provisional.discard((sort, name))
         return found
 
-    def _add_entry(self, entry: d.EntryDecl) -> list[Diagnostic]:
-        if self.parent:
-            return [misplaced(entry, "an entry cannot have entries of its own")]
-        kinds = {name: each.kind for name, each in self.entries.items()}
-        if not (problems := declare(kinds, entry)):
-            members = Members(self.library, entry, entry.name.text, parent=self)
-            self.entries[key(entry.name.text)] = members
-            members.add(entry.body)
-        return problems
 
-    def _use(self, uses: tuple[d.Use, ...]) -> None:
-        use = uses[-1]
-        part = find(self.library.parts, "part", use.name.text, use.name.span)
-        if len(uses) > limits.NESTING:
-            raise error_at("limit", f"parts nest more than {limits.NESTING} deep", use.name.span)
-        if key(use.name.text) not in self.parts:
-            self.parts.add(key(use.name.text))
-            self.add(part.body, uses)
+def until_error_limit(work: Iterable[T], problems: Problems) -> Iterator[T]:
+    """The items, until there are more mistakes than anyone would read."""
+    return takewhile(lambda _: len(problems) < _MOST_PROBLEMS, work)
 
 
-def _label(stat: d.RuleDecl) -> str | None:
-    return stat.display.label if stat.display else None
-
-
-def misplaced(member: d.Member, hint: str) -> Diagnostic:
+def misplaced(member: d.Member, hint: str) -> DiagnosticError:
     message = f"`{member.name.text}` does not belong here"
-    return Diagnostic("misplaced", message, member.name.span, hint)
+    return error_at("misplaced", message, member.name.span, hint)

@@ -1,12 +1,13 @@
 """Dice, damage, divisors, rates of fire and prose, in terms of the core.
 
-Text stands for any of them, and each stands for text, as `runtime.values` reads and prints them.
+Text converts to any of these types and each converts to text, as `runtime.values` reads and prints.
 """
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from attrs import evolve
 
@@ -30,8 +31,8 @@ FIELDS: dict[Type, dict[str, Type]] = {
     },
     ROF: {"per_second": PLAIN},
 }
-# The field by which each is compared.
-ORDERS: dict[Type, str] = {DAMAGE: "average", ROF: "per_second"}
+# The primitive that gives the number by which each is compared.
+ORDERS: dict[Type, str] = {DAMAGE: "average", ROF: "per_second", DIVISOR: "greatest"}
 
 # The units that a sentence may spell out, each with the rules' own and its size in that.
 _SPELLED = {
@@ -120,14 +121,10 @@ def _with_quantities(text: str) -> Iterator[str | Quantity]:
         yield text[start:]
 
 
-def average_id(damage: ir.Key) -> ir.Key:
-    return damage._replace(role=f"average of {damage.role}")
-
-
 def define_average(definitions: dict[ir.Key, ir.Definition], name: ir.Key) -> None:
-    """Derive from a definition of damage another, of its average, that makes no damage.
+    """From a definition of damage, derive a definition of its average that builds no `Damage`.
 
-    It is plain arithmetic for all but unusual rolls, so a search can work it out over arrays.
+    That is plain arithmetic for all but unusual rolls, so a search can work it out over arrays.
     """
     pending, stat = [name], name
 
@@ -147,15 +144,17 @@ def define_average(definitions: dict[ir.Key, ir.Definition], name: ir.Key) -> No
                 return ir.Let(local, value, average(body))
             case ir.Call(called, arguments):
                 pending.append(called)
-                return ir.Call(average_id(called), arguments)
+                return ir.Call(ir.average_of(called), arguments)
         return apply("average", node)
 
     while pending:
-        if average_id(name := pending.pop()) not in definitions:
+        if ir.average_of(name := pending.pop()) not in definitions:
             definition = definitions[name]
             body = average(definition.body)
-            # A stat's has a place in the scope, for an override to fill.
-            definitions[average_id(name)] = evolve(definition, body=body, remembered=name == stat)
+            # The stat's own average has a place in the scope, for an override to fill.
+            definitions[ir.average_of(name)] = evolve(
+                definition, body=body, remembered=name == stat
+            )
 
 
 def _average_roll(count: Node, adds: Node = ir.ZERO, multiplier: Node = ir.ONE) -> Node:
@@ -165,7 +164,7 @@ def _average_roll(count: Node, adds: Node = ir.ZERO, multiplier: Node = ir.ONE) 
         counted = apply("average", apply("roll", count, adds))
         return apply("*", ir.branch(never_negative, mean, counted), multiplier)
 
-    def present(count: Node) -> Node:
-        return arithmetic.reuse(adds, lambda amount: of(count, amount))
+    return arithmetic.unless_none(count, lambda n: arithmetic.reuse(adds, partial(of, n)))
 
-    return arithmetic.unless_none(count, present)
+
+average_id = ir.average_of

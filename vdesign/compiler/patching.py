@@ -1,155 +1,151 @@
-"""Apply patches to a kind.
+"""Apply a rulebook's patches to its kinds.
 
 Patches apply in the order listed and the library is never changed, so two rulebooks can be
-compared in one process. A replaced entry remembers what it displaced, for `explain`. Names, units
-and cycles are checked afterwards, since a patch may use a rule that a later one adds.
+compared in one process. A replaced formula or modifier links to the one that it displaced, for
+`explain`. Names, units and cycles are checked afterwards, since a patch may use a rule that a later
+one adds.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, NoReturn
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import NamedTuple, NoReturn, TypeVar
 
-from attrs import evolve
-
-from vdesign.base.diagnostics import (
-    Diagnostic,
-    DiagnosticError,
-    error_at,
-    respelling,
-)
+from vdesign.base.diagnostics import Diagnostic, DiagnosticError, Problems, error_at, respelling
 from vdesign.base.names import key
 from vdesign.compiler.library import Layers, Library, declare, find
-from vdesign.compiler.members import ChoiceTable, Members
+from vdesign.compiler.members import ChoiceTable, Members, until_error_limit
 from vdesign.syntax import declarations as d
 from vdesign.syntax.expressions import Name
+
+T = TypeVar("T", bound=d.Member)
 
 _MOST_CELLS = 1_000_000
 _MOST_KINDS = 100
 
 
-def _in_force(library: Library, layers: Layers) -> Iterator[tuple[int, d.PatchDecl, d.Amendment]]:
-    for number, layer in enumerate(layers):
-        for name in layer:
-            patch = library.patches[key(name)]
-            yield from ((number, patch, change) for change in patch.changes)
+class _Step(NamedTuple):
+    layer: int
+    patch: d.PatchDecl
+    change: d.Amendment
+
+    @property
+    def target(self) -> str:
+        return key(self.change.path[0].text)
+
+    @property
+    def is_kind(self) -> bool:
+        return isinstance(self.change.content, d.KindDecl)
 
 
-def kinds_of(library: Library, layers: Layers) -> dict[str, d.KindDecl]:
-    """The kinds that exist once whole kinds have been added, replaced and removed."""
-    kinds = {name: part for name, part in library.parts.items() if isinstance(part, d.KindDecl)}
-    targets = dict(library.parts)
-    problems: list[Diagnostic] = []
-    for _, _, change in _in_force(library, layers):
-        head, content = change.path[0], change.content
-        try:
-            if change.verb == "add" and isinstance(content, d.KindDecl):
-                problems += declare(targets, content)
-            else:
-                find(targets, "kind or part", head.text, head.span)
-            if isinstance(content, d.KindDecl):
-                kinds[key(head.text)] = content
-            elif content is None and len(change.path) == 1:
-                find(kinds, "kind", head.text, head.span)
-                del kinds[key(head.text)]
-        except DiagnosticError as error:
-            problems += error.diagnostics
-    if problems:
-        raise DiagnosticError(*problems)
-    if len(kinds) > _MOST_KINDS:
-        surplus = list(kinds.values())[_MOST_KINDS]
-        raise error_at("limit", f"there are more than {_MOST_KINDS} kinds", surplus.name.span)
-    return kinds
+# By the thing changed, the latest step to change it, and the name by which it did.
+_Claims = dict[tuple[object, ...], tuple[_Step, Name]]
 
 
-def lineage(kinds: Mapping[str, d.KindDecl], kind: d.KindDecl) -> list[d.KindDecl]:
-    """A kind, the one that it is `like`, and so on."""
-    found = [kind]
-    while like := found[-1].like:
-        model = find(kinds, "kind", like.text, like.span)
-        if any(model is each for each in found):
-            raise error_at("cycle", f"the kind {like.text} is like itself", like.span)
-        found.append(model)
-    return found
-
-
-def patched(library: Library, layers: Layers, kind: d.KindDecl) -> Members:
-    """A kind that is `like` another starts as that one ends, with its patches applied."""
-    name, inherited = key(kind.name.text), set[str]()
-    if kind.like:
-        model = lineage(kinds_of(library, ()) | kinds_of(library, layers), kind)[1]
-        members = patched(library, layers, model)
-        inherited = parts_of(members)
-        members.become(kind)
-        members.add(kind.body)
-    else:
-        members = _spread(library, kind)
-    changes = list(_in_force(library, layers))
-    original = library.parts.get(name)
-    if isinstance(original, d.KindDecl) and original is not kind:
-        before = _spread(library, original).rules
-        stats = (pair for pair in members.rules.items() if pair[1].display)
-        members.redeclared += [(before[stat], rule) for stat, rule in stats if stat in before]
-        # What earlier patches did to the old kind went with it.
-        replaced = next(i for i, (_, _, change) in enumerate(changes) if change.content is kind)
-        changes[:replaced] = [c for c in changes[:replaced] if key(c[2].path[0].text) != name]
-    on = {patch for layer in layers for patch in layer}
-    for patch in library.patches.values():
-        if patch.name.text not in on:
-            _declare_off(members, patch)
-    patchers: dict[Members, _Patcher] = {}
-    for layer, patch, change in members.until_error_limit(changes):
-        if key(change.path[0].text) not in inherited and not isinstance(change.content, d.KindDecl):
-            for target, path in _reached(members, change):
-                patchers.setdefault(target, _Patcher(target)).apply(layer, patch, change, path)
-    for each in (members, *members.entries.values()):
-        _check_cells(each)
-    return members
-
-
-class Kinds:
+class PatchedKinds:
     """The kinds of one rulebook, each patched when it is first wanted."""
 
     def __init__(self, library: Library, layers: Layers) -> None:
-        self._library, self._layers = library, layers
-        # A removed kind still has a shape, for the kinds that could refer to it.
-        self._kinds = kinds_of(library, ()) | kinds_of(library, layers)
-        self._patched: dict[str, Members] = {}
+        self.library, self.layers = library, layers
+        numbered = ((n, library.patches[key(p)]) for n, layer in enumerate(layers) for p in layer)
+        self._steps = [_Step(n, patch, each) for n, patch in numbered for each in patch.changes]
+        declared = {n: part for n, part in library.parts.items() if isinstance(part, d.KindDecl)}
+        self.in_force = self._added_and_removed(dict(declared))
+        # A removed kind keeps its shape, for the kinds that could refer to it.
+        self._known = declared | self.in_force
+        self._members: dict[str, Members] = {}
 
     def members(self, path: str) -> Members:
+        """The members of a kind or, for a path such as `loadout.weapon`, of an entry."""
         name, _, entry = map(key, path.partition("."))
-        if name not in self._patched:
-            self._patched[name] = patched(self._library, self._layers, self._kinds[name])
-        return self._patched[name].entries[entry] if entry else self._patched[name]
+        if name not in self._members:
+            self._members[name] = self._patched(self._known[name])
+        return self._members[name].entries[entry] if entry else self._members[name]
 
     def akin(self, name: Name) -> list[str]:
-        """The kind of some name, and those that are `like` it."""
-        kind = find(self._kinds, "kind", name.text, name.span)
-        others = (each for each in self._kinds.values() if each.like)
-        copies = (each for each in others if kind in lineage(self._kinds, each)[1:])
+        """The kind of some name, and the kinds that are `like` it."""
+        kind = find(self._known, "kind", name.text, name.span)
+        copies = (each for each in self._known.values() if kind in self._models(each))
         return [each.name.text for each in (kind, *copies)]
 
+    def untouched(self) -> Iterator[str]:
+        """The shipped kinds that come out the same without the house rules."""
+        house = (patch for patch in self.library.patches.values() if patch.origin.is_house_rule)
+        targets = {key(change.path[0].text) for patch in house for change in patch.changes}
+        for kind in self.in_force.values():
+            if not (kind.origin.is_house_rule or kind.like):
+                members = self._unpatched(kind)
+                refers = any(each.type.word == "design" for each in members.inputs.values())
+                if not (refers or members.entries or targets & members.parts):
+                    yield kind.name.text
 
-def untouched_kinds(library: Library, layers: Layers) -> Iterator[str]:
-    """The shipped kinds that come out the same without the house rules."""
-    house = (patch for patch in library.patches.values() if patch.origin.is_house_rule)
-    targets = {key(change.path[0].text) for patch in house for change in patch.changes}
-    for kind in kinds_of(library, layers).values():
-        if not kind.origin.is_house_rule:
-            members = _spread(library, kind)
-            types = (key(each.type.span.text) for each in members.inputs.values())
-            reads_others = kind.like or members.entries or "design" in types
-            if not (reads_others or targets & members.parts):
-                yield kind.name.text
+    def _added_and_removed(self, kinds: dict[str, d.KindDecl]) -> dict[str, d.KindDecl]:
+        targets, problems = dict(self.library.parts), Problems()
+        for _, _, change in self._steps:
+            head, content = change.path[0], change.content
+            with problems:
+                if change.verb == "add" and isinstance(content, d.KindDecl):
+                    declare(targets, content)
+                else:
+                    find(targets, "kind or part", head.text, head.span)
+                if isinstance(content, d.KindDecl):
+                    kinds[key(head.text)] = content
+                elif content is None and len(change.path) == 1:
+                    find(kinds, "kind", head.text, head.span)
+                    del kinds[key(head.text)]
+        problems.raise_if_any()
+        if len(kinds) > _MOST_KINDS:
+            surplus = list(kinds.values())[_MOST_KINDS]
+            raise error_at("limit", f"there are more than {_MOST_KINDS} kinds", surplus.name.span)
+        return kinds
 
+    def _models(self, kind: d.KindDecl) -> list[d.KindDecl]:
+        """The kind that a kind is `like`, the one that that is like, and so on."""
+        found = [kind]
+        while like := found[-1].like:
+            if (model := find(self._known, "kind", like.text, like.span)) in found:
+                raise error_at("cycle", f"the kind {like.text} is like itself", like.span)
+            found.append(model)
+        return found[1:]
 
-def parts_of(members: Members) -> set[str]:
-    """The names by which a patch can reach a kind or its entries."""
-    return members.parts.union(*(entry.parts for entry in members.entries.values()))
+    def _unpatched(self, kind: d.KindDecl) -> Members:
+        members = Members(self.library, kind, kind.name.text, {key(kind.name.text)})
+        members.add(kind.body)
+        return members
+
+    def _patched(self, kind: d.KindDecl) -> Members:
+        """A kind that is `like` another starts as that one ends, with its patches applied."""
+        name, steps = key(kind.name.text), self._steps
+        if kind.like:
+            members = self._patched(self._models(kind)[0])
+            inherited = members.targets
+            steps = [step for step in steps if step.target not in inherited or step.is_kind]
+            members.become(kind)
+        else:
+            members = self._unpatched(kind)
+        if isinstance(original := self.library.parts.get(name), d.KindDecl) and original != kind:
+            before, stats = self._unpatched(original).rules, members.stats
+            members.redeclared += [(before[stat], stats[stat]) for stat in stats if stat in before]
+            # Earlier patches to the replaced kind go with it.
+            at = next(place for place, step in enumerate(steps) if step.change.content is kind)
+            steps = [step for step in steps[:at] if step.target != name] + steps[at:]
+        on = {patch for layer in self.layers for patch in layer}
+        for patch in self.library.patches.values():
+            if patch.name.text not in on:
+                _declare_off(members, patch)
+        claims: _Claims = {}
+        for step in until_error_limit(steps, members.problems):
+            for target, path in () if step.is_kind else _reached(members, step.change):
+                with target.problems:
+                    _Patcher(target, step, claims).apply(path)
+        for each in (members, *members.entries.values()):
+            _check_size(each)
+        return members
 
 
 def _reached(members: Members, change: d.Amendment) -> Iterator[tuple[Members, list[Name]]]:
-    """The kind or entries that a change is to, each with the rest of the path."""
+    """The kind or entries that a change applies to, each with the rest of the change's path."""
     head, *rest = change.path
     if key(head.text) in members.parts:
         entry = members.entries.get(key(rest[0].text)) if rest else None
@@ -158,30 +154,23 @@ def _reached(members: Members, change: d.Amendment) -> Iterator[tuple[Members, l
     yield from ((each, rest) for each in members.entries.values() if key(head.text) in each.parts)
 
 
-def _check_cells(members: Members) -> None:
+def _check_size(members: Members) -> None:
     """A few lines of rows and of columns can make a vast table."""
-    sizes = [(len(each.rows) * len(each.columns), each) for each in members.tables.values()]
-    if sum(size for size, _ in sizes) > _MOST_CELLS:
-        _, table = max(sizes, key=lambda pair: pair[0])
-        newest = (*table.columns.values(), *table.rows.values())[-1]
+    sizes = {table: len(table.rows) * len(table.columns) for table in members.tables.values()}
+    if sum(sizes.values()) > _MOST_CELLS:
+        table = max(sizes, key=sizes.__getitem__)
         message = f"the choices of {members.kind.name.text} have more than {_MOST_CELLS:,} cells"
-        raise error_at("limit", message, newest.name.span)
-
-
-def _spread(library: Library, kind: d.KindDecl) -> Members:
-    members = Members(library, kind, kind.name.text, {key(kind.name.text)})
-    members.add(kind.body)
-    return members
+        raise error_at("limit", message, [*table.rows.values()][-1].name.span)
 
 
 def _declare_off(members: Members, patch: d.PatchDecl) -> None:
-    """Note the rows and inputs that a patch would add, to tell a design that uses one."""
+    """Record the rows and inputs that a patch would add, so that messages can name the patch."""
     why = f"needs the patch {patch.name.text}, which is off"
 
     def declare_rows(table: ChoiceTable | None, body: Iterable[d.Member]) -> None:
         for row in body:
             if table and isinstance(row, d.RowDecl) and key(row.name.text) not in table.rows:
-                table.rows[key(row.name.text)] = evolve(row, cells=())
+                table.rows[key(row.name.text)] = replace(row, cells=())
                 table.off[key(row.name.text)] = why
 
     for change in patch.changes:
@@ -196,65 +185,62 @@ def _declare_off(members: Members, patch: d.PatchDecl) -> None:
 
 
 class _Patcher:
-    def __init__(self, members: Members) -> None:
-        self._members = members
-        self._claims: dict[tuple[str, ...], tuple[int, d.PatchDecl, Name]] = {}
+    """Applies one change to one kind or entry."""
 
-    def apply(self, layer: int, patch: d.PatchDecl, change: d.Amendment, path: list[Name]) -> None:
-        self._layer, self._patch, self._path = layer, patch, change.path
-        try:
-            self._apply(change.verb, path, change.content)
-        except DiagnosticError as error:
-            self._members.problems += error.diagnostics
+    def __init__(self, members: Members, step: _Step, claims: _Claims) -> None:
+        self._members, self._step, self._claims = members, step, claims
 
-    def _apply(self, verb: str, path: list[Name], content: object) -> None:
-        members = self._members
-        match verb, path, content:
-            case "add", [], tuple():
-                members.add(content)
-            case "replace", [], tuple():
-                for member in content:
+    def apply(self, path: list[Name]) -> None:
+        members, change = self._members, self._step.change
+        removed = f"is removed by the patch {self._step.patch.name.text}"
+        match change.verb, path, change.content:
+            case "add", [], tuple(body):
+                members.add(body)
+            case "replace", [], tuple(body):
+                for member in body:
                     self._replace_member(member)
-            case "add", [choice], tuple():
-                members.problems += self._table(choice).add(content)
-            case "replace", [choice], tuple():
-                for member in content:
+            case "add", [choice], tuple(body):
+                self._table(choice).add(body, members.problems)
+            case "replace", [choice], tuple(body):
+                for member in body:
                     self._replace_in_table(self._table(choice), member)
-            case "replace", [name], d.Formula():
-                self._replace_formula(name, content)
-            case "replace", [choice, row, column], d.Formula():
-                self._replace_cell(self._table(choice), row, column, content)
-            case _, [rule, name], d.Modifier():
-                self._change_modifier(verb, rule, name, content)
+            case "replace", [name], d.Formula() as formula:
+                self._replace_formula(name, formula)
+            case "replace", [choice, row, column], d.Formula() as formula:
+                self._replace_cell(self._table(choice), row, column, formula)
             case "remove", [name], None:
-                self._remove_member(name)
-            case "remove", [owner, name], None:
-                self._remove_within(owner, name)
+                self._remove_member(name, removed)
+            case "remove", [owner, name], None if table := members.table(owner.text):
+                table.off[self._row(table, name)] = removed
+                table.removed.add(self._row(table, name))
+            case _, [rule, name], (d.Modifier() | None) as modifier:
+                self._change_modifier(rule, name, modifier)
             case _:
-                raise _bad_target(verb, self._path, content)
+                raise _bad_target(change)
 
-    def _claim(self, name: Name, *target: str) -> None:
+    def _claim(self, name: Name, *within: object) -> None:
         """Refuse a second change to one target, unless it is clear which is meant to win."""
-        claim = self._layer, self._patch, name
-        layer, patch, earlier = self._claims.get(target, claim)
-        self._claims[target] = claim
-        needed = self._members.library.needed_by(self._patch)
-        if earlier is not name and layer == self._layer and key(patch.name.text) not in needed:
-            other = patch.name.text
-            message = f"`{name.text}` is changed by both {other} and {self._patch.name.text}"
-            hint = f"if this one should win, give its patch the line `needs {other}`"
-            if patch is self._patch:
-                message, hint = f"`{name.text}` is changed twice by {other}", "keep one change"
+        target, (layer, patch, _) = (self._members, *within, key(name.text)), self._step
+        (earlier_layer, other, _), earlier = self._claims.get(target, (self._step, name))
+        self._claims[target] = self._step, name
+        is_needed = key(other.name.text) in self._members.library.needed_by(patch)
+        if earlier is not name and earlier_layer == layer and not is_needed:
+            message = f"`{name.text}` is changed by both {other.name.text} and {patch.name.text}"
+            hint = f"if this one should win, give its patch the line `needs {other.name.text}`"
+            if other is patch:
+                message = f"`{name.text}` is changed twice by {patch.name.text}"
+                hint = "keep one change"
             first = ((earlier.span, "first changed here"),)
             raise DiagnosticError(Diagnostic("conflict", message, name.span, hint, related=first))
 
     def _missing(self, what: str, name: Name, *namespaces: Iterable[d.Member]) -> NoReturn:
+        path = self._step.change.path
         known = [member.name.text for namespace in namespaces for member in namespace]
-        hint = respelling(name.span, known, f"`vdesign rules {self._path[0].text}` lists them")
-        owner = ".".join(each.text for each in self._path if each.span.start < name.span.start)
+        hint = respelling(name.span, known, f"`vdesign rules {path[0].text}` lists them")
+        owner = ".".join(each.text for each in path if each.span.start < name.span.start)
         raise error_at("missing-target", f"{owner} has no {what} `{name.text}`", name.span, hint)
 
-    def _find(self, namespace: dict[str, Any], what: str, name: Name) -> Any:
+    def _find(self, namespace: dict[str, T], what: str, name: Name) -> T:
         return namespace.get(key(name.text)) or self._missing(what, name, namespace.values())
 
     def _table(self, name: Name) -> ChoiceTable:
@@ -263,116 +249,96 @@ class _Patcher:
         pickers = (each for each in members.inputs.values() if members.table(each.name.text))
         return members.table(name.text) or self._missing("choice", name, pickers, choices)
 
+    def _row(self, table: ChoiceTable, name: Name) -> str:
+        """The key of the row that a name or synonym means."""
+        if key(name.text) in table.rows:
+            return key(name.text)
+        synonyms = {key(synonym): row for row in table.rows.values() for synonym in row.synonyms}
+        return key(self._find(synonyms | table.rows, "row", name).name.text)
+
     def _replace_member(self, member: d.Member) -> None:
-        members, name = self._members, key(member.name.text)
+        members, name = self._members, member.name
         match member:
             case d.RuleDecl():
-                rule = self._find(members.rules, "rule", member.name)
-                replacement = evolve(member, formula=_over(rule.formula, member.formula))
-                members.set_modifiers(replacement, member.modifiers)
+                rule = self._find(members.rules, "rule", name)
+                formula = replace(member.formula, displaced=rule.formula)
+                members.set_modifiers(replace(member, formula=formula), member.modifiers)
                 members.redeclared.append((rule, member))
             case d.InputDecl():
-                members.redeclared.append(
-                    (self._find(members.inputs, "input", member.name), member)
-                )
-                members.inputs[name] = member
+                members.redeclared.append((self._find(members.inputs, "input", name), member))
+                members.inputs[key(name.text)] = member
             case d.CheckDecl():
-                self._find(members.checks, "requirement or note", member.name)
-                members.checks[name] = member
+                self._find(members.checks, "requirement or note", name)
+                members.checks[key(name.text)] = member
             case d.Columns():
-                # A shipped patch lays out only the book's columns, and leaves the house's be.
+                # A shipped patch lays out only the book's columns, and keeps those of house rules.
                 house = [line for line in members.layout if line.origin.is_house_rule]
                 members.layout = [member, *(() if member.origin.is_house_rule else house)]
             case _:
                 hint = "for rows, name the choice: `replace gun.ammo {`"
-                raise error_at("misplaced", "this cannot be replaced here", member.name.span, hint)
-        self._claim(member.name, type(member).__name__, name)
+                raise error_at("misplaced", "this cannot be replaced here", name.span, hint)
+        self._claim(name, type(member))
 
     def _replace_in_table(self, table: ChoiceTable, member: d.Member) -> None:
-        name = key(member.name.text)
         if isinstance(member, d.ColumnDecl):
             self._find(table.columns, "column", member.name)
-            table.columns[name] = member
+            table.columns[key(member.name.text)] = member
+            self._claim(member.name, table)
         elif isinstance(member, d.RowDecl):
             for column, formula in member.cells:
                 self._replace_cell(table, member.name, column, formula)
-            return
         else:
             raise error_at("misplaced", "a choice holds only columns and rows", member.name.span)
-        self._claim(member.name, "Column", table.choice.name.text, name)
 
-    def _replace_formula(self, name: Name, formula: d.Formula) -> None:
-        members, target = self._members, key(name.text)
-        if rule := members.rules.get(target):
-            members.rules[target] = evolve(rule, formula=_over(rule.formula, formula))
-        elif input_ := members.inputs.get(target):
-            members.inputs[target] = evolve(input_, default=_over(input_.default, formula))
+    def _replace_formula(self, name: Name, new: d.Formula) -> None:
+        rules, inputs, target = self._members.rules, self._members.inputs, key(name.text)
+        if rule := rules.get(target):
+            rules[target] = replace(rule, formula=replace(new, displaced=rule.formula))
+        elif input_ := inputs.get(target):
+            inputs[target] = replace(input_, default=replace(new, displaced=input_.default))
         else:
-            self._missing("rule or input", name, members.rules.values(), members.inputs.values())
-        self._claim(name, "RuleDecl" if rule else "InputDecl", target)
+            self._missing("rule or input", name, rules.values(), inputs.values())
+        self._claim(name, d.RuleDecl if rule else d.InputDecl)
 
-    def _replace_cell(
-        self, table: ChoiceTable, name: Name, heading: Name, formula: d.Formula
-    ) -> None:
-        row = self._row(table, name)
-        column: d.ColumnDecl = self._find(table.columns, "column", heading)
-        row_key, column_key = key(row.name.text), key(heading.text)
-        self._claim(heading, "Cell", table.choice.name.text, row_key, column_key)
-        cells = {key(each.text): (each, value) for each, value in row.cells}
-        old = cells[column_key][1] if column_key in cells else column.default
-        cells[column_key] = heading, _over(old, formula)
-        table.rows[row_key] = evolve(row, cells=tuple(cells.values()))
+    def _replace_cell(self, table: ChoiceTable, name: Name, heading: Name, new: d.Formula) -> None:
+        row, column = self._row(table, name), self._find(table.columns, "column", heading)
+        self._claim(heading, table, row)
+        cells = {key(each.text): (each, value) for each, value in table.rows[row].cells}
+        _, old = cells.get(key(heading.text), (heading, column.default))
+        cells[key(heading.text)] = heading, replace(new, displaced=old)
+        table.rows[row] = replace(table.rows[row], cells=tuple(cells.values()))
 
-    def _row(self, table: ChoiceTable, name: Name) -> d.RowDecl:
-        if key(name.text) in table.rows:
-            return table.rows[key(name.text)]
-        synonyms = {key(synonym): row for row in table.rows.values() for synonym in row.synonyms}
-        row: d.RowDecl = self._find(synonyms | table.rows, "row", name)
-        return row
-
-    def _change_modifier(self, verb: str, owner: Name, name: Name, new: d.Modifier | None) -> None:
-        rule: d.RuleDecl = self._find(self._members.rules, "rule", owner)
+    def _change_modifier(self, owner: Name, name: Name, new: d.Modifier | None) -> None:
+        rule = self._find(self._members.rules, "rule", owner)
         modifiers = {key(modifier.name.text): modifier for modifier in rule.modifiers}
-        if verb == "add" and new:
-            self._members.problems += declare(modifiers, new)
+        if self._step.change.verb == "add" and new:
+            declare(modifiers, new)
         else:
             old = self._find(modifiers, "modifier", name)
-            self._claim(name, "Modifier", key(owner.text), key(name.text))
+            self._claim(name, d.Modifier, key(owner.text))
             if new:
-                modifiers[key(name.text)] = evolve(new, displaced=old)
+                modifiers[key(name.text)] = replace(new, displaced=old)
             else:
                 del modifiers[key(name.text)]
         self._members.set_modifiers(rule, tuple(modifiers.values()))
 
-    def _remove_member(self, name: Name) -> None:
+    def _remove_member(self, name: Name, why: str) -> None:
         """A removed input keeps its default for the rules that read it, but cannot be given."""
         members, target = self._members, key(name.text)
-        if removed := members.checks.pop(target, None):
-            self._claim(name, type(removed).__name__, target)
+        if members.checks.pop(target, None):
+            self._claim(name, d.CheckDecl)
         elif input_ := members.inputs.get(target):
-            spellings = (input_.name.text, *input_.synonyms)
-            members.off_inputs |= dict.fromkeys(map(key, spellings), self._removed())
+            members.off_inputs |= {key(each): why for each in (input_.name.text, *input_.synonyms)}
         elif members.rules.pop(target, None) or members.entries.pop(target, None):
-            self._claim(name, "RuleDecl", target)
+            self._claim(name, d.RuleDecl)
         else:
             namespaces = members.checks.values(), members.inputs.values(), members.rules.values()
             self._missing("rule, input, requirement or note", name, *namespaces)
 
-    def _remove_within(self, owner: Name, name: Name) -> None:
-        if table := self._members.table(owner.text):
-            row = key(self._row(table, name).name.text)
-            table.off[row] = self._removed()
-            table.removed.add(row)
-        else:
-            self._change_modifier("remove", owner, name, None)
 
-    def _removed(self) -> str:
-        return f"is removed by the patch {self._patch.name.text}"
-
-
-def _bad_target(verb: str, path: tuple[Name, ...], content: object) -> DiagnosticError:
-    target = ".".join(name.text for name in path)
-    match verb, content:
+def _bad_target(change: d.Amendment) -> DiagnosticError:
+    verb, path, target = change.verb, change.path, ".".join(name.text for name in change.path)
+    match verb, change.content:
         case _, d.Modifier() if len(path) == 2:
             hint = f"give the modifier a name: `{verb} {target}.NAME: ...`"
         case _, d.Modifier():
@@ -384,7 +350,3 @@ def _bad_target(verb: str, path: tuple[Name, ...], content: object) -> Diagnosti
         case _:
             hint = f"a block follows KIND or KIND.CHOICE, as in `{verb} gun.ammo {{ row NAME ...`"
     return error_at("bad-target", f"cannot {verb} `{target}` in this way", path[-1].span, hint)
-
-
-def _over(old: d.Formula | None, new: d.Formula) -> d.Formula:
-    return evolve(new, displaced=old)

@@ -21,8 +21,10 @@ from vdesign.runtime.program import Program
 from vdesign.syntax.files import File, Switch
 
 if TYPE_CHECKING:
-    from vdesign.compiler.analysis import Analysis
     from vdesign.compiler.library import Layers, Library
+    from vdesign.compiler.lower_declarations import LoweredKind
+    from vdesign.compiler.members import Members
+    from vdesign.compiler.patching import PatchedKinds
     from vdesign.runtime.ir import Key, Node
 
 DEFAULT = "lloyd"
@@ -38,11 +40,12 @@ def _shipped_digest() -> str:
 
 @define(eq=False, slots=False)
 class Shelf:
-    """The shipped definitions together with those of some house files."""
+    """The shipped declarations together with those of some house files."""
 
     house: tuple[File, ...]
     _rulebooks: dict[str, Rulebook] = Factory(dict)
-    _analyses: dict[tuple[Layers, str], Analysis] = Factory(dict)
+    _patched: dict[Layers, PatchedKinds] = Factory(dict)
+    _checked: dict[tuple[Layers, str], LoweredKind] = Factory(dict)
 
     @cached_property
     def digest(self) -> str:
@@ -71,11 +74,9 @@ class Shelf:
         choice = repr((key(name), [(key(s.patch), s.on, s.span is None) for s in switches]))
 
         def select() -> tuple[str, Layers, Layers, tuple[str, ...]]:
-            from vdesign.compiler.patching import kinds_of
-
             library = self.library
             layers = library.layers(name, span, switches)
-            kinds = tuple(kind.name.text for kind in kinds_of(library, layers).values())
+            kinds = tuple(kind.name.text for kind in self.patched(layers).in_force.values())
             title = library.rulebooks[key(name)].name.text
             return title, layers, library.layers(name, span, ()), kinds
 
@@ -85,12 +86,12 @@ class Shelf:
         return self._rulebooks[choice]
 
     def verify(self, file: File) -> tuple[Diagnostic, ...]:
-        """The mistakes in one house file's definitions, even those that no design meets."""
+        """The mistakes in one house file's declarations, even those that no design meets."""
 
         def check() -> None:
             from vdesign.compiler.verification import verify
 
-            verify(self.library, file, DEFAULT, self.analysis)
+            verify(self.library, file, DEFAULT, self.checked)
 
         try:
             cache.cached(check, "verified", self.digest, file.source.path)
@@ -98,13 +99,21 @@ class Shelf:
             return error.diagnostics
         return ()
 
-    def analysis(self, layers: Layers, kind: str) -> Analysis:
-        from vdesign.compiler.analyser import analyse
+    def patched(self, layers: Layers) -> PatchedKinds:
+        from vdesign.compiler.patching import PatchedKinds
 
-        if (layers, kind) not in self._analyses:
+        if layers not in self._patched:
+            self._patched[layers] = PatchedKinds(self.library, layers)
+        return self._patched[layers]
+
+    def checked(self, layers: Layers, kind: str) -> LoweredKind:
+        """A kind with every member checked and lowered."""
+        from vdesign.compiler.lower_declarations import LoweredKind
+
+        if (layers, kind) not in self._checked:
             with self.within_limits(kind):
-                self._analyses[layers, kind] = analyse(self.library, layers, kind)
-        return self._analyses[layers, kind]
+                self._checked[layers, kind] = LoweredKind(self.patched(layers), kind).check()
+        return self._checked[layers, kind]
 
     @contextmanager
     def within_limits(self, kind: str) -> Iterator[None]:
@@ -127,6 +136,7 @@ class Rulebook:
     unswitched: Layers  # the layers of the named rulebook alone
     kinds: tuple[str, ...]
     _programs: dict[str, Program | DiagnosticError] = Factory(dict)
+    _lowered: dict[str, LoweredKind] = Factory(dict)
 
     @cached_property
     def patches(self) -> tuple[str, ...]:
@@ -155,12 +165,10 @@ class Rulebook:
     @cached_property
     def _untouched(self) -> dict[str, Layers]:
         def find() -> dict[str, Layers]:
-            from vdesign.compiler.patching import untouched_kinds
-
-            library = self.shelf.library
-            house = {p.name.text for p in library.patches.values() if p.origin.is_house_rule}
+            patches = self.shelf.library.patches.values()
+            house = {patch.name.text for patch in patches if patch.origin.is_house_rule}
             book = tuple(tuple(name for name in each if name not in house) for each in self.layers)
-            return dict.fromkeys(untouched_kinds(library, self.layers), book)
+            return dict.fromkeys(self.shelf.patched(self.layers).untouched(), book)
 
         return cache.cached(find, "untouched", self.shelf.digest, repr(self.layers))
 
@@ -168,7 +176,7 @@ class Rulebook:
         def generate() -> Program:
             from vdesign.compiler.codegen import generate
 
-            return generate(self.analysis(kind))
+            return generate(self.shelf.checked(self.layers, kind))
 
         if kind not in self._programs:
             try:
@@ -188,19 +196,22 @@ class Rulebook:
         def lower() -> dict[Key, tuple[Node, tuple[str, ...], frozenset[str]]]:
             from vdesign.compiler.graph import inputs_read
 
-            definitions = self.analysis(kind).definitions
+            definitions = self.shelf.checked(self.layers, kind).definitions
             reads = inputs_read(definitions)
             return {name: (d.body, d.parameters, reads[name]) for name, d in definitions.items()}
 
         return cache.cached(lower, "core", self.digest(kind))
 
-    def precompile(self) -> None:
-        """Fill the cache with every kind, for the package to carry."""
-        for kind in self.kinds:
-            self.program(kind)
+    def members(self, path: str) -> Members:
+        """The declarations of a kind, or of an entry such as `loadout.weapon`, once patched."""
+        return self.shelf.patched(self.layers).members(path)
 
-    def analysis(self, path: str) -> Analysis:
-        """The checked rules themselves, for those who explain or search rather than build."""
-        name, _, entry = path.partition(".")
-        analysis = self.shelf.analysis(self.layers, name)
-        return analysis.entries[key(entry)] if entry else analysis
+    def lowered(self, path: str) -> LoweredKind:
+        """A kind or an entry whose members are each lowered when first read."""
+        from vdesign.compiler.lower_declarations import LoweredKind
+
+        if path not in self._lowered:
+            self._lowered[path] = LoweredKind(self.shelf.patched(self.layers), path)
+        return self._lowered[path]
+
+    analysis = lowered

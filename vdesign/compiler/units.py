@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import re
 from functools import cache
-from typing import TYPE_CHECKING, NamedTuple, cast
+from typing import TYPE_CHECKING, cast
 
 from attrs import frozen
 
@@ -24,11 +24,7 @@ if TYPE_CHECKING:
 class Unit:
     notation: str  # pint's, which is the same for equal units
     scale: float  # its size in the base units
-    dimension: str
-
-    @property
-    def dimensionless(self) -> bool:
-        return not self.dimension
+    dimension: str  # empty for a plain number
 
     def __mul__(self, other: Unit) -> Unit:
         return _named(f"({self.notation})*({other.notation})")
@@ -42,67 +38,62 @@ class Unit:
 
 ONE = Unit("dimensionless", 1.0, "")
 
-
-class _Definition(NamedTuple):
-    symbol: str  # as rules write it, and as sheets print it
-    meaning: str  # in pint's notation
-    spellings: str  # what else players write; a plural `s` is always allowed
-
-
-_DEFINITIONS = (
-    _Definition("mm", "[length]", "millimeter, millimetre"),
-    _Definition("cm", "10 * mm", "centimeter, centimetre"),
-    _Definition("m", "1000 * mm", "meter, metre"),
-    _Definition("km", "1000 * m", "kilometer, kilometre"),
-    _Definition("inch", "25.4 * mm", 'in, inches, ", ”, ″, cal, caliber, calibre'),
-    _Definition("ft", "12 * inch", "foot, feet, ', ’"),
-    _Definition("yd", "3 * ft", "yard, hex, hexes"),
-    _Definition("mile", "1760 * yd", "mi"),
-    _Definition("lb", "[weight]", "pound"),
-    _Definition("oz", "lb / 16", "ounce"),
-    _Definition("grain", "lb / 7000", "gr"),
-    _Definition("ton", "2000 * lb", "short ton"),
-    _Definition("kg", "lb / 0.45359237", "kilogram, kilo"),
-    _Definition("g", "kg / 1000", "gram"),
-    _Definition("tonne", "1000 * kg", "t, metric ton"),
-    _Definition("lbf", "[force]", "lb, pound"),
-    _Definition("kgf", "lbf / 0.45359237", "kg"),
-    _Definition("N", "kgf / 9.80665", "newton"),
-    _Definition("kN", "1000 * N", "kilonewton"),
-    _Definition("cf", "ft ** 3", "cu ft, ft3, ft³, ft^3, cubic foot, cubic feet"),
-    _Definition("gal", "231 * inch ** 3", "gallon"),
-    _Definition("litre", "1000 * cm ** 3", "l, liter"),
-    _Definition("ml", "cm ** 3", "cc"),
-    _Definition("m3", "m ** 3", "m³, m^3, cubic meter, cubic metre"),
-    _Definition("s", "[time]", "sec, second"),
-    _Definition("minute", "60 * s", "min"),
-    _Definition("h", "60 * minute", "hr, hour"),
-    _Definition("mph", "mile / h", ""),
-    _Definition("kph", "km / h", "kmh"),
-    _Definition("knot", "1852 * m / h", "kn, kt"),
-    _Definition("fps", "ft / s", ""),
-    _Definition("yps", "yd / s", ""),
-    _Definition("gps", "gal / s", ""),
-    _Definition("gpm", "gal / minute", ""),
-    _Definition("G", "9.80665 * m / s ** 2", "gee, gravity, gravities"),
-    _Definition("kJ", "[energy]", "kilojoule"),
-    _Definition("J", "kJ / 1000", "joule"),
-    _Definition("MJ", "1000 * kJ", "megajoule"),
-    _Definition("GJ", "1000 * MJ", "gigajoule"),
-    _Definition("TJ", "1000 * GJ", "terajoule"),
-    _Definition("kWs", "kJ", ""),
-    _Definition("kWh", "3600 * kJ", ""),
-    _Definition("kW", "kJ / s", "kilowatt"),
-    _Definition("W", "kW / 1000", "watt"),
-    _Definition("MW", "1000 * kW", "megawatt"),
-    _Definition("GW", "1000 * MW", "gigawatt"),
-    _Definition("hp", "0.74569987158227 * kW", "horsepower"),
-    _Definition("kT", "[explosive_yield]", "kiloton, kilotonne"),
-    _Definition("MT", "1000 * kT", "megaton, megatonne"),
-    _Definition("tnt", "kT / 1000", "t, ton, tonne"),
-    _Definition("light_second", "299792.458 * km", "ls, light second"),
-    _Definition("dollar", "[money]", "$, usd"),
-)
+# By the symbol that rules write: its meaning in pint's notation, and what else players write for
+# it. A plural `s` is always allowed.
+SYMBOLS = {
+    "mm": ("[length]", "millimeter, millimetre"),
+    "cm": ("10 * mm", "centimeter, centimetre"),
+    "m": ("1000 * mm", "meter, metre"),
+    "km": ("1000 * m", "kilometer, kilometre"),
+    "inch": ("25.4 * mm", 'in, inches, ", ”, ″, cal, caliber, calibre'),
+    "ft": ("12 * inch", "foot, feet, ', ’"),
+    "yd": ("3 * ft", "yard, hex, hexes"),
+    "mile": ("1760 * yd", "mi"),
+    "lb": ("[weight]", "pound"),
+    "oz": ("lb / 16", "ounce"),
+    "grain": ("lb / 7000", "gr"),
+    "ton": ("2000 * lb", "short ton"),
+    "kg": ("lb / 0.45359237", "kilogram, kilo"),
+    "g": ("kg / 1000", "gram"),
+    "tonne": ("1000 * kg", "t, metric ton"),
+    "lbf": ("[force]", "lb, pound"),
+    "kgf": ("lbf / 0.45359237", "kg"),
+    "N": ("kgf / 9.80665", "newton"),
+    "kN": ("1000 * N", "kilonewton"),
+    "cf": ("ft ** 3", "cu ft, ft3, ft³, ft^3, cubic foot, cubic feet"),
+    "gal": ("231 * inch ** 3", "gallon"),
+    "litre": ("1000 * cm ** 3", "l, liter"),
+    "ml": ("cm ** 3", "cc"),
+    "m3": ("m ** 3", "m³, m^3, cubic meter, cubic metre"),
+    "s": ("[time]", "sec, second"),
+    "minute": ("60 * s", "min"),
+    "h": ("60 * minute", "hr, hour"),
+    "mph": ("mile / h", ""),
+    "kph": ("km / h", "kmh"),
+    "knot": ("1852 * m / h", "kn, kt"),
+    "fps": ("ft / s", ""),
+    "yps": ("yd / s", ""),
+    "gps": ("gal / s", ""),
+    "gpm": ("gal / minute", ""),
+    "G": ("9.80665 * m / s ** 2", "gee, gravity, gravities"),
+    "kJ": ("[energy]", "kilojoule"),
+    "J": ("kJ / 1000", "joule"),
+    "MJ": ("1000 * kJ", "megajoule"),
+    "GJ": ("1000 * MJ", "gigajoule"),
+    "TJ": ("1000 * GJ", "terajoule"),
+    "kWs": ("kJ", ""),
+    "kWh": ("3600 * kJ", ""),
+    "kW": ("kJ / s", "kilowatt"),
+    "W": ("kW / 1000", "watt"),
+    "MW": ("1000 * kW", "megawatt"),
+    "GW": ("1000 * MW", "gigawatt"),
+    "hp": ("0.74569987158227 * kW", "horsepower"),
+    "kT": ("[explosive_yield]", "kiloton, kilotonne"),
+    "MT": ("1000 * kT", "megaton, megatonne"),
+    "tnt": ("kT / 1000", "t, ton, tonne"),
+    "light_second": ("299792.458 * km", "ls, light second"),
+    "dollar": ("[money]", "$, usd"),
+}
 _PRINTED = {"dollar": "$", "inch": "in", "lbf": "lb", "light_second": "light-seconds", "litre": "l"}
 _DIMENSIONS = {
     "a length": "mm",
@@ -126,8 +117,8 @@ def _registry() -> pint.UnitRegistry[float]:
     import pint
 
     units: pint.UnitRegistry[float] = pint.UnitRegistry(None)
-    for definition in _DEFINITIONS:
-        units.define(f"{definition.symbol} = {definition.meaning}")
+    for name, (meaning, _) in SYMBOLS.items():
+        units.define(f"{name} = {meaning}")
     return units
 
 
@@ -140,7 +131,7 @@ def _ask_pint(notation: str) -> Unit:
 
 @cache
 def _simple_units() -> dict[str, Unit]:
-    return cached(lambda: {each: _ask_pint(each) for each in symbols()}, "units")
+    return cached(lambda: {each: _ask_pint(each) for each in SYMBOLS}, "units")
 
 
 @cache
@@ -151,20 +142,16 @@ def _named(notation: str) -> Unit:
 @cache
 def _spellings() -> list[tuple[str, str]]:
     """Each spelling in lower case, with the symbol that it means. Earlier ones win a clash."""
-    pairs = [(each.symbol.lower(), each.symbol) for each in _DEFINITIONS]
-    for each in _DEFINITIONS:
-        pairs += [(word, each.symbol) for word in each.spellings.split(", ") if word]
+    pairs = [(symbol.lower(), symbol) for symbol in SYMBOLS]
+    for symbol, (_, spellings) in SYMBOLS.items():
+        pairs += [(word, symbol) for word in spellings.split(", ") if word]
     return pairs + [(f"{word}s", symbol) for word, symbol in pairs if len(word) > 1]
-
-
-def symbols() -> list[str]:
-    return [definition.symbol for definition in _DEFINITIONS]
 
 
 @cache
 def parse(written: str) -> Unit | None:
     """A unit as a rule writes it: `yd`, `$`, `lb/cf`, `lbf*s`, or "" for a plain number."""
-    known = dict(reversed(_spellings())) | {symbol: symbol for symbol in symbols()}
+    known = dict(reversed(_spellings())) | {symbol: symbol for symbol in SYMBOLS}
     try:
         spelled = _WORD.sub(lambda word: known.get(word[0]) or known[word[0].lower()], written)
     except KeyError:
@@ -197,7 +184,7 @@ def _dimension(unit: Unit) -> str | None:
 
 @cache
 def _meanings() -> dict[str, str]:
-    cased = [(symbol, symbol) for symbol in symbols() if not symbol.islower()]  # `G` is not `g`.
+    cased = [(symbol, symbol) for symbol in SYMBOLS if not symbol.islower()]  # `G` is not `g`.
     pairs = [*reversed(_spellings()), *cased]
     return {word: _dimension(_named(symbol)) or "" for word, symbol in pairs}
 

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 from vdesign.base.host import is_wpn
 from vdesign.base.names import key
-from vdesign.compiler.functions import FUNCTIONS
+from vdesign.compiler.lower_expressions import FUNCTIONS
 from vdesign.design.binding import Binding, Kind
 from vdesign.design.clauses import keywords
 from vdesign.design.settings import COMMON

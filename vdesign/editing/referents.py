@@ -17,7 +17,7 @@ from vdesign.base.source import Span
 from vdesign.catalog.modules import Module
 from vdesign.compiler.library import Library
 from vdesign.compiler.members import Members
-from vdesign.compiler.patching import kinds_of, parts_of, patched
+from vdesign.compiler.patching import PatchedKinds
 from vdesign.design.reading import find_row
 from vdesign.editing.document import OpenDesign, OpenFile
 from vdesign.runtime.program import Input, Program
@@ -81,7 +81,7 @@ def _in_design(design: OpenDesign, offset: int) -> Referent | None:
         return None
     if kind.references and _covers(draft.title, offset):
         return _design_named(design.file, draft.title)
-    members = kind.rules.analysis(kind.program.path).members if kind.has_rules else None
+    members = kind.rules.members(kind.program.path) if kind.has_rules else None
     if members and _covers(draft.kind_span, offset):
         return _member(draft.kind_span, members.kind)
     if members and line and line.is_clause:
@@ -198,10 +198,9 @@ def _enclosing_kinds(file: OpenFile, library: Library, before: list[Word]) -> li
             on += [*sorted(library.needed_by(library.patches[patch])), patch]
         known = (library.patches[name] for name in dict.fromkeys(on) if name in library.patches)
         layers = tuple((each.name.text,) for each in known)
-        kinds = kinds_of(library, layers)
-        candidates = [kinds[target]] if target in kinds else kinds.values()
-        spread = (patched(library, layers, kind) for kind in candidates)
-        return [members for members in spread if target in parts_of(members)]
+        kinds = PatchedKinds(library, layers)
+        candidates = map(kinds.members, [target] if target in kinds.in_force else kinds.in_force)
+        return [members for members in candidates if target in members.targets]
     return []
 
 

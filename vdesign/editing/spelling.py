@@ -30,7 +30,7 @@ from vdesign.runtime.program import WORDED, Form, Input, Program, Stat
 from vdesign.syntax.designs import Draft, Line
 from vdesign.syntax.files import File, spoken
 from vdesign.syntax.parsers import quote
-from vdesign.syntax.read_expressions import operator
+from vdesign.syntax.reader import operator
 from vdesign.syntax.tokens import Word
 from vdesign.syntax.values import (
     Alternative,

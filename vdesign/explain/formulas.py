@@ -1,98 +1,87 @@
 """Put a formula into words for one design: the case that applies, and why it does.
 
-This follows the formula as it is written, and asks the compiled program for the value of each
-piece, so the working cannot disagree with the sheet. It knows no kind and no rule.
+This follows the formula as it is written, and takes the value of each piece from the same lowered
+rules that make the sheet, so the two cannot disagree. It knows no kind and no rule.
 """
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, Protocol
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
 
 from attrs import evolve, frozen
 
+from vdesign.base.figures import fixed, precise, rounded, with_unit
 from vdesign.base.names import key, listing
 from vdesign.compiler import types, units
-from vdesign.compiler.lowering import Lowering
+from vdesign.compiler.interpreter import Interpreter
+from vdesign.compiler.lower_expressions import Arguments, Lowering
 from vdesign.compiler.types import Type, Typed
-from vdesign.explain.phrases import (
-    Phrase,
-    Rank,
-    Reason,
-    because,
-    chain,
-    made_of,
-    operand,
-    then,
-)
+from vdesign.explain import phrases as p
+from vdesign.explain.phrases import Phrase, Rank, Reason, because, operand, then
 from vdesign.runtime import ir
+from vdesign.runtime.primitives import FAULTS
 from vdesign.syntax import expressions as x
 
 SIGNS = {"*": "×", "/": "÷", "+": "+", "-": "−"}
-_INVERSES = {"×": "÷", "÷": "×", "+": "−", "−": "+"}
+NONE = Phrase("none", None, "none")
 _POWERS = {2: "squared", 3: "cubed"}
 _PREFIXES = {"sqrt": "√", "cbrt": "the cube root of ", "log10": "the logarithm of "}
 _ROUNDINGS = {"round": "rounded", "floor": "rounded down", "ceiling": "rounded up"}
 _EXTREMES = {"min": ("at most", "lesser"), "max": ("at least", "greater")}
 _WRITERS = ("figure", "digits", "signed", "fixed", "bare")
-# What each further argument of a function adds to its first.
+_REDUCERS = {"max": "the greatest of", "distinct": "the number of different ones among"}
+# The words that introduce each further argument of a function.
 _PARTS = {
     "attack": ("armor divisor", "a follow-up of", "fragments of", "type"),
     "burst": ("projectiles:", "full automatic only:"),
 }
 _RELATIONS = {"<": "under", "<=": "at most", ">": "over", ">=": "at least"}
 _OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
-_LACKS_CENTS = re.compile(r"\.\d(?!\d)")
-
-
-class Figures(Protocol):
-    """The named figures of one line of a design."""
-
-    def value(self, node: ir.Node) -> Any: ...
-
-    def term(self, formula: Formulas, name: x.Expression) -> Phrase | None:
-        """An input, a rule, a cell or another design's stat. None for anything else."""
-
-    def grounds(self, formula: Formulas, flag: x.Name | x.Lookup | x.CallExpr) -> list[Reason]:
-        """Why a flag is as it is."""
-
-    def total(self, formula: Formulas, total: x.Quantifier) -> Phrase: ...
 
 
 @frozen
 class Formulas:
-    figures: Figures
+    """The formulas of one line of a design, with any parameters bound."""
+
+    interpreter: Interpreter
     lowering: Lowering
-    arguments: Mapping[str, Phrase]  # by the key of each parameter
+    # The phrase for an input, a rule, a cell or another design's stat. None for anything else.
+    term: Callable[[Formulas, x.Expression], Phrase | None]
+    arguments: Mapping[str, Phrase] = {}  # by the key of each parameter
+
+    def binding(self, bound: Mapping[str, Typed], arguments: Mapping[str, Phrase]) -> Formulas:
+        lowering = self.lowering.binding(bound)
+        return evolve(self, lowering=lowering, arguments={**self.arguments, **arguments})
+
+    def value(self, node: ir.Node) -> Any:
+        """None for a fault, which can only be in a branch that the design does not take."""
+        try:
+            return self.interpreter.value(node)
+        except FAULTS:
+            return None
+
+    def holds(self, test: x.Expression | None) -> bool:
+        return bool(self.value(self.lowering.test(test)))
 
     def result(self, expression: x.Expression, hint: Type | None = None) -> Phrase:
-        """An expression's value alone, in the unit that is wanted of it."""
+        """An expression's value alone, in the hint's type if it converts to that."""
         value = node, type_ = self.lowering.lower(expression, hint)
-        is_lent = isinstance(hint, types.Number) and node == ir.ZERO
-        if hint and (is_lent or (hint, type_) == (types.DIVISOR, types.PLAIN)):
-            node, type_ = self.lowering.convert(value, hint, expression), hint
-        elif wanted := next((t for t in (hint, types.PLAIN) if _converts(type_, t)), None):
-            node, type_ = self.lowering.convert(value, wanted, expression), wanted
-        return self.printed(self.figures.value(node), type_)
+        wanted = next((each for each in (hint, types.PLAIN) if each and _fits(value, each)), type_)
+        node = self.lowering.convert(value, wanted, expression)
+        return self.printed(self.value(node), wanted)
 
     def printed(self, value: Any, type_: Type) -> Phrase:
         if value is None:
-            return Phrase("none", None, "none")
-        if isinstance(type_, types.Row):
-            name = self.lowering.signatures.row_names(type_.choice)[value]
-            return Phrase(name, value, name)
-        shown = str(
-            self.figures.value(self.lowering.spell(Typed(ir.Const(value), type_))) or "none"
-        )
-        if isinstance(type_, types.Number) and units.symbol(type_.unit)[:1] == "$":
-            shown = _LACKS_CENTS.sub(r"\g<0>0", shown)
-        elif isinstance(type_, types.Number):
-            shown = shown.replace("^2", "²").replace("^3", "³")
-        return Phrase(shown, value, shown)
-
-    def holds(self, test: x.Expression | None) -> bool:
-        return bool(self.figures.value(self.lowering.test(test)))
+            return NONE
+        if not isinstance(type_, types.Number):
+            shown = str(self.value(self.lowering.spell(Typed(ir.Const(value), type_))) or "none")
+            return Phrase(shown, value, shown)
+        unit, number = units.symbol(type_.unit), rounded(value, 6)
+        lacks_cents = unit.startswith("$") and number % 1 and round(number, 1) == number
+        digits = fixed(number, 2) if lacks_cents else precise(value)
+        shown = with_unit(digits, unit.replace("^2", "²").replace("^3", "³"))
+        return Phrase(shown, value, shown, unit)
 
     def phrase(self, expression: x.Expression, hint: Type | None = None) -> Phrase:
         match expression:
@@ -100,38 +89,40 @@ class Formulas:
                 return self.phrase(inner, hint)
             case x.CasesExpr():
                 return self._case(expression, hint)
+            case x.Name(_, name) if key(name) in self.arguments:
+                return self.arguments[key(name)]
         result = self.result(expression, hint)
-        if isinstance(expression, x.Name) and key(expression.text) in self.arguments:
-            return self.arguments[key(expression.text)]
-        if _is_constant(expression) or (
-            isinstance(expression, x.Name) and self._is_row(expression, hint)
-        ):
+        is_row = isinstance(expression, x.Name) and self._is_fixed(expression, hint)
+        if is_row or _is_constant(expression):
             return result
-        if term := self.figures.term(self, expression):
-            return _in_unit(term, result)
+        if term := self.term(self, expression):
+            return term if term.shown == result.shown else evolve(term, value=result.value)
         if isinstance(result.value, bool):
             return because(result, self.reasons(expression))
         match expression:
             case x.Binary(_, left, "^", right):
-                return self._power(result, left, right)
+                base, times = operand(self.phrase(left)), operand(self.phrase(right))
+                words = _POWERS.get(times.value) if times.is_literal else None
+                text = f"{base.text} {words or f'to the power of {times.text}'}"
+                return p.made_of(result, text, Rank.POWER, base, times)
             case x.Binary(operator="*" | "/"):
-                return chain(result, Rank.PRODUCT, self._factors(expression))
-            case x.Binary(operator="+" | "-"):
-                return chain(result, Rank.SUM, list(self._terms(expression, "+", hint)))
+                return p.chain(result, Rank.PRODUCT, list(self._factors(expression)))
+            case x.Binary():
+                terms = [(sign, self.phrase(each, hint)) for sign, each in _flat(expression, "+-")]
+                return p.chain(result, Rank.SUM, terms)
             case x.Unary(_, _, inner):
                 return then(self.phrase(inner), result, f"as a penalty: {result.shown}")
             case x.Text(_, parts):
-                return self._written(result, [p for p in parts if not isinstance(p, str)])
+                return self._written(result, [each for each in parts if not isinstance(each, str)])
             case x.CallExpr(_, function, arguments):
                 return self._builtin(result, key(function.text), arguments, hint)
-            case x.Lookup(_, owner, name):
-                part = name.text.replace("_", " ")
-                return then(self.phrase(owner), result, f"whose {part} is {result.shown}")
+            case x.Lookup(_, owner, part):
+                return then(self.phrase(owner), result, f"whose {_words(part)} is {result.shown}")
             case x.Quantifier():
-                return self.figures.total(self, expression)
+                return self._total(result, expression)
         return result
 
-    def case(self, cases: x.CasesExpr) -> tuple[x.Expression, list[Reason]]:
+    def arm(self, cases: x.CasesExpr) -> tuple[x.Expression, list[Reason]]:
         """The arm that applies, and why. Of the bands that it passes, only the last matters."""
         passed: list[Reason] = []
         for test, value in cases.arms:
@@ -143,8 +134,8 @@ class Formulas:
         return cases.otherwise, passed
 
     def _case(self, cases: x.CasesExpr, hint: Type | None) -> Phrase:
-        """What a design is not, or lacks, is told only where nothing else would be."""
-        value, reasons = self.case(cases)
+        """What a design lacks, or is not, is given as a reason only where there is no other."""
+        value, reasons = self.arm(cases)
         phrase, present = self.phrase(value, hint), [each for each in reasons if not each.absence]
         if phrase.is_literal:
             return because(phrase, present or reasons * (not phrase.reasons))
@@ -154,7 +145,7 @@ class Formulas:
         return because(phrase, present)
 
     def reasons(self, test: x.Expression) -> list[Reason]:
-        """What makes a test hold, or what makes it fail."""
+        """The facts that make a test hold, or that make it fail."""
         holds = self.holds(test)
         match test:
             case x.Group(_, inner) | x.Unary(_, "not", inner):
@@ -170,119 +161,109 @@ class Formulas:
             case x.Membership(_, subject, _, candidates):
                 return self._identity(subject, candidates)
             case x.IsGiven(_, name):
-                given = "gives" if holds else "does not give"
-                return [Reason("the design", f"{given} {_words(name)}", absence=not holds)]
-            case x.Quantifier(_, over) if not isinstance(self.lowering.test(test), ir.AnyLine):
-                return [Reason(f"{'some' if holds else 'no'} {_words(over)}", "calls for it")]
-            case x.Quantifier(_, _, body, "any") if self.holds(body) == holds:
-                return self.reasons(body)
-            case x.Quantifier():
-                return [Reason("another line", "calls for it")]
+                verb = "gives" if holds else "does not give"
+                return [Reason("the design", verb, _words(name), absence=not holds)]
+            case x.Quantifier(_, over, body):
+                if not isinstance(self.lowering.test(test), ir.AnyLine):
+                    return [Reason(f"{'some' if holds else 'no'} {_words(over)}", "calls for it")]
+                is_own = self.holds(body) == holds
+                return self.reasons(body) if is_own else [Reason("another line", "calls for it")]
             case x.CasesExpr():
-                value, reasons = self.case(test)
+                value, reasons = self.arm(test)
                 return [*reasons, *self.reasons(value)]
             case x.Name(_, name) if key(name) in self.arguments:
                 return list(self.arguments[key(name)].reasons)
-            case x.Name() | x.Lookup() | x.CallExpr():
-                return self.figures.grounds(self, test)
+            case _ if term := self.term(self, test):
+                is_explained = term.reasons or term.implied or not term.name
+                return [*term.implied, *term.reasons] if is_explained else [p.state(term)]
+            case x.Name(_, name):
+                verb = "has" if holds else "lacks"
+                return [Reason("it", verb, f"the option {name}", absence=not holds)]
         return []
 
-    def _identity(self, subject: x.Expression, others: Sequence[x.Expression]) -> list[Reason]:
+    def _identity(self, subject: x.Expression, others: Arguments) -> list[Reason]:
         if self.lowering.lower(subject).type == types.FLAG:
             return self.reasons(subject)
         if isinstance(subject, x.Name) and key(subject.text) == "kind":
-            return [Reason("it", f"is a {self.result(subject).shown}")]
+            return [Reason("it", "is", f"a {self.result(subject).shown}")]
         term = operand(self.phrase(subject))
         if term.implied and isinstance(subject, x.Lookup):
             return list(term.implied)
         if term.value is None:
-            return [Reason("it", f"has no {term.name or _words(subject)}", absence=True)]
+            return [Reason("it", "has", f"no {term.name or _words(subject)}", absence=True)]
         if all(isinstance(each, x.Constant) for each in others):
-            return list(term.implied) or [Reason("it", f"has {term.text}", absence=True)]
-        return [state(term)]
+            return list(term.implied) or [Reason("it", "has", term.text, absence=True)]
+        return [p.state(term)]
 
     def _comparison(self, left: x.Expression, relation: str, right: x.Expression) -> list[Reason]:
         type_ = self.lowering.lower(left).type
         subject, limit = operand(self.phrase(left)), operand(self.phrase(right, type_))
-        if isinstance(type_, types.Row) or (
-            subject.implied and limit.is_literal and not subject.row
-        ):
-            return list(subject.implied) or [state(subject)]
-        predicate = f"is {_RELATIONS[relation]} {limit.shown if limit.row else limit.text}"
+        is_counted = subject.implied and limit.is_literal and not subject.row
+        if is_counted or isinstance(type_, types.Row):
+            return list(subject.implied) or [p.state(subject)]
+        bound = f"{_RELATIONS[relation]} {limit.shown if limit.row else limit.text}"
         steps, before = subject.steps + limit.steps, subject.before + limit.before
-        return [Reason(subject.name, predicate, subject.shown, False, steps, before)]
+        return [Reason(subject.name, "is", bound, subject.shown, False, steps, before)]
 
-    def _is_row(self, name: x.Name, hint: Type | None) -> bool:
+    def _is_fixed(self, name: x.Name, hint: Type | None) -> bool:
         return isinstance(self.lowering.lower(name, hint).node, ir.Const)
 
-    def _terms(
-        self, expression: x.Expression, sign: str, hint: Type | None
-    ) -> Iterator[tuple[str, Phrase]]:
-        if isinstance(expression, x.Binary) and expression.operator in ("+", "-"):
-            yield from self._terms(expression.left, sign, hint)
-            inverse = _INVERSES[sign] if expression.operator == "-" else sign
-            yield inverse, self.phrase(expression.right, hint)
-        else:
-            yield sign, self.phrase(expression, hint)
-
-    def _factors(self, product: x.Expression) -> list[tuple[str, Phrase]]:
-        """Less those such as `/ 1 mm`, which only say in what unit the book reads a figure."""
-        factors: list[tuple[str, x.Expression]] = []
-        while isinstance(product, x.Binary) and product.operator in ("*", "/"):
-            factors.insert(0, (SIGNS[product.operator], product.right))
-            product = product.left
-        factors.insert(0, ("×", product))
-        kinds = [self.lowering.lower(factor).type for _, factor in factors]
-        phrases = []
-        for (sign, factor), type_ in zip(factors, kinds, strict=True):
+    def _factors(self, product: x.Expression) -> Iterator[tuple[str, Phrase]]:
+        factors = _flat(product, "*/")
+        found = [self.lowering.lower(factor).type for _, factor in factors]
+        for (sign, factor), type_ in zip(factors, found, strict=True):
             phrase = self.phrase(factor)
-            is_alone = sign == "÷" and type_ != types.PLAIN and kinds.count(type_) == 1
-            if is_alone and phrase.is_literal and phrase.value == 1:
-                phrase = evolve(phrase, value=None)  # It converts, so it must show.
-            phrases.append((sign, phrase))
-        return phrases
+            # Dividing by one of a unit that no other factor has converts a figure, so it must show.
+            converts = sign == "÷" and type_ != types.PLAIN and found.count(type_) == 1
+            yield sign, evolve(phrase, value=None) if converts and phrase.is_literal else phrase
 
-    def _power(self, result: Phrase, base: x.Expression, exponent: x.Expression) -> Phrase:
-        number, times = operand(self.phrase(base)), operand(self.phrase(exponent))
-        words = _POWERS.get(times.value) if times.is_literal else None
-        text = f"{number.text} {words or f'to the power of {times.text}'}"
-        return made_of(result, text, Rank.POWER, (number, times))
+    def _total(self, result: Phrase, total: x.Quantifier) -> Phrase:
+        """A sum, or the like, over the entries of a design."""
+        (items, type_), name = self.lowering.items(total.over), key(total.over.text)
+        scopes = (
+            self.binding({name: Typed(ir.Const(item), type_)}, {name: self.printed(item, type_)})
+            for item in self.value(items) or ()
+        )
+        terms = [term for each in scopes if (term := each.phrase(total.body)).value is not None]
+        if not terms:
+            return because(result, [Reason("it", "has", f"no {p.label(total.over.text)}")])
+        if total.reducer == "sum" and isinstance(result.value, int | float):
+            return p.chain(result, Rank.SUM, [("+", each) for each in terms])
+        return _among(result, _REDUCERS.get(total.reducer, "from"), terms)
 
-    def _written(self, result: Phrase, expressions: Sequence[x.Expression]) -> Phrase:
-        phrases = (self.phrase(each) for each in expressions)
-        parts = [each for each in phrases if each.value is not None and each.value != ""]
+    def _written(self, result: Phrase, expressions: Arguments) -> Phrase:
+        parts = [each for each in map(self.phrase, expressions) if each.value not in (None, "")]
         if len(parts) == 1 and parts[0].shown == result.shown:
             return parts[0]
         terms = [operand(each) for each in parts if each.reasons or not each.is_literal]
         if not terms or result.value is None:
             return result
         text = f"{listing(each.text for each in terms)}, written {result.shown}"
-        return made_of(result, text, Rank.SENTENCE, terms)
+        return p.made_of(result, text, Rank.SENTENCE, *terms)
 
-    def _builtin(
-        self, result: Phrase, name: str, arguments: Sequence[x.Expression], hint: Type | None
-    ) -> Phrase:
-        first, *others = arguments
-        if name == "either":
-            present = (each for each in arguments if self.result(each, hint).value is not None)
-            return self.phrase(next(present, arguments[-1]), hint)
-        if name == "join":
-            return self._written(result, others)
-        if name == "explained":
-            return self._explained(self.phrase(first, hint), others[0])
-        if name in _EXTREMES:
-            return _extreme(result, name, [self.phrase(each, hint) for each in arguments])
+    def _builtin(self, result: Phrase, name: str, given: Arguments, hint: Type | None) -> Phrase:
+        first, *others = given
+        match name:
+            case "either":
+                present = (each for each in given if self.result(each, hint).value is not None)
+                return self.phrase(next(present, given[-1]), hint)
+            case "join":
+                return self._written(result, others)
+            case "explained":
+                return self._explained(self.phrase(first, hint), others[0])
+            case "min" | "max":
+                return _extreme(result, name, [self.phrase(each, hint) for each in given])
+            case "sqrt" | "cbrt" | "log10":
+                inner = operand(self.phrase(first))
+                return p.made_of(result, _PREFIXES[name] + inner.text, Rank.POWER, inner)
+            case "roll":
+                return then(self.phrase(first), result, f"as dice: {result.shown}")
+            case "volley":
+                count, time = (operand(self.phrase(each)) for each in given)
+                loading = "never reloaded" if time.value is None else f"each loaded in {time.text}"
+                return p.stated(result, f"{count.text} to fire, {loading}", count, time)
         inner = self.phrase(first, hint if name in (*_ROUNDINGS, "step", "abs") else None)
-        if name in _PREFIXES:
-            inner = operand(inner)
-            return made_of(result, _PREFIXES[name] + inner.text, Rank.POWER, [inner])
-        if name in _PARTS:
-            return self._with_parts(result, name, inner, others)
-        if name == "volley":
-            return self._volley(result, operand(inner), operand(self.phrase(others[0])))
-        if name == "roll":
-            return then(inner, result, f"as dice: {result.shown}")
-        if inner.shown == result.shown or name in _WRITERS:
+        if inner.shown == result.shown or result.value is None or name in _WRITERS:
             return inner
         if name in _ROUNDINGS:
             size = self.result(others[0]) if others else None
@@ -292,65 +273,48 @@ class Formulas:
         if name == "step":
             steps = operand(self.phrase(others[0]))
             return then(inner, result, f"moved {steps.text} along its table: {result.shown}", steps)
+        if name in _PARTS:
+            phrases = zip(_PARTS[name], map(self.phrase, others), strict=False)
+            parts = {how: operand(each) for how, each in phrases if each.value not in (None, 0, 1)}
+            manner = f"with {listing(map(_introduced, parts.items()))}:" if parts else "written"
+            return then(operand(inner), result, f"{manner} {result.shown}", *parts.values())
         manner = "as single shots:" if name == "singly" and inner.value > 1 else "written"
         return then(inner, result, f"{manner} {result.shown}")
 
-    def _with_parts(
-        self, result: Phrase, name: str, inner: Phrase, others: Sequence[x.Expression]
-    ) -> Phrase:
-        phrases = zip(_PARTS[name], map(self.phrase, others), strict=False)
-        parts = [
-            (words, operand(each)) for words, each in phrases if each.value not in (None, 0, 1)
-        ]
-        if inner.shown == result.shown or result.value is None:
-            return inner
-        words = [f"{how} {_as_part(each, how)}" for how, each in parts]
-        manner = f"with {listing(words)}:" if parts else "written"
-        return then(operand(inner), result, f"{manner} {result.shown}", *(p for _, p in parts))
-
-    def _volley(self, result: Phrase, barrels: Phrase, time: Phrase) -> Phrase:
-        loading = "never reloaded" if time.value is None else f"each loaded in {time.text}"
-        text = f"{barrels.text} to fire, {loading}: {result.shown}"
-        return made_of(result, text, Rank.SENTENCE, (barrels, time))
-
     def _explained(self, inner: Phrase, words: x.Expression) -> Phrase:
-        """A rule's own words for a value stand in for its arithmetic, unless a patch is in it."""
-        if not isinstance(words, x.Text) or any(
-            line.origin and line.origin.patch for line in inner.before
-        ):
+        """A rule's own words for a value replace its arithmetic, unless a patch changes that."""
+        is_patched = any(line.origin and line.origin.patch for line in inner.before)
+        if is_patched or not isinstance(words, x.Text):
             return inner
-        parts = [
-            each if isinstance(each, str) else operand(self.phrase(each)) for each in words.parts
-        ]
+        parts = [e if isinstance(e, str) else operand(self.phrase(e)) for e in words.parts]
         gloss = "".join(each if isinstance(each, str) else each.text for each in parts)
         gloss = "; ".join(filter(None, (gloss, inner.gloss)))
         terms = (each for each in parts if isinstance(each, Phrase))
-        return evolve(made_of(inner, f"{gloss}: {inner.shown}", Rank.SENTENCE, terms), gloss=gloss)
+        return evolve(p.stated(inner, gloss, *terms), gloss=gloss)
 
 
-def state(term: Phrase) -> Reason:
-    """`barrel is long`."""
-    if isinstance(term.value, bool):
-        return Reason(
-            "", f"{term.name} {'applies' if term.value else 'does not apply'}", steps=term.steps
-        )
-    return Reason(term.name or "it", f"is {term.shown}", steps=term.steps, before=term.before)
+def _flat(chain: x.Expression, operators: str) -> list[tuple[str, x.Expression]]:
+    """The operands of a sum or a product, each with its sign."""
+    if isinstance(chain, x.Binary) and chain.operator in operators:
+        return [*_flat(chain.left, operators), (SIGNS[chain.operator], chain.right)]
+    return [(SIGNS[operators[0]], chain)]
 
 
-def _as_part(term: Phrase, introduction: str) -> str:
+def _introduced(part: tuple[str, Phrase]) -> str:
+    introduction, term = part
     if term.row:
-        return f"{term.shown} for {term.row}"
-    return term.shown if term.name and term.name in introduction else term.text
+        return f"{introduction} {term.shown} for {term.row}"
+    return f"{introduction} {term.shown if term.name and term.name in introduction else term.text}"
 
 
 def _words(expression: x.Expression) -> str:
     return expression.span.text.replace("_", " ").replace(".", " ")
 
 
-def _converts(found: Type, wanted: Type | None) -> bool:
-    if not (isinstance(found, types.Number) and isinstance(wanted, types.Number)):
-        return False
-    return units.factor(found.unit, wanted.unit) is not None
+def _fits(value: Typed, wanted: Type) -> bool:
+    if isinstance(value.type, types.Number) and isinstance(wanted, types.Number):
+        return value == (ir.ZERO, types.PLAIN) or bool(units.factor(value.type.unit, wanted.unit))
+    return (value.type, wanted) == (types.PLAIN, types.DIVISOR)
 
 
 def _is_constant(expression: x.Expression) -> bool:
@@ -364,20 +328,18 @@ def _is_constant(expression: x.Expression) -> bool:
     return isinstance(expression, x.Numeral | x.Constant)
 
 
-def _in_unit(term: Phrase, result: Phrase) -> Phrase:
-    return term if term.shown == result.shown else evolve(term, value=result.value)
+def _among(result: Phrase, words: str, phrases: Sequence[Phrase]) -> Phrase:
+    terms = list(map(operand, phrases))
+    return p.stated(result, f"{words} {listing(each.text for each in terms)}", *terms)
 
 
 def _extreme(result: Phrase, name: str, phrases: list[Phrase]) -> Phrase:
-    """A limit shows only where it bites."""
+    """A limit shows only where it changes the figure."""
     limit, comparative = _EXTREMES[name]
     figures = [each for each in phrases if not each.is_literal]
-    winners = [each for each in figures if each.shown == result.shown]
-    if len(figures) == 1 and not winners:
-        bound = operand(next((each for each in phrases if each.shown == result.shown), result))
-        return then(figures[0], result, f"but {limit} {bound.text}", bound)
-    if len(figures) == 1:
+    if len(figures) != 1:
+        return _among(result, f"the {comparative} of", phrases)
+    if figures[0].shown == result.shown:
         return figures[0]
-    terms = [operand(each) for each in phrases]
-    text = f"the {comparative} of {listing(each.text for each in terms)}: {result.shown}"
-    return made_of(result, text, Rank.SENTENCE, terms)
+    bound = operand(next((each for each in phrases if each.shown == result.shown), result))
+    return then(figures[0], result, f"but {limit} {bound.text}", bound)

@@ -6,19 +6,23 @@ brackets becomes a line of its own, and its result is carried into the next.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Container, Sequence
 from enum import IntEnum
 from typing import Any
 
 from attrs import evolve, field, frozen
 
-from vdesign.base.names import listing
+from vdesign.base.names import key, listing
 from vdesign.base.source import Origin
 from vdesign.explain.steps import Step, StepLine
 
+_ABBREVIATIONS = ("TL", "HT", "DX", "DR", "ST", "SS", "Acc", "RoF", "Malf", "WPS", "VPS", "CPS")
+_SPELLINGS = {word.lower(): word for word in _ABBREVIATIONS}
+
 
 class Rank(IntEnum):
-    """How tightly a phrase holds together."""
+    """The precedence of a phrase's outermost operation."""
 
     SENTENCE = 0  # It states its own result.
     SUM = 1
@@ -29,14 +33,20 @@ class Rank(IntEnum):
 
 @frozen
 class Reason:
-    """Something true of a design, for which a case or a modifier applies."""
+    """A fact about a design that makes a case or a modifier apply: `barrel`, `is`, `long`."""
 
     subject: str
-    predicate: str
+    verb: str
+    complement: str = ""
     measure: str = ""  # the subject's value, where it is compared with a limit
     absence: bool = False  # whether it says only what the design lacks
     steps: tuple[Step, ...] = field(default=(), eq=False)
     before: tuple[StepLine, ...] = field(default=(), eq=False)
+
+    def is_implied_by(self, name: str) -> bool:
+        """Whether a modifier's name already says this, as `long barrel` or `ruggedized` may."""
+        subject, complement = key(self.subject), key(self.complement)
+        return key(name) in complement or key(name) in (subject + complement, complement + subject)
 
 
 @frozen
@@ -44,16 +54,28 @@ class Phrase:
     text: str
     value: Any
     shown: str  # the value, as printed
+    unit: str = ""  # of a number
     rank: Rank = Rank.TERM
-    before: tuple[StepLine, ...] = ()  # the lines that lead up to it
-    steps: tuple[Step, ...] = ()  # the figures that it names
+    before: tuple[StepLine, ...] = ()  # the lines that lead up to the phrase
+    steps: tuple[Step, ...] = ()  # the working of the figures that it names
     reasons: tuple[Reason, ...] = ()
-    # Of a term:
-    name: str = ""  # what it is, unless it is a number that the formula holds
-    source: str = ""  # where it is from, if no step tells: "from the table, for long barrel"
-    row: str = ""  # that it is a cell of: "long barrel"
-    implied: tuple[Reason, ...] = ()  # what its text already says
-    gloss: str = ""  # a rule's own words for it
+    mentions: frozenset[str] = frozenset()  # the names whose values its text gives
+    # The rest describe a single term.
+    name: str = ""  # empty for a number that is written in the formula
+    source: str = ""  # where it is from, if no step says: "from the table, for long barrel"
+    row: str = ""  # the row that it is a cell of: "long barrel"
+    implied: tuple[Reason, ...] = ()  # the reasons that its text already gives
+    gloss: str = ""  # the words that `explained` gives it
+
+    @property
+    def result(self) -> Phrase:
+        """The value alone."""
+        return Phrase(self.shown, self.value, self.shown, self.unit)
+
+    @property
+    def is_named(self) -> bool:
+        """Whether the phrase only passes on a named figure."""
+        return self.rank == Rank.TERM and bool(self.name) and not self.before
 
     @property
     def is_literal(self) -> bool:
@@ -66,33 +88,38 @@ class Phrase:
 
     @property
     def brief(self) -> str:
-        """Its text, where the column of a cell goes without saying."""
+        """The text, with a cell named by its row alone."""
         return f"{self.shown} ({self.row})" if self.row else self.text
 
     @property
     def is_carried(self) -> bool:
-        """Whether it only stands for the result of the line before."""
+        """Whether the phrase only stands for the result of the line before."""
         return self.rank == Rank.TERM and bool(self.before) and not self.name
 
     @property
     def sentence(self) -> str:
-        """It as a whole line, less its reasons."""
+        """The phrase as a whole line, without its reasons."""
         is_stated = self.rank in (Rank.TERM, Rank.SENTENCE)
         return self.text if is_stated else f"{self.text} = {self.shown}"
 
 
-def named(value: Any, shown: str, name: str, **details: Any) -> Phrase:
-    return Phrase(f"{shown} ({name})", value, shown, name=name, **details)
+def named(result: Phrase, name: str, **details: Any) -> Phrase:
+    text = f"{result.shown} ({name})"
+    return evolve(result, text=text, name=name, mentions=frozenset([name]), **details)
 
 
-def made_of(result: Phrase, text: str, rank: Rank, parts: Iterable[Phrase]) -> Phrase:
-    """A phrase with the value of `result`, which rests on some others."""
-    parts = list(parts)
-    before = dict.fromkeys(line for part in parts for line in part.before)
-    steps = (step for part in parts for step in part.steps)
-    implied = tuple(each for part in parts for each in part.implied if part.row)
+def made_of(result: Phrase, text: str, rank: Rank, *parts: Phrase) -> Phrase:
+    """A phrase with the value of `result`, whose text contains the texts of some parts."""
     return Phrase(
-        text, result.value, result.shown, rank, tuple(before), tuple(steps), implied=implied
+        text,
+        result.value,
+        result.shown,
+        result.unit,
+        rank,
+        before=tuple(dict.fromkeys(line for part in parts for line in part.before)),
+        steps=tuple(step for part in parts for step in part.steps),
+        mentions=frozenset(name for part in parts for name in part.mentions),
+        implied=tuple(each for part in parts if part.row for each in part.implied),
     )
 
 
@@ -104,61 +131,63 @@ def because(phrase: Phrase, reasons: Sequence[Reason]) -> Phrase:
     return evolve(phrase, reasons=(*reasons, *phrase.reasons))
 
 
-def spoken(reasons: Sequence[Reason], context: str | None = "") -> str:
+def spoken(reasons: Sequence[Reason], mentioned: Container[str] = ()) -> str:
     """`TL is 7 and bore (30 mm) is over 25 mm and at most 40 mm`.
 
-    A subject's value is left out if the context gives it, or if there is no room for any.
+    The value of a subject that the same line has `mentioned` is not repeated.
     """
-    predicates: dict[str, list[str]] = {}
-    stated = {each.subject for each in reasons if each.subject and not each.measure}
-    for each in dict.fromkeys(r for r in reasons if not (r.measure and r.subject in stated)):
+    by_subject: dict[str, list[str]] = {}
+    exact = {each.subject for each in reasons if each.subject and not each.measure}
+    verbs: dict[str, str] = {}
+    for each in dict.fromkeys(r for r in reasons if not (r.measure and r.subject in exact)):
         subject = each.subject or each.measure
-        if each.subject and each.measure and context is not None:
-            subject += f" ({each.measure})" * (f"({each.subject})" not in context)
-        said = predicates.setdefault(subject, [])
-        said.append(each.predicate.removeprefix("is ") if said else each.predicate)
-    return listing(f"{name} {' and '.join(said)}".strip() for name, said in predicates.items())
+        if each.subject and each.measure and each.subject not in mentioned:
+            subject += f" ({each.measure})"
+        verb = "" if verbs.get(subject) == each.verb == "is" else each.verb
+        by_subject.setdefault(subject, []).append(f"{verb} {each.complement}".strip())
+        verbs[subject] = each.verb
+    return listing(f"{name} {' and '.join(said)}" for name, said in by_subject.items())
 
 
 def settled(phrase: Phrase, origin: Origin | None = None, title: str = "") -> Phrase:
-    """A term for the result of a phrase, which becomes a line of its own."""
+    """Make a phrase a line of its own, and return a term that carries its result."""
     phrase, text = with_grounds(phrase), f"{title}: " * bool(title) + phrase.sentence
     if phrase.reasons:
-        text += f", since {spoken(phrase.reasons, text)}"
+        text += f", since {spoken(phrase.reasons, phrase.mentions)}"
     before = (*phrase.before, StepLine(text, origin))
-    return Phrase(phrase.shown, phrase.value, phrase.shown, Rank.TERM, before, phrase.steps)
+    return evolve(phrase.result, before=before, steps=phrase.steps)
 
 
 def with_grounds(phrase: Phrase) -> Phrase:
-    """A phrase with the lines and steps that its reasons rest on."""
+    """Add to a phrase the lines and steps that support its reasons."""
     before = (*(line for each in phrase.reasons for line in each.before), *phrase.before)
     steps = (*phrase.steps, *(step for each in phrase.reasons for step in each.steps))
     return evolve(phrase, before=tuple(dict.fromkeys(before)), steps=steps)
 
 
 def operand(phrase: Phrase, rank: Rank = Rank.TERM) -> Phrase:
-    """A phrase as part of another, where it must hold together at least so tightly."""
+    """A phrase that can stand in another. One of a lower rank gets a line of its own."""
     if phrase.reasons and phrase.is_literal:
-        text = f"{phrase.text} ({spoken(phrase.reasons, None)})"
+        subjects = [each.subject for each in phrase.reasons]  # Their values would nest brackets.
+        text = f"{phrase.text} ({spoken(phrase.reasons, subjects)})"
         return evolve(with_grounds(phrase), text=text, reasons=(), implied=phrase.reasons)
     return settled(phrase) if phrase.reasons or phrase.rank < rank else phrase
 
 
 def chain(result: Phrase, rank: Rank, terms: Sequence[tuple[str, Phrase]]) -> Phrase:
     """A sum or a product. A term that changes nothing is left out, unless a patch sets it."""
-    neutral, first = (0, "+") if rank == Rank.SUM else (1, "×")
+    neutral, plain = (0, "+") if rank == Rank.SUM else (1, "×")
     kept = [(sign, term) for sign, term in terms if not _is_idle(term, neutral)]
-    kept = kept or [min(terms, key=lambda each: each[1].is_literal)]
-    (sign, term), *others = kept
-    if not others and sign == first and (term.value == result.value or term.shown == result.shown):
-        return evolve(term, value=result.value, shown=result.shown)
-    parts = [(sign, operand(term, Rank(rank + 1))) for sign, term in kept]
-    rows = [part.row for _, part in parts if part.shown[-1].isdigit()]
-    text = " ".join(
-        f"{sign} {part.text if rows.count(part.row) > 1 else part.brief}" for sign, part in parts
-    )
-    text = text.removeprefix(f"{first} ") if sign == first else f"{neutral} {text}"
-    return made_of(result, text, rank, (part for _, part in parts))
+    (sign, term), *others = kept = kept or [min(terms, key=lambda each: each[1].is_literal)]
+    if not others and sign == plain and (term.value == result.value or term.shown == result.shown):
+        return evolve(term, value=result.value, shown=result.shown, unit=result.unit)
+    parts = [operand(term, Rank(rank + 1)) for _, term in kept]
+    # Two cells of one row are told apart by their units, or else by their columns.
+    labels = Counter((part.row, part.unit) for part in parts)
+    first, *later = (part.text if labels[part.row, part.unit] > 1 else part.brief for part in parts)
+    words = [first] if sign == plain else [f"{neutral} {sign} {first}"]
+    words += (f"{sign} {text}" for (sign, _), text in zip(others, later, strict=True))
+    return made_of(result, " ".join(words), rank, *parts)
 
 
 def _is_idle(term: Phrase, neutral: int) -> bool:
@@ -166,14 +195,30 @@ def _is_idle(term: Phrase, neutral: int) -> bool:
         return False
     if not neutral:
         return True
-    if term.is_literal:  # `1 mm` only says in what unit the book reads a figure.
-        return term.shown == "1" or not (term.reasons or "/" in term.shown.partition(" ")[0])
+    if term.is_literal:  # `1 mm` only gives the unit that a formula reads. `$1/lb` is a price.
+        return not term.unit or not (term.reasons or term.unit.startswith("$/"))
     is_worked_out = any(not line.is_remark for step in term.steps for line in step.lines)
-    return term.shown == "1" and not (is_worked_out or term.rank != Rank.TERM)
+    return not (term.unit or is_worked_out or term.rank != Rank.TERM)
 
 
 def then(phrase: Phrase, result: Phrase, words: str, *others: Phrase) -> Phrase:
     """A sentence that goes on: `160 ÷ 7.62 = 20.9974, rounded to 21, but at most 16`."""
-    if phrase.reasons:
-        phrase = operand(phrase)
-    return made_of(result, f"{phrase.sentence}, {words}", Rank.SENTENCE, (phrase, *others))
+    phrase = operand(phrase) if phrase.reasons else phrase
+    return made_of(result, f"{phrase.sentence}, {words}", Rank.SENTENCE, phrase, *others)
+
+
+def stated(result: Phrase, words: str, *parts: Phrase) -> Phrase:
+    """A sentence that ends in its result: `the lesser of 4 and 15: 4`."""
+    return made_of(result, f"{words}: {result.shown}", Rank.SENTENCE, *parts)
+
+
+def state(term: Phrase) -> Reason:
+    """`barrel is long`."""
+    if isinstance(term.value, bool):
+        return Reason(term.name, "applies" if term.value else "does not apply", steps=term.steps)
+    return Reason(term.name or "it", "is", term.shown, steps=term.steps, before=term.before)
+
+
+def label(name: str) -> str:
+    """A name of the rules as a player would write it."""
+    return " ".join(_SPELLINGS.get(word, word) for word in name.replace("_", " ").split())

@@ -1,4 +1,4 @@
-"""The working of a figure: a tree of steps, each told in a few lines."""
+"""The working of a figure: a tree of steps, each with a few lines of text."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ class StepLine(NamedTuple):
 
 @frozen(cache_hash=True)
 class Step:
-    """One figure. All but the origins is text, ready to print."""
+    """The working of one figure. Every field but the origins is text, ready to print."""
 
     name: str
     value: str
@@ -50,7 +50,7 @@ class Step:
 
 
 def told_once(steps: Iterable[Step]) -> list[Step]:
-    """The same steps, with each figure that they rest on told only where it is first needed."""
+    """The same steps, with each supporting figure kept only where it is first needed."""
     steps = list(steps)
     told = {(step.name, step.value) for step in steps}
     names = {(step.value, step.lines): step.name for step in reversed(steps)}
@@ -71,7 +71,7 @@ def told_once(steps: Iterable[Step]) -> list[Step]:
 
 
 def cut(step: Step, depth: int) -> Step:
-    """Only so many levels of a step."""
+    """A step without its descendants below some depth."""
     children = () if depth <= 1 else tuple(cut(child, depth - 1) for child in step.children)
     return evolve(step, children=children)
 

@@ -28,7 +28,7 @@ def working(design: Design, name: str, line: int = 0) -> Step:
             return step
         hint = did_you_mean(name, [each.name for each in steps], "leave it out to see them all")
         raise UsageError(f'"{design.name}" has no figure `{name}`; {hint}')
-    program, members = design.program, design.rules.analysis(design.program.path).members
+    program, members = design.program, design.rules.members(design.program.path)
     stat, input_ = program.stat_named.get(key(name)), program.input_named.get(key(name))
     rule = members.rules.get(key(stat.name if stat else name))
     if rule and not rule.parameters:
@@ -44,7 +44,7 @@ def whole_working(design: Design, line: int = 0) -> list[Step]:
     """A step for each figure on a design's sheet, in its order, with none told twice."""
     if derivations := design.derivations:
         return list(map(_derived, derivations))
-    program, rules = design.program, design.rules.analysis(design.program.path).members.rules
+    program, rules = design.program, design.rules.members(design.program.path).rules
     shown = zip(program.visible, design.outcomes[line].shown, strict=True)
     present = {stat.name: None for stat, value in shown if value is not None}
     names = [*(name for name, _ in program.columns if name in present), *present]

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-
-from attrs import evolve
+from dataclasses import replace
 
 from vdesign.base import tables
 from vdesign.base.diagnostics import UsageError
@@ -16,7 +15,6 @@ from vdesign.base.tables import Block, Heading, Verbatim
 from vdesign.compiler.library import shipped
 from vdesign.compiler.members import ChoiceTable, Members
 from vdesign.compiler.rulebook import Rulebook
-from vdesign.compiler.signatures import row_indexes
 from vdesign.design.binding import Kind
 from vdesign.runtime.program import Form, Input, Program
 from vdesign.syntax import declarations as d
@@ -153,7 +151,7 @@ def _program(rulebook: Rulebook, path: str) -> Program:
 
 
 def _members(rulebook: Rulebook, kind: str) -> Members:
-    return rulebook.analysis(kind).members
+    return rulebook.members(kind)
 
 
 def _kind(program: Program, members: Members, level: int = 1) -> Iterator[Block]:
@@ -250,7 +248,7 @@ def _entries(rulebook: Rulebook, kind: str, name: str) -> Iterator[tuple[str, li
     if check := members.checks.get(key(name)):
         like = [f"like {unparse(check.like)}"] if check.like else []
         check = (
-            evolve(
+            replace(
                 members.checks[key(check.like.function.text)], name=check.name, origin=check.origin
             )
             if check.like
@@ -268,7 +266,7 @@ def _entries(rulebook: Rulebook, kind: str, name: str) -> Iterator[tuple[str, li
     owner, _, value = name.partition(".")
     within = members.table(owner) if value else None
     for table in [within] if within else members.tables.values():
-        if (index := row_indexes(table).get(key(value if within else name))) is not None:
+        if (index := table.indexes.get(key(value if within else name))) is not None:
             row = list(table.rows.values())[index]
             yield f"{table.choice.name.text} {row.name.text}", list(_row(table, row))
 

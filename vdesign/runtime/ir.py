@@ -8,20 +8,30 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from attrs import frozen
 
 from vdesign.base.source import Origin
 from vdesign.runtime.primitives import FAULTS, PRIMITIVES
 
+Role = Literal[
+    "rule", "input", "column", "note", "purpose",
+    "applies", "modifiers", "shown", "rounded", "estimate", "order", "average",
+    "fails", "message", "hint",
+]  # fmt: skip
+
 
 class Key(NamedTuple):
-    """The identity of a definition: what it gives, and of which member."""
+    """The identity of a definition: what it works out, and for which member."""
 
-    role: str  # `rule`, `input`, `column`, or something derived from one, such as `shown`
+    role: Role
     name: str
-    part: str | int | None = None  # such as the column of a choice, or one option of a check
+    part: str | int | Key | None = None  # such as the column of a choice, or one option of a check
+
+
+def average_of(damage: Key) -> Key:
+    return Key("average", damage.name, damage)
 
 
 @frozen
@@ -172,3 +182,11 @@ def negation(test: Node) -> Node:
 
 def is_none(value: Node) -> Node:
     return apply("is", value, NONE)
+
+
+def is_some(value: Node) -> Node:
+    return negation(is_none(value))
+
+
+def field(design: Node, name: str) -> Node:
+    return apply("field", design, Const(name))

@@ -201,8 +201,7 @@ def singly(rate: float | None) -> Rate | None:
 
 
 @_remembered
-@_remembered
-def skill_roll(
+def against(
     name: Words | None, specialty: Words | None = None, modifier: float = 0
 ) -> SkillRoll | None:
     return None if name is None else SkillRoll(str(name), str(specialty or ""), round(modifier))
@@ -266,44 +265,22 @@ INFIX: dict[str, Callable[..., Any]] = {
     "is": operator.is_,
     "in": lambda row, rows: row in rows,
 }
+# These keep their Python names.
+_FUNCTIONS: tuple[Callable[..., Any], ...] = (
+    abs, any, math.sqrt, math.cbrt, math.log10, step, field, rows, written, converted,
+    total, maximum, distinct, paragraph, listed,
+    same_text, concatenate, join, fixed, measured,
+    roll, attack, burst, singly, volley, against,
+    as_damage, as_divisor, as_rate, greatest, per_second,
+)  # fmt: skip
 NAMED: dict[str, Callable[..., Any]] = {
+    **{function.__name__: function for function in _FUNCTIONS},
     "not": operator.not_,
     "power": math.pow,
-    "sqrt": math.sqrt,
-    "cbrt": math.cbrt,
-    "log10": math.log10,
-    "abs": abs,
-    "step": step,
-    "field": field,
-    "rows": rows,
-    "any": any,
-    "total": total,
-    "maximum": maximum,
-    "distinct": distinct,
-    "paragraph": paragraph,
-    "listed": listed,
-    "written": written,
-    "converted": converted,
-    "same_text": same_text,
-    "concatenate": concatenate,
-    "join": join,
     "precise": _formatter(figures.precise),
     "figure": _formatter(figures.figure),
     "digits": _formatter(figures.exact),
     "signed": _formatter(lambda value: "+" * (value > 0) + figures.exact(value) * (value != 0)),
-    "fixed": fixed,
-    "measured": measured,
-    "roll": roll,
-    "attack": attack,
-    "burst": burst,
-    "singly": singly,
-    "volley": volley,
-    "skill_roll": skill_roll,
-    "as_damage": as_damage,
-    "as_divisor": as_divisor,
-    "as_rate": as_rate,
-    "greatest": greatest,
-    "per_second": per_second,
     "average": _of_damage(lambda damage: float(damage.dice.average)),
     "most": _of_damage(lambda damage: float(damage.dice.most)),
     "divisor": _of_damage(lambda damage: greatest(damage.divisor)),

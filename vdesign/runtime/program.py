@@ -38,17 +38,9 @@ Sort = Literal[
 WORDED = ("text", "damage", "rof")  # the sorts whose values are Words
 # What a `for` line may say that stats and notes are for. docs/sheets.md explains each.
 PURPOSES = (
-    "play",
-    "design",
-    "headline",
-    "boxes",
-    "hiding zero",
-    "catalog",
-    "tech level",
-    "chart start",
-    "chart fade",
-    "chart end",
-)
+    "play", "design", "headline", "boxes", "hiding zero", "catalog", "tech level",
+    "chart start", "chart fade", "chart end",
+)  # fmt: skip
 
 
 class Measure(NamedTuple):
@@ -90,13 +82,13 @@ class Input(NamedTuple):
     form: Form
     slot: int  # where a scope holds the value given
     value: Key  # the definition of its value: as given, or else its default
-    applies: Key | None  # the definition of whether it applies, unless it always does
-    about: str
-    default: str | None  # as the rules write it; None if the input is required
-    optional: bool  # whether `none` may be written for it
-    bounds: tuple[float | None, float | None]  # the least and the most, where they are constants
-    ignored: bool
-    origin: str
+    applies: Key | None = None  # the definition of whether it applies, unless it always does
+    about: str = ""
+    default: str | None = ""  # as the rules write it; None if the input is required
+    optional: bool = True  # whether `none` may be written for it
+    bounds: tuple[float | None, float | None] = (None, None)  # the least and the most, if constant
+    ignored: bool = False
+    origin: str = ""
     # The other figures by which it may be given, each with its names: `24 in` for a barrel.
     conversions: tuple[tuple[tuple[str, ...], Form], ...] = ()
     advice: Mapping[str, str] | None = None  # by the key of a value that the rules lack
@@ -212,21 +204,8 @@ class Program:
     @cached_property
     def context(self) -> Input:
         """Where a scope holds the context, as an input that no design can give."""
-        slot, unbounded = len(self.inputs) + 1, (None, None)
-        return Input(
-            CONTEXT,
-            (),
-            Form("entries"),
-            slot,
-            Key("input", CONTEXT),
-            None,
-            "",
-            "",
-            True,
-            unbounded,
-            True,
-            "",
-        )
+        slot, value = len(self.inputs) + 1, Key("input", CONTEXT)
+        return Input(CONTEXT, (), Form("entries"), slot, value, ignored=True)
 
     @cached_property
     def input_named(self) -> dict[str, Input]:

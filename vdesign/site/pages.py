@@ -12,7 +12,7 @@ from vdesign.base.names import listing
 from vdesign.base.tables import Block, Heading
 from vdesign.compiler.rulebook import Rulebook
 from vdesign.design.results import Design
-from vdesign.explain.tracing import label
+from vdesign.explain.phrases import label
 from vdesign.render.formats import Options
 from vdesign.render.html import as_html, render_html
 from vdesign.site.publication import WORKBENCH, Files

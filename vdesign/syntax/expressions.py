@@ -1,51 +1,53 @@
-"""The expressions of the rule language, as written."""
+"""The syntax tree of the rule language's expressions."""
 
 from __future__ import annotations
 
-from attrs import frozen
+from dataclasses import dataclass
+from typing import dataclass_transform
 
 from vdesign.base.source import Span
 
 
-@frozen(slots=False)
-class Expression:
+@dataclass_transform(frozen_default=True, eq_default=False)
+class SyntaxNode:
+    """Each subclass is a frozen record that is equal only to itself.
+
+    It has no slots, which would make the cached rules much slower to load.
+    """
+
+    def __init_subclass__(cls) -> None:
+        dataclass(frozen=True, eq=False)(cls)
+
+
+class Expression(SyntaxNode):
     span: Span
 
 
-@frozen(slots=False)
 class Numeral(Expression):
     number: float
     unit: str
 
 
-@frozen(slots=False)
 class InUnit(Numeral):
     """The `in mm` of `bore in mm`, which means `bore / 1 mm`."""
 
 
-@frozen(slots=False)
 class Constant(Expression):
-    """`none`, `yes` or `no`."""
-
-    value: bool | None
+    value: bool | None  # `yes`, `no` or `none`
 
 
-@frozen(slots=False)
 class Text(Expression):
     parts: tuple[str | Expression, ...]
 
 
-@frozen(slots=False)
 class Name(Expression):
     text: str
 
 
-@frozen(slots=False)
 class IsGiven(Expression):
     name: Name
 
 
-@frozen(slots=False)
 class Lookup(Expression):
     """`barrel.range`, `missile.wps` or `input.rof`."""
 
@@ -53,31 +55,26 @@ class Lookup(Expression):
     name: Name
 
 
-@frozen(slots=False)
 class CallExpr(Expression):
     function: Name
     arguments: tuple[Expression, ...]
 
 
-@frozen(slots=False)
 class Group(Expression):
     inner: Expression
 
 
-@frozen(slots=False)
 class Unary(Expression):
     operator: str
     operand: Expression
 
 
-@frozen(slots=False)
 class Binary(Expression):
     left: Expression
     operator: str
     right: Expression
 
 
-@frozen(slots=False)
 class Membership(Expression):
     """`x is a`, `x in (a, b)` and their negations."""
 
@@ -86,18 +83,16 @@ class Membership(Expression):
     candidates: tuple[Expression, ...]
 
 
-@frozen(slots=False)
 class Quantifier(Expression):
     """`any ammo: CONDITION`, or `sum over weapon: FORMULA` and the like."""
 
     over: Name
     body: Expression
-    reducer: str = "any"
+    reducer: str
 
 
-@frozen(slots=False)
 class CasesExpr(Expression):
-    """First match wins. `if`, and bands over a subject, are shorthand for this."""
+    """The first arm whose test holds wins. `if`, and bands over a subject, are read as this."""
 
     arms: tuple[tuple[Expression, Expression], ...]
     otherwise: Expression

@@ -1,364 +1,368 @@
-"""Lark trees to definitions. A member with no citation takes that of what encloses it."""
+"""Turn the Lark trees of a file's rules into declarations and expressions.
+
+Children are read first, so each case below gets nodes, tokens or None, in the order of its rule in
+rules.lark. Shorthand is spelled out, and each operator gets one spelling. A declaration with no
+citation takes the citation of whatever encloses it.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
-from itertools import pairwise
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import zip_longest
+from typing import Any
 
-from attrs import evolve
-from lark import Token, Tree
+from lark import Token, Tree, UnexpectedInput
+from lark.utils import TextSlice
 
-from vdesign.base.diagnostics import Diagnostic, DiagnosticError, error_at
-from vdesign.base.source import GRADES, Origin, Span
+from vdesign.base import limits
+from vdesign.base.diagnostics import DiagnosticError, Problems, error_at
+from vdesign.base.source import GRADES, Origin, Source, Span
 from vdesign.syntax import declarations as d
 from vdesign.syntax import expressions as x
-from vdesign.syntax.files import File, Switch, phrase_span, switches_of
-from vdesign.syntax.parsers import unquote
-from vdesign.syntax.read_expressions import Branch, ExpressionReader, operator
+from vdesign.syntax.files import File, Switch, full_parser, phrase_span, spoken, switches_of
+from vdesign.syntax.parsers import unescape, unquote
+from vdesign.syntax.recovery import unexpected
+
+# A child of a tree, whose type the grammar decides.
+Branch = Any
+# What optional clauses say, by the name of the declaration's field.
+_Fields = dict[str, Any]
+
+_EXPRESSIONS = {
+    "name", "quantity", "money", "constant", "text", "given", "lookup", "call", "group", "measured",
+    "unary", "binary", "identity", "membership", "quantifier", "conditional", "cases",
+}  # fmt: skip
+# These clauses hold one value, for the field of the same name.
+_CLAUSES = {
+    "default", "least", "most", "above", "harmless", "ordered_by", "modifiers", "each", "at",
+    "hint", "needs", "excludes",
+}  # fmt: skip
+_OPERATORS = {"x": "*", "×": "*", "÷": "/", "−": "-", "≤": "<=", "≥": ">=", "≠": "!=", "==": "="}
+_CONSTANTS = {"NONE": None, "YES": True, "NO": False}
+_PIECES = re.compile(r"\{\{|\}\}|\{([^{}]*)\}|[^{}]+|.")
+_LINE_BREAK = re.compile(r"(?<![^\S\n])[^\S\n]*+\n\s*")
 
 
 def read_declarations(file: File) -> list[d.Member]:
-    """The rulebooks, patches, kinds and parts of a file."""
-    reader = _DefinitionReader(file)
+    """The rulebooks, patches, kinds, parts and remarks of a file."""
+    reader, found = _Reader(file.source), list[d.Member]()
     for tree in file.definitions:
-        try:
-            reader.definition(tree)
-        except DiagnosticError as error:
-            reader.problems += error.diagnostics
-    if reader.problems:
-        raise DiagnosticError(*reader.problems)
-    return reader.definitions
+        with reader.problems:
+            found += _flat(reader.read(tree, Origin(Span(file.source, 0, 0))))
+    reader.problems.raise_if_any()
+    return found
 
 
-class _Clauses:
-    """The optional clauses that end a member, by the name of their rule in the grammar."""
-
-    def __init__(self, branches: Iterable[Branch]) -> None:
-        self._branches = [branch for branch in branches if branch is not None]
-        self.citation = next((each for each in self._branches if isinstance(each, Token)), None)
-
-    def all(self, name: str) -> list[list[Branch]]:
-        trees = (each for each in self._branches if isinstance(each, Tree))
-        return [tree.children for tree in trees if tree.data == name]
-
-    def get(self, name: str, index: int = -1) -> Branch:
-        found = self.all(name)
-        return found[-1][index] if found else None
+def operator(token: str) -> str:
+    spelling = " ".join(token.lower().split())
+    return _OPERATORS.get(spelling, spelling)
 
 
-class _DefinitionReader(ExpressionReader):
-    def __init__(self, file: File) -> None:
-        super().__init__(file.source)
-        self.definitions: list[d.Member] = []
-        self.problems: list[Diagnostic] = []
-        self._top = Origin(Span(file.source, 0, 0))
+class _Reader:
+    def __init__(self, source: Source) -> None:
+        self.source, self.problems = source, Problems()
 
-    def definition(self, tree: Tree[Token]) -> None:
-        readers: dict[str, Callable[..., d.Member]] = {
-            "rulebook": self._rulebook,
-            "patch": self._patch,
-            "remark": self._remark,
-        }
-        if tree.data in readers:
-            self.definitions.append(readers[tree.data](*tree.children))
-        else:
-            self.definitions.append(self._part(tree, self._top))
-
-    def _origin(self, span: Span, citation: str | None, outer: Origin) -> Origin:
-        words = [word.strip() for word in (citation or "[]")[1:-1].split(",")]
-        grade = next((word.lower() for word in words if word.lower() in GRADES), outer.grade)
-        page = ", ".join(word for word in words if word and word.lower() not in GRADES)
-        return Origin(span, page or outer.page, grade, outer.patch)
-
-    def _head(self, name: Branch, citation: str | None, outer: Origin) -> tuple[x.Name, Origin]:
-        read = self.name(name)
-        return read, self._origin(read.span, citation, outer)
-
-    def _remark(self, keyword: Branch, text: Branch, citation: Branch) -> d.Remark:
-        return d.Remark(*self._head(keyword, citation, self._top), _words(text))
-
-    def _rulebook(self, name: Branch, base: Branch, about: Branch, block: Branch) -> d.RulebookDecl:
-        switches: list[Switch] = []
-        for layer in block.children:
-            if layer.data == "switch":
-                switches += switches_of(self.source, layer)
-            else:
-                patch = self._patch(*layer.children)
-                self.definitions.append(patch)
-                switches.append(Switch(patch.name.text, True, patch.name.span))
-        head = self._head(name, None, self._top)
-        return d.RulebookDecl(*head, _words(about), base and self.name(base), tuple(switches))
-
-    def _patch(self, name: Branch, about: Branch, citation: Branch, block: Branch) -> d.PatchDecl:
-        title, origin = self._head(name, citation, self._top)
-        origin = origin._replace(patch=title.text)
-        lines = _Clauses(block.children)
-        needs, excludes = (
-            tuple(self.name(each) for [names] in lines.all(word) for each in names.children)
-            for word in ("needs", "excludes")
-        )
-        changes: list[d.Amendment] = []
-        for line in block.children:
-            if line.data == "change":
-                changes.append(self._change(origin, *line.children))
-            elif line.data == "removal":
-                verb, *paths = line.children
-                changes += (self._change(origin, verb, path) for path in paths)
-        return d.PatchDecl(title, origin, _words(about), needs, excludes, tuple(changes))
-
-    def _change(
-        self, outer: Origin, verb: Token, target: Branch, tree: Branch = None
-    ) -> d.Amendment:
-        if target.data == "kind":
-            kind = self._part(target, outer)
-            assert isinstance(kind, d.KindDecl)
-            return d.Amendment(verb.lower(), (kind.name,), kind)
-        path = tuple(map(self.name, target.children))
-        if tree is None:
-            return d.Amendment(verb.lower(), path, None)
+    def read(self, tree: Branch, outer: Origin, depth: int = 0) -> Branch:
+        """`depth` counts the enclosing expressions."""
+        if not isinstance(tree, Tree):
+            return tree
+        if tree.data in _EXPRESSIONS:
+            span = phrase_span(self.source, tree)
+            if depth > limits.NESTING:
+                message = f"this formula is nested more than {limits.NESTING} levels deep"
+                raise error_at("limit", message, span, "split it into rules with names")
+            children = [self.read(child, outer, depth + 1) for child in tree.children]
+            return self._expression(tree, children, span, depth + 1)
         if tree.data == "body":
-            return d.Amendment(verb.lower(), path, self._body(tree, outer))
-        if tree.data == "effect":
-            return d.Amendment(verb.lower(), path, self._modifier(path[-1], tree, outer))
-        value, citation = tree.children
-        origin = self._origin(path[-1].span, citation, outer)
-        return d.Amendment(verb.lower(), path, d.Formula(self.expression(value), origin))
+            return self._body(tree.children[0].children, outer)
+        origin = self._cited(tree, outer)
+        children = [self.read(child, origin, depth) for child in tree.children]
+        return self._clause(tree, children, origin)
 
-    def _part(self, tree: Branch, outer: Origin) -> d.PartDecl:
-        name, *like, about, citation, body = tree.children
-        title, origin = self._head(name, citation, outer)
-        fields = title, origin, _words(about), self._body(body, origin)
-        if tree.data == "kind":
-            return d.KindDecl(*fields, like[0] and self.name(like[0]))
-        return d.EntryDecl(*fields) if tree.data == "entry" else d.PartDecl(*fields)
+    def _cited(self, tree: Branch, origin: Origin) -> Origin:
+        if tree.data == "patch":
+            origin = origin._replace(patch=spoken(phrase_span(self.source, tree.children[0])))
+        for child in tree.children:
+            if isinstance(child, Token) and child.type == "CITATION":
+                words = [word.strip() for word in child[1:-1].split(",")]
+                grade = next((w.lower() for w in words if w.lower() in GRADES), origin.grade)
+                page = ", ".join(word for word in words if word and word.lower() not in GRADES)
+                return origin._replace(page=page or origin.page, grade=grade)
+        return origin
 
-    def _body(self, body: Branch, outer: Origin) -> tuple[d.Member, ...]:
+    def _body(self, trees: list[Branch], origin: Origin) -> tuple[d.Member, ...]:
         members: list[d.Member] = []
-        header: list[list[x.Expression]] | None = None
-        trees: list[Branch] = [*body.children[0].children, None]
-        for tree, following in pairwise(trees):
-            try:
-                if tree.data != "table_line":
-                    members += self._members(tree, outer)
-                elif following and following.data == "table_rule":
-                    header = self._table_cells(tree)
-                else:
-                    members.append(self._table_row(header, tree, outer))
-            except DiagnosticError as error:
-                self.problems += error.diagnostics
+        header = None
+        for tree, following in zip_longest(trees, trees[1:]):
+            with self.problems:
+                read = self.read(tree, origin)
+                if following and (tree.data, following.data) == ("table_line", "table_rule"):
+                    header = read
+                elif tree.data == "table_line":
+                    members.append(_table_row(header, read, phrase_span(self.source, tree), origin))
+                elif tree.data != "table_rule":
+                    members += _flat(read)
         return tuple(members)
 
-    def _members(self, tree: Branch, outer: Origin) -> Iterator[d.Member]:
-        match tree.data, tree.children:
+    def _clause(self, tree: Branch, children: list[Branch], origin: Origin) -> Branch:
+        """A name, a list, or a part of a declaration; failing those, a declaration."""
+        match form := tree.data, children:
+            case "phrase" | "quoted", _:
+                span = phrase_span(self.source, tree)
+                return x.Name(span, unquote(span.text) if form == "quoted" else spoken(span))
+            case "names" | "path" | "patches" | "block" | "parameter" | "cell" | "arm", _:
+                return tuple(children)
+            case "heading", [stat, optional]:
+                return stat, bool(optional)
+            case "table_cell", [_, *values]:
+                return values
+            case "table_line", cells:
+                return cells if cells[-1] else cells[:-1]
+            case "otherwise" | "band" | "values" | "table_rule", _:
+                return Tree(form, [phrase_span(self.source, tree), *children])
+            case "type", [word, *of]:
+                return d.TypeName(phrase_span(self.source, word), *of)
+            case _, [value] if form in _CLAUSES:
+                return {str(form): value}
+            case "ignored" | "hidden" | "only_by_name", _:
+                return {str(form): True}
+            case "parameters", _:
+                return {"parameters": tuple(children)}
+            case "only", [words, condition]:
+                return {"only_for": _words(words), "only_when": condition}
+            case "also", _:
+                return {"conversions": (d.Conversion(*children),)}
+            case "estimate", [word, when]:
+                return {"estimate": when or x.Constant(phrase_span(self.source, word), True)}
+            case "shown", [value, when]:
+                return {"shown": ((when, value),)}
+            case "scale", [word]:
+                return {"scale": str(word)}
+            case "switch", _:
+                return switches_of(self.source, tree)
+            case "change", [verb, d.KindDecl() as kind]:
+                return _changes(verb, [(kind.name,)], kind)
+            case "change", [verb, path, body]:
+                return _changes(verb, [path], body)
+            case "modifier_change", [verb, path, *effect]:
+                return _changes(verb, [path], _modifier(path[-1], effect, origin))
+            case "formula_change", [verb, path, value, _]:
+                return _changes(verb, [path], _formula(value, path[-1], origin))
+            case "removal", [verb, *paths]:
+                return _changes(verb, paths, None)
+        return self._declaration(tree, children, origin)
+
+    def _declaration(self, tree: Branch, children: list[Branch], origin: Origin) -> Branch:
+        """A member or, where one line declares several, a list of them."""
+
+        def head(name: x.Name) -> tuple[x.Name, Origin]:
+            return name, origin._replace(span=name.span)
+
+        span = phrase_span(self.source, tree)
+        match form := tree.data, children:
+            case "remark", [keyword, text, _]:
+                name = x.Name(phrase_span(self.source, keyword), str(keyword))
+                return d.Remark(*head(name), _words(text))
+            case "rulebook", [name, base, about, layers]:
+                layers = [each for layer in layers for each in _flat(layer)]
+                patches = [each for each in layers if isinstance(each, d.PatchDecl)]
+                switches = tuple(map(_as_switch, layers))
+                return [*patches, d.RulebookDecl(*head(name), _words(about), base, switches)]
+            case "patch", [name, about, _, lines]:
+                return d.PatchDecl(*head(name), _words(about), **_fields(lines))
+            case "kind", [name, like, about, _, body]:
+                return d.KindDecl(*head(name), _words(about), body, like)
+            case "part" | "entry", [name, about, _, body]:
+                part = d.PartDecl if form == "part" else d.EntryDecl
+                return part(*head(name), _words(about), body)
             case "use" | "hide", [names]:
-                make = d.Use if tree.data == "use" else d.Hide
-                yield from (make(*self._head(name, None, outer)) for name in names.children)
-            case "need", [name, written, about, value, citation]:
-                title, origin = self._head(name, citation, outer)
-                type_, formula = self._type(written), self._formula(value, origin)
-                rule = (
-                    d.RuleDecl(title, origin, (), type_, formula, None, (), None)
-                    if formula
-                    else None
-                )
-                yield d.Need(title, origin, type_, _words(about), rule)
-            case "entry", _:
-                yield self._part(tree, outer)
+                return [(d.Use if form == "use" else d.Hide)(*head(name)) for name in names]
+            case "need", [name, type_, about, value, _]:
+                default = value and d.RuleDecl(*head(name), type_, _formula(value, name, origin))
+                return d.Need(*head(name), type_, _words(about), default)
             case "columns", [*headings, side, neighbour]:
-                stats = tuple((self.name(h.children[0]), bool(h.children[1])) for h in headings)
-                span = phrase_span(self.source, tree)
-                head = x.Name(span, "columns"), self._origin(span, None, outer)
                 after = not side or side.type == "AFTER"
-                yield d.Columns(*head, stats, neighbour and self.name(neighbour), after)
+                return d.Columns(*head(x.Name(span, "columns")), tuple(headings), neighbour, after)
             case "purpose", [name, names, when]:
-                listed = tuple(map(self.name, names.children))
-                condition = self.expression(when) if when else None
-                yield d.PurposeDecl(*self._head(name, None, outer), listed, condition)
+                return d.PurposeDecl(*head(name), names, when)
             case "subtotals", [name]:
-                yield d.Subtotals(*self._head(name, None, outer))
+                return d.Subtotals(*head(name))
             case "advice", [name, *words, hint]:
-                unknown = tuple(self.name(each).text for each in words)
-                yield d.Advice(*self._head(name, None, outer), unknown, _words(hint))
-            case "input", children:
-                yield self._input(outer, *children)
-            case "rule", children:
-                yield self._rule(outer, *children)
-            case "extension", [_, rule, name, effect]:
-                modifier = self._modifier(self.name(name), effect, outer)
-                yield d.Extension(self.name(rule), modifier.origin, modifier)
-            case "require" | "require_like" | "warn" | "note", _:
-                yield self._check(tree, outer)
-            case "choice", [name, citation, body]:
-                title, origin = self._head(name, citation, outer)
-                yield d.ChoiceDecl(title, origin, self._body(body, origin))
-            case "column", [names, written, value, shares, citation]:
-                for name in names.children:
-                    title, origin = self._head(name, citation, outer)
-                    type_, formula = self._type(written), self._formula(value, origin)
-                    yield d.ColumnDecl(title, origin, type_, formula, shares and self.name(shares))
-            case "row", [name, *synonyms, by_name, citation, cells]:
-                title, origin = self._head(name, citation, outer)
-                pairs = [cell.children for cell in cells.children[0].children] if cells else []
-                given = [(self.name(column), self.expression(value)) for column, value in pairs]
-                row = _row([title, *map(self.name, synonyms)], given, origin)
-                yield evolve(row, only_by_name=by_name is not None)
+                return d.Advice(*head(name), _texts(words), _words(hint))
+            case "input", [[name, *synonyms], type_, about, *clauses]:
+                fields = _fields(clauses)
+                if "default" in fields:
+                    fields["default"] = _formula(fields["default"], name, origin)
+                return d.InputDecl(*head(name), _texts(synonyms), type_, _words(about), **fields)
+            case "rule", [keyword, [name, *synonyms], parameters, type_, label, value, *clauses]:
+                rule = d.RuleDecl(*head(name), type_, _formula(value, name, origin))
+                fields = _fields([parameters, *clauses])
+                return _rule(rule, keyword.type == "STAT", _words(label), _texts(synonyms), fields)
+            case "modifier", [name, *effect]:
+                return _modifier(name, effect, origin)
+            case "extension", [_, rule, name, *effect]:
+                modifier = _modifier(name, effect, origin)
+                return d.Extension(rule, modifier.origin, modifier)
+            case "require", [name, scope, holds, when, message, *clauses]:
+                fields = _fields([scope, *clauses])
+                return d.CheckDecl(*head(name), "error", message, when, holds, **fields)
+            case "require_like", [name, pattern, *rest]:
+                arguments = tuple(each for each in rest if isinstance(each, x.Expression))
+                call = x.CallExpr(pattern.span, pattern, arguments)
+                return d.CheckDecl(*head(name), "error", call, like=call, **_fields(rest))
+            case "warn", [name, scope, message, when, *clauses]:
+                fields = _fields([scope, *clauses])
+                return d.CheckDecl(*head(name), "warning", message, when, **fields)
+            case "note", [name, message, when, _]:
+                return d.CheckDecl(*head(name), "note", message, when)
+            case "choice", [name, _, body]:
+                return d.ChoiceDecl(*head(name), body)
+            case "column", [names, type_, value, shares, _]:
+                defaults = ((name, value and _formula(value, name, origin)) for name in names)
+                return [d.ColumnDecl(*head(name), type_, each, shares) for name, each in defaults]
+            case "row", [*names, by_name, _, cells]:
+                return replace(_row(names, cells or (), origin), **_fields([by_name]))
             case "numbered_rows", [first, last]:
-                span = phrase_span(self.source, tree)
                 if not (first.isdigit() and last.isdigit() and len(last) <= 3 >= len(first)):
                     raise error_at("syntax", "rows are numbered from 0 to 999", span)
-                for number in range(int(first), int(last) + 1):
-                    yield _row([x.Name(span, str(number))], [], self._origin(span, None, outer))
+                numbers = range(int(first), int(last) + 1)
+                return [d.RowDecl(*head(x.Name(span, str(number)))) for number in numbers]
+        raise AssertionError(f"the grammar has no rule {form}")
 
-    def _input(
-        self, outer: Origin, names: Branch, type_: Branch, about: Branch, *rest: Branch
-    ) -> d.InputDecl:
-        clauses = _Clauses(rest)
-        name, *synonyms = names.children
-        title, origin = self._head(name, clauses.citation, outer)
-        declared = self._type(type_)
-        assert declared
-        return d.InputDecl(
-            title,
-            origin,
-            synonyms=tuple(self.name(synonym).text for synonym in synonyms),
-            type=declared,
-            about=_words(about),
-            default=self._formula(clauses.get("default"), origin),
-            only_when=self.optional(clauses.get("only")),
-            only_for=_words(clauses.get("only", 0)) or None,
-            least=self.optional(clauses.get("least")),
-            above=self.optional(clauses.get("above")),
-            most=self.optional(clauses.get("most")),
-            harmless=self.optional(clauses.get("except_")),
-            ignored=bool(clauses.all("ignored")),
-            conversions=tuple(
-                d.Conversion(
-                    tuple(map(self.name, each.children)), self._type(of), self.expression(value)
-                )
-                for each, of, value in clauses.all("also")
-            ),
-        )
+    def _expression(
+        self, tree: Branch, children: list[Branch], span: Span, depth: int
+    ) -> x.Expression:
+        match tree.data, children:
+            case "name", [x.Name() as name]:
+                return name
+            case "quantity", [number, unit]:
+                return x.Numeral(span, _number(number, span), str(unit or ""))
+            case "money", [_, number, per]:
+                return x.Numeral(span, _number(number, span), f"${per or ''}")
+            case "constant", [word]:
+                return x.Constant(span, _CONSTANTS[word.type])
+            case "text", _:
+                pieces = _PIECES.finditer(self.source.text, span.start + 1, span.end - 1)
+                return x.Text(span, tuple(self._piece(piece, depth) for piece in pieces))
+            case "given", [_, name]:
+                return x.IsGiven(span, name)
+            case "lookup", [owner, name]:
+                return x.Lookup(span, owner, name)
+            case "call", [name, *arguments, _]:
+                return x.CallExpr(span, name, tuple(arguments))
+            case "group", [_, inner, _]:
+                return x.Group(span, inner)
+            case "measured", [figure, unit]:
+                one = x.InUnit(phrase_span(self.source, unit), 1.0, unit.split()[-1])
+                return x.Binary(span, figure, "/", one)
+            case "unary", ["+", x.Expression() as operand]:
+                return replace(operand, span=span)
+            case "unary", [sign, operand]:
+                return x.Unary(span, operator(sign), operand)
+            case "binary", [left, sign, right]:
+                return x.Binary(span, left, operator(sign), right)
+            case "identity", [subject, negated, candidate]:
+                return x.Membership(span, subject, bool(negated), (candidate,))
+            case "membership", [subject, negated, *candidates, _]:
+                return x.Membership(span, subject, bool(negated), tuple(candidates))
+            case "quantifier", [reducer, over, body]:
+                return x.Quantifier(span, over, body, reducer.split()[0].lower())
+            case "conditional", [_, condition, then, otherwise]:
+                return x.CasesExpr(span, ((condition, then),), otherwise)
+            case "cases", [keyword, subject, arms]:
+                # Each case repeats the subject, so nesting here would grow exponentially.
+                if subject and any(tree.children[1].find_data("cases")):
+                    raise error_at("syntax", "give this subject a rule of its own", span)
+                return _cases(phrase_span(self.source, keyword), subject, arms)
+        raise AssertionError(f"the grammar has no expression {tree.data}")
 
-    def _rule(self, outer: Origin, keyword: Token, names: Branch, *rest: Branch) -> d.RuleDecl:
-        name, *synonyms = names.children
-        parameters, type_, label, value, *ending, modifiers = rest
-        clauses = _Clauses(ending)
-        title, origin = self._head(name, clauses.citation, outer)
-        display = self._display(title, label, clauses)
-        display = evolve(display, synonyms=tuple(self.name(each).text for each in synonyms))
-        if keyword.type == "STAT" and parameters:
-            raise error_at("syntax", "a stat cannot have parameters", title.span)
-        if keyword.type == "RULE" and display != self._display(title, label, _Clauses(())):
-            hint = "write `stat` in place of `rule`"
-            raise error_at("syntax", "only a stat appears on sheets", title.span, hint)
-        pairs = [each.children for each in parameters.children] if parameters else []
-        lines = [each.children for each in modifiers.children[0].children] if modifiers else []
-        return d.RuleDecl(
-            title,
-            origin,
-            parameters=tuple((self.name(each), self._type(of)) for each, of in pairs),
-            type=self._type(type_),
-            formula=d.Formula(self.expression(value), origin),
-            only_when=self.optional(clauses.get("only")),
-            modifiers=tuple(self._modifier(self.name(each), by, origin) for each, by in lines),
-            display=display if keyword.type == "STAT" else None,
-            label=_words(label),
-        )
+    def _piece(self, piece: re.Match[str], depth: int) -> str | x.Expression:
+        """A run of a text's words, a brace, or an expression between braces."""
+        source, span = self.source, Span(self.source, *piece.span())
+        if piece[0] in ("{", "}"):
+            hint = "write `{{` or `}}` for the brace itself"
+            raise error_at("syntax", "this brace has no partner", span, hint)
+        if piece[0] in ("{{", "}}"):
+            return piece[0][0]
+        if piece[1] is None:
+            return _LINE_BREAK.sub(" ", unescape(piece[0]))
+        try:
+            tree = full_parser().parse(TextSlice(source.text, *piece.span(1)), "expression")
+        except UnexpectedInput as error:
+            raise DiagnosticError(unexpected(source, source.text[: span.end], error)) from None
+        expression: x.Expression = self.read(tree, Origin(span), depth)
+        return expression
 
-    def _display(self, name: x.Name, label: Branch, clauses: _Clauses) -> d.Display:
-        always = x.Constant(name.span, True) if clauses.all("estimate") else None
-        shown = clauses.all("shown")
-        return d.Display(
-            label=_words(label) or name.text.replace("_", " ").capitalize(),
-            hidden=bool(clauses.all("hidden")),
-            estimate=self.optional(clauses.get("estimate")) or always,
-            shown=tuple((self.optional(when), self.expression(value)) for value, when in shown),
-            ordered_by=self.optional(clauses.get("ordered")),
-            scale=str(clauses.get("scale") or ""),
-        )
 
-    def _modifier(self, name: x.Name, effect: Branch, outer: Origin) -> d.Modifier:
-        sign, amount, when, citation = effect.children
-        origin = self._origin(name.span, citation, outer)
-        return d.Modifier(
-            name, origin, operator(sign), self.expression(amount), self.optional(when)
-        )
+def _flat(read: Branch) -> list[Branch]:
+    return read if isinstance(read, list) else [read]
 
-    def _check(self, tree: Branch, outer: Origin) -> d.CheckDecl:
-        each = holds = None
-        if tree.data == "require_like":
-            return self._check_like(outer, *tree.children)
-        if tree.data == "require":
-            name, each, holds, when, message, *ending = tree.children
-        elif tree.data == "warn":
-            name, each, message, when, *ending = tree.children
-        else:
-            name, message, when, *ending = tree.children
-        clauses = _Clauses(ending)
-        parameters = each.children if each and each.data == "parameters" else ()
-        return d.CheckDecl(
-            *self._head(name, clauses.citation, outer),
-            sort="error" if holds else "warning" if tree.data == "warn" else "note",
-            holds=self.optional(holds),
-            when=self.optional(when),
-            message=self.expression(message),
-            each=self.name(each.children[0]) if each and not parameters else None,
-            at=clauses.get("at") and self.name(clauses.get("at")),
-            hint=self.optional(clauses.get("hint")),
-            parameters=tuple(self.name(parameter.children[0]) for parameter in parameters),
-        )
 
-    def _check_like(
-        self, outer: Origin, name: Branch, pattern: Branch, *rest: Branch
-    ) -> d.CheckDecl:
-        end = next(place for place, each in enumerate(rest) if each == ")")
-        clauses, function = _Clauses(rest[end + 1 :]), self.name(pattern)
-        call = x.CallExpr(function.span, function, tuple(map(self.expression, rest[:end])))
-        at = clauses.get("at") and self.name(clauses.get("at"))
-        head, hint = self._head(name, clauses.citation, outer), self.optional(clauses.get("hint"))
-        return d.CheckDecl(*head, "error", None, None, call, at=at, hint=hint, like=call)
+def _fields(children: Iterable[Branch]) -> _Fields:
+    """Merge the clauses among some children. Repeated lists add up; otherwise the last wins."""
+    fields: _Fields = {}
+    for clause in children:
+        for name, value in clause.items() if isinstance(clause, dict) else ():
+            fields[name] = fields.get(name, ()) + value if isinstance(value, tuple) else value
+    return fields
 
-    def _type(self, tree: Branch) -> d.TypeName | None:
-        if tree is None:
-            return None
-        word, *names = tree.children
-        of = tuple(self.name(name) for each in names for name in each.children)
-        return d.TypeName(phrase_span(self.source, word), of)
 
-    def _formula(self, tree: Branch, origin: Origin) -> d.Formula | None:
-        return None if tree is None else d.Formula(self.expression(tree), origin)
+def _changes(verb: str, paths: list[tuple[x.Name, ...]], content: Branch) -> _Fields:
+    return {"changes": tuple(d.Amendment(verb.lower(), path, content) for path in paths)}
 
-    def _table_cells(self, line: Branch) -> list[list[x.Expression]]:
-        cells = [list(map(self.expression, cell.children[1:])) for cell in line.children]
-        return cells if cells[-1] else cells[:-1]
 
-    def _table_row(
-        self, header: list[list[x.Expression]] | None, line: Branch, outer: Origin
-    ) -> d.RowDecl:
-        span, cells = phrase_span(self.source, line), self._table_cells(line)
-        if header is None:
-            hint = "start with the names of the columns, and a line of |---| under them"
-            raise error_at("bad-table", "this table has no header", span, hint)
-        if len(cells) != len(header):
-            message = f"this row has {len(cells)} cells, but the header has {len(header)}"
-            raise error_at("bad-table", message, span)
-        if not cells or not cells[0] or any(len(cell) > 1 for cell in cells[1:]):
-            raise error_at("bad-table", "a row has its names first, then one value a cell", span)
-        names = list(map(_as_name, cells[0]))
-        written = [
-            (_as_name(column), value)
-            for columns, values in zip(header[1:], cells[1:], strict=True)
-            for column in columns
-            for value in values
-        ]
-        return _row(names, written, self._origin(names[0].span, None, outer))
+def _formula(value: x.Expression, name: x.Name, origin: Origin) -> d.Formula:
+    return d.Formula(value, origin._replace(span=name.span))
+
+
+def _modifier(name: x.Name, effect: list[Branch], origin: Origin) -> d.Modifier:
+    sign, amount, when, _ = effect
+    return d.Modifier(name, origin._replace(span=name.span), operator(sign), amount, when)
+
+
+def _rule(
+    rule: d.RuleDecl, is_stat: bool, label: str, synonyms: tuple[str, ...], fields: _Fields
+) -> d.RuleDecl:
+    """Share a rule's clauses between the rule itself and its display."""
+    fields.pop("only_for", None)
+    own = {n: fields.pop(n) for n in ("parameters", "only_when", "modifiers") if n in fields}
+    if is_stat and "parameters" in own:
+        raise error_at("syntax", "a stat cannot have parameters", rule.name.span)
+    if not is_stat and (fields or synonyms):
+        hint = "write `stat` in place of `rule`"
+        raise error_at("syntax", "only a stat appears on sheets", rule.name.span, hint)
+    display = d.Display(label or rule.name.text.replace("_", " ").capitalize(), synonyms, **fields)
+    return replace(rule, label=label, display=display if is_stat else None, **own)
 
 
 def _row(
-    names: list[x.Name], cells: list[tuple[x.Name, x.Expression]], origin: Origin
+    names: Sequence[x.Name], cells: Iterable[tuple[x.Name, x.Expression]], origin: Origin
 ) -> d.RowDecl:
+    origin = origin._replace(span=names[0].span)
     formulas = tuple((column, d.Formula(value, origin)) for column, value in cells)
-    return d.RowDecl(names[0], origin, tuple(name.text for name in names[1:]), formulas)
+    return d.RowDecl(names[0], origin, _texts(names[1:]), formulas)
+
+
+def _table_row(
+    header: list[list[x.Expression]] | None, cells: Branch, span: Span, origin: Origin
+) -> d.RowDecl:
+    if header is None:
+        hint = "start with the names of the columns, and a line of |---| under them"
+        raise error_at("bad-table", "this table has no header", span, hint)
+    if len(cells) != len(header):
+        message = f"this row has {len(cells)} cells, but the header has {len(header)}"
+        raise error_at("bad-table", message, span)
+    if not cells or not cells[0] or any(len(cell) > 1 for cell in cells[1:]):
+        raise error_at("bad-table", "a row has its names first, then one value a cell", span)
+    written = (
+        (_as_name(column), value)
+        for columns, values in zip(header[1:], cells[1:], strict=True)
+        for column in columns
+        for value in values
+    )
+    return _row(list(map(_as_name, cells[0])), written, origin)
 
 
 def _as_name(cell: x.Expression) -> x.Name:
@@ -367,6 +371,42 @@ def _as_name(cell: x.Expression) -> x.Name:
     if not isinstance(cell, x.Name):
         raise error_at("bad-table", "expected a name", cell.span, "put an unusual name in quotes")
     return cell
+
+
+def _as_switch(layer: Switch | d.PatchDecl) -> Switch:
+    return layer if isinstance(layer, Switch) else Switch(layer.name.text, True, layer.name.span)
+
+
+def _cases(span: Span, subject: x.Expression | None, arms: Branch) -> x.CasesExpr:
+    if not arms or arms[-1][0].data != "otherwise":
+        raise error_at("missing-else", "`cases` must end with an `else:` line", span)
+    tests = tuple((_test(subject, test), value) for test, value in arms[:-1])
+    return x.CasesExpr(span, tests, arms[-1][1])
+
+
+def _test(subject: x.Expression | None, test: Branch) -> x.Expression:
+    span, *children = test.children
+    match test.data, children:
+        case "otherwise", _:
+            raise error_at("syntax", "`else:` must be the last of the cases", span)
+        case "band", [keyword, bound] if subject:
+            return x.Binary(span, subject, "<=" if keyword.type == "UP" else "<", bound)
+        case "values", values if subject:
+            return x.Membership(span, subject, False, tuple(values))
+        case "values", [x.Expression() as condition]:
+            return condition
+    raise error_at("syntax", "this case needs a subject, as in `cases tl {`", span)
+
+
+def _number(numeral: str, span: Span) -> float:
+    number = float(numeral.replace(",", ""))
+    if number > limits.MAGNITUDE:
+        raise error_at("limit", "this number is too large", span, "the limit is a trillion")
+    return number
+
+
+def _texts(names: Iterable[x.Name]) -> tuple[str, ...]:
+    return tuple(name.text for name in names)
 
 
 def _words(string: str | None) -> str:
