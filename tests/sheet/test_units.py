@@ -7,7 +7,6 @@ import pytest
 from printed import designs
 from support import SPECS
 
-from vdesign.design.results import Weapon
 from vdesign.render.formats import Options
 from vdesign.render.text import render_text
 from vdesign.runtime.values import Quantity, pieces
@@ -37,7 +36,7 @@ pytestmark = pytest.mark.slow
 @cache
 def shipped(patches):
     folders = (SPECS / name for name in ("armory", "arsenal", "published", "vehicles"))
-    return [each for each in designs(*folders, with_patches=patches) if isinstance(each, Weapon)]
+    return designs(*folders, with_patches=patches)
 
 
 def numbers(value):
