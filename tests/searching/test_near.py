@@ -8,7 +8,7 @@ import pytest
 from support import problem
 
 import vdesign
-from vdesign.searching import blocks, solving
+from vdesign.searching import blocks, solver
 
 OPEN = "tl: 7; bore: 5..14 mm; technology: rifled; action: any; barrel: any; grip: stock"
 
@@ -24,7 +24,7 @@ def test_members_are_ranked_by_squared_log_ratios(few, block):
         return round(log(line["weight"] / 9.5) ** 2 + log(line["half_damage"] / 700) ** 2, 10)
 
     family = vdesign.build(gun()).designs
-    with patch.object(solving, "FEW", few), patch.object(blocks, "CANDIDATES", block):
+    with patch.object(solver, "FEW", few), patch.object(blocks, "CANDIDATES", block):
         found = vdesign.search(gun("near weight = 9.5 lb", "near half_damage = 700 yd"), top=5)
 
     expected = sorted(family, key=distance)[:5]

@@ -49,8 +49,8 @@ def test_three_exact_figures_pick_the_tank_gun_from_678_million():
 def test_a_planned_search_agrees_with_one_that_visits_every_member(clauses):
     ammo = "solid or APFSDS or HE, APFSDS or CHEM"
     source = WIDE.format(bores="100..130 mm by 5", ammo=ammo, clauses=clauses)
-    with patch.object(sweep, "narrowed", lambda factors, *_: factors):
+    with patch.object(sweep, "narrowed", lambda _, factors, *__: factors):
         unplanned = found(source)
 
-    with patch.object(blocks, "CANDIDATES", 2**13):
+    with patch.object(blocks, "CANDIDATES", 2**12):
         assert found(source) == unplanned

@@ -3,6 +3,7 @@
 import sys
 from itertools import islice
 from random import Random
+from typing import NamedTuple
 
 import pytest
 from support import ROOT, cases
@@ -29,8 +30,23 @@ def figures(rules, kind, cells):
     return [read_condition(rules.program(kind), span) for span in spans]
 
 
-def recovered(kind, *lines, rules=LLOYD, **known):
-    return recover(rules, kind, known, [StatLine(figures(rules, kind, each)) for each in lines])
+class Found(NamedTuple):
+    inputs: dict
+    mismatches: dict  # by stat, the message of each figure of the first line that is not met
+
+
+def recovered(kind, *lines, header="", rules=LLOYD, written="", **known):
+    """`written` gives the known inputs other than the TL, as a design would."""
+    wanted = [StatLine(figures(rules, kind, each)) for each in lines]
+    if (inputs := recover(rules, kind, known, wanted)) is None:
+        return None
+    fields = inputs | ({"tl": int(known["tl"])} if "tl" in known else {})
+    body = [written, *(f"{name}: {text}" for name, text in fields.items())]
+    body += (f"expect {name} = {text}" for name, text in lines[0].items() if not lines[1:])
+    result = vdesign.build(f'{header}{kind} "D" {{\n' + "\n".join(body) + "\n}")
+    errors = [each for each in result.diagnostics if each.severity == "error"]
+    assert {each.code for each in errors} <= {"expect-failed"}
+    return Found(inputs, {each.span.text.split()[0]: each.message for each in errors})
 
 
 def rebuilt(kind, inputs, header=""):
@@ -55,7 +71,7 @@ def test_the_plainest_design_has_round_numbers_and_no_needless_lines():
         "barrel": "long",
         "ammo": "APFSDS",
     }
-    assert (found.rounds, found.mismatches) == (["APFSDS"], [])
+    assert not found.mismatches
 
 
 @pytest.mark.slow
@@ -66,7 +82,7 @@ def test_random_designs_come_back_with_the_same_figures(kind):
 
         found = recovered(kind, cells, tl=float(tl))
 
-        assert found.mismatches == []
+        assert not found.mismatches
         assert plain_cells(rebuilt(kind, {"tl": tl, **found.inputs})) == cells
 
 
@@ -76,10 +92,12 @@ def test_an_altered_cell_is_named_alone_with_the_figure_by_the_rules():
     for design in islice(varied("gun", seed=8), 3):
         stat, cells = altered(plain_cells(design), random)
 
-        (mismatch,) = recovered("gun", cells, tl=float(design.inputs["tl"])).mismatches
+        found = recovered("gun", cells, tl=float(design.inputs["tl"]))
 
-        assert mismatch.figure.subject.name == stat
-        assert stat_line(design)[stat] in mismatch.found
+        assert list(found.mismatches) == [stat]
+        assert stat_line(rebuilt("gun", found.inputs | {"tl": design.inputs["tl"]})) == stat_line(
+            design
+        )
 
 
 @pytest.mark.slow
@@ -92,7 +110,7 @@ def test_further_lines_are_further_rounds_of_the_same_gun():
 
     again = rebuilt("gun", {"tl": 8, **found.inputs})
     assert [stat_line(again, line) for line in range(4)] == lines
-    assert (found.inputs["bore"], found.rounds[:2]) == ("76.2 mm", ["APDS", "HEAT"])
+    assert (found.inputs["bore"], again.rounds[:2]) == ("76.2 mm", ["APDS", "HEAT"])
 
 
 def test_a_figure_that_would_round_up_to_the_next_does_not_print_the_one_typed():
@@ -110,7 +128,7 @@ def test_a_design_too_unusual_for_the_first_search_is_found_by_a_wider_one():
 
     found = recovered("gun", stat_line(rebuilt("gun", {"tl": 12, **inputs})), tl=12.0)
 
-    assert (found.inputs, found.mismatches) == (inputs, [])
+    assert (found.inputs, found.mismatches) == (inputs, {})
 
 
 def test_known_inputs_are_kept_even_where_another_would_explain_more():
@@ -118,10 +136,12 @@ def test_known_inputs_are_kept_even_where_another_would_explain_more():
     actions = program.input_named["action"].form.choice.names
     gatlings = {row for row, name in enumerate(actions) if "gatling" in name}
 
-    found = recovered("gun", {"rof": '"1/6"'}, tl=7.0, bore=20.0, action=gatlings)
+    found = recovered(
+        "gun", {"rof": '"1/6"'}, written="bore: 20 mm", tl=7.0, bore=20.0, action=gatlings
+    )
 
     assert "gatling" in found.inputs["action"] and "bore" not in found.inputs
-    assert [each.figure.subject.name for each in found.mismatches] == ["rof"]
+    assert list(found.mismatches) == ["rof"]
 
 
 def test_known_inputs_that_no_legal_design_has_give_nothing():
@@ -139,7 +159,7 @@ def test_a_house_kind_is_recovered_from_its_own_rules():
     } } }\nrulebook house\n"""
     rules = rebuilt("sling", {"length": "1 yd"}, house).rules
 
-    found = recovered("sling", {"reach": "54", "weight": "0.945"}, rules=rules)
+    found = recovered("sling", {"reach": "54", "weight": "0.945"}, header=house, rules=rules)
 
     assert found.inputs == {"length": "1.35 yd", "cord": "chain"}
 
@@ -154,6 +174,8 @@ def test_a_published_design_is_recovered_from_its_figures(case):
         for stat, value in case["published"].items()
     }
 
-    found = recovered(kind, cells, rules=Shelf(()).rulebook(case["rulebook"]), tl=tl)
+    header, rules = f"rulebook {case['rulebook']}\n", Shelf(()).rulebook(case["rulebook"])
 
-    assert {each.figure.subject.name for each in found.mismatches} <= set(case["differs"])
+    found = recovered(kind, cells, header=header, rules=rules, tl=tl)
+
+    assert set(found.mismatches) <= set(case["differs"])

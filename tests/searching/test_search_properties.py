@@ -15,8 +15,8 @@ from vdesign import api
 from vdesign.api.ranking import search
 from vdesign.design.evaluation import scopes
 from vdesign.runtime.primitives import FAULTS
-from vdesign.searching import blocks, columns, solving
-from vdesign.searching.evaluator import ColumnEvaluator, rules_of
+from vdesign.searching import blocks, columns, solver
+from vdesign.searching.evaluator import Variable
 
 # The first value of each input makes a legal design. The others often do not.
 _PAYLOAD = {
@@ -180,7 +180,7 @@ def test_search_agrees_with_building_every_member(kind, data):
     legal = [design for design in built.designs if design.name.isdigit()]
     if not legal:
         _, whole, _ = written(kind, space, inherited)
-        with patch.object(solving, "FEW", 0):
+        with patch.object(solver, "FEW", 0):
             found = search(rules + others + whole).result
         assert [each.code for each in found.diagnostics if each.design == "Open"] == [
             "no-legal-member"
@@ -197,26 +197,27 @@ def test_search_agrees_with_building_every_member(kind, data):
     _, whole, _ = written(kind, space, inherited, f"where {stat} <= {limit:f}", *clauses)
 
     for few, block in [(10**6, 0), (0, 2**19), (0, 6)]:
-        with patch.object(solving, "FEW", few), patch.object(blocks, "CANDIDATES", block):
+        with patch.object(solver, "FEW", few), patch.object(blocks, "CANDIDATES", block):
             found = search(rules + others + whole, top=top).result
         assert [(each.inputs, each.lines) for each in found.designs] == expected(
             legal, (stat, limit), objectives, top
         )
 
 
-def plain_values(column, block):
+def plain_values(column, scanner):
     """A column as the value that each member would have, or FAULTS."""
     coded = columns.as_coded(column)
-    numbers, *arrays = block.select(True, coded.codes, coded.fault)
+    numbers, *arrays = scanner.select(True, coded.codes, coded.fault)
     codes, faults = (each[numbers.argsort()] for each in arrays)
     return [FAULTS if bad else coded.values[at] for at, bad in zip(codes, faults, strict=True)]
 
 
-def bare(binding):
-    """The settings without their author's wording, such as `.50 cal`, which no array holds."""
-    return {
-        name: each._replace(value=float(each.value)) if isinstance(each.value, float) else each
+def bare(binding, names):
+    """Some settings without their author's wording, such as `.50 cal`, which no array holds."""
+    return binding.settings | {
+        name: each._replace(value=float(each.value))
         for name, each in binding.settings.items()
+        if name in names and isinstance(each.value, float)
     }
 
 
@@ -235,21 +236,17 @@ def test_both_back_ends_agree_to_the_bit_on_every_rule_legal_or_not(kind, data):
     catalog = api.load([HOUSE + text_of(kind, "Open", fields) + ROUNDS])
     binding = catalog.bind(catalog.roots[0].file.drafts[0])
     space, program = catalog.space(binding), binding.program
-    rules = rules_of(catalog.rules(binding.draft), kind)
-    evaluator = ColumnEvaluator(rules, program.lines and program.lines.name)
-    (block,) = blocks.blocks(space, blocks.factors_of(space), [])
-    for name, setting in bare(binding).items():
-        evaluator.give(name, blocks.fixed_columns(setting.value))
-    for name in space.names:
-        evaluator.give(name, block.columns(name))
-    members = [scopes(program, bare(space.member(n).binding)) for n in range(space.size)]
+    scanner = blocks.Scanner(space)
+    assert next(scanner.scan(blocks.factors_of(space))) == space.size
+    bindings = (space.member(n).binding for n in range(space.size))
+    members = [scopes(program, bare(each, space.names)) for each in bindings]
 
-    for name, rule in rules.items():
+    for name, rule in scanner.rules.items():
         if rule.parameters or name.role == "shown":  # Those mix text with numbers.
             continue
-        for line in evaluator.lines:
+        for line in scanner.lines:
             with np.errstate(all="ignore"):
-                swept = plain_values(evaluator.value(name, line), block)
+                swept = plain_values(scanner.value(name, line), scanner)
             own = [each[min(line, len(each) - 1)] for each in members]
             assert swept == [ordinary_value(program, name, scope) for scope in own], name
 
@@ -265,6 +262,7 @@ def test_a_swept_range_has_exactly_the_values_that_typing_them_gives(first, step
     ends = f"{first}e-{places}..{first + 9 * step}e-{places} {unit} by {step}e-{places}"
     catalog = api.load([text_of("missile", "Open", {"motor_weight": ends})])
     space = catalog.space(catalog.bind(catalog.roots[0].file.drafts[0]))
-    (block,) = blocks.blocks(space, blocks.factors_of(space), [])
+    scanner = blocks.Scanner(space)
+    next(scanner.scan(blocks.factors_of(space)))
     typed = [space.member(n).binding.settings["motor_weight"].value for n in range(10)]
-    assert block.columns("motor_weight")[0].data.tolist() == typed
+    assert scanner.input(Variable("motor_weight")).data.tolist() == typed

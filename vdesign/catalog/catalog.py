@@ -184,7 +184,7 @@ class Catalog:
 
     def search(self, binding: Binding) -> Search:
         """What an open design asks for. Search is imported late, so that others pay nothing."""
-        from vdesign.searching.goals import read_query
+        from vdesign.searching.query import read_query
         from vdesign.searching.search import Search
 
         query, space = read_query(binding), self.space(binding)

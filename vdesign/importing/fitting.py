@@ -194,11 +194,11 @@ class Fitter:
             for each, row in zip(figures, rows, strict=False)
         ]
         recovery = recover(kind.rules, kind.name, values, wanted)
-        if not recovery:
+        if recovery is None:
             return None
         # Rounds that are all named keep their words: `smoke` says more than `CHEM`.
         named_lines = lines.name if lines and None not in rows else None
-        found = {name: value for name, value in recovery.inputs.items() if name != named_lines}
+        found = {name: value for name, value in recovery.items() if name != named_lines}
         return self._attempt(source, known, found)
 
     def _conditions(self, figures: Mapping[str, Claim]) -> Iterator[Condition]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from vdesign.base.figures import precise, with_unit
 from vdesign.design.measures import is_numeric
-from vdesign.searching.goals import Objective
+from vdesign.searching.query import Objective
 from vdesign.searching.search import Entry, Ranking
 from vdesign.sheet.aids import Tick
 from vdesign.sheet.columns import label_of

@@ -1,21 +1,22 @@
-"""Cut the members of a space into blocks that fit in memory, with an array axis for each factor."""
+"""Scan the members of a space in blocks that fit in memory, with an array axis for each factor."""
 
 from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import reduce
 from itertools import product
 from math import prod
 from typing import Any, NamedTuple
 
 import numpy as np
-from attrs import frozen
 
 from vdesign.design.axes import Axis
 from vdesign.design.measures import is_numeric
 from vdesign.design.ranges import Steps
 from vdesign.searching import columns
-from vdesign.searching.columns import Array, Column, Numbers
+from vdesign.searching.columns import ALWAYS, NEVER, Array, Numbers, Vector, both, either
+from vdesign.searching.evaluator import ColumnEvaluator, Needs, Variable, rules_of
 from vdesign.searching.space import Space
 
 CANDIDATES = 2**19  # in one block
@@ -24,14 +25,14 @@ _LONG = 256  # NumPy's inner loop pays for itself on an axis of this length
 
 
 class Factor(NamedTuple):
-    """Combinations of values of some open inputs. The members left are a product of factors."""
+    """Combinations of values of some open inputs. A set of members is a product of factors."""
 
     inputs: frozenset[str]
     offsets: range | Array  # what each combination adds to the number of a member
 
 
 def factors_of(space: Space) -> list[Factor]:
-    """One for each open input, with all of its values."""
+    """The whole space, with a factor for each open input."""
     axes = zip(space.names, space.shape, space.strides, strict=True)
     return [Factor(frozenset([name]), range(0, n * stride, stride)) for name, n, stride in axes]
 
@@ -40,87 +41,126 @@ def size_of(factors: Iterable[Factor]) -> int:
     return prod(len(each.offsets) for each in factors)
 
 
-@frozen
-class Block:
-    space: Space
-    factors: Sequence[Factor]
-    parts: Sequence[slice]  # of each factor
-    offsets: Sequence[Array]  # of each part, along an array axis that is the same in every block
+class Scanner(ColumnEvaluator):
+    """An evaluator for one block at a time. It keeps the results that a new block leaves valid."""
 
-    @property
-    def size(self) -> int:
-        return prod(each.size for each in self.offsets)
+    def __init__(self, space: Space) -> None:
+        binding = space.binding
+        super().__init__(binding.program, rules_of(space.rules, binding.program.kind))
+        self.space = space
+        self.offsets: list[Array] = []  # of the block, each along its own axis
+        self.repeats: Array = NEVER  # its members that are the same design as an earlier one
+        self._given = {name: _fixed(each.value) for name, each in binding.settings.items()}
+        self._inputs: dict[str, list[Vector]] = {}  # the same, less what is dropped
+        self._unknown: dict[str, Needs] = {}
+        self._droppable = [
+            (check.at, check.fails)
+            for check in self.program.checks
+            if check.code == "irrelevant-input" and check.at in binding.lines
+            if check.at and binding.is_inherited(check.at)
+        ]
 
-    @property
-    def first(self) -> int:
-        """The number of its earliest member."""
-        return sum(int(each.min()) for each in self.offsets)
+    def input(self, variable: Variable) -> Vector:
+        self.note(self._unknown.get(variable.input, {}))
+        lines = self._inputs.get(variable.input)
+        return lines[variable.part] if lines else columns.constant(None)
 
     def select(self, mask: Array, *arrays: Array) -> list[Array]:
-        """For the members of a mask, their numbers and their elements of some other arrays."""
+        """The numbers of the block's members in a mask, and their elements of other arrays."""
         numbers = sum(sorted(self.offsets, key=np.size), np.zeros(1, np.int64))
         chosen = np.broadcast_to(mask, numbers.shape)
         return [np.broadcast_to(each, numbers.shape)[chosen] for each in (numbers, *arrays)]
 
-    def positions(self, name: str) -> Array:
-        """Which of its values an open input has. One that no factor has takes its first."""
-        axis, pairs = self.space.names.index(name), zip(self.factors, self.offsets, strict=True)
-        offsets = next((each for factor, each in pairs if name in factor.inputs), np.int64(0))
-        return offsets // self.space.strides[axis] % self.space.shape[axis]
+    def scan(self, factors: Sequence[Factor], unknown: Iterable[str] = ()) -> Iterator[int]:
+        """Load each block of a product in turn, and yield its size.
 
-    def columns(self, name: str) -> list[Column]:
-        """An open input's values: one column, or one for each line."""
-        axis, positions = self.space.axes[self.space.names.index(name)], self.positions(name)
-        if positions.size > 1 and is_numeric(axis.input.form):
-            data = _numbers(axis, positions)
-            return [Numbers(np.nan_to_num(data), columns.settled(np.isnan(data)))]
-        present, codes = np.unique(positions, return_inverse=True)
-        lines = _over_lines([axis[position].value for position in present.tolist()])
-        return [columns.coded(codes, values) for values in lines]
+        Reads of the `unknown` inputs are traced. An open input in no factor has its first value.
+        """
+        traced = {Variable(name): ALWAYS for name in unknown}
+        self._unknown = {each.input: {each: ALWAYS} for each in traced}
+        # Whether an inherited input is dropped may depend on any other.
+        self._unknown |= {name: traced for name, _ in self._droppable}
+        self.known = {}
+        reads = (rule.reads for rule in self.rules.values())
+        cuts = sorted(zip(factors, _extents(factors, reads), strict=True), key=lambda cut: -cut[1])
+        depths = {name: depth for depth, (each, _) in enumerate(cuts) for name in each.inputs}
+        positions: dict[str, Array] = {}
+        previous: Sequence[int] = ()
+        for starts in product(*(range(0, len(each.offsets), extent) for each, extent in cuts)):
+            self.offsets = [
+                _array(each.offsets[start : start + n]).reshape([-1, *[1] * depth] if n > 1 else [])
+                for depth, (start, (each, n)) in enumerate(zip(starts, cuts, strict=True))
+            ]
+            for axis, stride in zip(self.space.axes, self.space.strides, strict=True):
+                depth = depths.get(name := axis.input.name)
+                if not previous or (depth is not None and starts[depth] != previous[depth]):
+                    offsets = np.int64(0) if depth is None else self.offsets[depth]
+                    positions[name] = offsets // stride % len(axis)
+                    self._given[name] = _open(axis, positions[name])
+            previous = starts
+            self._load(positions)
+            yield prod(each.size for each in self.offsets)
+
+    def _load(self, positions: dict[str, Array]) -> None:
+        """Set the inputs, dropping an inherited one from the members that it does not apply to."""
+        for name, lines in self._given.items():
+            self._set(name, lines)
+        self.repeats = NEVER
+        while dropped := next(self._inapplicable(), None):
+            name, mask = dropped
+            nothing = columns.constant(None)
+            self._set(name, [columns.choose(mask, nothing, each) for each in self._inputs[name]])
+            if name in positions:
+                self.repeats = either(self.repeats, both(mask, positions[name] > 0))
+
+    def _inapplicable(self) -> Iterator[tuple[str, Array]]:
+        for name, fails in self._droppable:
+            tests = (self.value(fails, line) for line in self.lines)
+            mask = reduce(either, (both(columns.truth(each), ~each.fault) for each in tests))
+            if mask.any():
+                yield name, mask
+
+    def _set(self, name: str, lines: list[Vector]) -> None:
+        if self._inputs.get(name) is not lines:
+            self._inputs[name], rules = lines, self.rules
+            self.known = {at: v for at, v in self.known.items() if name not in rules[at[0]].reads}
+            if name == self._lines_input:
+                self.lines = range(len(lines))
 
 
-def fixed_columns(value: object) -> list[Column]:
-    """The same for an input that is not open."""
-    return [columns.constant(row) for (row,) in _over_lines([value])]
+def _fixed(value: object) -> list[Vector]:
+    return [columns.constant(row) for (row,) in _by_line([value])]
 
 
-def _over_lines(values: list[Any]) -> list[list[Any]]:
+def _open(axis: Axis, positions: Array) -> list[Vector]:
+    """An open input's values at some positions: one column, or one for each line."""
+    if positions.size > 1 and is_numeric(axis.input.form):
+        data = _numbers(axis, positions)
+        return [Numbers(np.nan_to_num(data), columns.simplified(np.isnan(data)))]
+    codes, present, _ = columns.as_coded(Numbers(positions))
+    return [columns.coded(codes, line) for line in _by_line([axis[n].value for n in present])]
+
+
+def _by_line(values: list[Any]) -> list[list[Any]]:
     """For each line, each value's row on it. A shorter list repeats its last, to no effect."""
-    lists = [value if type(value) is tuple else (value,) for value in values]
+    lists = [value if type(value) is tuple and value else (value,) for value in values]
     lines = range(max(map(len, lists)))
     return [[rows[min(line, len(rows) - 1)] for rows in lists] for line in lines]
 
 
 def _numbers(axis: Axis, positions: Array) -> Array:
-    """With NaN for none."""
+    """The values of a numeric axis, with NaN for none."""
     numbers, start = np.empty(positions.shape), 0
     for run in axis.runs:
         within = (start <= positions) & (positions < start + len(run))
         places, start = positions[within] - start, start + len(run)
-        if not isinstance(run, Steps):
-            numbers[within] = np.array([option.value for option in run], float)[places]
-        elif ratios := run.as_ratios():
+        if isinstance(run, Steps) and (ratios := run.as_ratios()):
             numbers[within] = (ratios[0].start + ratios[0].step * places) / ratios[1]
         else:
-            present, places = np.unique(places, return_inverse=True)
-            numbers[within] = np.fromiter(map(run.value, present.tolist()), float)[places]
+            codes, present, _ = columns.as_coded(Numbers(places))
+            values = [run.value(n) if isinstance(run, Steps) else run[n].value for n in present]
+            numbers[within] = np.array(values, float)[codes]
     return numbers
-
-
-def blocks(
-    space: Space, factors: Sequence[Factor], reads: Iterable[frozenset[str]]
-) -> Iterator[Block]:
-    """`reads` has the inputs of each rule. The longest factors change least often."""
-    extents = _extents(factors, reads)
-    sizes = sorted(zip(factors, extents, strict=True), key=lambda pair: -pair[1])
-    factors = [factor for factor, _ in sizes]
-    cuts = [[slice(at, at + n) for at in range(0, len(f.offsets), n)] for f, n in sizes]
-    for parts in product(*cuts):
-        offsets = [
-            _array(factor.offsets[part]).reshape([-1, *[1] * depth] if extent > 1 else [])
-            for depth, (part, (factor, extent)) in enumerate(zip(parts, sizes, strict=True))
-        ]
-        yield Block(space, factors, parts, offsets)
 
 
 def _array(offsets: range | Array) -> Array:
@@ -130,7 +170,7 @@ def _array(offsets: range | Array) -> Array:
 
 
 def _extents(factors: Sequence[Factor], reads: Iterable[frozenset[str]]) -> list[int]:
-    """A block's length along each factor. Long ones are halved, and then short ones fixed."""
+    """A block's length along each factor. Long factors are halved first, and then short ones."""
     extents = [max(len(each.offsets), 1) for each in factors]
     usage = Counter(tuple(n for n, each in enumerate(factors) if each.inputs & r) for r in reads)
 

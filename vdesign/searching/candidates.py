@@ -1,189 +1,156 @@
-"""Partly decided designs, as a table with a row for each, and the rules evaluated over it.
+"""The state of a recovery: a table of partly decided designs, with a row for each.
 
-An input is decided only once a rule reads it, by branching every row on its values. A number is
-decided a digit at a time, so a row holds an interval for it. Rules are evaluated at the corners of
-those intervals, which bounds any figure that rises or falls steadily within one.
+An input is decided only once a rule reads it, by branching rows on its values. A number is decided
+a digit at a time, so a row holds an interval for it. Rules are evaluated at the corners of those
+intervals, which bounds any figure that rises or falls steadily within them.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cached_property, partial
+from collections.abc import Mapping, Sequence
+from functools import cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
-from attrs import Factory, define, evolve
+from attrs import Factory, define, evolve, frozen
 
+from vdesign.design.settings import Setting
 from vdesign.runtime import ir
 from vdesign.runtime.ir import Key
 from vdesign.runtime.program import Input, Program
 from vdesign.searching import columns
-from vdesign.searching.columns import (
-    ALWAYS,
-    NEVER,
-    Array,
-    Coded,
-    Column,
-    Numbers,
-    both,
-    either,
-    settled,
-)
-from vdesign.searching.evaluator import ColumnEvaluator, Locals, LoweredRule
+from vdesign.searching.columns import ALWAYS, NEVER, Array, Coded, Numbers, Vector, simplified
+from vdesign.searching.constraints import Constraint
+from vdesign.searching.evaluator import ColumnEvaluator, Locals, LoweredRule, Needs, Variable
 
-# What makes a design less plain: each line that it could have left out, and each digit.
+# The cost of a design, which is least for the plainest: of each optional line, and of each digit.
 LINE, DIGIT = 3.0, 1.0
 _ROW = 1e-3  # The earlier row of a table wins a tie.
 _MOST_DIGITS = 8
-_USUAL = 0.75  # the share of a sample that leaves an input out
 _POWERS = (-7, -1, 0, 1, 2, 3, 4, 12)  # of ten, between which a number is first placed
 _MOST_LISTED = 100  # whole numbers or rates that are tried one by one
 _INSIDE = 1 - 1e-5  # An interval leaves out its upper end.
-
-
-class Variable(NamedTuple):
-    input: str
-    part: int = 0  # the line of the input that makes lines, or the row of a list
-
-
-Needs = dict[Variable, Array]
-
-
-class Listed(NamedTuple):
-    """For each row, one of a few values."""
-
-    codes: Array
-    values: Sequence[Any]
-
-    def taken(self, take: Callable[[Array], Array]) -> Listed:
-        return Listed(take(self.codes), self.values)
-
-    def replaced(self, mask: Array, others: Any) -> Listed:
-        return Listed(np.where(mask, others.codes, self.codes), self.values)
-
-    def column(self, depth: int) -> Coded:
-        """Without the values that no row has, so that their rules are not read."""
-        codes = self.codes.astype(np.intp)
-        present = np.bincount(codes.ravel()) > 0
-        values = [value for value, found in zip(self.values, present, strict=False) if found]
-        if len(values) == 1:
-            return columns.constant(values[0])
-        return Coded(codes if present.all() else (present.cumsum() - 1).take(codes), values)
-
-    def value(self, row: int) -> Any:
-        return self.values[self.codes[row]]
+_DIGITS = np.arange(10)[:, None]
+_ZERO = np.float64(0)
 
 
 class Intervals(NamedTuple):
-    """For each row, the numbers that start with some digits. A width of 0 is one number."""
+    """A variable in each row: the numbers that start with some digits, or a place in a list."""
 
-    low: Array  # the plainest of them; NaN for the default
-    width: Array
-    digits: Array  # of `low`
-    whole: bool
-
-    def taken(self, take: Callable[[Array], Array]) -> Intervals:
-        return Intervals(take(self.low), take(self.width), take(self.digits), self.whole)
-
-    def replaced(self, mask: Array, others: Any) -> Intervals:
-        low, width, digits = (np.where(mask, *pair) for pair in zip(others[:3], self, strict=False))
-        return Intervals(low, width, digits, self.whole)
-
-    def column(self, depth: int) -> Column:
-        """The two ends lie along an axis of their own, with `depth` axes after it."""
-        none = settled(np.isnan(self.low))
-        if none is ALWAYS:
-            return columns.constant(None)
-        low = self.low if none is NEVER else np.where(none, 1.0, self.low)
-        if not self.width.any():
-            return Numbers(low, none)
-        reach = np.maximum(self.width - 1, 0) if self.whole else self.width * _INSIDE
-        shape = (2, *[1] * (depth - low.ndim), *low.shape)
-        return Numbers(np.stack([low, low + reach]).reshape(shape), none)
-
-    def value(self, row: int) -> float | None:
-        return None if np.isnan(low := self.low[row]) else float(low)
+    low: Array  # for a number, NaN is the default
+    width: Array = _ZERO
+    digits: Array = _ZERO  # of `low`
+    unknown: Array = NEVER  # the rows that have not decided it, and so have the default
 
     @property
     def lack_digits(self) -> Array:
         """The mask of the rows that have only an order of magnitude."""
         return self.width > 2 * self.low
 
-    def split(self, chosen: Array) -> tuple[Intervals, Array]:
-        """Some rows with each next digit along a new axis, and the mask of those that exist."""
-        if (vast := chosen & (self.width > 10 * self.low)).any():
-            return self._decades(vast)
-        chosen = chosen & (self.width > 0)
-        place = np.ceil(np.log10(np.where(chosen, self.width, 1)) - 1e-6) - 1
+    def split(self, rows: Array, whole: bool) -> tuple[Intervals, Array]:
+        """Branch some rows on their next digit. The mask tells which branches exist."""
+        if (vast := rows & (self.width > 10 * self.low)).any():  # These need a power of ten first.
+            power = np.rint(np.log10(np.where(vast, self.low, 1))) + _DIGITS
+            low = np.where(vast, 10 ** np.maximum(power, 0) / 10 ** np.maximum(-power, 0), self.low)
+            exists = np.where(vast, low < self.width, _DIGITS == 0)
+            return self._replace(low=low, width=np.where(vast, 9 * low, self.width)), exists
+        rows = rows & (self.width > 0)
+        place = np.ceil(np.log10(np.where(rows, self.width, 1)) - 1e-6) - 1
         up, down = 10 ** np.maximum(place, 0), 10 ** np.maximum(-place, 0)
-        steps, digit = np.rint(self.low * down / up), np.arange(10)[:, None]
-        length = np.floor(np.log10(np.where(chosen, steps, 1)) + 1e-12) + 1
-        last = (length >= _MOST_DIGITS) | (self.whole & (place == 0))
-        low = np.where(chosen, (steps + digit) * up / down, self.low)
-        width = np.where(chosen, np.where(last, 0, up / down), self.width)
-        exists = digit < np.where(chosen, 10 - self.lack_digits, 1)
-        return Intervals(low, width, np.where(digit, length, self.digits), self.whole), exists
-
-    def _decades(self, chosen: Array) -> tuple[Intervals, Array]:
-        power = np.rint(np.log10(np.where(chosen, self.low, 1))) + np.arange(10)[:, None]
-        low = np.where(chosen, 10 ** np.maximum(power, 0) / 10 ** np.maximum(-power, 0), self.low)
-        exists = np.where(chosen, low < self.width, np.arange(10)[:, None] == 0)
-        return self._replace(low=low, width=np.where(chosen, 9 * low, self.width)), exists
-
-
-Values = Listed | Intervals
+        steps = np.rint(self.low * down / up)
+        length = np.floor(np.log10(np.where(rows, steps, 1)) + 1e-12) + 1
+        is_last = (length >= _MOST_DIGITS) | (whole & (place == 0))
+        low = np.where(rows, (steps + _DIGITS) * up / down, self.low)
+        width = np.where(rows, np.where(is_last, 0, up / down), self.width)
+        exists = np.where(rows, 10 - self.lack_digits, 1) > _DIGITS
+        return Intervals(low, width, np.where(_DIGITS, length, self.digits), self.unknown), exists
 
 
 class Domain(NamedTuple):
-    """What a variable can be, and how much less plain each makes a design. The default is first."""
+    """A variable's options, along the axis of branches. The first stands in while it is unknown."""
 
-    values: Values
+    input: Input
+    options: Intervals
     costs: Array
+    listed: Sequence[Any] = ()  # the values, unless they are intervals of numbers
+
+    @classmethod
+    def among(cls, input_: Input, values: Sequence[Any], cost: float = 0) -> Domain:
+        """All but the first value have a cost."""
+        places = np.arange(len(values), dtype=np.int16)[:, None]
+        return cls(input_, Intervals(places), cost * (places > 0) + _ROW * places, values)
+
+    @classmethod
+    def of(cls, input_: Input, part: int) -> Domain:
+        """Everything that a design may give, after the default."""
+        (sort, _, choice, _), (least, most) = input_.form, input_.bounds
+        line = LINE * (input_.default is not None)
+        listed: Sequence[Any]
+        if choice and sort == "list":
+            return cls.among(input_, (False, True), LINE * (1 + (part in choice.only_by_name)))
+        if choice:
+            listed = [row for row in range(len(choice.names)) if row not in choice.off]
+        elif sort == "flag":
+            listed = (False, True)
+        elif sort == "rate":
+            counts = range(1, int(most or _MOST_LISTED) + 1)
+            listed = [*map(float, counts), *(1 / n for n in range(2, _MOST_LISTED + 1))]
+        elif sort == "whole" and most is not None and 0 <= most - (least or 0) <= _MOST_LISTED:
+            listed = [float(n) for n in range(int(least or 0), int(most) + 1)]
+        else:
+            ends = [float(f"1e{power}") for power in _POWERS if power > 0 or sort != "whole"]
+            singles = range(int(least or 0), 10) if sort == "whole" else [0] * (least == 0)
+            cells = [(np.nan, 0.0), *((each, 0.0) for each in singles)]
+            cells += [
+                (a, b - a) for a, b in pairwise(ends) if b > (least or 0) and a <= (most or a)
+            ]
+            low, width = np.array(cells).T[:, :, None]
+            return cls(input_, Intervals(low, width, _ZERO + 1), (line + DIGIT) * ~np.isnan(low))
+        return cls.among(input_, [None, *listed], line)
+
+    @property
+    def blank(self) -> Intervals:
+        return Intervals(self.options.low[0, 0], unknown=np.bool_(len(self.costs) > 1))
+
+    def column(self, values: Intervals, axis: int) -> Vector:
+        """The two ends of an interval lie along an axis of their own, counted from the last."""
+        low, width = values.low, values.width
+        if self.listed:  # Values that no row has are left out, so that their rules are not read.
+            present = np.bincount(low.ravel()) > 0
+            listed = [self.listed[place] for place in np.flatnonzero(present).tolist()]
+            codes = (present.cumsum() - 1).take(low)
+            return Coded(codes, listed) if listed[1:] else columns.constant(listed[0])
+        if (none := simplified(np.isnan(low))) is ALWAYS:
+            return columns.constant(None)
+        low = low if none is NEVER else np.where(none, 1.0, low)
+        if not width.any():
+            return Numbers(low, none)
+        reach = np.maximum(width - 1, 0) if self.input.form.sort == "whole" else width * _INSIDE
+        shape = (2, *[1] * (axis - low.ndim), *low.shape)
+        return Numbers(np.stack([low, low + reach]).reshape(shape), none)
 
 
-def domain_among(values: Sequence[Any]) -> Domain:
-    return Domain(
-        Listed(np.arange(len(values), dtype=np.int16), values), _ROW * np.arange(len(values))
-    )
+@frozen(slots=False)
+class Puzzle:
+    """What stays the same throughout one recovery."""
 
+    program: Program
+    rules: Mapping[Key, LoweredRule]
+    lines: int
+    domains: Mapping[Variable, Domain]
+    constraints: Sequence[Constraint]
 
-def domain(input_: Input, variable: Variable) -> Domain:
-    form, (least, most) = input_.form, input_.bounds
-    line = LINE * (input_.default is not None)
-    listed: Sequence[Any]
-    if form.sort == "list":
-        is_award = form.choice and variable.part in form.choice.only_by_name
-        return domain_among((False, True))._replace(
-            costs=np.array([0, LINE * (2 if is_award else 1)])
-        )
-    if form.sort == "flag":
-        listed = (False, True)
-    elif form.choice:
-        listed = [row for row in range(len(form.choice.names)) if row not in form.choice.off]
-    elif form.sort == "rate":
-        counts = range(1, int(most or _MOST_LISTED) + 1)
-        listed = [*map(float, counts), *(1 / n for n in range(2, _MOST_LISTED + 1))]
-    elif form.sort == "whole" and most is not None and 0 <= most - (least or 0) <= _MOST_LISTED:
-        listed = [float(n) for n in range(int(least or 0), int(most) + 1)]
-    else:
-        intervals = _magnitudes(form.sort == "whole", least, most)
-        return Domain(intervals, np.where(np.isnan(intervals.low), 0, line + DIGIT))
-    values, costs = domain_among([None, *listed])
-    return Domain(values, np.append(0, line + costs[1:]))
+    @cached_property
+    def lists(self) -> dict[Key, Input]:
+        return {each.value: each for each in self.program.inputs if each.form.sort == "list"}
 
-
-def _magnitudes(whole: bool, least: float | None, most: float | None) -> Intervals:
-    ends = [float(f"1e{power}") for power in _POWERS if power > 0 or not whole]
-    singles = range(int(least or 0), 10) if whole else [0.0] * (least == 0)
-    cells = [(np.nan, 0.0), *((float(each), 0.0) for each in singles)]
-    cells += [(a, b - a) for a, b in pairwise(ends) if b > (least or 0) and a <= (most or a)]
-    low, width = np.array(cells).T
-    return Intervals(low, width, np.ones(len(cells)), whole)
+    def reads(self, constraint: Constraint, variable: Variable) -> bool:
+        return variable.input in self.rules[constraint.definition].reads
 
 
 class Verdict(NamedTuple):
-    """For each row, the penalty that a test gives it."""
+    """The penalty that a constraint gives each row."""
 
     least: Array  # anywhere in its intervals
     plainest: Array  # at their low ends
@@ -191,31 +158,40 @@ class Verdict(NamedTuple):
 
 @define(slots=False)
 class Candidates:
-    """Rows lie along the last axis. A table that has just branched has one more axis before it."""
+    """Arrays broadcast to (branches, rows), so a rule that does not read the newest variable is
+    evaluated once for all its branches. `kept` flattens them to one branch again.
 
-    program: Program
-    rules: Mapping[Key, LoweredRule]
-    lines: int
-    fixed: Mapping[Variable, Any]  # the same in every row
-    variables: dict[Variable, Values] = Factory(dict)  # those that some row has decided
-    undecided: dict[Variable, Array] = Factory(dict)  # of those, the rows that have not
+    Copies share their arrays and mappings, so these are replaced and never changed in place.
+    """
+
+    puzzle: Puzzle
+    values: Mapping[Variable, Intervals] = Factory(dict)  # of the variables that some row decided
+    cost: Array = Factory(lambda: np.zeros((1, 1)))  # infinite where a branch does not exist
+    settled: Array = Factory(np.int16)  # the penalties that no further digit can change
+    verdicts: dict[Constraint, Verdict] = Factory(dict)  # the other penalties
+    # For a constraint that some rows are not yet judged by, the share that lacks each variable.
+    waiting: dict[Constraint, dict[Variable, float]] = Factory(dict)
     wanted: Needs = Factory(dict)  # the rows that are about to decide each variable
-    cost: Array = Factory(lambda: np.zeros(1))  # the less, the plainer; infinite for no row
-    settled: Array = Factory(lambda: np.zeros(1, np.int16))  # penalties that no digit can change
-    verdicts: dict[Any, Verdict] = Factory(dict)  # of the other trials
+    line: int = -1  # the last whose figures are in use
+    given: frozenset[Variable] = frozenset()  # measures that are known not to be at their default
+    forked: frozenset[object] = frozenset()  # cells that an earlier fork counts as missed
+    futile: dict[Variable, int] = Factory(dict)  # with how many figures another digit did not help
+    constants: dict[tuple[Key, int], tuple[Vector, Needs]] = Factory(dict)  # known from a parent
 
     def __len__(self) -> int:
         return int(self.cost.size)
 
+    def __getitem__(self, variable: Variable) -> Intervals:
+        return self.values.get(variable) or self.puzzle.domains[variable].blank
+
     @cached_property
-    def evaluator(self) -> TableEvaluator:
-        return TableEvaluator(self)
+    def evaluator(self) -> _TableEvaluator:
+        return _TableEvaluator(self)
 
     @cached_property
     def wide(self) -> dict[Variable, Intervals]:
         """The numbers that may take more digits."""
-        pairs = self.variables.items()
-        return {at: each for at, each in pairs if isinstance(each, Intervals) and each.width.any()}
+        return {at: each for at, each in self.values.items() if each.width.any()}
 
     @cached_property
     def vague(self) -> Needs:
@@ -223,191 +199,124 @@ class Candidates:
         masks = {at: each.lack_digits for at, each in self.wide.items()}
         return {at: mask for at, mask in masks.items() if mask.any()}
 
-    @property
-    def has_branched(self) -> bool:
-        return bool(self.cost.ndim > 1)
-
     def penalty(self) -> Array:
         return sum((each.least for each in self.verdicts.values()), self.settled)
 
-    def plainest_penalty(self) -> Array:
-        return sum((each.plainest for each in self.verdicts.values()), self.settled)
+    def ranks(self) -> Array:
+        """The places of the rows: first those with the least penalty, and then the plainest."""
+        return np.argsort((self.penalty() * 1e3 + self.cost).ravel(), kind="stable")
 
-    def branched(
-        self, variable: Variable, options: Domain, rows: Array, allowed: Array
-    ) -> Candidates:
-        """Give some rows each value that they allow. The others stay as the first branch."""
-        values = options.values.taken(lambda array: array[:, None])
-        if (before := self.variables.get(variable)) is not None:
-            values = before.replaced(rows, values)
-        is_first = np.arange(len(options.costs))[:, None] == 0
-        cost = np.where(
-            np.where(rows, allowed, is_first), self.cost + options.costs[:, None], np.inf
-        )
-        table = self._with(variable, values, cost)
-        table.undecided = {at: mask for at, mask in self.undecided.items() if at != variable}
-        if (rest := ~rows & self.undecided.get(variable, before is None)).any():
-            table.undecided[variable] = rest
+    def branched(self, variable: Variable, rows: Array, allowed: Array) -> Candidates:
+        """Give some rows each option that they allow. The other rows stay as the first branch."""
+        domain, before = self.puzzle.domains[variable], self[variable]
+        fields = zip(domain.options, before, strict=True)
+        after = Intervals._make(a if a is b else np.where(rows, a, b) for a, b in fields)
+        exists = np.where(rows, allowed, np.arange(len(domain.costs))[:, None] == 0)
+        table = self._changed(variable, after, np.where(exists, self.cost + domain.costs, np.inf))
+        table.constants = {at: v for at, v in table.constants.items() if variable not in v[1]}
         return table
 
     def split(self, variable: Variable, rows: Array) -> Candidates:
         """Give a number one more digit in some rows."""
-        before = self.wide[variable]
-        after, exists = before.split(rows)
-        cost = self.cost + DIGIT * (after.digits - before.digits)
-        return self._with(variable, after, np.where(exists, cost, np.inf))
+        before, rules = self[variable], self.puzzle.rules
+        after, exists = before.split(rows, self.puzzle.domains[variable].input.form.sort == "whole")
+        cost = np.where(exists, self.cost + DIGIT * (after.digits - before.digits), np.inf)
+        table = self._changed(variable, after, cost)
+        pairs = table.constants.items()
+        table.constants = {at: v for at, v in pairs if variable.input not in rules[at[0]].reads}
+        return table
 
-    def _with(self, variable: Variable, values: Values, cost: Array) -> Candidates:
-        variables = self.variables | {variable: values}
-        return evolve(self, variables=variables, cost=cost, verdicts=dict(self.verdicts))
+    def _changed(self, variable: Variable, values: Intervals, cost: Array) -> Candidates:
+        return evolve(self, values={**self.values, variable: values}, cost=cost)
 
     def kept(self, mask: Array) -> Candidates:
-        """The rows of a mask, along one axis."""
-        shape = self.cost.shape
+        """The rows in a mask that exist, as one branch."""
         places = np.flatnonzero(mask & (self.cost < np.inf))
-        if len(shape) == 1 and len(places) == len(self):
+        if len(places) == len(self) and len(self.cost) == 1:
             return self
-        branches, rows = np.divmod(places, shape[-1])
+        branches, rows = np.divmod(places, self.cost.shape[1])
 
         def take(array: Array) -> Array:
             if array.size == 1:
-                return array.ravel().repeat(len(places))
+                return array
             if array.size == len(self):
-                return array.ravel().take(places)
-            return array.ravel().take(rows if array.shape[-1] > 1 else branches)
+                return array.take(places)[None]
+            return array.take(rows if array.shape[-1] > 1 else branches)[None]
 
         return evolve(
             self,
-            variables={at: each.taken(take) for at, each in self.variables.items()},
-            undecided={at: take(mask) for at, mask in self.undecided.items()},
-            wanted={at: take(mask) for at, mask in self.wanted.items()},
-            cost=take(self.cost),
+            values={at: Intervals._make(map(take, each)) for at, each in self.values.items()},
+            cost=self.cost.take(places)[None],
             settled=take(self.settled),
-            verdicts={at: Verdict(*map(take, each)) for at, each in self.verdicts.items()},
+            verdicts={at: Verdict._make(map(take, each)) for at, each in self.verdicts.items()},
+            wanted={at: take(each) for at, each in self.wanted.items()},
         )
 
-    def best(self, count: int) -> Array:
-        """The mask of so many rows: those with the least penalty, and then the plainest."""
-        mask = self.cost < np.inf
-        if np.count_nonzero(mask) > count:
-            merit = (self.penalty() * 1e3 + self.cost).ravel()
-            mask.ravel()[np.argpartition(merit, count)[count:]] = False
-        return mask
-
-    def sampled(self, domains: Mapping[Variable, Domain], count: int = 64) -> Candidates:
-        """Rows of random values, most of them defaults, that still count as undecided."""
-        random, variables = np.random.default_rng(0), {}
-        for variable, (values, costs) in domains.items():
-            is_optional = costs[-1] >= LINE
-            picks = random.integers(len(costs) > 1, len(costs), count)
-            picks[random.random(count) < _USUAL * is_optional] = 0
-            picked = values.taken(partial(np.take, indices=picks))
-            variables[variable] = (
-                picked._replace(width=np.zeros(count)) if isinstance(picked, Intervals) else picked
-            )
-        undecided = dict.fromkeys(domains, np.ones(count, bool))
-        return evolve(self, variables=variables, undecided=undecided, cost=np.zeros(count))
-
-    def values(self, row: int) -> dict[Variable, Any]:
-        """The plainest design of a row."""
-        return {**self.fixed, **{at: each.value(row) for at, each in self.variables.items()}}
+    def settings(self, row: int) -> dict[str, Setting]:
+        """The plainest design in a row."""
+        parts: dict[str, list[Any]] = {}
+        for variable, domain in self.puzzle.domains.items():
+            lows = self[variable].low
+            low = lows.item(row if lows.size > 1 else 0)
+            value = domain.listed[low] if domain.listed else None if np.isnan(low) else low
+            parts.setdefault(variable.input, []).append(value)
+        settings = {}
+        for input_ in self.puzzle.program.inputs:
+            value, *_ = values = parts.get(input_.name, [None])
+            if input_.form.sort == "list":
+                value = sum(bool(flag) << place for place, flag in enumerate(values)) or None
+            elif input_.form.sort == "lines" and value is not None:
+                value = tuple(values)
+            if value is not None:
+                settings[input_.name] = Setting(input_.name, input_, value)
+        return settings
 
 
-class TableEvaluator(ColumnEvaluator):
-    """Takes an undecided input as left out, and notes the rows in which each rule reads one."""
+class _TableEvaluator(ColumnEvaluator):
+    """Shares with later tables the values that are the same in every row."""
 
     def __init__(self, table: Candidates) -> None:
-        program = table.program
-        super().__init__(table.rules, program.lines and program.lines.name)
+        puzzle = self._puzzle = table.puzzle
+        super().__init__(puzzle.program, puzzle.rules)
         # Not the table itself: with a cycle, its arrays would wait for the collector.
-        self._fixed, self._variables, self._undecided = (
-            table.fixed,
-            table.variables,
-            table.undecided,
-        )
-        self._wide, self._lines = list(table.wide), range(table.lines)
-        self._lists = {each.name: each for each in program.inputs if each.form.sort == "list"}
-        self._columns: dict[Variable, tuple[Column, Needs]] = {}
-        self._needs: Needs = {}  # of the node that is being evaluated
-        self._needs_of: dict[tuple[Key, int], Needs] = {}
+        self._values, self._wide = table.values, list(table.wide)
+        self._constants = table.constants = dict(table.constants)
+        self.lines, self.known = range(puzzle.lines), dict(table.constants)
+        self._columns: dict[Variable, tuple[Vector, Needs]] = {}
 
-    @property
-    def lines(self) -> range:
-        return self._lines
+    def remember(self, at: tuple[Key, int], column: Vector, needs: Needs) -> None:
+        self.known[at] = column, needs
+        masks = (column.fault, *needs.values())
+        if columns.is_constant(column) and all(each is ALWAYS or each is NEVER for each in masks):
+            self._constants[at] = column, needs
 
-    def needs(self, definitions: Iterable[Key], line: int) -> Needs:
-        """The rows that must decide each variable for these to be known, in reading order."""
-        self._needs = {}
-        for each in definitions:
-            self.value(each, line)
-        needs, self._needs = self._needs, {}
-        return {variable: corners(rows).any(0) for variable, rows in needs.items()}
+    def input(self, variable: Variable) -> Vector:
+        form = self._puzzle.domains[variable].input.form
+        if not (form.choice and form.sort == "list"):
+            return self._column(variable)
+        flags = (self._column(variable._replace(part=n)) for n in range(len(form.choice.names)))
+        bits = sum(np.int64(1 << n) * columns.truth(flag) for n, flag in enumerate(flags))
+        codes, values, _ = columns.as_coded(Numbers(bits))
+        return Coded(codes, [each or None for each in values])
 
-    def value(self, definition: Key, line: int) -> Column:
-        outer, self._needs = self._needs, {}
-        column = super().value(definition, line)
-        at = definition, line if self._lines_input in self._rules[definition].reads else 0
-        inner, self._needs = self._needs_of.setdefault(at, self._needs), outer
-        self._note(inner, ALWAYS)
-        return column
+    def apply(self, node: ir.Apply, line: int, bound: Locals) -> Vector:
+        """Testing one row of a list does not read the others."""
+        if node.primitive == "&":
+            match node.arguments:
+                case ir.Call(name), ir.Const(int(bit)) if input_ := self._puzzle.lists.get(name):
+                    flag = columns.as_coded(
+                        self._column(Variable(input_.name, bit.bit_length() - 1))
+                    )
+                    return Coded(flag.codes, [bit * each for each in flag.values])
+        return super().apply(node, line, bound)
 
-    def evaluate_for(self, takers: Array, node: ir.Node, line: int, bound: Locals) -> Column:
-        outer, self._needs = self._needs, {}
-        column = super().evaluate_for(takers, node, line, bound)
-        inner, self._needs = self._needs, outer
-        self._note(inner, takers)
-        return column
-
-    def _note(self, needs: Needs, takers: Array) -> None:
-        for variable, readers in needs.items():
-            if (
-                rows := readers if takers is ALWAYS else settled(both(readers, takers))
-            ) is not NEVER:
-                self._needs[variable] = either(self._needs.get(variable, NEVER), rows)
-
-    def input(self, name: str, line: int) -> Column:
-        if name not in self._lists:
-            return self._column(Variable(name, line))
-        flags = ((at.part, self._column(at)) for at in variables_of(self._lists[name], 1))
-        rows = sum(np.int64(1 << row) * columns.truth(flag) for row, flag in flags)
-        values, codes = np.unique(rows, return_inverse=True)
-        return Coded(codes, [value or None for value in values.tolist()])
-
-    def apply(self, node: ir.Apply, line: int, bound: Locals) -> Column:
-        """To ask for one row of a list is not to read the others."""
-        if node.primitive != "&" or not (variable := self._listed_row(node)):
-            return super().apply(node, line, bound)
-        flag = columns.as_coded(self._column(variable))
-        return Coded(flag.codes, [bool(each) << variable.part for each in flag.values])
-
-    def _listed_row(self, node: ir.Apply) -> Variable | None:
-        match node.arguments:
-            case ir.Call(definition), ir.Const(int(bit)):
-                owners = (name for name, each in self._lists.items() if each.value == definition)
-                return next((Variable(name, bit.bit_length() - 1) for name in owners), None)
-        return None
-
-    def _column(self, variable: Variable) -> Column:
+    def _column(self, variable: Variable) -> Vector:
         if variable not in self._columns:
-            column: Column = columns.constant(self._fixed.get(variable))
-            rows = NEVER if variable in self._fixed else ALWAYS
-            if (values := self._variables.get(variable)) is not None:
-                column = values.column(2 + [*self._wide, variable].index(variable))
-                rows = settled(self._undecided.get(variable, NEVER))
+            domain = self._puzzle.domains[variable]
+            values = self._values.get(variable) or domain.blank
+            column = domain.column(values, 2 + [*self._wide, variable].index(variable))
+            rows = simplified(values.unknown)
             self._columns[variable] = column, {} if rows is NEVER else {variable: rows}
         column, needs = self._columns[variable]
-        self._note(needs, ALWAYS)
+        self.note(needs)
         return column
-
-
-def corners(array: Array) -> Array:
-    """With the corners of the intervals along the first axis, that of the low ends first."""
-    array = np.asarray(array)
-    return array.reshape(-1, *array.shape[-2:]) if array.ndim > 2 else array[None]
-
-
-def variables_of(input_: Input, lines: int) -> list[Variable]:
-    form = input_.form
-    rows = len(form.choice.names) if form.choice else 0
-    count = {"list": rows, "lines": lines}.get(form.sort, 1)
-    return [Variable(input_.name, part) for part in range(count)]

@@ -1,37 +1,40 @@
-"""Evaluate the core of the rule language over columns: the second back end, after `codegen`."""
+"""Evaluate the core of the rule language over columns: the second back end, after `codegen`.
+
+An input may be unknown for some candidates, and then has a placeholder value. The evaluator traces
+which candidates read one. The results for all the others hold whatever the unknown inputs are.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache, partial
 from operator import is_
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from vdesign.compiler.rulebook import Rulebook
 from vdesign.runtime import ir
 from vdesign.runtime.ir import Key
-from vdesign.searching import columns, operations
-from vdesign.searching.columns import (
-    ALWAYS,
-    NEVER,
-    Array,
-    Coded,
-    Column,
-    both,
-    constant,
-    either,
-    settled,
-)
+from vdesign.runtime.program import Program
+from vdesign.searching import columns
+from vdesign.searching.columns import ALWAYS, NEVER, Array, Coded, Vector, both, either, simplified
 
-Locals = Mapping[str, Column]
-_Arm = tuple[ir.Node, int, ir.Node]  # a test, the line on which it is made, and a value
-_NONE = constant(None)
+
+class Variable(NamedTuple):
+    input: str
+    part: int = 0  # the line, for the input that makes lines; or the row, for a list
 
 
 class LoweredRule(NamedTuple):
     body: ir.Node
     parameters: tuple[str, ...]
-    reads: frozenset[str]  # the inputs on which it may depend
+    reads: frozenset[str]  # the inputs that it may depend on
+
+
+Needs = dict[Variable, Array]  # the candidates that read each unknown variable, in reading order
+Locals = Mapping[str, Vector]
+_Arm = tuple[ir.Node, int, ir.Node]  # a test, the line to make it on, and a value
+_T = TypeVar("_T")
 
 
 @lru_cache(maxsize=16)  # Explaining a failed search takes several sweeps.
@@ -39,39 +42,54 @@ def rules_of(rulebook: Rulebook, kind: str) -> dict[Key, LoweredRule]:
     return {name: LoweredRule(*fields) for name, fields in rulebook.core(kind).items()}
 
 
-class ColumnEvaluator:
-    """Works out definitions on demand, and keeps each until an input that it reads changes."""
+class ColumnEvaluator(ABC):
+    """Works out each definition once, on demand. A subclass supplies the inputs."""
 
-    def __init__(self, rules: Mapping[Key, LoweredRule], lines_input: str | None) -> None:
-        self._rules, self._lines_input = rules, lines_input
-        self._given: dict[str, Sequence[Column]] = {}
-        self._known: dict[tuple[Key, int], Column] = {}
-        self._takers: Array = ALWAYS  # those who may use the value of the node in hand
+    def __init__(self, program: Program, rules: Mapping[Key, LoweredRule]) -> None:
+        self.program, self.rules, self.lines = program, rules, range(1)
+        self.known: dict[tuple[Key, int], tuple[Vector, Needs]] = {}  # by definition and line
+        self._lines_input = program.lines and program.lines.name
+        self._users: Array = ALWAYS  # the candidates that may use the node being evaluated
+        self._needs: Needs = {}  # of that node, so far
 
-    @property
-    def lines(self) -> range:
-        return range(len(self.given(self._lines_input or "")))
+    @abstractmethod
+    def input(self, variable: Variable) -> Vector:
+        """A variable's column. It calls `note` for the candidates that lack a real value."""
 
-    def given(self, name: str) -> Sequence[Column]:
-        """An input's column, or for the input that makes lines, one for each."""
-        return self._given.get(name, (_NONE,))
+    def note(self, needs: Needs, users: Array = ALWAYS) -> None:
+        for variable, readers in needs.items():
+            if users is ALWAYS or (readers := simplified(both(readers, users))) is not NEVER:
+                self._needs[variable] = either(self._needs.get(variable, NEVER), readers)
 
-    def give(self, name: str, values: Sequence[Column]) -> None:
-        if self._given.get(name) is not values:
-            self._given[name], rules = values, self._rules
-            self._known = {at: v for at, v in self._known.items() if name not in rules[at[0]].reads}
+    def traced(self, work: Callable[[], _T], users: Array = ALWAYS) -> tuple[_T, Needs]:
+        """The result of some evaluation, and the unknown variables that it read."""
+        outer = self._users, self._needs
+        self._users, self._needs = users, {}
+        result = work(), self._needs
+        self._users, self._needs = outer
+        return result
 
-    def value(self, definition: Key, line: int) -> Column:
-        rule = self._rules[definition]
+    def value(self, definition: Key, line: int) -> Vector:
+        rule = self.rules[definition]
         at = definition, line if self._lines_input in rule.reads else 0
-        if at not in self._known:
-            self._known[at] = self._for(ALWAYS, rule.body, line, {})
-        return self._known[at]
+        if at not in self.known:
+            self.remember(at, *self.traced(partial(self.evaluate, rule.body, line, {})))
+        column, needs = self.known[at]
+        self.note(needs)
+        return column
 
-    def evaluate(self, node: ir.Node, line: int, bound: Locals) -> Column:
+    def remember(self, at: tuple[Key, int], column: Vector, needs: Needs) -> None:
+        self.known[at] = column, needs
+
+    def passes(self, fails: Key, line: int) -> Array:
+        """The mask of the candidates that pass a check."""
+        column = self.value(fails, line)
+        return ~either(columns.truth(column), column.fault)
+
+    def evaluate(self, node: ir.Node, line: int, bound: Locals) -> Vector:
         match node:
             case ir.Const():
-                return constant(node.value)
+                return columns.constant(node.value)
             case ir.Apply():
                 return self.apply(node, line, bound)
             case ir.Local():
@@ -79,86 +97,80 @@ class ColumnEvaluator:
             case ir.Call() if not node.arguments:
                 return self.value(node.name, line)
             case ir.Call():
-                rule = self._rules[node.name]
+                rule = self.rules[node.name]
                 arguments = [self.evaluate(each, line, bound) for each in node.arguments]
                 named = dict(zip(rule.parameters, arguments, strict=True))
-                return self._binding(named, rule.body, line, {})
-            case ir.Let():
-                named = {node.name: self.evaluate(node.value, line, bound)}
-                return self._binding(named, node.body, line, bound)
-            case ir.Given():
-                return self.input(node.input, line if node.input == self._lines_input else 0)
+                return self._let(named, rule.body, line, {})
             case ir.Cases():
                 arms = ((test, line, then) for test, then in node.arms)
-                return self._first(arms, node.otherwise, line, bound)
+                return self._cases(arms, node.otherwise, line, bound)
+            case ir.Let():
+                named = {node.name: self.evaluate(node.value, line, bound)}
+                return self._let(named, node.body, line, bound)
+            case ir.Given():
+                return self.input(Variable(node.input, line * (node.input == self._lines_input)))
             case ir.Select():
                 row = columns.as_coded(self.evaluate(node.row, line, bound))
                 return self._select(row, node.cells, line, bound)
             case ir.AnyLine():
                 arms = ((node.test, each, ir.YES) for each in self.lines)
-                return self._first(arms, ir.NO, line, bound)
+                return self._cases(arms, ir.NO, line, bound)
             case ir.Each():
                 raise AssertionError("a kind with entries is never searched")
 
-    def input(self, name: str, line: int) -> Column:
-        return self.given(name)[line]
-
-    def apply(self, node: ir.Apply, line: int, bound: Locals) -> Column:
+    def apply(self, node: ir.Apply, line: int, bound: Locals) -> Vector:
         arguments = [self.evaluate(each, line, bound) for each in node.arguments]
-        return operations.apply(node.primitive, arguments, self._takers)
+        return columns.apply(node.primitive, arguments, self._users)
 
-    def evaluate_for(self, takers: Array, node: ir.Node, line: int, bound: Locals) -> Column:
-        """A node whose value only the candidates of a mask will use."""
-        return self._for(self._takers if takers is ALWAYS else takers, node, line, bound)
-
-    def _for(self, takers: Array, node: ir.Node, line: int, bound: Locals) -> Column:
-        outer, self._takers = self._takers, takers
-        column = self.evaluate(node, line, bound)
-        self._takers = outer
+    def _evaluate_for(self, users: Array, node: ir.Node, line: int, bound: Locals) -> Vector:
+        """Evaluate a node whose value only the candidates in a mask will use."""
+        if users is ALWAYS or isinstance(node, ir.Const):
+            return self.evaluate(node, line, bound)
+        column, needs = self.traced(partial(self.evaluate, node, line, bound), users)
+        self.note(needs, users)
         return column
 
-    def _binding(self, named: Locals, body: ir.Node, line: int, bound: Locals) -> Column:
+    def _let(self, named: Locals, body: ir.Node, line: int, bound: Locals) -> Vector:
         """A named value is worked out whether or not the body uses it, so its faults count."""
         fault = columns.faults(named.values())
         if fault is not NEVER:
             named = {name: value._replace(fault=NEVER) for name, value in named.items()}
         return columns.with_fault(self.evaluate(body, line, {**bound, **named}), fault)
 
-    def _first(self, arms: Iterable[_Arm], otherwise: ir.Node, line: int, bound: Locals) -> Column:
+    def _cases(self, arms: Iterable[_Arm], otherwise: ir.Node, line: int, bound: Locals) -> Vector:
         """An arm that no candidate takes is not evaluated."""
-        taken: list[tuple[Array, Column]] = []
-        undecided: Array = ALWAYS
+        taken: list[tuple[Array, Vector]] = []
+        remaining: Array = ALWAYS
         fault: Array = NEVER
         for condition, tested_line, then in arms:
-            test = self.evaluate_for(undecided, condition, tested_line, bound)
+            test = self._evaluate_for(remaining, condition, tested_line, bound)
             holds = columns.truth(test)
-            fault = either(fault, settled(both(undecided, test.fault)))
-            if (takers := settled(both(undecided, holds))) is NEVER:
+            fault = either(fault, simplified(both(remaining, test.fault)))
+            if (users := simplified(both(remaining, holds))) is NEVER:
                 continue
-            if (others := settled(both(undecided, ~holds))) is NEVER:
+            if (others := simplified(both(remaining, ~holds))) is NEVER:
                 otherwise = then
                 break
-            taken.append((holds, self.evaluate_for(takers, then, line, bound)))
-            undecided = others
-        result = self.evaluate_for(undecided, otherwise, line, bound)
+            taken.append((holds, self._evaluate_for(users, then, line, bound)))
+            remaining = others
+        result = self._evaluate_for(remaining, otherwise, line, bound)
         for holds, value in reversed(taken):
             result = columns.choose(holds, value, result)
         return columns.with_fault(result, fault)
 
-    def _select(self, row: Coded, cells: Sequence[ir.Node], line: int, bound: Locals) -> Column:
+    def _select(self, row: Coded, cells: Sequence[ir.Node], line: int, bound: Locals) -> Vector:
         chosen = [ir.NONE if index is None else cells[index] for index in row.values]
-        formulas = {id(cell): cell for cell in chosen if not isinstance(cell, ir.Const)}
-        constants: dict[int, object] = {}
+        constants = {id(cell): cell.value for cell in chosen if isinstance(cell, ir.Const)}
         varying = []
-        for at, cell in formulas.items():  # A column's default is one shared node.
-            takers = columns.where(Coded(row.codes, chosen), partial(is_, cell))
-            value = self.evaluate_for(takers, cell, line, bound)
+        # Rows that have a column's default share one node.
+        for cell in {id(cell): cell for cell in chosen if id(cell) not in constants}.values():
+            users = columns.where(Coded(row.codes, chosen), partial(is_, cell))
+            value = self._evaluate_for(users, cell, line, bound)
             if columns.is_constant(value) and value.fault is NEVER:
-                constants[at] = columns.as_coded(value).values[0]
+                constants[id(cell)] = columns.as_coded(value).values[0]
             else:
-                varying.append((takers, value))
-        fixed = (c.value if isinstance(c, ir.Const) else constants.get(id(c)) for c in chosen)
-        result: Column = columns.coded(row.codes, fixed)
-        for takers, value in varying:
-            result = columns.choose(takers, value, result)
+                varying.append((users, value))
+        result: Vector = columns.coded(row.codes, [constants.get(id(cell)) for cell in chosen])
+        for users, value in varying:
+            result = columns.choose(users, value, result)
         return columns.with_fault(result, row.fault)

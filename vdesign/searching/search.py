@@ -15,9 +15,8 @@ from vdesign.design.conditions import Condition, as_printed, check_clauses, conc
 from vdesign.design.evaluation import scopes
 from vdesign.design.kinds import evaluate
 from vdesign.design.results import Design, Family, FamilyMember, NearResult
-from vdesign.searching.conflicts import why_empty
-from vdesign.searching.goals import NearGoal, Objective, Query
-from vdesign.searching.solving import solve
+from vdesign.searching.query import NearGoal, Objective, Query
+from vdesign.searching.solver import solve, why_empty
 from vdesign.searching.space import Space, SpaceMember
 from vdesign.syntax.designs import Draft
 
