@@ -17,22 +17,26 @@ PIECES = [
     "near weight: 3",
     "# remark: none",
     "stray",
+    "description: no. #1",
+    "empty:",
     'gun "Inner" {',
     "}",
 ]
-LINES = st.tuples(st.sampled_from(PIECES), st.sampled_from(["\n", "\n  ", ";", ";\n", " # x\n"]))
+LINES = st.tuples(
+    st.sampled_from(PIECES), st.sampled_from(["\n", "\n  ", ";", ";\n", " # x\n", " "])
+)
 
 
 def outline(draft):
     groups = draft.fields, draft.clauses, draft.strays
     lines = [[(line.start, line.text) for line in group] for group in groups]
-    return draft.name, draft.end, lines, list(map(outline, draft.entries))
+    return draft.name, draft.title[1:], draft.end, lines, list(map(outline, draft.entries))
 
 
 @given(st.lists(LINES, max_size=8))
 def test_both_grammars_give_the_same_designs(lines):
     text = 'gun "A" {\n' + "".join(line + end for line, end in lines) + "}\n"
-    plain = parse_file(Source("a.wpn", " " * 11 + text))
+    plain = parse_file(Source("a.wpn", "# no rules\n" + text))
     ruled = parse_file(Source("a.wpn", "patch p {}\n" + text))
 
     assert list(map(outline, plain.drafts)) == list(map(outline, ruled.drafts))

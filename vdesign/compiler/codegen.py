@@ -102,7 +102,9 @@ class _Emitter:
             if name in needed:
                 needed.update(graph.always_needed(definition.body))
         self._held, stats = set(self._given.values()), set(outputs[0])
-        lines = ["def run(s):", *(f"v{slot} = s[{slot}]" for slot in self._given.values())]
+        count = self._given[CONTEXT] + 1
+        given = _tuple(f"v{slot}" for slot in range(count))
+        lines = ["def run(s):", f"{given} = s[:{count}]"]
         for name, slot in self.slots.items():
             if name in needed:
                 work = f"v{slot} = s[{slot}] = {self.expression(self._definitions[name].body)}"

@@ -40,22 +40,21 @@ FAULTS = tuple(FAULT_WORDS)
 _remembered = lru_cache(maxsize=4096)
 
 
-@_remembered
-def join(separator: Words, *parts: Words | None) -> Words | None:
+def _joined(separator: Words, *parts: Words | None) -> Words | None:
     """The parts that are there, or none if none is."""
     present = tuple(filter(None, parts))
     if len(present) < 2:
         return present[0] if present else None
-    prose = Prose.of(present, str(separator or ""))
-    if len(prose.text) > limits.TEXT_LENGTH:
+    between = str(separator or "")
+    if len(text := between.join(map(str, present))) > limits.TEXT_LENGTH:
         raise OverflowError
-    return prose
+    return Prose(text, present, between)
 
 
 @_remembered
 def concatenate(*parts: Words | None) -> Words | None:
     """All the parts, or none if any is."""
-    return None if None in parts else join.__wrapped__("", *parts) or ""
+    return None if None in parts else _joined("", *parts) or ""
 
 
 def _formatter(write: Callable[[float], str]) -> Callable[[float | None, str, str], Words | None]:
@@ -269,7 +268,7 @@ INFIX: dict[str, Callable[..., Any]] = {
 _FUNCTIONS: tuple[Callable[..., Any], ...] = (
     abs, any, math.sqrt, math.cbrt, math.log10, step, field, rows, written, converted,
     total, maximum, distinct, paragraph, listed,
-    same_text, concatenate, join, fixed, measured,
+    same_text, concatenate, fixed, measured,
     roll, attack, burst, singly, volley, against,
     as_damage, as_divisor, as_rate, greatest, per_second,
 )  # fmt: skip
@@ -277,6 +276,7 @@ NAMED: dict[str, Callable[..., Any]] = {
     **{function.__name__: function for function in _FUNCTIONS},
     "not": operator.not_,
     "power": math.pow,
+    "join": _remembered(_joined),
     "precise": _formatter(figures.precise),
     "figure": _formatter(figures.figure),
     "digits": _formatter(figures.exact),

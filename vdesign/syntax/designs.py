@@ -14,7 +14,8 @@ from vdesign.base.source import Source, Span
 from vdesign.syntax.parsers import unquote
 
 _FIELD = re.compile(r"([^:]*?)\s*:\s*")
-_LINE = re.compile(r".*\n[\s;]*")  # of a FIELDS token
+_LINE = re.compile(r"[^\n;]+[\s;]*")  # of a FIELDS token
+_BARE = re.compile(r'(\w+) ("(.*?)") \{[\s;]*([^}]*)')  # a BARE_DESIGN token
 _OPENING = re.compile(r"(?:\s|#.*)*+\{")
 _CLAUSE = re.compile(r"(\w+)[\s:]*")
 
@@ -107,42 +108,48 @@ class Draft:
 def draft(source: Source, tokens: list[Any]) -> Draft:
     """The design that the tokens of the grammar's `design` rule spell."""
     kind, title, like, *body, close = tokens
-    fields: list[Line] = []
-    clauses: list[Line] = []
-    strays: list[Line] = []
+    lines: dict[str, list[Line]] = {"FIELD": [], "CLAUSE": [], "STRAY": []}
     entries: list[Draft] = []
     for token in body:
         if isinstance(token, Draft):
             entries.append(token)
         elif token.type == "FIELDS":
-            texts = _LINE.findall(token)
-            starts = accumulate(map(len, texts), initial=start_of(token))
-            fields += map(Line, repeat(source), starts, texts)
-        elif token.type == "FIELD":
-            fields.append(Line(source, token.start_pos or 0, token.value))
-        elif token.type == "CLAUSE":
-            clauses.append(Line(source, start_of(token), token.value, is_clause=True))
+            lines["FIELD"] += _fields(source, token.start_pos, token)
         else:
-            strays.append(Line(source, start_of(token), token.value))
-    quoted, title_start = title.rstrip(), start_of(title)
+            line = Line(source, token.start_pos, token.value, is_clause=token.type == "CLAUSE")
+            lines[token.type].append(line)
+    quoted = title.rstrip()
     return Draft(
         source,
-        start_of(kind),
+        kind.start_pos,
         kind.rstrip(),
         unquote(quoted).strip(),
-        title_start,
-        title_start + len(quoted),
+        title.start_pos,
+        title.start_pos + len(quoted),
         span_of(source, like) if like else None,
-        fields,
-        clauses,
-        strays,
-        start_of(close) + 1 if close else None,
+        lines["FIELD"],
+        lines["CLAUSE"],
+        lines["STRAY"],
+        close.start_pos + 1 if close else None,
         entries or (),
     )
 
 
+def bare_draft(source: Source, token: Token) -> Draft:
+    found = _BARE.match(source.text, start := start_of(token))
+    assert found, "the grammar admits no other design"
+    kind, _, name, body = found.groups()
+    fields, end = _fields(source, found.start(4), body), found.end() + 1
+    return Draft(source, start, kind, name.strip(), *found.span(2), None, fields, [], [], end)
+
+
+def _fields(source: Source, start: int, run: str) -> list[Line]:
+    texts = _LINE.findall(run)
+    return list(map(Line, repeat(source), accumulate(map(len, texts), initial=start), texts))
+
+
 def unnested(outer: Draft) -> Iterator[Draft]:
-    """A design and, if it lacks its brace, the later ones that the parser took for its entries."""
+    """A design and, if it lacks its brace, the later designs that were parsed as its entries."""
     pending = [outer]
     while pending:
         yield (first := pending.pop())

@@ -1,6 +1,7 @@
 """Parse a file, going on past syntax errors so that one run reports them all.
 
-Definitions of rules stay as Lark trees: a run whose rules are cached never looks inside them.
+Rules stay as Lark trees, which `reader` turns into declarations. A run whose rules are cached never
+looks inside them.
 """
 
 from __future__ import annotations
@@ -17,7 +18,7 @@ from lark.utils import TextSlice
 from vdesign.base import limits
 from vdesign.base.diagnostics import Diagnostic
 from vdesign.base.source import Source, Span
-from vdesign.syntax.designs import Draft, draft, span_of, start_of, unnested
+from vdesign.syntax.designs import Draft, bare_draft, draft, start_of, unnested
 from vdesign.syntax.parsers import parser
 
 _source: ContextVar[Source] = ContextVar("source")
@@ -91,10 +92,8 @@ def _parse(file: File) -> None:
     source = file.source
     text, done = source.text + "\n", 0
     if "\0" in text:
-        hint = "save it as plain text, encoded as UTF-8"
-        file.diagnostics.append(
-            Diagnostic("not-text", "this is not text", Span(source, 0, 0), hint)
-        )
+        hint, whole = "save it as plain text, encoded as UTF-8", Span(source, 0, 0)
+        file.diagnostics.append(Diagnostic("not-text", "this is not text", whole, hint))
         file.lost_rules = True
         return
     with suppress(UnexpectedInput):
@@ -136,6 +135,8 @@ def _read(file: File, text: str, start: int, plain: bool = False) -> None:
     for statement in tree.children:
         if isinstance(statement, Draft):
             file.drafts += (statement,) if statement.end else unnested(statement)
+        elif isinstance(statement, Token):
+            file.drafts.append(bare_draft(file.source, statement))
         elif isinstance(statement, Tree):
             _add(file, statement)
 
@@ -145,16 +146,14 @@ def _add(file: File, statement: Tree[Token]) -> None:
     if statement.data == "switch":
         file.switch_lines.append(statement)
     elif statement.data == "import_":
-        assert isinstance(first, Token)
-        file.imports.append(span_of(file.source, first))
-    elif statement.data != "rulebook_choice":
-        if problem := _overlong(file.source, statement):
-            file.diagnostics.append(problem)
-            file.lost_rules = True
-        else:
-            file.definitions.append(statement)
-    else:
+        file.imports.append(phrase_span(file.source, first))
+    elif statement.data == "rulebook_choice":
         file.choices.append(phrase_span(file.source, first))
+    elif problem := _overlong(file.source, statement):
+        file.diagnostics.append(problem)
+        file.lost_rules = True
+    else:
+        file.definitions.append(statement)
 
 
 def _overlong(source: Source, definition: Tree[Token]) -> Diagnostic | None:

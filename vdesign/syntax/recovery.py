@@ -13,17 +13,7 @@ from vdesign.base.names import closest, excerpt, listing
 from vdesign.base.source import Source, Span
 from vdesign.syntax.designs import start_of
 
-_KEYWORDS = (
-    "rulebook",
-    "with",
-    "without",
-    "import",
-    "patch",
-    "kind",
-    "part",
-    "erratum",
-    "editorial",
-)
+_KEYWORDS = "rulebook", "with", "without", "import", "patch", "kind", "part", "erratum", "editorial"
 # A keyword, a kind and a quoted name, or a design whose name lacks its quotes.
 _STATEMENT = (
     r"(?!(?:add|replace|remove)\b)"
@@ -52,9 +42,8 @@ _SPOKEN = {
 _SILENT = {"BAR", "IN_UNIT", "LONG_STRING", "DOT", "LEFT", "OPTIONAL", "TABLE_RULE", "$END"}
 _WITHIN_VALUE = {"AND", "CARET", "COMPARISON", "IN", "INCH", "IS", "MINUS", "NOT", "OR", "PLUS"}
 _WITHIN_VALUE |= {"EQUAL", "PER_UNIT", "TIMES", "UNIT", "WORD"}
-
-
-# The end of a line up to the error, a token that the parser would have taken, and the advice.
+_UNNAMED_CHECK = r"^\s*(require|warn|note)\b[^:]*$"
+# Common slips: a line up to the error, a token that would have been accepted, and a hint.
 _SLIPS = (
     (r"^\s*(rulebook|with|without)\s*[:=\"“]", "WORD", "write the name bare: `rulebook ve2`"),
     (r"\brequire\b.*\}$", "ELSE", 'say what is wrong: add `else "a message"`'),
@@ -63,12 +52,8 @@ _SLIPS = (
     (r"\bif\b", "WHEN", "a condition follows `when`, not `if`"),
     (r"\b(require|warn|note|stat|rule|input)$", "NEEDS", "put it inside `add gun { ... }`"),
     (r"\b(add|replace|remove)$", "PATCH", "put it inside `patch NAME { ... }`"),
-    (
-        r"^\s*(require|warn|note)\b[^:]*$",
-        "COLON",
-        "give it a name and a colon: `require NAME: ...`",
-    ),
-    (r"^\s*(require|warn|note)\b[^:]*$", "WORD", "give it a name and a colon: `require NAME: ...`"),
+    (_UNNAMED_CHECK, "COLON", "give it a name and a colon: `require NAME: ...`"),
+    (_UNNAMED_CHECK, "WORD", "give it a name and a colon: `require NAME: ...`"),
 )
 
 
@@ -122,7 +107,7 @@ def _without_member(text: str, unfinished: list[Token], at: int) -> str | None:
 
 
 def unexpected(source: Source, text: str, error: UnexpectedInput) -> Diagnostic:
-    """What was found, and what the grammar would have taken there."""
+    """Report the token found, and the tokens that the grammar would have accepted there."""
     at = _offset(text, error)
     found = _FOUND.match(text, at)
     span = Span(source, at, found.end() if found else at)

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 import unicodedata
 from functools import lru_cache
-from typing import Any, Literal, NamedTuple
+from typing import NamedTuple
 
-from lark import Token, Tree, UnexpectedInput
+from lark import Token, UnexpectedInput
 
 from vdesign.base import limits
 from vdesign.base.diagnostics import DiagnosticError, Hint, error_at, suggest
@@ -17,7 +17,7 @@ from vdesign.syntax.designs import start_of
 from vdesign.syntax.parsers import parser, unquote
 
 _ZEROS = str.maketrans("123456789", "0" * 9)
-_STARTS = ("amount", "items", "rate", "condition")
+_STARTS = ("amount", "items", "rate", "condition", "alternatives")
 _OPENERS = re.compile(r"\.\.|…|(?<![\w-])(?:or|any)(?![\w-])", re.IGNORECASE)
 _NEAR_RANGE = re.compile(
     r"(\D{0,3}?([1-9][0-9,.]*+)[a-z ]*?) *(?:-|–|\bto\b) *(\D{0,3}?([1-9][0-9,.]*+)[a-z /]*)", re.I
@@ -42,6 +42,8 @@ _INCH_MARKS = "\"”″'’"
 
 PER_MINUTE = "rpm"
 _THOUSANDS = re.compile(r"[1-9][0-9]*(?:,[0-9]{3})+(?:\.[0-9]+)?")
+_FRACTION = re.compile(r"[/¼-¾⅐-⅞]")
+_RELATIONS = {"==": "=", "≤": "<=", "≥": ">=", "≠": "!="}
 _DECIMAL = re.compile(r"[0-9]*(?:[.,][0-9]+)?")
 _QUOTED = re.compile(r"""["“”„].*["“”]""")
 _SECOND_CONDITION = re.compile(r"\band\b[^<>=≤≥≠]{1,40}[<>=≤≥≠]")
@@ -98,23 +100,22 @@ def may_be_open(text: str) -> bool:
 
 def parse_alternatives(value: Span) -> list[Alternative]:
     wanted = "values with `or` between them, or a range such as `10..50 by 5`"
-    if _SECOND_FIELD.search(value.text) and not _QUOTED.search(value.text):
-        raise _malformed(value, wanted)
-    parts: list[Any] = _tree(value, "alternatives", wanted, ("alternatives",)).children
-    return [
-        Alternative(_span(first, value), last and _span(last, value), step and _span(step, value))
-        for first, last, step in (each.children for each in parts)
-    ]
+    parts = _parse_list(value, "alternatives", wanted)
+    triples = zip(parts[::3], parts[1::3], parts[2::3], strict=True)
+    return [Alternative(first, last, step) for first, last, step in triples if first]
 
 
 def parse_amount(value: Span, wanted: str) -> Amount:
-    sign, prefix, *numerals, measure = _parse(value, "amount", wanted)
+    sign, prefix, numeral, *divisor, measure = _texts(value, "amount", wanted)
     if (measure and prefix) or "#" in value.text:  # The lexer would skip a comment.
         raise _malformed(value, wanted)
-    number, last_digit, digits = _fraction([each for each in numerals if each], value)
-    unit = " ".join(str(prefix or measure or "").strip("-/").split())
+    number, last_digit, digits = _mixed(numeral, value) or _number(numeral, value)
+    if divisor:
+        under, _, below = _number(divisor[0], value)
+        number, last_digit, digits = number / _divisor(under, value), 0, f"{digits}/{below}"
     if sign and sign != "+":
         number, digits = -number, f"-{digits}"
+    unit = " ".join((prefix or measure).strip("-/").split())
     return Amount(number, last_digit, unit, value, digits)
 
 
@@ -143,16 +144,14 @@ def parse_rate(value: Span) -> float:
         value = value.within(1, len(value.text) - 1)
     if frequency := parse_frequency(value):
         return nearest_rate(frequency.number)
-    count, sign, time, mark = _parse(value, "rate", "a rate of fire, such as `8`, `3~` or `1/6`")
-    shots = 1 if sign == ":" else _number(count or "", value)[0]
+    count, sign, time, mark = _texts(value, "rate", "a rate of fire, such as `8`, `3~` or `1/6`")
+    shots = 1 if sign == ":" else _number(count, value)[0]
     seconds = _divisor(_number(time, value)[0], value) if time else 1
     return 1 if mark and mark != "~" else shots / seconds
 
 
 def parse_items(value: Span, wanted: str) -> list[Item]:
-    if _SECOND_FIELD.search(value.text) and not _QUOTED.search(value.text):
-        raise _malformed(value, wanted)
-    return [_item(token, value) for token in _parse(value, "items", wanted) if token]
+    return [_item(each) for each in _parse_list(value, "items", wanted) if each]
 
 
 def parse_counts(value: Span) -> list[Count]:
@@ -191,45 +190,38 @@ def parse_condition(value: Span) -> ParsedCondition:
     value = value.within(0, len(value.text.removesuffix(",").rstrip()))
     subject, relation, operand, margin, line = _parse(value, "condition", wanted)
     assert subject and relation and operand
-    return ParsedCondition(
-        _span(subject, value),
-        {"==": "=", "≤": "<=", "≥": ">=", "≠": "!="}.get(str(relation), str(relation)),
-        _span(operand, value),
-        _span(margin, value) if margin else None,
-        _item(line, value) if line else None,
-    )
+    sign = _RELATIONS.get(relation.text, relation.text)
+    return ParsedCondition(subject, sign, operand, margin, line and _item(line))
 
 
-def _parse(value: Span, start: str, wanted: str) -> list[Token | None]:
-    text = value.text
-    if (places := len(text) < _SHORT and _places(text.translate(_ZEROS), start)) is not False:
-        return [
-            Token(each[0], text[each[1] : each[2]], each[1]) if each else None for each in places
-        ]
-    return _tokens(_tree(value, start, wanted, _STARTS))
+def _parse(value: Span, start: str, wanted: str) -> list[Span | None]:
+    """The tokens of a value, with None for each optional one that is absent."""
+    if len(text := value.text) > limits.VALUE_LENGTH:
+        raise error_at("limit", f"a value may have {limits.VALUE_LENGTH:,} characters", value)
+    if (places := _places(text.translate(_ZEROS), start)) is None:
+        raise _malformed(value, wanted)
+    return [place and value.within(*place) for place in places]
 
 
 @lru_cache(maxsize=1024)
-def _places(shape: str, start: str) -> list[tuple[str, int, int] | None] | Literal[False]:
-    """The type and place of each token. Values that differ only in their digits parse alike."""
+def _places(shape: str, start: str) -> list[tuple[int, int] | None] | None:
+    """The place of each token. Values that differ only in their digits parse alike."""
     try:
-        tokens = _tokens(parser(*_STARTS).parse(shape, start))
+        tokens = parser(*_STARTS).parse(shape, start).children
     except UnexpectedInput:
-        return False
-    return [(t.type, start_of(t), start_of(t) + len(t)) if t else None for t in tokens]
+        return None
+    return [(start_of(t), start_of(t) + len(t)) if isinstance(t, Token) else None for t in tokens]
 
 
-def _tokens(tree: Tree[Any]) -> list[Token | None]:
-    return [child if isinstance(child, Token) else None for child in tree.children]
+def _texts(value: Span, start: str, wanted: str) -> list[str]:
+    return [each.text if each else "" for each in _parse(value, start, wanted)]
 
 
-def _tree(value: Span, start: str, wanted: str, starts: tuple[str, ...]) -> Tree[Any]:
-    if value.end - value.start > limits.VALUE_LENGTH:
-        raise error_at("limit", f"a value may have {limits.VALUE_LENGTH:,} characters", value)
-    try:
-        return parser(*starts).parse(value.text, start)
-    except UnexpectedInput:
-        raise _malformed(value, wanted) from None
+def _parse_list(value: Span, start: str, wanted: str) -> list[Span | None]:
+    """A list's last item could swallow a second input on the same line."""
+    if _SECOND_FIELD.search(value.text) and not _QUOTED.search(value.text):
+        raise _malformed(value, wanted)
+    return _parse(value, start, wanted)
 
 
 def _malformed(value: Span, wanted: str) -> DiagnosticError:
@@ -248,18 +240,14 @@ def _malformed(value: Span, wanted: str) -> DiagnosticError:
     return error_at("bad-value", f"expected {wanted}, but found {found}", value, hint)
 
 
-def _fraction(numerals: list[Token], value: Span) -> tuple[float, float, str]:
-    """As `_number`, for a numeral, a fraction, or a whole number with a fraction."""
-    first, *others = numerals
-    if first.type == "MIXED":
-        spaced = re.sub(r"[¼-¾⅐-⅞]", r" \g<0>", first)
-        *whole, top, bottom = re.findall("[0-9]+", unicodedata.normalize("NFKD", spaced))
-        number = sum(map(int, whole)) + int(top) / _divisor(int(bottom), value)
-        return number, 0, "-".join([*whole, f"{top}/{bottom}"])
-    if not others:
-        return _number(first, value)
-    (over, _, above), (under, _, below) = _number(first, value), _number(others[0], value)
-    return over / _divisor(under, value), 0, f"{above}/{below}"
+def _mixed(numeral: str, value: Span) -> tuple[float, float, str] | None:
+    """As `_number`, for `1-1/2` or `¾`. None for a numeral with no fraction."""
+    if not _FRACTION.search(numeral):
+        return None
+    spaced = re.sub(r"[¼-¾⅐-⅞]", r" \g<0>", numeral)
+    *whole, top, bottom = re.findall("[0-9]+", unicodedata.normalize("NFKD", spaced))
+    number = sum(map(int, whole)) + int(top) / _divisor(int(bottom), value)
+    return number, 0, "-".join([*whole, f"{top}/{bottom}"])
 
 
 def _divisor(number: float, value: Span) -> float:
@@ -287,9 +275,5 @@ def _number(numeral: str, value: Span) -> tuple[float, float, str]:
     return number, float(f"1e{exponent or 0}") * 0.1 ** len(decimals), spelled
 
 
-def _span(token: Token, value: Span) -> Span:
-    return value.within(start_of(token), start_of(token) + len(token))
-
-
-def _item(token: Token, value: Span) -> Item:
-    return Item(unquote(token) if token.type == "STRING" else str(token), _span(token, value))
+def _item(token: Span) -> Item:
+    return Item(unquote(token.text) if token.text[0] in '"“”„' else token.text, token)
