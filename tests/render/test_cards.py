@@ -4,7 +4,7 @@ import pytest
 from support import SPECS
 
 import vdesign
-from vdesign.base.tables import Cell, Column
+from vdesign.base.tables import Cell, Column, Numeral
 from vdesign.render.cards import faces_of
 from vdesign.render.metrics import extent
 from vdesign.sheet.sheet import sheet_of
@@ -32,3 +32,9 @@ def test_a_name_that_starts_with_a_digit_is_not_aligned_as_a_number():
     name = Column("name", "Name", (Cell("500-lb bomb"),), lead=True)
 
     assert not extent(name).right
+
+
+def test_a_column_is_aligned_by_its_values_and_not_by_their_text():
+    words, figures = (Column("", "AP", [Cell(sort("-2"))]) for sort in (str, Numeral))
+
+    assert (extent(words).right, extent(figures).right) == (False, True)

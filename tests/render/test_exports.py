@@ -255,3 +255,11 @@ def test_csv_keeps_the_zeros_that_a_sheet_hides():
 
     assert "Ldrs" not in text
     assert next(csv.DictReader(table.splitlines()))["Ldrs"] == "0"
+
+
+def test_csv_gives_the_game_master_a_loadouts_secrets():
+    ship = 'loadout "Q-ship" { tl: 7; gm_only: yes; gm_notes: "A trap."; weapon "Test" {} }'
+
+    _, row = rows(vdesign.export(gun() + ship, format="csv", gm=True).data.decode())
+
+    assert row["For the game master"] == "GM only A trap."

@@ -91,7 +91,7 @@ def test_any_small_round_agrees_with_every_roll_counted(seed):
     dr, halved = random.randint(0, 5), random.random() < 0.5
     yards = vdesign.build(source).designs[0].lines[0]["half_damage"] + halved
     shot = only(source, dr=dr, range=yards)
-    count, adds, _ = shot.round.damage.dice
+    count, adds, _ = shot.attack.damage.dice
 
     def through(faces, dr):
         if divisor:
@@ -163,7 +163,7 @@ def test_a_follow_up_that_is_stopped_still_bursts():
         'torpedo "T" { tl: 6; diameter: 500 mm; warhead: SAPHE; motor: 900 lb; speed: 20 yd/s }'
     )
     shot = only(source, dr=100)
-    assert shot.round.damage.dice.most < 200 and shot.chance == 1
+    assert shot.attack.damage.dice.most < 200 and shot.chance == 1
 
 
 REACTIVE = "with era\npatch era { add targets.armor { row reactive, ERA { shaped: 4 } } }\n"

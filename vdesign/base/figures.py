@@ -9,7 +9,7 @@ from math import floor, isfinite, log10
 NOISE = 5e-10
 # Formatting rounds halves to even, and a half may be stored just short of one.
 _NUDGE = 1 + 1e-14
-# For so many digits, the least number that has no decimals, and the format of those below it.
+# By significant digits: the least number that prints with no decimals, and the format below it.
 _STYLES = {digits: (10.0 ** (digits - 1), f"z,.{digits}g") for digits in range(1, 13)}
 
 
@@ -31,7 +31,6 @@ def _significant(value: float, digits: int) -> str:
     return fixed(value, digits - 1 - floor(log10(abs(value)))).rstrip("0").rstrip(".")
 
 
-@lru_cache(maxsize=4096)
 def figure(value: float) -> str:
     """Three significant digits, but every whole-number digit: 0.000369, 73.4, 133,600."""
     return _significant(value, 3)

@@ -27,6 +27,12 @@ MARKS = {
 _MAYBE_WIDE = re.compile("[^\0-\u02ff\u2000-\u206f]")
 
 
+class Numeral(str):
+    """Text that is a figure, and lines up as numbers do: `+10`, `3-15`, `20 mm`."""
+
+    __slots__ = ()
+
+
 class Cell:
     """A float prints to three digits, an int or a Fraction in full, and all else as its `str`."""
 
@@ -45,9 +51,6 @@ class Cell:
             self.is_number, self.digits = True, _in_full(value)
         else:
             self.is_number, self.digits = False, EMPTY if value is None else str(value)
-
-    def _replace(self, mark: str) -> Cell:
-        return Cell(self.value, self.unit, mark)
 
     def __str__(self) -> str:
         return with_cents(self.digits, self.unit) + self.mark
@@ -107,11 +110,6 @@ class Column:
         if self.unit:
             return [cell.digits + cell.mark for cell in self.cells]
         return [str(cell) if cell.unit else cell.digits + cell.mark for cell in self.cells]
-
-    @property
-    def has_figures(self) -> bool:
-        """Whether it has numbers, or text that lines up as they do, such as `20 mm` or `1/6`."""
-        return self.is_numeric or all(text[:1] in "0123456789+-$—" for text in self.texts)
 
     @property
     def is_empty(self) -> bool:

@@ -20,7 +20,7 @@ from vdesign.editing.document import OpenDesign, is_offered, objections
 from vdesign.editing.splicing import span_of
 from vdesign.runtime.primitives import FAULTS
 from vdesign.runtime.program import Choice, Input
-from vdesign.sheet.sheet import input_label
+from vdesign.sheet.columns import input_label
 from vdesign.syntax.designs import Line
 from vdesign.syntax.values import parse_items, parse_text
 

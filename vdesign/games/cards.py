@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from vdesign.base.figures import fixed
-from vdesign.base.tables import Cell, Column, Table
+from vdesign.base.tables import Cell, Column, Numeral, Table
 from vdesign.games.altwar import BANDS, BLAST_DICE, DOT_IN_FULL, FASTEST_INTERVAL, AltWarWeapon
 from vdesign.games.d100 import ESTIMATED_BRACING, POINT_BLANK_BONUS, TRAVERSE, D100Weapon
 from vdesign.games.d100_notation import DAMAGE_TYPES, HALF_ACTION, SPECIAL, Throw
@@ -144,7 +144,7 @@ def _damage(rolls: Figures) -> Table:
         [
             use.capitalize(),
             *(
-                f"{exactly(roll[name])}{' + SB' * roll['plus_sb']}"
+                Numeral(f"{exactly(roll[name])}{' + SB' * roll['plus_sb']}")
                 for name in ("min", "max", "mean")
             ),
         ]
@@ -166,7 +166,7 @@ def _arc(rest: str) -> str:
     degrees = TRAVERSE[rest]
     if degrees is None:
         return "none given"
-    return f"{degrees}° (estimate)" if rest == ESTIMATED_BRACING else f"{degrees}°"
+    return Numeral(f"{degrees}° (estimate)" if rest == ESTIMATED_BRACING else f"{degrees}°")
 
 
 def sixth_world(weapon: SixthWorldWeapon, figures: Figures) -> Layout:
@@ -174,7 +174,7 @@ def sixth_world(weapon: SixthWorldWeapon, figures: Figures) -> Layout:
     return Layout(
         columns=[
             ("attack", "Attack", weapon.attack.capitalize()),
-            ("damage", "DV", slashed(weapon.values) or weapon.damage),
+            ("damage", "DV", Numeral(slashed(weapon.values)) or weapon.damage),
             ("modes", "Modes", modes_text(weapon.modes)),
             ("attack_ratings", "Attack Ratings", ratings and ratings.text("–")),
             ("shots", "Shots", weapon.shots),
@@ -214,7 +214,7 @@ def _sixth_world_tables(weapon: SixthWorldWeapon, figures: Figures) -> Iterator[
 def _sixth_world_modes(weapon: SixthWorldWeapon, figures: list[Figures]) -> Table:
     rows = []
     for mode, row in zip(weapon.fire_modes(), figures, strict=True):
-        dv = None if row["dv"] is None else str(weapon.values[0]._replace(value=row["dv"]))
+        dv = None if row["dv"] is None else weapon.values[0]._replace(value=row["dv"])
         remark = mode.remark
         if mode is SUPPRESSIVE:
             remark += f", to {Cell(weapon.reach, 'm') if weapon.reach else 'extreme range'}"
@@ -232,15 +232,15 @@ def _sixth_world_modes(weapon: SixthWorldWeapon, figures: list[Figures]) -> Tabl
 def _odds(row: Figures) -> list[str]:
     return [
         row["mode"],
-        " and ".join(map(str, row["dice_left"])) + ("" if row["usable"] else " (unusable)"),
-        " and ".join(fixed(float(mean), 1) for mean in row["mean_hits"]),
-        " and ".join(map(percent, row["any_hit"])),
+        Numeral(" and ".join(map(str, row["dice_left"])) + " (unusable)" * (not row["usable"])),
+        Numeral(" and ".join(fixed(float(mean), 1) for mean in row["mean_hits"])),
+        Numeral(" and ".join(map(percent, row["any_hit"]))),
     ]
 
 
-def _zone(zone: Figures) -> list[str]:
+def _zone(zone: Figures) -> list[object]:
     name = zone["zone"].capitalize() + " (blast)" * (zone["zone"] in RANGE_BANDS)
-    return [name, stretch(zone["from"], zone["to"]), str(zone["dv"]), str(zone["hit_the_dirt"])]
+    return [name, stretch(zone["from"], zone["to"]), zone["dv"], zone["hit_the_dirt"]]
 
 
 def altwar(weapon: AltWarWeapon, figures: Figures) -> Layout:
@@ -261,8 +261,8 @@ def altwar(weapon: AltWarWeapon, figures: Figures) -> Layout:
                 "Attack",
                 DOT_IN_FULL if weapon.attack == "dot" else weapon.attack.capitalize(),
             ),
-            ("damage", "Damage", slashed(weapon.damage)),
-            ("ap", "AP", slashed(map(modifier, figures["ap"] or ()))),
+            ("damage", "Damage", Numeral(slashed(weapon.damage))),
+            ("ap", "AP", Numeral(slashed(map(modifier, figures["ap"] or ())))),
             ("modes", "Modes", modes_text(weapon.modes)),
             ("shots", "Shots", weapon.shots),
             ("strength", "Strength", weapon.strength),
@@ -305,7 +305,7 @@ def _fog(fog: Figures, bands: Figures | None) -> Table:
         for name in BANDS
     )
     rows = [
-        [_AIRS[air], *(str(damage or "ineffective") for damage in damages)]
+        [_AIRS[air], *(damage or "ineffective" for damage in damages)]
         for air, damages in fog.items()
     ]
     return Table.of_rows(
@@ -317,7 +317,7 @@ def _falloff(rings: list[Figures], soak: int | None) -> Table:
     rows = [
         [
             stretch(ring["from"], ring["to"]),
-            str(ring["damage"]),
+            ring["damage"],
             percent(ring["unhurt"]) if ring["unhurt"] is not None else None,
         ]
         for ring in rings
@@ -330,7 +330,7 @@ def _falloff(rings: list[Figures], soak: int | None) -> Table:
 def _staging(staging: Figures) -> Table:
     added = range(BLAST_DICE + 1)
     rows = [
-        [cover, str(len(odds) - 1), *map(percent, odds), *[None] * (len(added) - len(odds))]
+        [cover, len(odds) - 1, *map(percent, odds), *[None] * (len(added) - len(odds))]
         for cover, odds in staging.items()
     ]
     rows[-1][0] = f"{rows[-1][0]} or more"
@@ -339,9 +339,9 @@ def _staging(staging: Figures) -> Table:
 
 
 def _dot(figures: list[Figures]) -> Table:
-    rows = [list(map(str, row.values())) for row in figures]
+    rows = [list(map(Numeral, row.values())) for row in figures]
     if figures[0]["delay"] == 0:
-        rows[0][-1] += f" ({FASTEST_INTERVAL})"
+        rows[0][-1] = Numeral(f"{rows[0][-1]} ({FASTEST_INTERVAL})")
     return Table.of_rows(
         ["Hits to resist", "Delay", "One box fills every"], rows, "Damage over time", leads=1
     )
@@ -352,11 +352,11 @@ def modes_text(modes: Iterable[str]) -> str:
 
 
 def modifier(value: int | None) -> str | None:
-    return None if value is None else f"{value:+}" if value else "0"
+    return None if value is None else Numeral(f"{value:+}" if value else "0")
 
 
 def stretch(start: float, end: float | None) -> str:
-    return f"{exactly(start)}+" if end is None else f"{exactly(start)}-{exactly(end)}"
+    return Numeral(f"{exactly(start)}+" if end is None else f"{exactly(start)}-{exactly(end)}")
 
 
 def exactly(value: float | None, unit: str = "") -> Cell:

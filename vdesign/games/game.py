@@ -294,7 +294,8 @@ class Profile(Design):
             cell = value if isinstance(value, Cell) else Cell(value)
             if cell.value not in (None, ""):
                 mark = ESTIMATE if stat in self.from_design else cell.mark
-                yield Column(stat, label, (cell._replace(mark=mark),), play=stat not in left_out)
+                marked = Cell(cell.value, cell.unit, mark)
+                yield Column(stat, label, [marked], play=stat not in left_out)
 
     @property
     def derivations(self) -> list[Derivation]:

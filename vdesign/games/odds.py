@@ -7,6 +7,8 @@ from functools import lru_cache
 from itertools import accumulate
 from math import comb, floor
 
+from vdesign.base.tables import Numeral
+
 # Both Shadowrun documents count hits, and neither says what one is.
 HIT = Fraction(1, 3)
 
@@ -53,5 +55,5 @@ def percent(chance: Fraction) -> str:
     """To one decimal, but never rounded into a certainty."""
     tenths = round_half_up(chance * 1000)
     if chance.denominator != 1 and tenths in (0, 1000):
-        return ">99.9%" if tenths else "<0.1%"
-    return f"{tenths // 10}.{tenths % 10}%"
+        return Numeral(">99.9%" if tenths else "<0.1%")
+    return Numeral(f"{tenths // 10}.{tenths % 10}%")

@@ -1,4 +1,4 @@
-"""A frontier as points on two scales. Places run from 0 to 100, rightwards and upwards."""
+"""A search's frontier as points on two scales. Places run from 0 to 100, rightwards and upwards."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from math import ceil, floor, log10
 from typing import NamedTuple
 
-from vdesign.base.figures import precise, with_unit
+from vdesign.base.figures import precise, round_step, with_unit
 from vdesign.design.measures import is_numeric
 from vdesign.searching.query import Objective
 from vdesign.searching.search import Entry, Ranking
@@ -97,9 +97,7 @@ def _scale(objective: Objective, entries: Sequence[Entry], which: int) -> Scale:
 def _round_numbers(least: float, most: float) -> list[float]:
     if least == most:
         return [least]
-    rough = (most - least) / _TICKS
-    decade = 10.0 ** floor(log10(rough))
-    step = next(decade * times for times in (1, 2, 5, 10) if decade * times >= rough)
+    step = round_step((most - least) / _TICKS)
     return [step * count for count in range(floor(least / step), ceil(most / step) + 1)]
 
 

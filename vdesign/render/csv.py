@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from numbers import Real
 
-from vdesign.base.figures import exact
+from vdesign.base.figures import exact, precise
 from vdesign.base.tables import ESTIMATE, OVERRIDDEN, Cell, Column, Table
 from vdesign.design.results import Design
 from vdesign.render.formats import PLAIN, Options
@@ -50,9 +51,15 @@ def render_csv(designs: Sequence[Design], options: Options = PLAIN) -> str:
     return _file([map(_text, headings), *fields])
 
 
-def as_csv(table: Table) -> str:
-    columns = [[_text(each.heading), *map(_field, each.cells)] for each in table.columns]
-    return _file(zip(*columns, strict=True))
+def as_csv(header: Iterable[str], rows: Iterable[Iterable[object]]) -> str:
+    """A table of plain values. Numbers have six digits."""
+
+    def field(value: object) -> str:
+        if isinstance(value, Real):
+            return precise(float(value)).replace(",", "")
+        return _text("" if value is None else str(value))
+
+    return _file(map(field, row) for row in (header, *rows))
 
 
 def _file(rows: Iterable[Iterable[str]]) -> str:
@@ -128,7 +135,7 @@ def _heading(column: Column, cell: Cell) -> str:
 def _field(cell: Cell) -> str:
     if cell.is_number or (isinstance(cell.value, Quantity) and cell.value.bare):
         return cell.digits.replace(",", "")
-    return _text("" if cell.value is None else cell.digits)
+    return _text(cell.digits)
 
 
 @lru_cache(maxsize=4096)

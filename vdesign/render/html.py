@@ -1,27 +1,27 @@
 """Documents as one self-contained HTML file, and single sheets to embed in other pages.
 
 The templates lay out a page. Tables and figures, which are most of it and repeat from design to
-design, are written here and remembered.
+design, are written here and cached.
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Sequence
-from functools import cache, lru_cache
+from collections.abc import Iterable, Sequence
+from functools import cache, lru_cache, partial
 from html import escape
-from itertools import repeat
+from itertools import count, repeat
 from math import ceil
-from typing import Any, NamedTuple
+from typing import Any
 
 import jinja2
 from markupsafe import Markup
 
 from vdesign.base import resources
-from vdesign.base.tables import Block, Column, Table
+from vdesign.base.tables import Block, Column, Heading, Table, Verbatim
 from vdesign.design.results import Design
 from vdesign.render.formats import PLAIN, Options
-from vdesign.render.handout import handout_of, page_of
+from vdesign.render.handout import Section, handout_of, page_of
 from vdesign.render.metrics import extent
 from vdesign.render.terminal import one_line
 from vdesign.sheet.family import sheets_of
@@ -29,8 +29,8 @@ from vdesign.sheet.sheet import SECRET, Sheet
 
 _STEP, _WIDEST = 5, 150  # ems; common.css has a class for each width
 _UPRIGHT = 75  # A wider table turns a printed page on its side.
-_UNSAFE = re.compile(r"""[^ -~]|[&<>"']""")
-_MACROS = "chart", "gridlines", "axis", "boxes"
+_UNSAFE = re.compile(r"""[^ -~×·]|[&<>"']""")
+_MACROS = "chart", "gridlines", "axis", "boxes"  # of parts.html.jinja, which are cached as filters
 _LONG = 30  # characters of a cell, above which it wraps
 
 
@@ -47,7 +47,7 @@ def render_fragment(designs: Sequence[Design], metric: bool = False) -> str:
 
 
 def as_html(blocks: Iterable[Block], options: Options = PLAIN, site: object = None) -> str:
-    return fill("page", options, blocks=[(type(each).__name__, each) for each in blocks], site=site)
+    return fill("page", options, blocks=blocks, site=site)
 
 
 def fill(template: str, options: Options, **data: object) -> str:
@@ -66,55 +66,37 @@ def _environment() -> jinja2.Environment:
         finalize=lambda value: one_line(value) if type(value) is str else value,
     )
     # Jinja calls a filter directly, but a function or a macro through several layers.
-    filters = table, headings, rows, width_class, is_wide, pairs, run_in, stats
+    filters = block, listings, pairs, run_in, stats, table, width, width_class
     environment.filters |= {function.__name__: function for function in filters}
-    environment.globals |= {"secrets_heading": SECRET, "widths": range(_STEP, _WIDEST + 1, _STEP)}
+    environment.filters |= {name: lru_cache(4096)(partial(_macro, name)) for name in _MACROS}
     environment.filters |= {"percent": "{:.2%}".format, "words": str}
-    environment.filters |= {name: _remembered(name) for name in _MACROS}
+    environment.globals |= {
+        "secrets_heading": SECRET,
+        "upright": _UPRIGHT,
+        "widths": range(_STEP, _WIDEST + 1, _STEP),
+    }
     return environment
 
 
-def _remembered(name: str) -> Callable[[Any], Any]:
-    """One of the macros of parts.html.jinja."""
-
-    @lru_cache(maxsize=4096)
-    def expand(value: Any) -> Any:
-        return getattr(_parts(), name)(value)
-
-    return expand
+def _macro(name: str, value: object) -> Any:
+    return getattr(_environment().get_template("parts.html.jinja").module, name)(value)
 
 
-@cache
-def _parts() -> Any:
-    return _environment().get_template("parts.html.jinja").module
-
-
-class _Form(NamedTuple):
-    """A column's markup, less its figures."""
-
-    heading: str
-    opening: str  # of a cell's tag
-    closing: str
-
-
-class _Markup(NamedTuple):
-    heading: str
-    width: float
-    cells: list[str]
+def block(block: Block) -> Markup:
+    if isinstance(block, Heading):
+        return Markup(f"<h{block.level + 1}>{_escaped(block.text)}</h{block.level + 1}>")
+    if isinstance(block, Verbatim):
+        return Markup(f"<pre>{escape(block.text)}</pre>")
+    return table(block) if isinstance(block, Table) else Markup(f"<p>{_escaped(block)}</p>")
 
 
 def stats(sheet: Sheet) -> Markup:
     others = map(_table, filter(None, (sheet.by_line(), *sheet.tables)))
-    return Markup("\n".join([_table(sheet.table), _pairs(sheet.shared, True), *others]))
+    return Markup("\n".join([_table(sheet.table), pairs(sheet.shared, True), *others]))
 
 
 def table(table: Table) -> Markup:
-    return _cached_table(table.title, *table.columns)
-
-
-@lru_cache(maxsize=1024)
-def _cached_table(title: str, *columns: Column) -> Markup:
-    return Markup(_table(Table(columns, title)))
+    return Markup(_table(table))
 
 
 def _table(table: Table) -> str:
@@ -124,92 +106,66 @@ def _table(table: Table) -> str:
     caption = f"<caption>{_escaped(table.title)}</caption>" if table.title else ""
     rows = "</tr>\n<tr>".join(map("".join, zip(*cells, strict=True)))
     return (
-        f'<div class="scroll {_width_class(sum(widths))}"><table>{caption}\n'
+        f'<div class="scroll {width_class(sum(widths))}"><table>{caption}\n'
         f"<thead><tr>{''.join(headings)}</tr></thead>\n<tbody><tr>{rows}</tr></tbody></table></div>"
     )
 
 
-def headings(table: Table) -> Markup:
-    return Markup("".join(_column(each).heading for each in table.columns))
+def listings(section: Section) -> tuple[Markup, float, list[Markup]]:
+    """A section's headings, its width, and each listing's rows, with their lines counted from 0."""
+    lines = tuple(line for each in section.listings for line in range(each.sheet.height))
+    headings, widths, cells = zip(*(_column(c, lines) for c in section.table.columns), strict=True)
+    rows = [f"<tr>{''.join(row)}</tr>" for row in zip(*cells, strict=True)]
+    runs = [Markup("\n".join(rows[each.rows])) for each in section.listings]
+    return Markup("".join(headings)), sum(widths), runs
 
 
-def rows(table: Table, listings: Sequence[slice]) -> list[Markup]:
-    """Runs of rows under one heading, each with its lines counted from 0."""
-    lines = [line for run in listings for line in range(run.stop - run.start)]
-    columns = (_cells(each, _form_of(each, extent(each).right), lines) for each in table.columns)
-    every = [f"<tr>{''.join(row)}</tr>" for row in zip(*columns, strict=True)]
-    return [Markup("\n".join(every[run])) for run in listings]
+def width(table: Table) -> float:
+    return sum([ems for _, ems, _ in map(_column, table.columns)])
 
 
-def width_class(table: Table) -> str:
-    return _width_class(_width(table))
-
-
-def is_wide(table: Table) -> bool:
-    return _width(table) > _UPRIGHT
-
-
-def _width(table: Table) -> float:
-    return sum([each.width for each in map(_column, table.columns)])
-
-
-def _width_class(ems: float) -> str:
+def width_class(ems: float) -> str:
     return f"w{min(_WIDEST, _STEP * ceil(ems / _STEP))}"
 
 
 @lru_cache(maxsize=4096)
-def _column(column: Column) -> _Markup:
-    width, right = extent(column)
-    form = _form_of(column, right)
-    return _Markup(form.heading, width, _cells(column, form, range(len(column.cells))))
-
-
-def _form_of(column: Column, right: bool) -> _Form:
-    return _form(column.stat, column.label, column.unit, column.lead, right)
-
-
-@lru_cache(maxsize=512)
-def _form(stat: str, label: str, unit: str, lead: bool, right: bool) -> _Form:
-    """On a narrow screen there are no headings, and each cell shows its `data-label`."""
-    style, label, unit = ' class="number"' * right, _escaped(label), _escaped(unit)
-    heading = f'<th scope="col"{style}>{label}{f" <small>{unit}</small>" * bool(unit)}</th>'
-    attributes = f'{style} data-label="{label}{f" ({unit})" * bool(unit)}"'
-    if lead:
-        return _Form(heading, f'<th scope="row"{attributes}', "</th>")
-    return _Form(
-        heading, f"<td{attributes}" + f' data-stat="{_escaped(stat)}"' * bool(stat), "</td>"
-    )
-
-
-def _cells(column: Column, form: _Form, lines: Iterable[int]) -> list[str]:
-    cells, (_, opening, closing) = [], form
-    for line, cell, text in zip(lines, column.cells, column.texts, strict=True):
+def _column(column: Column, lines: Sequence[int] = ()) -> tuple[str, float, list[str]]:
+    """Its heading, its width in ems, and its cells. `lines` numbers the rows, if not from 0 up."""
+    ems, right = extent(column)
+    heading, opening, closing = _tags(column.stat, column.label, column.unit, column.lead, right)
+    cells = []
+    for line, cell, text in zip(lines or count(), column.cells, column.texts, strict=False):
         traits = " data-empty" if cell.value is None else " data-long" if len(text) > _LONG else ""
         if cell.order is not None:
             traits += f' data-order="{cell.order:.9g}"'
         cells.append(f'{opening} data-line="{line}"{traits}>{_escaped(text)}{closing}')
-    return cells
+    return heading, ems, cells
 
 
-def pairs(columns: Iterable[Column]) -> Markup:
-    return Markup(_pairs(columns, False))
+@lru_cache(maxsize=512)
+def _tags(stat: str, label: str, unit: str, lead: bool, right: bool) -> tuple[str, str, str]:
+    """A column's heading, and its cells' opening and closing tags.
+
+    A narrow screen has no headings, so each cell shows its `data-label` there.
+    """
+    style, label, unit = ' class="number"' * right, _escaped(label), _escaped(unit)
+    heading = f'<th scope="col"{style}>{label}{f" <small>{unit}</small>" * bool(unit)}</th>'
+    attributes = f'{style} data-label="{label}{f" ({unit})" * bool(unit)}"'
+    if lead:
+        return heading, f'<th scope="row"{attributes}', "</th>"
+    return heading, f"<td{attributes}" + f' data-stat="{_escaped(stat)}"' * bool(stat), "</td>"
 
 
-def _pairs(columns: Iterable[Column], are_stats: bool) -> str:
+def pairs(columns: Iterable[Column], are_stats: bool = False) -> Markup:
     items = "\n".join(map(_pair, columns, repeat(are_stats)))
-    return items and f'<dl class="pairs">\n{items}\n</dl>'
+    return Markup(items and f'<dl class="pairs">\n{items}\n</dl>')
 
 
 @lru_cache(maxsize=4096)
 def _pair(column: Column, is_stat: bool) -> str:
-    opening = _term(column.label, column.stat * is_stat)
-    return f"{opening}{_escaped(str(column.cells[0]))}</dd></div>"
-
-
-@lru_cache(maxsize=512)
-def _term(label: str, stat: str) -> str:
-    attributes = f' data-stat="{_escaped(stat)}" data-line="0"' * bool(stat)
-    return f"<div><dt>{_escaped(label)}</dt><dd{attributes}>"
+    label, text = _escaped(column.label), _escaped(str(column.cells[0]))
+    attributes = f' data-stat="{_escaped(column.stat)}" data-line="0"' if is_stat else ""
+    return f"<div><dt>{label}</dt><dd{attributes}>{text}</dd></div>"
 
 
 def run_in(columns: Iterable[Column], line: int = 0) -> Markup:

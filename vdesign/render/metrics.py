@@ -1,4 +1,4 @@
-"""Estimate the room that text and tables take in the documents' typeface."""
+"""How a column is aligned, and about how wide it is in the documents' typeface."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from vdesign.base.tables import Column
-from vdesign.runtime.values import Damage
+from vdesign.runtime.values import Damage, pieces
 
 PADDING = 0.8  # of a cell, in ems
 BOLD = 1.08
@@ -49,6 +49,12 @@ def ems(text: str) -> float:
     return sum(map(_WIDTHS.__getitem__, text))
 
 
+def has_figures(column: Column) -> bool:
+    """Whether it has numbers, or only values that line up as numbers do, such as rates of fire."""
+    starts = (next(pieces(cell.value), "") for cell in column.cells)
+    return column.is_numeric or str not in map(type, starts)
+
+
 def extent(column: Column) -> Extent:
     """A heading may wrap between its words."""
     cells = max(map(ems, column.texts), default=0) * (BOLD if column.lead else 1)
@@ -57,7 +63,7 @@ def extent(column: Column) -> Extent:
     right = column.is_numeric or (
         cells < _SHORT
         and not column.lead
-        and column.has_figures
+        and has_figures(column)
         and not any(isinstance(cell.value, Damage) for cell in column.cells)
     )
     return Extent(round(max(cells, heading) + PADDING, 2), right)

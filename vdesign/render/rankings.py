@@ -7,12 +7,14 @@ from collections.abc import Sequence
 from attrs import evolve
 
 from vdesign.base.names import listing
-from vdesign.base.tables import Cell, Column, Table
+from vdesign.base.tables import Cell, Column, Numeral, Table
 from vdesign.design.results import Design
 from vdesign.render.formats import PLAIN
 from vdesign.render.text import render_text, table_lines, wrapped
 from vdesign.searching.search import Ranking
 from vdesign.sheet.columns import label_of
+
+_FIGURES = ("number", "whole", "rate", "damage", "rof")  # the sorts that are aligned as numbers
 
 
 def rankings_text(rankings: Sequence[Ranking]) -> str:
@@ -69,9 +71,12 @@ def _table(ranking: Ranking) -> Table:
     texts = dict(zip(ranking.open_inputs, zip(*picks, strict=True), strict=True))
     texts |= {name: tuple(each.texts[name] for each in entries) for name in entries[0].texts}
     ranks = Column("", "#", tuple(map(Cell, range(1, len(entries) + 1))), lead=True)
-    program = entries[0].design.program
-    columns = (Column(n, label_of(program, n), tuple(map(Cell, own))) for n, own in texts.items())
-    return Table([ranks, *columns])
+    program, columns = entries[0].design.program, [ranks]
+    forms = {e.name: e.form for e in program.inputs} | {e.name: e.form for e in program.stats}
+    for name, own in texts.items():
+        sort = Numeral if forms[name].sort in _FIGURES else str
+        columns.append(Column(name, label_of(program, name), [Cell(sort(text)) for text in own]))
+    return Table(columns)
 
 
 def _best(ranking: Ranking) -> Design:

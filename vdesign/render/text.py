@@ -18,6 +18,7 @@ from vdesign.base.tables import (
 )
 from vdesign.design.results import Design
 from vdesign.render.formats import PLAIN, Options
+from vdesign.render.metrics import has_figures
 from vdesign.render.terminal import WIDTH, printable
 from vdesign.sheet.family import sheets_of
 from vdesign.sheet.sheet import SECRET, Sheet, footnotes, with_parts
@@ -98,11 +99,11 @@ def table_lines(table: Table, room: int = WIDTH) -> list[str]:
     if table.title:
         rows = table_lines(table._replace(title=""), room - len(_GAP))
         return [*wrapped(f"{table.title}:"), *(_GAP + row for row in rows)]
-    is_data = bool(table.leads)  # as against prose, as in the reference
+    is_data = bool(table.leads)  # A table with unnamed rows is prose, as in the reference.
     padded = [
         _padded(
             [each.heading, *each.texts],
-            each.has_figures if is_data and not each.lead else each.is_numeric,
+            has_figures(each) if is_data and not each.lead else each.is_numeric,
         )
         for each in table.columns
     ]

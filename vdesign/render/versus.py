@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from itertools import islice
 from math import ceil, floor, inf, log10
 from typing import Any, NamedTuple
 
 from vdesign.base.figures import figure, plain_number, precise
-from vdesign.base.tables import NOTHING, Block, Cell, Column, Heading, Table
+from vdesign.base.tables import NOTHING, Block, Cell, Heading, Numeral, Table
 from vdesign.render.formats import Options
-from vdesign.runtime.values import Quantity
-from vdesign.targets.ranking import Band, Shot, Versus
+from vdesign.targets.ranking import Shot, Versus
 
 _CHARTED = 8
 _MOST_TICKS = 5
@@ -23,6 +22,7 @@ _FIELDS = (
     *("Cost per second ($)", "Remarks", "Reason"),
 )
 _FIGURES = ("chance", "mean_through", "dr_half", "dr_proof", "cost_per_second")
+_IN_RANGE = {True: "yes", False: "no", None: None}
 _KEY = (
     "Chance is that one hit gets at least a point through, and Through the average over all hits. "
     "DR half stops half of them, and DR proof stops all. Cost/s is for a second of fire."
@@ -56,8 +56,7 @@ def versus_html(versus: Versus) -> str:
 
     title, *blocks = _page(versus)
     assert isinstance(title, Heading)
-    page = [(type(each).__name__, each) for each in blocks]
-    return fill("versus", Options(title=title.text), blocks=page, chart=chart_of(versus))
+    return fill("versus", Options(title=title.text), blocks=blocks, chart=_plot(versus))
 
 
 def versus_csv(versus: Versus) -> str:
@@ -65,30 +64,21 @@ def versus_csv(versus: Versus) -> str:
 
     rows = (
         (
-            _name(shot),
-            shot.ammo,
-            shot.damage,
-            {True: "yes", False: "no", None: None}[shot.in_range],
-            *(_in_full(getattr(shot, name)) for name in _FIGURES),
-            "; ".join(shot.round.remarks) or None,
-            shot.reason,
+            *(_name(shot), shot.ammo, shot.damage, _IN_RANGE[shot.in_range]),
+            *(getattr(shot, name) for name in _FIGURES),
+            *("; ".join(shot.remarks), shot.reason),
         )
         for shot in versus.results
     )
-    columns = zip(_FIELDS, *rows, strict=True)
-    return as_csv(Table([Column("", str(label), (*map(Cell, of),)) for label, *of in columns]))
+    return as_csv(_FIELDS, rows)
 
 
 def versus_json(versus: Versus) -> str:
     from vdesign.render.json import json_report
 
-    return json_report(versus.diagnostics, **versus_data(versus))
-
-
-def versus_data(versus: Versus) -> dict[str, Any]:
     dr, armor, distance = versus.target
     target = {"dr": dr, "armor": armor, "range": plain_number(distance)}
-    return {"target": target, "results": list(map(_shot_data, versus.results))}
+    return json_report(versus.diagnostics, target=target, results=map(_shot_data, versus.results))
 
 
 def _shot_data(shot: Shot) -> dict[str, Any]:
@@ -100,26 +90,21 @@ def _shot_data(shot: Shot) -> dict[str, Any]:
         "in_range": shot.in_range,
         **{n: v if v is None or isinstance(v, int) else plain_number(float(v)) for n, v in figures},
         "reason": shot.reason,
-        "remarks": shot.round.remarks,
+        "remarks": shot.remarks,
         **({"gm_only": True} if shot.design.gm_only else {}),
     }
-
-
-def _in_full(value: float | Fraction | None) -> Quantity | int | None:
-    if value is None or isinstance(value, int):
-        return value
-    return Quantity(precise(float(value)), float(value), bare=True)
 
 
 def _page(versus: Versus) -> Iterator[Block]:
     dr, armor, distance = versus.target
     yield Heading(f"One hit against DR {dr:,} {armor} armor, at {precise(distance)} yd")
     ranked = [shot for shot in versus.results if shot.in_range]
-    marks = dict.fromkeys(remark for shot in ranked for remark in shot.round.remarks)
+    marks = dict.fromkeys(remark for shot in ranked for remark in shot.remarks)
     numbers = {remark: str(number) for number, remark in enumerate(marks, 1)}
     if ranked:
         rows = (
-            (*_row(shot), ",".join(map(numbers.__getitem__, shot.round.remarks))) for shot in ranked
+            (*_row(shot), Numeral(",".join(map(numbers.__getitem__, shot.remarks))))
+            for shot in ranked
         )
         yield Table.of_rows((*_HEADINGS, "Notes"), rows, leads=1)
         yield from (
@@ -131,7 +116,7 @@ def _page(versus: Versus) -> Iterator[Block]:
         yield "No round can be fired at it."
     if beyond := [shot for shot in versus.results if shot.in_range is False]:
         yield Heading("Out of range", 2)
-        reaches = ((*_lead(shot), *map(_yards, shot.round.reach[::2])) for shot in beyond)
+        reaches = ((*_lead(shot), *map(_yards, shot.reach[::2])) for shot in beyond)
         yield Table.of_rows((*_HEADINGS[:2], "Min", "Max"), reaches, leads=1)
     if others := [shot for shot in versus.results if shot.reason]:
         yield Heading("Not computed", 2)
@@ -147,14 +132,14 @@ def _title(shot: Shot) -> str:
 
 
 def _lead(shot: Shot) -> tuple[object, ...]:
-    return _title(shot), shot.damage
+    return _title(shot), shot.attack.damage if shot.attack else shot.damage
 
 
 def _row(shot: Shot) -> tuple[object, ...]:
     chance, cost = shot.chance or 0, shot.cost_per_second
     return (
         *_lead(shot),
-        Cell(Quantity(_percent(chance).removesuffix("%"), 100 * float(chance), bare=True), "%"),
+        Cell(Numeral(_percent(chance)), "%"),
         float(shot.mean_through or 0),
         shot.dr_half,
         shot.dr_proof,
@@ -162,20 +147,20 @@ def _row(shot: Shot) -> tuple[object, ...]:
     )
 
 
-def _yards(distance: float | None) -> Cell:
-    return Cell(float(distance), "yd") if distance else NOTHING
+def _yards(distance: float) -> Cell:
+    return Cell(float(distance), "yd") if 0 < distance < inf else NOTHING
 
 
 def _percent(chance: float | Fraction) -> str:
     """Only what is certain prints as certain."""
     if chance in (0, 1):
-        return f"{100 * int(chance)}%"
-    text = f"{float(chance):.1%}"
-    return {"0.0%": "<0.1%", "100.0%": ">99.9%"}.get(text, text)
+        return str(100 * int(chance))
+    percent = round(100 * float(chance), 1)
+    return "<0.1" if percent == 0 else ">99.9" if percent == 100 else str(percent)
 
 
 class Stretch(NamedTuple):
-    """Its ends are parts of the axis."""
+    """A range over which the chance is the same. Its ends are fractions of the axis."""
 
     start: float
     end: float
@@ -192,10 +177,12 @@ class RangePlot(NamedTuple):
     strips: list[tuple[str, list[Stretch]]]
 
 
-def chart_of(versus: Versus) -> RangePlot | None:
+def _plot(versus: Versus) -> RangePlot | None:
     """The first rounds of the ranking that can get through at some range."""
     banded = ((shot, shot.bands(versus.target.dr)) for shot in versus.results)
-    best = list(islice((each for each in banded if any(b.chance for b in each[1])), _CHARTED))
+    best = list(
+        islice((each for each in banded if any(chance for *_, chance in each[1])), _CHARTED)
+    )
     if not best:
         return None
     ends = (edge for _, bands in best for band in bands for edge in band[:2])
@@ -205,9 +192,9 @@ def chart_of(versus: Versus) -> RangePlot | None:
     def place(yards: float) -> float:
         return round(min(1, max(0, (log10(max(yards, 10.0**low)) - low) / (high - low))), 4)
 
-    def stretches(bands: Sequence[Band]) -> Iterator[Stretch]:
+    def stretches(bands: Iterable[tuple[float, float, float]]) -> Iterator[Stretch]:
         for near, far, chance in bands:
-            start, end, text = place(near), place(far), _percent(chance)
+            start, end, text = place(near), place(far), f"{_percent(chance)}%"
             span = f"from {figure(near)} yd" + (f" to {figure(far)} yd" if far < inf else " on")
             yield Stretch(
                 start, end, chance, text * (end - start >= _NARROWEST_LABEL), f"{text} {span}"

@@ -16,8 +16,8 @@ from vdesign.runtime.values import Damage
 from vdesign.sheet.columns import purposes_of
 from vdesign.sheet.metric import printed_unit
 from vdesign.sheet.sheet import Sheet
+from vdesign.targets.attacks import attacks_of
 from vdesign.targets.odds import Attack, stopping_drs
-from vdesign.targets.rounds import attacks_of
 
 _MOST_TICKS = 5
 _AXIS_CHARACTERS = 36

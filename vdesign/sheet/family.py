@@ -8,7 +8,7 @@ from itertools import groupby
 
 from attrs import evolve
 
-from vdesign.base.tables import Cell, Column, stacked
+from vdesign.base.tables import Cell, Column, Numeral, stacked
 from vdesign.design.results import Design, Family
 from vdesign.sheet.columns import input_columns
 from vdesign.sheet.sheet import NoteTexts, Sheet, shape, sheet_of
@@ -79,7 +79,7 @@ def _phrase(input_: Column) -> str:
     return f"{label}{cell}" if label.isupper() else f"{cell} {label.lower()}"
 
 
-def _notes(sheets: Sequence[Sheet]) -> tuple[list[NoteTexts], list[str]]:
+def _notes(sheets: Sequence[Sheet]) -> tuple[list[NoteTexts], list[Numeral]]:
     """The notes, numbered unless all members have them, and each member's list of numbers.
 
     Notes that differ only in their figures count as one, with the figures of its first line.
@@ -104,4 +104,4 @@ def _notes(sheets: Sequence[Sheet]) -> tuple[list[NoteTexts], list[str]]:
         caveat = f" The figures vary; these are for {owner}." if others else ""
         notes.append((key[0], [number + text + caveat]))
     marks = (sorted(numbers[key] for key in own if key in numbers) for own in owned)
-    return notes, [",".join(map(str, each)) for each in marks]
+    return notes, [Numeral(",".join(map(str, each))) for each in marks]

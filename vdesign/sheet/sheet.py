@@ -16,7 +16,6 @@ from vdesign.runtime.program import Form
 from vdesign.runtime.values import Quantity, Words, pieces
 from vdesign.sheet import entries
 from vdesign.sheet.columns import Purposes, for_play, label_of, purposes_of, stat_columns
-from vdesign.sheet.columns import input_label as input_label
 from vdesign.sheet.metric import metric_words, printed_unit
 
 SECRET = "For the game master"  # the heading of `secrets`

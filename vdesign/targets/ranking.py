@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
-from itertools import pairwise, zip_longest
+from itertools import pairwise
 from math import inf
 from typing import NamedTuple
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from vdesign.base.diagnostics import Diagnostic, UsageError
+from vdesign.base.figures import NOISE
 from vdesign.base.names import closest, key, listing
 from vdesign.design.results import Design, Result
+from vdesign.runtime.primitives import FAULTS
 from vdesign.runtime.program import Choice
-from vdesign.targets.odds import odds, stopping_drs
-from vdesign.targets.rounds import Round, armor_types, has_rule, rounds_of
+from vdesign.targets.attacks import LineRules, armor_types, has_rule, line_rules
+from vdesign.targets.odds import Attack, odds, stopping_drs
 
 
 class Target(NamedTuple):
@@ -24,12 +26,12 @@ class Target(NamedTuple):
     range: float  # in yards
 
 
-class Band(NamedTuple):
-    """A stretch of range over which the chance is the same."""
+class Reach(NamedTuple):
+    """In yards."""
 
-    start: float
-    end: float  # infinite for a round with no Max
-    chance: float
+    least: float = 0
+    half: float = inf  # beyond this the roll is halved
+    most: float = inf
 
 
 @frozen
@@ -38,34 +40,26 @@ class Shot:
 
     design: Design
     ammo: str | None
-    round: Round = field(repr=False)
+    reason: str | None = None
+    damage: str | None = None
     in_range: bool | None = None
     chance: Fraction | None = None
     mean_through: Fraction | None = None
     dr_half: int | None = None
     dr_proof: int | None = None
+    cost_per_second: float | None = None
+    remarks: tuple[str, ...] = ()
+    attack: Attack | None = field(default=None, repr=False)
+    reach: Reach = field(default=Reach(), repr=False)
 
-    @property
-    def damage(self) -> str | None:
-        return None if self.round.damage is None else str(self.round.damage)
-
-    @property
-    def cost_per_second(self) -> float | None:
-        return self.round.cost_per_second
-
-    @property
-    def reason(self) -> str | None:
-        return self.round.reason
-
-    def bands(self, dr: int) -> list[Band]:
-        """The chance against some DR at each range that it reaches."""
-        attack, (least, half, most) = self.round.attack, self.round.reach
-        start, end = least or 0, inf if most is None else most
-        if attack is None or start > end:
+    def bands(self, dr: int) -> list[tuple[float, float, float]]:
+        """The start and end of each stretch of its range, and the chance there against some DR."""
+        least, half, most = self.reach
+        if self.attack is None or least > most:
             return []
-        edges = [start, *([half] if half is not None and start <= half < end else []), end]
+        edges = (least, half, most) if least <= half < most else (least, most)
         return [
-            Band(near, far, float(odds(attack, dr, self.round.reach.halves(far)).chance))
+            (near, far, float(odds(self.attack, dr, far > half + NOISE).chance))
             for near, far in pairwise(edges)
         ]
 
@@ -85,19 +79,15 @@ class Versus:
         return self.result.ok
 
 
-def _best(shot: Shot) -> tuple[float, float]:
-    return -float(shot.chance or 0), -float(shot.mean_through or 0)
-
-
-def _greatest(dr: int | None) -> float:
-    return -inf if dr is None else -dr
+def _descending(figure: Fraction | int | None) -> float:
+    return -inf if figure is None else -float(figure)  # A DR of None means that none will do.
 
 
 ORDERS: dict[str, Callable[[Shot], float | str]] = {
     "chance": lambda shot: 0,
-    "mean_through": lambda shot: _best(shot)[1],
-    "dr_half": lambda shot: _greatest(shot.dr_half),
-    "dr_proof": lambda shot: _greatest(shot.dr_proof),
+    "mean_through": lambda shot: _descending(shot.mean_through),
+    "dr_half": lambda shot: _descending(shot.dr_half),
+    "dr_proof": lambda shot: _descending(shot.dr_proof),
     "cost_per_second": lambda shot: inf if shot.cost_per_second is None else shot.cost_per_second,
     "design": lambda shot: shot.design.name.casefold(),
 }
@@ -107,13 +97,9 @@ def rank(result: Result, target: Target, order: str = "chance") -> Versus:
     """Ties go by chance, then by the mean, then as written. Rounds with no figures are last."""
     designs = list(dict.fromkeys(_weapons(result.designs)))
     target = target._replace(armor=_armor_named(target.armor, designs))
-    shots = [
-        _shot(design, ammo, round_, target)
-        for design in designs
-        for ammo, round_ in zip_longest(design.rounds, rounds_of(design, target.armor))
-    ]
-    first = ORDERS[order]
-    shots.sort(key=lambda shot: (shot.reason is not None, first(shot), _best(shot)))
+    shots = [shot for design in designs for shot in _shots(design, target)]
+    shots.sort(key=lambda shot: (_descending(shot.chance), _descending(shot.mean_through)))
+    shots.sort(key=lambda shot: (shot.reason is not None, ORDERS[order](shot)))
     return Versus(target, shots, result)
 
 
@@ -134,13 +120,18 @@ def armors(designs: Iterable[Design]) -> list[str]:
 
 def _armor_choices(designs: Iterable[Design]) -> list[Choice]:
     weapons = (each for design in designs for each in (design, *design.references.values()))
-    kinds = {(each.rules, each.program): None for each in weapons}
-    return [armor_types(rules, of.path) for rules, of in kinds if has_rule(of, "threat")]
+    kinds = {(each.rules, each.program.path): None for each in weapons if has_rule(each, "threat")}
+    return [armor_types(*kind) for kind in kinds]
+
+
+def _armor_row(choice: Choice, name: str) -> int | None:
+    row = choice.indexes.get(key(name))
+    return None if row in choice.off else row
 
 
 def _armor_named(written: str, designs: list[Design]) -> str:
     for choice in _armor_choices(designs):
-        if (row := choice.indexes.get(key(written))) is not None and row not in choice.off:
+        if (row := _armor_row(choice, written)) is not None:
             return choice.names[row]
     if not (known := armors(designs)):
         return written
@@ -152,11 +143,45 @@ def _armor_named(written: str, designs: list[Design]) -> str:
     )
 
 
-def _shot(design: Design, ammo: str | None, round_: Round, target: Target) -> Shot:
-    if round_.attack is None:
-        return Shot(design, ammo, round_)
-    if not round_.reach.covers(target.range):
-        return Shot(design, ammo, round_, False, Fraction(0), Fraction(0), 0, 0)
-    halved = round_.reach.halves(target.range)
-    drs = stopping_drs(round_.attack, halved) or (None, None)
-    return Shot(design, ammo, round_, True, *odds(round_.attack, target.dr, halved), *drs)
+def _shots(design: Design, target: Target) -> Iterator[Shot]:
+    rounds: Sequence[str | None] = design.rounds or (None,)
+    if has_rule(design, "threat"):
+        armor = _armor_row(armor_types(design.rules, design.program.path), target.armor)
+        for ammo, rules in zip(rounds, line_rules(design), strict=True):
+            if armor is None:
+                yield Shot(design, ammo, f"its rules have no {target.armor} armor")
+                continue
+            try:
+                yield _shot(design, ammo, rules, armor, target)
+            except FAULTS:
+                yield Shot(design, ammo, "a rule against armor breaks down for it")
+    elif not has_rule(design, "cost_per_second"):
+        yield from (Shot(design, ammo, "its kind has no rules against armor") for ammo in rounds)
+    elif fired := next(iter(design.references.values()), None):  # A launcher stands for its round.
+        shot = next(_shots(fired, target))
+        try:
+            cost = line_rules(design)[0].rule("cost_per_second") if shot.attack else None
+        except FAULTS:
+            cost = None
+        yield evolve(shot, design=design, ammo=rounds[0], cost_per_second=cost)
+    else:
+        yield Shot(design, rounds[0], "it has no round")
+
+
+def _shot(design: Design, ammo: str | None, rules: LineRules, armor: int, target: Target) -> Shot:
+    attack, damage = rules.attack(armor), rules.rule("damage")
+    if not isinstance(attack, Attack):
+        return Shot(design, ammo, attack, None if damage is None else str(damage))
+    least, half, most = map(rules.rule, ("min_range", "half_damage", "max_range"))
+    half = half if attack.threat.fades and half is not None else inf
+    reach = Reach(least or 0, half, inf if most is None else most)
+    in_range = reach.least - NOISE <= target.range <= reach.most + NOISE
+    halved = target.range > half + NOISE
+    chance, mean = odds(attack, target.dr, halved) if in_range else (Fraction(0), Fraction(0))
+    half_dr, proof_dr = (stopping_drs(attack, halved) or (None, None)) if in_range else (0, 0)
+    cost, remark = rules.rule("cost_per_second"), rules.cell("remark", rules.rule("threat"))
+    remarks: tuple[str, ...] = (str(remark),) if remark else ()
+    if attack.damage.fragments:
+        remarks = (*remarks, "fragments not counted")
+    figures = in_range, chance, mean, half_dr, proof_dr, cost
+    return Shot(design, ammo, None, str(damage), *figures, remarks, attack, reach)
