@@ -16,17 +16,12 @@ def pytest_configure(config):
         os.environ.pop(name, None)
 
 
-# These files compile many rulebooks, typeset or search at length.
-HEAVY = "cases fmt fourth_edition gcs lsp patches pdf recovery worked_examples working diff"
-
-
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """The quick subset starts no process and draws no random cases."""
-    heavy = {f"test_{name}" for name in HEAVY.split()}
+    """The quick subset is every test that is not slow, starts no process and draws no cases."""
     for item in items:
         is_long = item.get_closest_marker("slow") or is_hypothesis_test(item.obj)
-        if not (is_long or item.path.stem in heavy or "run" in item.fixturenames):
+        if not (is_long or "run" in item.fixturenames):
             item.add_marker("quick")
 
 

@@ -12,6 +12,8 @@ sys.path.append(str(ROOT / "bench"))
 import catalogs
 import harness
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("kind", catalogs.KINDS)
 def test_generated_designs_are_legal(kind):

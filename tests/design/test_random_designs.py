@@ -17,6 +17,8 @@ from vdesign.compiler.rulebook import Shelf
 from vdesign.render.json import render_json
 from vdesign.render.text import render_text
 
+pytestmark = pytest.mark.slow
+
 GENERATIONS, DESIGNS = 6, 100
 SIGNED = {"ht_modifier", "rcl", "bulk_4e"}
 ROUND = 'missile "Round" { tl: 7; diameter: 70 mm; warhead: HE; motor: 18 lb; speed: 600 yd/s }\n'

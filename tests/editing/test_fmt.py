@@ -17,6 +17,8 @@ from vdesign.editing.spelling import spelled
 from vdesign.syntax.parsers import parser
 from vdesign.syntax.tokens import END, words
 
+pytestmark = pytest.mark.slow
+
 MESSY = 'GUN "A"{TL:TL7;caliber:9mm;tech:Rifle;action:Slow_Auto}'
 TIDY = 'gun "A" {\n  tl: 7\n  bore: 9 mm\n  technology: rifled\n  action: slow autoloader\n}\n'
 

@@ -9,6 +9,8 @@ import vdesign
 from vdesign.explain.working import whole_working, workings
 from vdesign.render.working import render_working, render_workings
 
+pytestmark = pytest.mark.slow
+
 TANK_GUN = gun(bore="120 mm", technology="smoothbore", barrel="long", ammo="APFSDS")
 RIFLE = gun(bore="7.62 mm", barrel="long", ammo="AP")
 
@@ -107,7 +109,6 @@ _ARITHMETIC = re.compile(rf"({_NUMBER}(?: [×÷+−] {_NUMBER})+) = ({_NUMBER})"
 _LABELS_AND_UNITS = re.compile(r" \((?:[^()]|\([^()]*\))*\)|(?<=\d)(?: [a-zA-Z][\w·^/]*|/\w+)")
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("rules", [{}, {"with_patches": ["fourth-edition"]}], ids=str)
 def test_no_shipped_design_shows_code_an_empty_step_or_a_wrong_sum(rules):
     result = vdesign.build(SPECS / "armory", SPECS / "arsenal", SPECS / "vehicles", **rules)

@@ -10,6 +10,8 @@ import sysconfig
 import pytest
 from support import ROOT, gun
 
+pytestmark = pytest.mark.slow
+
 SESSION = """
 vim.cmd("edit a.wpn")
 local function marked()

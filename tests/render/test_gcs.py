@@ -12,6 +12,8 @@ from support import ROOT, SPECS, build_case, cases, gun, source_of
 import vdesign
 from vdesign.render.gcs import render_gcs
 
+pytestmark = pytest.mark.slow
+
 PATCH = "fourth-edition"
 SCHEMA = ROOT.parent / "shared/formats/gcs-eqp.schema.json"
 

@@ -30,6 +30,8 @@ from vdesign.render import batches
 from vdesign.render.formats import Options
 from vdesign.render.pdf import render_pdf
 
+pytestmark = pytest.mark.slow
+
 CARD = 3.5 * 72, 2.5 * 72
 WORD = re.compile(r'<word xMin="(.+?)" yMin="(.+?)" xMax="(.+?)" yMax="(.+?)">(.*?)</word>')
 
@@ -87,7 +89,6 @@ def test_a_sheet_is_a_page_with_its_inputs_and_aids():
     assert "32 shots" in rifle
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("metric", [False, True])
 def test_every_shipped_design_is_one_legible_card(metric):
     built = designs(*ONE_CARD_EACH)

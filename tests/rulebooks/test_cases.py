@@ -3,6 +3,8 @@
 import pytest
 from support import approximately, build_case, cases
 
+pytestmark = pytest.mark.slow
+
 COMPUTED = cases("computed")
 
 

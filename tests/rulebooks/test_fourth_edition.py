@@ -10,6 +10,8 @@ from vdesign.compiler.rulebook import Shelf
 from vdesign.sheet.sheet import sheet_of
 from vdesign.syntax.files import Switch
 
+pytestmark = pytest.mark.slow
+
 PATCH = "fourth-edition"
 LEGAL = [case for case in cases("computed") if "lines" in case]
 

@@ -445,6 +445,7 @@ def test_random_loadouts_agree_with_the_table_of_fittings():
     assert [figures(each.lines[0])[:7] for each in built] == expected
 
 
+@pytest.mark.slow
 def test_a_mangled_loadout_gets_figures_or_a_located_diagnostic():
     text = VEHICLES.read_text(encoding="utf-8")
     loadouts, dice = text[text.index("loadout ") :].split("\n\n"), random.Random(2)

@@ -15,6 +15,8 @@ from vdesign.base.names import key
 from vdesign.compiler.library import library_of
 from vdesign.compiler.rulebook import Shelf
 
+pytestmark = pytest.mark.slow
+
 LIBRARY = library_of(())
 PATCHES = {patch.name.text: patch for patch in LIBRARY.patches.values()}
 REFUSED = "refused"

@@ -10,6 +10,8 @@ from vdesign.base.names import key
 from vdesign.design.evaluation import scopes
 from vdesign.runtime.ir import Key
 
+pytestmark = pytest.mark.slow
+
 WORKED = cases("worked")
 
 

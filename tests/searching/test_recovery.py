@@ -19,6 +19,8 @@ sys.path.append(str(ROOT / "bench"))
 from catalogs import KINDS
 from stat_lines import altered, stat_line, varied
 
+pytestmark = pytest.mark.slow
+
 LLOYD = Shelf(()).rulebook()
 # MA Lloyd's figures for the book's TL7 tank gun, with the rest of its line by the rules.
 TANK_GUN = {"damage": "6d×36(2)", "acc": "17", "half_damage": "4,600", "weight": "6,480"}
@@ -74,7 +76,6 @@ def test_the_plainest_design_has_round_numbers_and_no_needless_lines():
     assert not found.mismatches
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 def test_random_designs_come_back_with_the_same_figures(kind):
     for design in islice(varied(kind, seed=7), 2):
@@ -86,7 +87,6 @@ def test_random_designs_come_back_with_the_same_figures(kind):
         assert plain_cells(rebuilt(kind, {"tl": tl, **found.inputs})) == cells
 
 
-@pytest.mark.slow
 def test_an_altered_cell_is_named_alone_with_the_figure_by_the_rules():
     random = Random(7)
     for design in islice(varied("gun", seed=8), 3):
@@ -100,7 +100,6 @@ def test_an_altered_cell_is_named_alone_with_the_figure_by_the_rules():
         )
 
 
-@pytest.mark.slow
 def test_further_lines_are_further_rounds_of_the_same_gun():
     inputs = {"tl": 8, "bore": "76.2 mm", "technology": "rifled", "action": "slow autoloader"}
     design = rebuilt("gun", inputs | {"ammo": "APDS, HEAT, CHEM, APCR"})
@@ -121,7 +120,6 @@ def test_a_figure_that_would_round_up_to_the_next_does_not_print_the_one_typed()
     assert recovered("launcher", cells, tl=16.0).inputs["max_load"] == "517.9 lb"
 
 
-@pytest.mark.slow
 def test_a_design_too_unusual_for_the_first_search_is_found_by_a_wider_one():
     inputs = {"bore": "15.53 mm", "technology": "smoothbore", "action": "slow autoloader"}
     inputs |= {"barrel": "very short", "power": "low", "ammo": "HP", "grip": "bipod"}
@@ -164,7 +162,6 @@ def test_a_house_kind_is_recovered_from_its_own_rules():
     assert found.inputs == {"length": "1.35 yd", "cord": "chain"}
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("case", cases("published"), ids=lambda case: case["name"])
 def test_a_published_design_is_recovered_from_its_figures(case):
     """Only the figures that its own design does not give may be left unexplained."""

@@ -94,12 +94,14 @@ def test_the_nearest_miss_comes_closest(bores):
         'warn luck: "{sqrt(bore / 1 mm - 99)}" when bore < 15 mm',
     ],
 )
+@pytest.mark.slow
 def test_a_member_whose_printed_text_breaks_down_is_not_the_answer(bores, members):
     house = f"patch p {{ add gun {{ {members} }} }}\nwith p\n"
     assert design(house + gun("minimize weight", bore=bores)).inputs["bore"] == 15
 
 
 @both_ways
+@pytest.mark.slow
 def test_a_warning_is_given_once_and_rules_nothing_out(bores):
     house = 'patch p { add gun { warn small: "puny" when bore < 99 mm } }\nwith p\n'
     result = search(house + gun("minimize weight", bore=bores)).result
@@ -114,12 +116,14 @@ def test_a_condition_can_ask_for_a_stat_to_be_there_or_not(bores):
     assert problem(gun("where weight = none", bore=bores)).code == "no-match"
 
 
+@pytest.mark.slow
 def test_an_order_that_breaks_down_is_a_problem_for_expect_and_a_miss_for_where():
     house = 'patch p { add gun { stat luck: text = "x" ordered by 1 / (tl - 7) } }\nwith p\n'
     assert problem(house + gun("expect luck > 0")).code == "formula-fault"
     assert picks(house + gun("where luck > 0", tl="7..8")) == [("8",)]
 
 
+@pytest.mark.slow
 def test_a_sweep_never_has_the_last_word():
     """Each figure is finite, so the sweep sees no fault; a build refuses their sum."""
     huge = "if bore < 10.02 mm then 10 ^ 308 else 0"
@@ -129,6 +133,7 @@ def test_a_sweep_never_has_the_last_word():
     assert design(source).inputs["bore"] == (10 if plain else 10.02)
 
 
+@pytest.mark.slow
 def test_the_longest_chain_of_house_rules_can_be_swept():
     links = "\n".join(
         f"rule r{n + 1} = max(1, if bore > {n} mm then min(r{n} + 1, 999) else r{n})"

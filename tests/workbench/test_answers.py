@@ -309,6 +309,7 @@ def test_a_file_with_an_error_downloads_nothing(ask):
         ask("download", question(gun(bore="9"), options={"format": "html"}))
 
 
+@pytest.mark.slow
 def test_edits_leave_nothing_behind(ask):
     def objects_after(bores):
         for bore in bores:

@@ -110,10 +110,11 @@ def test_a_file_that_cannot_be_read_leaves_the_last_one_open(visit):
     visit.put("bad.wpn", OTHER)
     tab = visit.opened(gun())
     library = tab.browse()
-    expect(library).to_contain_text("bad.wpn")
+    # The list may drop the file before the click, so the test keeps hold of its button.
+    button = library.get_by_role("button", name="bad.wpn").element_handle()
     (visit.folder / "bad.wpn").unlink()
     (visit.folder / "bad.wpn").mkdir()
-    library.get_by_role("button", name="bad.wpn").click()
+    button.evaluate("button => button.click()")
 
     expect(tab.page.locator("#notice")).to_contain_text("Cannot open bad.wpn")
     tab.set("Bore", "10")
