@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from support import SPECS, gun
 
 import vdesign
-from vdesign.campaign.bisect import Route
+from vdesign.campaign.bisect import Experiment
 from vdesign.campaign.snapshot import Datum, Snapshot, changes
 from vdesign.compiler.rulebook import Rulebook
 
@@ -317,10 +317,20 @@ def test_interpreting_finds_the_causes_that_whole_builds_do(monkeypatch):
     paths = [SPECS / "arsenal" / name for name in ("throwers.wpn", "launchers.wpn")]
     interpreted = vdesign.diff(*paths, before="ve2", after="lloyd")
 
-    monkeypatch.setattr(Route, "_interpreted", lambda *_: ())
+    monkeypatch.setattr(Experiment, "_interpreted", lambda *_: ())
 
     assert interpreted.designs == vdesign.diff(*paths, before="ve2", after="lloyd").designs
     assert all(change.causes for design in interpreted.designs for change in design.changes)
+
+
+def test_a_loadouts_changes_are_blamed_on_the_patches_of_its_weapons():
+    """Only gatling-rof changes a gatling's RoF, and so the power that it draws."""
+    loadout = GATLING + 'loadout "Jet" { tl: 7; weapon "Test" {} }'
+
+    diff = vdesign.diff(loadout, before="ve2", after="ve2 with gatling-rof, enclosed-engines")
+
+    causes = {change.stat: change.causes for change in diff.designs[1].changes}
+    assert causes["weapon 1.design.rof"] == causes["power_draw"] == ("gatling-rof",)
 
 
 def test_only_the_two_sides_are_compiled(monkeypatch):

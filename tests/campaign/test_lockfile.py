@@ -53,6 +53,7 @@ def drifted(folder):
     ("design", "old", "new", "name"),
     [
         (gun(), "tl: 7", "tl: 8", "tl"),
+        (gun(ammo="solid, AP"), "solid, AP", "AP, solid", "ammo"),
         (gun("description: Old"), "Old", "New", "description"),
         (gun("tags: old"), "old", "new", "tags"),
         (gun(), "tl: 7", "tl: 7; description: New", "description"),

@@ -5,22 +5,31 @@ Checks, locks and comparisons cover secret designs too, and quote no secret note
 
 from __future__ import annotations
 
+import json
 import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Unpack
 
 from vdesign.api import Input, Progress, Result, Setup, load, overrides
+from vdesign.base import resources
 from vdesign.base.diagnostics import Diagnostic, DiagnosticError, UsageError
 from vdesign.base.host import LOCK, STDIN, Host, Place, file_error
 from vdesign.base.source import Source
-from vdesign.campaign.starter import RULES as RULES
-from vdesign.campaign.starter import SOURCE as SOURCE
-from vdesign.campaign.starter import WORKFLOW as WORKFLOW
-from vdesign.campaign.starter import installed_from, starter_files
 
 if TYPE_CHECKING:
     from vdesign.campaign.diff import Diff
+
+RULES = "house/rules.wpn"
+WORKFLOW = ".github/workflows/weapons.yml"
+SOURCE = "VDESIGN_SOURCE"
+# The template of each file of a new campaign.
+_TEMPLATES = {
+    RULES: "rules.wpn",
+    "weapons/examples.wpn": "examples.wpn",
+    WORKFLOW: "workflow.yml",
+    ".pre-commit-config.yaml": "pre-commit-config.yaml",
+}
 
 
 def check(
@@ -84,13 +93,28 @@ class Started(NamedTuple):
 
 def init(folder: Path, source: str | None, host: Host) -> Started:
     """Write the files of a new campaign, and keep any that are already there."""
-    source = source or installed_from()
-    files = {folder / name: text.encode() for name, text in starter_files(source).items()}
-    created = {path: host.create(path, data) for path, data in files.items()}
+    source, templates = source or _installed_from(), resources.folder("templates") / "campaign"
+    texts = {path: (templates / name).read_text("utf-8") for path, name in _TEMPLATES.items()}
+    texts[WORKFLOW] = texts[WORKFLOW].replace(f'{SOURCE}: ""', f"{SOURCE}: {json.dumps(source)}")
+    created = {folder / path: host.create(folder / path, texts[path].encode()) for path in texts}
     if host.exists(str(folder / LOCK)):
         return Started(created | {folder / LOCK: False}, source, None)
     result = lock(folder, host=host)
     return Started(created | ({folder / LOCK: True} if result.ok else {}), source, result)
+
+
+def _installed_from() -> str:
+    """The address that this very version came from, if pip recorded one that CI could reach."""
+    from importlib.metadata import distributions  # slow to import
+
+    records = (each.read_text("direct_url.json") for each in distributions(name="vdesign"))
+    record = json.loads(next(filter(None, records), "{}"))
+    url: str = record.get("url", "")
+    if not url.startswith("https://"):
+        return ""
+    if vcs := record.get("vcs_info"):
+        url = f"{vcs['vcs']}+{url}@{vcs['commit_id']}"
+    return f"{url}#subdirectory={record['subdirectory']}" if "subdirectory" in record else url
 
 
 class Formatting(NamedTuple):

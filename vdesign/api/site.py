@@ -9,10 +9,10 @@ from pathlib import Path
 from attrs import evolve
 
 from vdesign.api import load
+from vdesign.api.campaign import RULES
 from vdesign.base.diagnostics import UsageError
 from vdesign.base.host import Place, relative
 from vdesign.campaign.check import check
-from vdesign.campaign.starter import RULES
 from vdesign.catalog.catalog import Catalog
 from vdesign.catalog.modules import Module
 from vdesign.catalog.secrets import players_text, secret_drafts

@@ -19,6 +19,7 @@ import cattrs
 from attrs import Factory, asdict, define, evolve, frozen
 
 from vdesign.api import Progress, load
+from vdesign.api.campaign import RULES
 from vdesign.api.preview import MOST_MEMBERS, preview
 from vdesign.api.preview import Json as Json
 from vdesign.api.printing import export, report
@@ -26,7 +27,6 @@ from vdesign.base import cache, resources
 from vdesign.base.diagnostics import Diagnostic, DiagnosticError, UsageError
 from vdesign.base.host import LOCK, SUFFIX, Host, decode, is_wpn, relative
 from vdesign.base.source import Source
-from vdesign.campaign.starter import RULES
 from vdesign.compiler.rulebook import GAMES, Shelf
 from vdesign.design.clauses import PassedOver, is_search
 from vdesign.editing.document import DraftId, OpenFile

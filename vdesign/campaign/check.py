@@ -5,25 +5,19 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from attrs import evolve
 
-from vdesign.base.diagnostics import Diagnostic, Severity
+from vdesign.base.diagnostics import Diagnostic
 from vdesign.base.host import LOCK, Host, file_error, relative
-from vdesign.base.names import excerpt
-from vdesign.base.source import Source, Span
 from vdesign.campaign.enforcement import evasions, overrides, unused_rules
 from vdesign.catalog.catalog import Catalog
 from vdesign.catalog.modules import Module
 from vdesign.design.results import Result
 
-if TYPE_CHECKING:
-    from vdesign.campaign.lockfile import Lock
-
 
 def check(catalog: Catalog, enforce: str | None, lock: bool, locked: bool) -> Result:
-    """With `locked`, every design must be in a lock."""
+    """Build a catalog, and keep the designs that pass. With `locked`, each must be in a lock."""
     result, loader = catalog.build(), catalog.loader
     failed: set[tuple[str | None, str | None]] = set()  # A whole file has no design's name.
     campaign = None
@@ -36,10 +30,10 @@ def check(catalog: Catalog, enforce: str | None, lock: bool, locked: bool) -> Re
     catalog.report(unused_rules(catalog, campaign))
     places = locks_over(catalog) if lock else {}
     for path, modules in places.items():
-        from vdesign.campaign.lockfile import open_lock  # cattrs is slow to import.
+        from vdesign.campaign.lockfile import drift
 
         with catalog.reporting():
-            problems = list(_drift(open_lock(loader.host, path), catalog, modules, locked))
+            problems = list(drift(catalog, path, modules, locked))
             catalog.report(problems)
             failed |= {(each.file, each.design) for each in problems if each.severity == "error"}
     if locked:
@@ -50,7 +44,7 @@ def check(catalog: Catalog, enforce: str | None, lock: bool, locked: bool) -> Re
 
 
 def locks_over(catalog: Catalog) -> dict[str, list[Module]]:
-    """Each lock above or among the files asked for, with those of them that are under it."""
+    """Each lock above or among the files asked for, with the files that are under it."""
     host = catalog.loader.host
     found: dict[str, list[Module]] = {}
     above: dict[str, set[str]] = {}
@@ -69,7 +63,7 @@ def locks_over(catalog: Catalog) -> dict[str, list[Module]]:
 
 
 def _locks_above(host: Host, start: Path) -> Iterator[str]:
-    """The search ends at the top of the repository."""
+    """The locks in a folder and above it, up to the top of its repository."""
     for folder in (start, *start.parents):
         if host.exists(str(folder / LOCK)):
             yield relative(Path(host.identity(str(folder)), LOCK))
@@ -80,45 +74,10 @@ def _locks_above(host: Host, start: Path) -> Iterator[str]:
 def missing_lock(
     catalog: Catalog, places: dict[str, list[Module]], hint: str
 ) -> tuple[Diagnostic, ...]:
+    """An error at the first file that has designs and is under no lock."""
     covered = {module for modules in places.values() for module in modules}
     for module in catalog.roots:
         if module.file.drafts and module not in covered:
             message = f"there is no {LOCK} in this file's folder or above it"
             return file_error(module.file.source.path, "no-lock", message, hint).diagnostics
     return ()
-
-
-def _drift(
-    lock: Lock, catalog: Catalog, modules: list[Module], locked: bool
-) -> Iterator[Diagnostic]:
-    from vdesign.campaign.lockfile import pairs
-    from vdesign.campaign.snapshot import changes, snapshot_of
-
-    folder = f'"{lock.folder}"' if " " in lock.folder else lock.folder
-    hint = f"if this is intended, run `vdesign lock {folder}` and commit the lock"
-    # A design that an error hides is not missing as well.
-    hiding = {
-        module
-        for module in modules
-        if module.file.diagnostics or not all(map(catalog.designs, module.file.drafts))
-    }
-    for file, name, entry, design, module in pairs(lock, catalog, modules):
-        quoted = f'"{excerpt(name)}"'
-        severity: Severity = "error"
-        if design and entry:
-            now = snapshot_of(design)
-            if not (changed := changes(lock.locked(entry, design, now), now)):
-                continue
-            listed = "; ".join(f"{c.subject} {excerpt(c.old)} → {excerpt(c.new)}" for c in changed)
-            code, message = "lock-drift", f"{quoted} has drifted from the lock: {listed}"
-        elif design:
-            code, message = "not-locked", f"{quoted} is not in the lock"
-            severity = "error" if locked else "warning"
-        elif not module and catalog.loader.host.exists(file):
-            code, message = "lock-missing", f"{quoted} is in the lock, but {file} was not checked"
-        elif module not in hiding:
-            code, message = "lock-missing", f"{quoted} is in the lock, but no longer in {file}"
-        else:
-            continue
-        span = design.draft.title if design else Span(Source(lock.path, ""), 0, 0)
-        yield Diagnostic(code, message, span, hint, severity, design=name)

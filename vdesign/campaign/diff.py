@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Literal, NamedTuple
 
 from attrs import Factory, define, field, frozen
@@ -11,10 +11,10 @@ from attrs import Factory, define, field, frozen
 from vdesign.base.diagnostics import Diagnostic, UsageError
 from vdesign.base.host import LOCK
 from vdesign.base.names import key, title_key
-from vdesign.campaign.bisect import Bisector, Route, switched
+from vdesign.campaign.bisect import Bisector, Experiment, Route, switched
 from vdesign.campaign.check import locks_over, missing_lock
 from vdesign.campaign.lockfile import Lock, Pair, fingerprints, open_lock, pairs
-from vdesign.campaign.snapshot import Change, Snapshot, changes, observer, snapshot_of
+from vdesign.campaign.snapshot import Change, Snapshot, changes, looks_the_same, snapshot_of
 from vdesign.catalog.catalog import Catalog
 from vdesign.catalog.modules import Module, Overrides
 from vdesign.syntax.designs import Draft
@@ -60,7 +60,7 @@ class Diff:
 
 
 def read_choice(text: str | None, also: Overrides = Overrides()) -> Overrides:  # noqa: B008
-    """`lloyd with a, b without c`. Each part is optional."""
+    """Read a choice of rules such as `lloyd with a, b without c`. Each part is optional."""
     rulebook, *clauses = (part.strip(" ;,") for part in _SWITCH.split(text or ""))
     if rulebook and also.rulebook:
         raise UsageError("--to and --rulebook both name the new rulebook: keep one")
@@ -80,7 +80,7 @@ def _described(choice: Overrides) -> str:
 
 
 def diff(catalog: Catalog, before: Overrides, after: Overrides, lock_copy: str | None) -> Diff:
-    """The catalog follows its files' own rules. With no others named, the lock is the old side."""
+    """Compare two choices of rules. If neither names any, compare the lock with today's rules."""
     # A design that fails only an `expect` line is legal, and its figures are of most interest.
     for module in catalog.loader.modules.values():
         for draft in module.file.drafts:
@@ -102,22 +102,24 @@ class _Errors:
                 self.messages.setdefault((each.file, each.design), []).append(each.message)
 
     def of(self, draft: Draft) -> tuple[str, ...]:
-        """The design's own or, failing that, those of its file or of the design that it is like."""
+        """Why a design is illegal: its own errors, or else its file's, or else its model."""
         file, messages = draft.source.path, self.messages
         inherited = [f"it is like {draft.like.text}"] if draft.like else []
         return tuple(messages.get((file, draft.name)) or messages.get((file, None)) or inherited)
 
 
 def _is_mistake(problem: Diagnostic) -> bool:
-    """Errors, and warnings about files rather than designs, such as one that was passed over."""
+    """True of errors, and of warnings about files rather than designs, such as `passed-over`."""
     return problem.severity == "error" or problem.design is None
 
 
 def _changed(
-    name: str, file: str, found: Iterable[Change], old: Snapshot, new: Snapshot
-) -> Difference:
+    name: str, file: str, old: Snapshot, new: Snapshot, causes: Callable[[Change], tuple[str, ...]]
+) -> Difference | None:
+    if not (found := tuple(each._replace(causes=causes(each)) for each in changes(old, new))):
+        return None
     labels = {stat: each.label for stat, each in {**old.headings, **new.headings}.items()}
-    return Difference(name, file, "changed", tuple(found), labels=labels)
+    return Difference(name, file, "changed", found, labels=labels)
 
 
 def _between_rules(catalog: Catalog, before: Overrides, after: Overrides) -> Diff:
@@ -127,23 +129,22 @@ def _between_rules(catalog: Catalog, before: Overrides, after: Overrides) -> Dif
     )
 
     def differences(draft: Draft) -> Iterator[Difference | None]:
-        """For each design that it stands for; None for one that is unchanged."""
+        """The difference in each design that a draft stands for, or None if it is unchanged."""
         file = draft.source.path
-        old, new = (bisector.snapshots(draft, side) or {} for side in (before, after))
+        old, new = (bisector.designs(draft, side) or {} for side in (before, after))
         if not (old or new):
             yield Difference(draft.name, file, "illegal either way", reasons=new_errors.of(draft))
         for name in {**old, **new}:
-            if name not in old or name not in new:
+            if name in old and name in new and looks_the_same(old[name], new[name]):
+                yield None
+                continue
+            experiment = Experiment(bisector, bisector.route(before, after, draft), draft, name)
+            if (then := experiment.snapshot(0)) and (now := experiment.snapshot(experiment.last)):
+                yield _changed(name, file, then, now, experiment.causes)
+            else:
                 status: Status = "became legal" if name in new else "became illegal"
                 reasons = (old_errors if name in new else new_errors).of(draft)
-                causes = bisector.route(before, after, draft).legality_causes(name)
-                yield Difference(name, file, status, reasons=reasons, causes=causes)
-            elif changed := changes(old[name], new[name]):
-                route = bisector.route(before, after, draft)
-                blamed = (each._replace(causes=route.causes(name, each)) for each in changed)
-                yield _changed(name, file, blamed, old[name], new[name])
-            else:
-                yield None
+                yield Difference(name, file, status, (), reasons, experiment.legality_causes())
 
     drafts = (draft for module in catalog.roots for draft in module.file.drafts)
     verdicts = [each for draft in drafts for each in differences(draft)]
@@ -195,8 +196,11 @@ _NOW = Overrides()
 
 @define
 class _History:
-    """The old rules are gone, so they are rebuilt as far as the lock allows, by switching patches
-    back. What that leaves unexplained is laid to whatever has been edited since."""
+    """Explains how designs differ from a lock.
+
+    The old rules are gone, so they are rebuilt as far as the lock allows, by switching patches
+    back. Any change that this does not explain is blamed on whatever has been edited since.
+    """
 
     lock: Lock
     _bisector: Bisector
@@ -210,44 +214,29 @@ class _History:
         draft = design.draft if design else module and _draft(module, name)
         if not (module and draft):
             return None if module and module.file.diagnostics else Difference(name, file, "removed")
-        if not design:
-            return self._lost(pair, draft, self._past(module, entry.rulebook))
-        now = snapshot_of(design)
-        then = self.lock.locked(entry, design, now)
-        if not (changed := changes(then, now)):
+        now = design and snapshot_of(design)
+        if design and now and not changes(self.lock.locked(entry, design, now), now):
             return None
-        past = self._past(module, entry.rulebook)
-        route = self._bisector.route(past.choice, _NOW, draft)
-        rebuilt = self._bisector.catalog(past.choice).designs(draft) if route.snapshots(0) else []
-        explained = {
-            each
-            for old in rebuilt
-            if old.name == name and (seen := snapshot_of(old))
-            for each in changed
-            if observer(each)(self.lock.locked(entry, old, seen)) == observer(each)(seen)
-        }
+        bisector, past = self._bisector, self._past(module, entry.rulebook)
+        main = Experiment(bisector, bisector.route(past.choice, _NOW, draft), draft, name)
+        edited = [Experiment(bisector, _without(patch), draft, name) for patch in past.edited]
+        if not (design and now):
+            blamed = main.legality_causes() or sum(map(Experiment.legality_causes, edited), ())
+            if not blamed and bisector.designs(draft, _NOW):  # Its family no longer has it.
+                return Difference(name, file, "removed")
+            return Difference(name, file, "became illegal", (), self._errors.of(draft), blamed)
+        then, old, rebuilt = self.lock.locked(entry, design, now), main.design(0), main.snapshot(0)
+        locked = self.lock.locked(entry, old, rebuilt) if old and rebuilt else None
 
-        def blamed(change: Change) -> Change:
-            causes = route.causes(name, change)
-            if change not in explained:
-                bearing = [p for p in past.edited if self._without(p, draft).causes(name, change)]
-                if _is_edited(then, now):
-                    bearing.append(EDITED)
-                # A patch that has ceased to bear on the figure leaves no trace to follow.
-                causes += tuple(bearing or [*past.edited, *past.deleted])
-            return change._replace(causes=causes)
+        def causes(change: Change) -> tuple[str, ...]:
+            if locked and rebuilt and locked.observe(change) == rebuilt.observe(change):
+                return main.causes(change)
+            bearing = [p for p, e in zip(past.edited, edited, strict=True) if e.causes(change)]
+            bearing += [EDITED] if _is_edited(then, now) else []
+            # A patch that has ceased to bear on the figure leaves no trace to follow.
+            return (*main.causes(change), *(bearing or [*past.edited, *past.deleted]))
 
-        return _changed(name, file, map(blamed, changed), then, now)
-
-    def _lost(self, pair: Pair, draft: Draft, past: _Past) -> Difference:
-        file, name, *_ = pair
-        causes = self._bisector.route(past.choice, _NOW, draft).legality_causes(name) or tuple(
-            patch for patch in past.edited if self._without(patch, draft).legality_causes(name)
-        )
-        if not causes and self._bisector.snapshots(draft, _NOW):  # Its family no longer has it.
-            return Difference(name, file, "removed")
-        reasons = self._errors.of(draft)
-        return Difference(name, file, "became illegal", reasons=reasons, causes=causes)
+        return _changed(name, file, then, now, causes)
 
     def _past(self, module: Module, title: str) -> _Past:
         if (module, title) not in self._pasts:
@@ -270,9 +259,10 @@ class _History:
             deleted=[patch for patch in dropped if key(patch) not in defined],
         )
 
-    def _without(self, patch: str, draft: Draft) -> Route:
-        choices = switched(_NOW, off=[patch]), _NOW
-        return Route(self._bisector, draft, choices.__getitem__, [patch])
+
+def _without(patch: str) -> Route:
+    """From today's rules less one patch, to today's rules."""
+    return Route([patch], (switched(_NOW, off=[patch]), _NOW).__getitem__)
 
 
 def _draft(module: Module, name: str) -> Draft | None:

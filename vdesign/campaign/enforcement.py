@@ -36,7 +36,7 @@ def evasions(loader: Loader, campaign: Module) -> list[Diagnostic]:
 
 
 def overrides(catalog: Catalog, home: str) -> Iterator[Diagnostic]:
-    """Each `override` line, unless the campaign's rulebook allows them."""
+    """An error for each `override` line, unless the campaign's rulebook allows them."""
     hint = f"to allow them, add `with {OVERRIDES_ALLOWED}` to the rulebook in {home}"
     for module in catalog.loader.modules.values():
         drafts = (each for draft in module.file.drafts for each in (draft, *draft.entries))
@@ -48,7 +48,7 @@ def overrides(catalog: Catalog, home: str) -> Iterator[Diagnostic]:
 
 
 def _rulebooks(campaign: Module) -> list[str]:
-    """Those that the campaign's file defines or names, and the games of the files it imports."""
+    """The rulebooks that the campaign's file defines or names, and its imports' games."""
     named = [] if campaign.file.drafts else list(map(spoken, campaign.file.choices))
     if campaign.rulebook_names:  # A `rulebook lloyd`, pasted with a recipe, must not lift its bans.
         house = (name for each in campaign.house for name in each.rulebook_names)
@@ -78,7 +78,7 @@ def _departures(module: Module, names: list[str], home: str) -> Iterator[tuple[s
 
 
 def unused_rules(catalog: Catalog, campaign: Module | None) -> Iterator[Diagnostic]:
-    """Files, rulebooks, patches and parts that hold for no design. It takes a folder to tell."""
+    """Warn of rules that apply to no design. Only a whole folder, or a campaign, can tell."""
     loader = catalog.loader
     modules = list(loader.modules.values())
     designing = [each for each in modules if each.file.drafts]

@@ -12,7 +12,7 @@ from vdesign.base.tables import EMPTY, ESTIMATE
 from vdesign.campaign.snapshot import Data, Datum, Snapshot, is_prose
 from vdesign.design.results import Design
 
-# The stats that the shipped rules have gained since. A lock that lacks one has not drifted.
+# The stats that the shipped rules have gained since 0.1.0. To lack one is not drift.
 _LATER = frozenset({"cell_cost", "cost_4e"})
 _ITEM = re.compile(r"(?:\([^()]*\)|[^;])+")  # `missile (tl 7; speed 600)` is one.
 
@@ -25,7 +25,7 @@ class Format1Entry:
     rounds: list[str] = Factory(list)
 
     def beside(self, design: Design, now: Snapshot) -> Snapshot:
-        """The design's own snapshot, but for the inputs and figures that were otherwise."""
+        """What was locked: the design's snapshot, with the old text wherever that differs."""
         then = evolve(now)
         if _joined(given := _given(design)) != self.inputs:
             was = dict(item.strip().partition(" ")[::2] for item in _ITEM.findall(self.inputs))
@@ -54,7 +54,7 @@ class Format1Entry:
         return line
 
 
-def _printed(weapon: Design) -> list[dict[str, set[str]]]:
+def _printed(design: Design) -> list[dict[str, set[str]]]:
     """For each line, the text of each stat: bare as in a column, and with its unit."""
 
     def texts(value: object, unit: str) -> set[str]:
@@ -66,11 +66,11 @@ def _printed(weapon: Design) -> list[dict[str, set[str]]]:
         {
             stat.name: {text + ESTIMATE * bool(estimate) for text in texts(value, stat.form.unit)}
             for stat, value, estimate in zip(
-                weapon.program.visible, each.shown, each.estimates, strict=True
+                design.program.visible, each.shown, each.estimates, strict=True
             )
             if value is not None
         }
-        for each in weapon.outcomes
+        for each in design.outcomes
     ]
 
 
@@ -90,9 +90,10 @@ def _joined(inputs: dict[str, str]) -> str:
 
 
 def _agree(old: str, new: str) -> bool:
-    """A profile follows from its inputs and the numbers that it borrows, which are starred.
+    """Whether two texts of a profile's figure agree.
 
-    So its words are not compared, and a card may have gained or lost some other numbers.
+    A profile follows from its inputs, which are locked, and from the starred numbers that it
+    borrows. So words are not compared, and a card may have gained or lost unstarred numbers.
     """
     was, now = (re.findall(r"\d+", text.replace(",", "")) for text in (old, new))
     if old.endswith(ESTIMATE) or not was:

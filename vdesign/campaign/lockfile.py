@@ -7,22 +7,21 @@ import os
 import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
+from json.encoder import encode_basestring as _json
 from math import isfinite
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 from attrs import define, evolve
-from cattrs import BaseValidationError, Converter
-from cattrs.preconf.json import make_converter
 
 from vdesign.base import VERSION, limits
 from vdesign.base.cache import digest
-from vdesign.base.diagnostics import DiagnosticError, UsageError, error_at
+from vdesign.base.diagnostics import Diagnostic, DiagnosticError, Severity, UsageError, error_at
 from vdesign.base.host import LOCK, Host, decode, file_error, portable, relative
-from vdesign.base.names import key
+from vdesign.base.names import excerpt, key
 from vdesign.base.source import Source, Span
 from vdesign.campaign.format_1 import Format1Entry
-from vdesign.campaign.snapshot import Data, Datum, Snapshot, is_prose, snapshot_of
+from vdesign.campaign.snapshot import Data, Datum, Snapshot, changes, is_prose, snapshot_of
 from vdesign.catalog.catalog import Catalog
 from vdesign.catalog.modules import Module
 from vdesign.compiler.rulebook import Rulebook, Shelf
@@ -36,29 +35,17 @@ SHIPPED = "shipped"
 _MOST_BYTES = 16 * limits.FILE_BYTES
 
 
-class Locked(Protocol):
-    """One design, in a lock of either format."""
-
-    rulebook: str  # Only `diff` reads this, to say why a figure changed.
-
-    def beside(self, design: Design, now: Snapshot) -> Snapshot:
-        """What was locked, in the terms of a design and its snapshot."""
-
-
-@define
-class _Format2Entry(Snapshot):
-    rulebook: str = ""
-
-    def beside(self, design: Design, now: Snapshot) -> Snapshot:
-        return Snapshot(self.kind, self.inputs, self.defaults, self.stats, self.rounds, self.parts)
+Locked = Snapshot | Format1Entry  # one design, in a lock of either format
 
 
 @define
 class Lock:
-    path: str
-    release: str  # of the vdesign that wrote it
     rulebooks: dict[str, dict[str, str]]  # each one's patches, with fingerprints
-    files: dict[str, dict[str, Locked]]  # by path from the lock, then by name
+    files: dict[
+        str, dict[str, Any]
+    ]  # each `Locked`, by its file's path from the lock, then by name
+    release: str = ""  # of the vdesign that wrote it
+    path: str = ""
 
     @property
     def folder(self) -> str:
@@ -66,7 +53,7 @@ class Lock:
 
     def locked(self, entry: Locked, design: Design, now: Snapshot) -> Snapshot:
         """What a design's sheet said. Notes that only a new release has reworded are as now."""
-        then = entry.beside(design, now)
+        then = entry if isinstance(entry, Snapshot) else entry.beside(design, now)
         patches = fingerprints(design.rules)
         if self.release != _release() and self.rulebooks.get(entry.rulebook, {}) == patches:
             return _reworded(then, now)
@@ -74,6 +61,8 @@ class Lock:
 
 
 def _reworded(then: Snapshot, now: Snapshot) -> Snapshot:
+    """A locked snapshot with today's prose, except where only the numbers in that differ."""
+
     def merged(old: Data, new: Data) -> Data:
         worded_alike = {name for name in old if name in new and old[name].value == new[name].value}
         kept = {n: each for n, each in old.items() if not is_prose(n) or n in worded_alike}
@@ -94,7 +83,7 @@ def _release() -> str:
 
 @lru_cache(maxsize=64)
 def fingerprints(rules: Rulebook) -> dict[str, str]:
-    """For each patch in force, something that changes with its words but not with its layout."""
+    """For each patch in force, a hash that changes with its words but not with its layout."""
     house = {
         key(phrase_span(file.source, patch.children[0]).text): patch
         for file in rules.shelf.house
@@ -115,7 +104,7 @@ def lock_folder(catalog: Catalog, folder: str, force: bool) -> Result:
     with catalog.reporting():
         _refuse_link(host, path)
         if host.exists(path) and not force:
-            read_lock(host, path)
+            open_lock(host, path)
     result = catalog.build()
     if result.ok:
         host.rewrite(path, _text_of(host, folder, result.designs).encode(errors="backslashreplace"))
@@ -124,48 +113,66 @@ def lock_folder(catalog: Catalog, folder: str, force: bool) -> Result:
 
 def _text_of(host: Host, folder: str, designs: Iterable[Design]) -> str:
     files: dict[str, dict[str, object]] = {}
-    rulebooks, unstructure = {}, _converter().unstructure
+    rulebooks = {}
     for design in designs:
-        rulebooks[design.rules_title] = fingerprints(design.rules)
-        entry = unstructure(snapshot_of(design)) | {"rulebook": design.rules_title}
+        rulebooks[title := design.rules_title] = fingerprints(design.rules)
+        entry = _sections(snapshot_of(design)) | {"rulebook": title}
         files.setdefault(design.file, {})[design.name] = entry
     named = {_name(host, folder, file): entries for file, entries in files.items()}
     head = f' "format": {FORMAT},\n "release": "{_release()}",'
     return "{\n" + head + _laid_out({"files": named, "rulebooks": rulebooks}, "\n")[1:] + "\n"
 
 
-def _laid_out(value: object, indent: str) -> str:
-    """Sorted JSON with one figure a line, for a pull request to show."""
-    if not isinstance(value, dict):
-        return _line(value)
+def _sections(snapshot: Snapshot) -> dict[str, object]:
+    sections = {
+        "kind": snapshot.kind,
+        "inputs": snapshot.inputs,
+        "defaults": snapshot.defaults,
+        "stats": snapshot.stats,
+        "rounds": snapshot.rounds,
+        "parts": {name: _sections(part) for name, part in snapshot.parts.items()},
+    }
+    return {name: each for name, each in sections.items() if each}
+
+
+def _laid_out(members: dict[str, Any], indent: str) -> str:
+    """A JSON object, sorted and with one figure a line, for a pull request to show."""
     inner = indent + " "
-    items = (f"{inner}{_line(name)}: {_laid_out(value[name], inner)}" for name in sorted(value))
-    return f"{{{','.join(items)}{indent}}}" if value else "{}"
+    items = [
+        f"{_json(name)}: {_laid_out(value, inner)}" if type(value) is dict else _line(name, value)
+        for name, value in sorted(members.items())
+    ]
+    return f"{{{inner}{f',{inner}'.join(items)}{indent}}}" if items else "{}"
 
 
-def _fields(datum: Datum) -> dict[str, object]:
-    rest = {"unit": datum.unit, "mark": datum.mark, "numbers": datum.numbers}
-    return {"value": datum.value} | {name: each for name, each in rest.items() if each}
+@lru_cache(maxsize=4096)
+def _line(name: str, value: Datum | str) -> str:
+    return f"{_json(name)}: {_inline(value)}"
 
 
-_line = lru_cache(maxsize=4096)(json.JSONEncoder(ensure_ascii=False, default=_fields).encode)
+def _inline(datum: Datum | str) -> str:
+    if isinstance(datum, str):
+        return _json(datum)
+    value, unit, mark, numbers = datum
+    text = f'"value": {_json(value) if isinstance(value, str) else value}'
+    text += f', "unit": {_json(unit)}' if unit else ""
+    text += f', "mark": {_json(mark)}' if mark else ""
+    text += f', "numbers": [{", ".join(map(_inline, numbers))}]' if numbers else ""
+    return f"{{{text}}}"
 
 
-@cache
-def _converter() -> Converter:
-    converter = make_converter(omit_if_default=True, detailed_validation=False)
-    converter.register_unstructure_hook(Datum, lambda figure: figure)
-    return converter
+def open_lock(host: Host, path: str, copy: str | None = None) -> Lock:
+    """The lock at a path, or a copy that stands in for it."""
+    _refuse_link(host, path)
+    return evolve(_read(host, copy or path), path=path)
 
 
-@define
-class _Stored:
-    rulebooks: dict[str, dict[str, str]]
-    files: dict[str, dict[str, Any]]
-    release: str = ""
+def _read(host: Host, path: str) -> Lock:
+    # cattrs is slow to import.
+    from cattrs import BaseValidationError
+    from cattrs.cols import namedtuple_dict_structure_factory
+    from cattrs.preconf.json import make_converter
 
-
-def read_lock(host: Host, path: str) -> Lock:
     def damaged(why: str, span: Span | None = None) -> DiagnosticError:
         hint = "restore it from git, or write a new one with `vdesign lock --force`"
         span = span or Span(Source(path, ""), 0, 0)
@@ -185,15 +192,19 @@ def read_lock(host: Host, path: str) -> Lock:
             message = f"this lock file has format {data['format']}, and is from a newer vdesign"
             hint = f"upgrade vdesign: this one reads formats 1 and {FORMAT}"
             raise file_error(path, "newer-lock", message, hint)
-        entry: Any = {1: Format1Entry, FORMAT: _Format2Entry}[data["format"]]
-        stored = _converter().structure(data, _Stored)
-        files = _converter().structure(stored.files, dict[str, dict[str, entry]])
+        converter = make_converter(detailed_validation=False)
+        converter.register_structure_hook(
+            Datum, namedtuple_dict_structure_factory(Datum, converter)
+        )
+        entry: Any = {1: Format1Entry, FORMAT: Snapshot}[data["format"]]
+        lock = converter.structure(data, Lock)
+        files = converter.structure(lock.files, dict[str, dict[str, entry]])
     except json.JSONDecodeError as error:
         why = "an unfinished merge" if "\n<<<<<<<" in source.text else "it is not JSON"
         raise damaged(why, Span(source, error.pos, error.pos + 1)) from None
     except (BaseValidationError, AttributeError, KeyError, RecursionError, TypeError, ValueError):
         raise damaged("it lacks the shape that `vdesign lock` gives it") from None
-    return Lock(path, stored.release, stored.rulebooks, {_composed(n): f for n, f in files.items()})
+    return evolve(lock, files={_composed(name): each for name, each in files.items()})
 
 
 def _finite(text: str) -> float:
@@ -211,12 +222,6 @@ def _refuse_link(host: Host, path: str) -> None:
     """A stranger's link could have some other file read, or overwritten."""
     if host.is_link(path):
         raise file_error(path, "bad-lock", f"{LOCK} may not be a link", "delete it")
-
-
-def open_lock(host: Host, path: str, copy: str | None = None) -> Lock:
-    """The lock at a path, or a copy that stands in for it."""
-    _refuse_link(host, path)
-    return evolve(read_lock(host, copy or path), path=path)
 
 
 def _name(host: Host, folder: str, file: str) -> str:
@@ -241,7 +246,7 @@ class Pair(NamedTuple):
 
 
 def pairs(lock: Lock, catalog: Catalog, modules: list[Module]) -> Iterator[Pair]:
-    """For some files, and for any other locked file under a folder that was asked for."""
+    """The designs of some files, and of any other locked file under a folder that was asked for."""
     host = catalog.loader.host
     names = {each: _name(host, lock.folder, each.file.source.path) for each in modules}
     present = set(names.values())
@@ -266,3 +271,36 @@ def pairs(lock: Lock, catalog: Catalog, modules: list[Module]) -> Iterator[Pair]
     for name, path in paths.items():
         if not scopes.isdisjoint((home / name).parents):
             yield from (Pair(path, *each, None, None) for each in lock.files[name].items())
+
+
+def drift(catalog: Catalog, path: str, modules: list[Module], locked: bool) -> Iterator[Diagnostic]:
+    """How some files differ from the lock at a path. With `locked`, it must have every design."""
+    lock = open_lock(catalog.loader.host, path)
+    folder = f'"{lock.folder}"' if " " in lock.folder else lock.folder
+    hint = f"if this is intended, run `vdesign lock {folder}` and commit the lock"
+    # A design that an error hides is not missing as well.
+    hiding = {
+        module
+        for module in modules
+        if module.file.diagnostics or not all(map(catalog.designs, module.file.drafts))
+    }
+    for file, name, entry, design, module in pairs(lock, catalog, modules):
+        quoted = f'"{excerpt(name)}"'
+        severity: Severity = "error"
+        if design and entry:
+            now = snapshot_of(design)
+            if not (changed := changes(lock.locked(entry, design, now), now)):
+                continue
+            listed = "; ".join(f"{c.subject} {excerpt(c.old)} → {excerpt(c.new)}" for c in changed)
+            code, message = "lock-drift", f"{quoted} has drifted from the lock: {listed}"
+        elif design:
+            code, message = "not-locked", f"{quoted} is not in the lock"
+            severity = "error" if locked else "warning"
+        elif not module and catalog.loader.host.exists(file):
+            code, message = "lock-missing", f"{quoted} is in the lock, but {file} was not checked"
+        elif module not in hiding:
+            code, message = "lock-missing", f"{quoted} is in the lock, but no longer in {file}"
+        else:
+            continue
+        span = design.draft.title if design else Span(Source(lock.path, ""), 0, 0)
+        yield Diagnostic(code, message, span, hint, severity, design=name)

@@ -5,11 +5,11 @@ A snapshot is taken from the design's data and never from a layout, so no print 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from attrs import Factory, define, evolve, field
+from attrs import Factory, define, field
 
 from vdesign.base.figures import exact, precise, rounded, with_unit
 from vdesign.base.names import key
@@ -17,15 +17,15 @@ from vdesign.base.tables import EMPTY, ESTIMATE, OVERRIDDEN
 from vdesign.design.results import SUMMARY, Design, public
 from vdesign.design.settings import DESCRIPTION, GM_ONLY, IMAGE, TAGS
 from vdesign.runtime.program import Program
-from vdesign.runtime.values import Quantity, pieces
+from vdesign.runtime.values import Prose, Quantity, Words
 
 ROUNDS = "ammo"
 NOTE = "note "  # before the id of a note, among the stats
 BLANK = "{}"
+_NUMBERS = int, float
 
 
-@define(unsafe_hash=True)  # Never changed; but a frozen class is slow to make, and these are many.
-class Datum:
+class Datum(NamedTuple):
     """A number, or words. The numbers within words are kept apart, each leaving a `BLANK`."""
 
     value: int | float | str
@@ -54,11 +54,12 @@ class Caption(NamedTuple):
 @define
 class Snapshot:
     kind: str
-    inputs: Data = Factory(dict)  # those that the design gives
+    inputs: Data = Factory(dict)  # the inputs that the design gives
     defaults: Data = Factory(dict)  # those that it leaves to the rules
     stats: Data = Factory(dict)  # the stats and notes that all its rounds share
     rounds: dict[str, Data] = Factory(dict)  # and each round's own
     parts: dict[str, Snapshot] = Factory(dict)  # the designs that it names, and its entries
+    rulebook: str = field(default="", eq=False)  # In a lock, for `diff` to find causes by.
     headings: Mapping[str, Caption] = field(factory=dict, init=False, eq=False)
 
     def figure(self, name: str, ammo: str | None = None) -> Datum | None:
@@ -67,9 +68,18 @@ class Snapshot:
     def setting(self, name: str) -> Datum | None:
         return self.inputs.get(name) or self.defaults.get(name)
 
+    def observe(self, change: Change) -> object:
+        """All here that tells whether a change has come about."""
+        owner, _, rest = change.stat.partition(".")
+        if rest and owner in self.parts:
+            return self.parts[owner].observe(change._replace(stat=rest))
+        rounds = [change.ammo] if change.ammo else sorted(self.rounds)
+        figures = [self.figure(change.stat, ammo) for ammo in rounds or [""]]
+        return rounds, figures if any(figures) else self.setting(change.stat)
+
     @property
     def names(self) -> dict[str, None]:
-        """Of its stats and notes, in the order of the rules."""
+        """The names of the stats and notes, in the order of the rules."""
         found = dict.fromkeys(name for each in (self.stats, *self.rounds.values()) for name in each)
         return {name: None for name in self.headings if name in found} | found
 
@@ -89,11 +99,11 @@ class Change(NamedTuple):
 def snapshot_of(design: Design, held: Container[Design] = ()) -> Snapshot:
     """Many entries may name one design. It is a part of the first, and `held` for the others."""
     snapshot = Snapshot(design.kind)
-    units = _input_units(design.program)
+    shape = _shape(design.program)
     given = set(map(key, design.settings))
     for name, value in design.inputs.items():
         section = snapshot.inputs if key(name) in given else snapshot.defaults
-        section[name] = _from_json(value, units.get(name, ""), digits=6)
+        section[name] = _from_json(value, shape.input_units.get(name, ""), "", 6)
     # These are named one by one, so that a game master's secret notes can never come in.
     common = {
         DESCRIPTION: design.description,
@@ -105,8 +115,8 @@ def snapshot_of(design: Design, held: Container[Design] = ()) -> Snapshot:
     for of, ammo, target, _ in design.targets:
         name = f"near {of.name} for {ammo}" if ammo else f"near {of.name}"
         snapshot.inputs[name] = _from_json(public(of.form, target), of.form.unit)
-    snapshot.headings = _headings(design.program)
-    snapshot.stats, *others = lines = list(_weapon_lines(design))
+    snapshot.headings = shape.headings
+    snapshot.stats, *others = lines = list(_lines(design))
     for other in others:
         snapshot.stats = {n: each for n, each in snapshot.stats.items() if other.get(n) == each}
     snapshot.rounds = {
@@ -123,24 +133,23 @@ def snapshot_of(design: Design, held: Container[Design] = ()) -> Snapshot:
     return snapshot
 
 
-def _weapon_lines(weapon: Design) -> Iterator[Data]:
-    program = weapon.program
-    summary = program.places.get(SUMMARY)
-    overridden = weapon.overridden
-    for outcome, overrides in zip(weapon.outcomes, overridden, strict=True):
-        figures = zip(program.visible, outcome.shown, outcome.estimates, strict=True)
+def _lines(design: Design) -> Iterator[Data]:
+    """The stats and notes of each line."""
+    shape, summary = _shape(design.program), design.program.places.get(SUMMARY)
+    for outcome, overrides in zip(design.outcomes, design.overridden, strict=True):
         line: Data = {}
-        for stat, value, estimate in figures:
-            if value is not None and stat.form.sort == "data":
-                line |= _data(stat.name, value, ESTIMATE * bool(estimate))
+        figures = zip(shape.visible, outcome.shown, outcome.estimates, strict=True)
+        for (name, unit, is_data), value, estimate in figures:
+            if value is not None and is_data:
+                line |= _data(name, value, ESTIMATE if estimate else "")
             elif value is not None:
-                line[stat.name] = datum_of(value, stat.form.unit, ESTIMATE * bool(estimate))
+                line[name] = datum_of(value, unit, ESTIMATE if estimate else "")
         for stat, _, value, *_ in overrides:  # Those of hidden stats too, which other rules read.
             found = line.get(stat.name) or datum_of(value, stat.form.unit)
-            line[stat.name] = evolve(found, mark=OVERRIDDEN)
-        notes = zip(program.notes, outcome.notes, strict=True)
-        line |= {NOTE + note.id: datum_of(words) for note, words in notes if words}
-        if summary is not None and (words := weapon.outcomes[0].stats[summary]):
+            line[stat.name] = found._replace(mark=OVERRIDDEN)
+        notes = zip(shape.notes, outcome.notes, strict=True)
+        line |= {name: datum_of(words) for name, words in notes if words}
+        if summary is not None and (words := design.outcomes[0].stats[summary]):
             line[SUMMARY] = datum_of(words)
         yield line
 
@@ -153,22 +162,30 @@ def _data(name: str, value: Any, mark: str) -> Data:
 
 
 @lru_cache(maxsize=4096, typed=True)
-def datum_of(value: Any, unit: str = "", mark: str = "") -> Datum:
-    if isinstance(value, int | float):
-        return Datum(rounded(value), unit, mark)
+def datum_of(value: Any, unit: str = "", mark: str = "", digits: int = 3) -> Datum:
+    if isinstance(value, _NUMBERS):
+        return Datum(rounded(value, digits), unit, mark)
     if isinstance(value, Quantity):
-        return datum_of(value.number, "" if value.bare else value.unit, mark)
-    parts = list(pieces(value))
-    words = "".join(BLANK if isinstance(each, Quantity) else str(each) for each in parts)
-    numbers = (datum_of(each) for each in parts if isinstance(each, Quantity))
-    return Datum(words, "", mark, tuple(numbers))
+        return Datum(rounded(value.number, digits), "" if value.bare else value.unit, mark)
+    numbers: list[Datum] = []
+    return Datum(_blanked(value, numbers), "", mark, tuple(numbers))
+
+
+def _blanked(words: Words, numbers: list[Datum]) -> str:
+    """Some text with a `BLANK` for each quantity, which is added to `numbers`."""
+    if isinstance(words, Prose):
+        parts = [each if type(each) is str else _blanked(each, numbers) for each in words.parts]
+        return words.separator.join(parts)
+    if isinstance(words, Quantity):
+        numbers.append(datum_of(words))
+        return BLANK
+    return str(words)
 
 
 def _from_json(value: Any, unit: str = "", mark: str = "", digits: int = 3) -> Datum:
-    """From a value as JSON has it."""
-    if type(value) in (int, float):
-        return Datum(rounded(value, digits), unit, mark)
-    return Datum(value if isinstance(value, str) else _words(value, digits), "", mark)
+    """The datum for a value as JSON has it."""
+    is_plain = type(value) in (str, int, float)
+    return datum_of(value if is_plain else _words(value, digits), unit, mark, digits)
 
 
 def _words(value: Any, digits: int) -> str:
@@ -185,15 +202,37 @@ def _words(value: Any, digits: int) -> str:
     return str(value)
 
 
-@lru_cache(maxsize=256)
-def _input_units(program: Program) -> dict[str, str]:
-    return {each.name: each.form.unit for each in program.inputs}
+class _Shape(NamedTuple):
+    """All that a snapshot takes from a program."""
+
+    input_units: dict[str, str]
+    visible: list[tuple[str, str, bool]]  # each stat's name and unit, and whether it is JSON data
+    notes: list[str]
+    headings: dict[str, Caption]
 
 
 @lru_cache(maxsize=256)
-def _headings(program: Program) -> dict[str, Caption]:
+def _shape(program: Program) -> _Shape:
     labels, columns = {stat.name: stat.label for stat in program.visible}, dict(program.columns)
-    return {name: Caption(labels[name], name in columns) for name in columns | labels}
+    return _Shape(
+        {each.name: each.form.unit for each in program.inputs},
+        [(stat.name, stat.form.unit, stat.form.sort == "data") for stat in program.visible],
+        [NOTE + note.id for note in program.notes],
+        {name: Caption(labels[name], name in columns) for name in columns | labels},
+    )
+
+
+def looks_the_same(old: Design, new: Design) -> bool:
+    """Whether one draft's builds under two rulebooks surely have equal snapshots.
+
+    Most patches leave most designs alone, and this is much cheaper than two snapshots.
+    """
+    return (
+        old.outcomes == new.outcomes
+        and _shape(old.program) == _shape(new.program)
+        and not (old.targets or old.references or new.references or old.entries)
+        and old.inputs == new.inputs
+    )
 
 
 def changes(old: Snapshot, new: Snapshot) -> list[Change]:
@@ -207,8 +246,10 @@ def changes(old: Snapshot, new: Snapshot) -> list[Change]:
         was, now = (", ".join(sorted(side.rounds)) or EMPTY for side in (old, new))
         found.append(Change(ROUNDS, None, was, now))
     names = new.names | old.names
-    found += (c for name in names if not is_prose(name) for c in _stat_changes(old, new, name))
-    told = {each.stat for each in found} | {ROUNDS}
+    unequal = {name for _, name, _ in _figures(old) ^ _figures(new)}
+    differing = [name for name in names if name in unequal]
+    found += (c for name in differing if not is_prose(name) for c in _stat_changes(old, new, name))
+    told = {each.stat for each in found}
     found += (each for each in _setting_changes(old, new, names) if each.stat not in told)
     for name in sorted(new.parts.keys() & old.parts.keys()):
         if old.setting(name) == new.setting(name):
@@ -220,7 +261,13 @@ def changes(old: Snapshot, new: Snapshot) -> list[Change]:
                 side.parts[name].kind if name in side.parts else EMPTY for side in (old, new)
             )
             found.append(Change(name, None, was, now))
-    return found or [c for name in filter(is_prose, names) for c in _stat_changes(old, new, name)]
+    prose = filter(is_prose, differing)
+    return found or [each for name in prose for each in _stat_changes(old, new, name)]
+
+
+def _figures(snapshot: Snapshot) -> set[tuple[str, str, Datum]]:
+    lines = {"": snapshot.stats, **snapshot.rounds}
+    return {(ammo, name, datum) for ammo, line in lines.items() for name, datum in line.items()}
 
 
 def is_prose(name: str) -> bool:
@@ -242,6 +289,8 @@ def _stat_changes(old: Snapshot, new: Snapshot, name: str) -> Iterator[Change]:
 
 def _setting_changes(old: Snapshot, new: Snapshot, stats: Container[str]) -> Iterator[Change]:
     """A default counts only if both sides' rules have that input, and no stat shows it."""
+    if (old.inputs, old.defaults) == (new.inputs, new.defaults):
+        return
     for name in {**new.inputs, **old.inputs, **new.defaults}:
         was, now = old.setting(name), new.setting(name)
         is_given = name in old.inputs or name in new.inputs
@@ -251,17 +300,3 @@ def _setting_changes(old: Snapshot, new: Snapshot, stats: Container[str]) -> Ite
 
 def _text(found: Datum | None, bare: bool = False) -> str:
     return found.text(bare) if found else EMPTY
-
-
-def observer(change: Change) -> Callable[[Snapshot], object]:
-    """What to look at in any snapshot, to tell whether this change has come about."""
-
-    def observe(snapshot: Snapshot, name: str = change.stat) -> object:
-        owner, _, rest = name.partition(".")
-        if rest and owner in snapshot.parts:
-            return observe(snapshot.parts[owner], rest)
-        rounds = [change.ammo] if change.ammo else sorted(snapshot.rounds)
-        figures = [snapshot.figure(name, ammo) for ammo in rounds or [""]]
-        return rounds, figures if any(figures) else snapshot.setting(name)
-
-    return observe
