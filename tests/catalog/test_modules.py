@@ -28,7 +28,10 @@ def test_every_wpn_file_is_read(write, tmp_path, name):
     assert found(tmp_path) == [("missing-input", Path(name).name)]
 
 
-@pytest.mark.parametrize("name", ["a.wpn.txt", "a.WPN.rtf", "a.wpn.bak", ".old/deep/a.wpn"])
+@pytest.mark.parametrize(
+    "name",
+    ["a.wpn.txt", "a.WPN.rtf", "a.wpn.bak", "a.wpn~", "a.wpn(1)", "a.wpn_old", ".old/deep/a.wpn"],
+)
 def test_what_is_passed_over_is_named(write, tmp_path, name):
     write("good.wpn", gun())
     write(name, BROKEN)
@@ -41,7 +44,7 @@ def test_the_files_of_tools_are_passed_over_in_silence(write, tmp_path):
     write("a.wpn", gun())
     write("._a.wpn", b"\0\5\x16\7\0\2")
     (tmp_path / ".#a.wpn").symlink_to("me@desk.123")
-    for name in (".a.wpn.swp", "a.wpn~", "a.wpn.pdf", ".git/a.wpn", ".venv/site-packages/a.wpn"):
+    for name in (".a.wpn.swp", "#a.wpn#", "a.wpn.pdf", ".git/a.wpn", ".venv/site-packages/a.wpn"):
         write(name, BROKEN)
 
     assert found(tmp_path) == []

@@ -35,8 +35,8 @@ Place = str | os.PathLike[str]
 
 _DESCRIPTOR = r"(?:/dev|/proc/[0-9]+(?:/task/[0-9]+)?)/fd/([0-9]+)"
 _MOST_LINKS = 40
-# `rifle.wpn.txt`, as Notepad saves it; but not an editor's backup, nor a sheet made from it.
-_MISNAMED = re.compile(r"\.wpn[. ](?!(sw.|un~|pdf|html?|md|csv|json|eqp)$)", re.IGNORECASE)
+# Such as `a.wpn.txt`, `a.wpn~` or `a.wpn(1)`; but not an editor's swap file, nor a printed sheet.
+_MISNAMED = re.compile(r"\.wpn(?!#$|\.(sw.|un~|pdf|html?|md|csv|json|eqp)$)", re.IGNORECASE)
 _TOOLS = (".git", ".hg", ".jj", ".svn", "site-packages")  # which keep copies of .wpn files
 _APPLE_DOUBLE = b"\0\5\x16\7"
 
