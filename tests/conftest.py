@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 
@@ -23,6 +24,21 @@ def pytest_collection_modifyitems(items):
         is_long = item.get_closest_marker("slow") or is_hypothesis_test(item.obj)
         if not (is_long or "run" in item.fixturenames):
             item.add_marker("quick")
+
+
+@pytest.fixture(scope="module")
+def firefox():
+    webdriver = pytest.importorskip("selenium.webdriver")
+    program, driver = shutil.which("firefox"), shutil.which("geckodriver")
+    if not (program and driver):
+        pytest.skip("no `firefox` and `geckodriver` on PATH")
+    options = webdriver.FirefoxOptions()
+    options.add_argument("-headless")
+    options.binary_location = program
+    with webdriver.Firefox(options, webdriver.FirefoxService(driver)) as opened:
+        opened.implicitly_wait(30)
+        opened.set_window_size(1280, 900)
+        yield opened
 
 
 @pytest.fixture

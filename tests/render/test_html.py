@@ -41,19 +41,6 @@ def browser():
         yield playwright.chromium.launch(executable_path=chromium)
 
 
-@pytest.fixture(scope="module")
-def firefox():
-    webdriver = pytest.importorskip("selenium.webdriver")
-    program, driver = shutil.which("firefox"), shutil.which("geckodriver")
-    if not (program and driver):
-        pytest.skip("no `firefox` and `geckodriver` on PATH")
-    options = webdriver.FirefoxOptions()
-    options.add_argument("-headless")
-    options.binary_location = program
-    with webdriver.Firefox(options, webdriver.FirefoxService(driver)) as opened:
-        yield opened
-
-
 @pytest.fixture
 def show(browser, write):
     """Open a document, which must ask for no other file and raise no error."""

@@ -1,30 +1,12 @@
 """From a new design to a saved file, in Firefox."""
 
-import shutil
-
 import pytest
-from selenium import webdriver
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.select import Select
 from serving import eventually, serving
 from support import design
 
-FIREFOX, DRIVER = shutil.which("firefox"), shutil.which("geckodriver")
-pytestmark = [
-    pytest.mark.slow,
-    pytest.mark.skipif(not (FIREFOX and DRIVER), reason="no `firefox` and `geckodriver` on PATH"),
-]
-
-
-@pytest.fixture
-def firefox():
-    options = webdriver.FirefoxOptions()
-    options.add_argument("-headless")
-    options.binary_location = FIREFOX
-    with webdriver.Firefox(options, webdriver.FirefoxService(DRIVER)) as driver:
-        driver.implicitly_wait(30)
-        driver.set_window_size(1280, 900)
-        yield driver
+pytestmark = pytest.mark.slow
 
 
 def test_a_new_design_is_edited_undone_saved_and_followed(firefox, tmp_path):
