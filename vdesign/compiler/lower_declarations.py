@@ -7,7 +7,6 @@ A build needs the whole kind, and `check` lowers every member, whether a design 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from functools import cached_property, partial, reduce
 from typing import TypeVar
 
@@ -263,25 +262,29 @@ class LoweredKind:
         return key(name.text)
 
     def _check(self, check: d.CheckDecl) -> None:
-        lowering, inputs = self.lowering, self.members.inputs
+        lowering, name = self.lowering, check.name.text
         if check.parameters:
             return  # A pattern is checked where it is used.
         if check.sort == "note":
             text = ir.branch(lowering.test(check.when), _sentence(lowering, check.message))
-            self.notes[check.name.text] = self._define(Key("note", check.name.text), check, text)
-            return
-        if check.each:
-            input_ = lowering.input(check.each)
-            if not isinstance(type_ := self.symbols.resolve(input_.type), types.Rows):
-                message = "`for each` needs a list, such as `options`"
-                raise error_at("wrong-type", message, check.each.span)
+            self.notes[name] = self._define(Key("note", name), check, text)
+        elif not check.each:
+            self._requirement(lowering, check, lowering.input(check.at) if check.at else None)
+        elif isinstance(type_ := self.symbols.resolve(lowering.input(check.each).type), types.Rows):
             for row in range(len(self.symbols.choice(type_.choice).names)):
                 item = {key(check.each.text): Typed(ir.Const(row), types.Row(type_.choice))}
-                fails, *words = _lower_check(lowering.binding(item), check)
-                fails = ir.both(self.symbols.listed(input_, row), fails)
-                self._add_check(check, row, (fails, *words), input_)
-            return
-        at = lowering.input(check.at) if check.at else None
+                self._requirement(lowering.binding(item), check, lowering.input(check.each), row)
+        else:
+            message = "`for each` needs a list, such as `options`"
+            raise error_at("wrong-type", message, check.each.span)
+
+    def _requirement(
+        self, lowering: Lowering, check: d.CheckDecl, at: d.InputDecl | None, row: int | None = None
+    ) -> None:
+        """A `require` or a `warn`; with `for each`, for one row of the list input `at`."""
+        tests, pattern = [lowering.test(check.when)], check
+        if at and row is not None:
+            tests.insert(0, self.symbols.listed(at, row))
         if check.like:
             name, arguments = check.like.function, check.like.arguments
             patterns = {n: each for n, each in self.members.checks.items() if each.parameters}
@@ -289,11 +292,14 @@ class LoweredKind:
             count_arguments(name, arguments, len(pattern.parameters), len(pattern.parameters))
             pairs = zip(pattern.parameters, arguments, strict=True)
             lowering = lowering.binding({key(n.text): lowering.lower(a) for (n, _), a in pairs})
+            tests.append(lowering.test(pattern.when))
             # Unless it says `at`, it blames the first of its arguments that is an input.
-            at = at or next(filter(None, (inputs.get(key(a.span.text)) for a in arguments)), None)
-            hint = check.hint or pattern.hint
-            check = replace(pattern, name=check.name, origin=check.origin, hint=hint)
-        self._add_check(check, None, _lower_check(lowering, check), at)
+            inputs = (self.members.inputs.get(key(each.span.text)) for each in arguments)
+            at = at or next(filter(None, inputs), None)
+        broken = ir.negation(lowering.test(pattern.holds)) if pattern.holds else ir.YES
+        fails = reduce(lambda rest, test: ir.both(test, rest), reversed(tests), broken)
+        message, hint = _sentence(lowering, pattern.message), check.hint or pattern.hint
+        self._add_check(check, row, (fails, message, hint and _sentence(lowering, hint)), at)
 
     def _add_check(
         self,
@@ -394,14 +400,6 @@ def _modify(value: ir.Node, step: tuple[str, ir.Node, ir.Node]) -> ir.Node:
     if when == ir.YES:
         return operate(value, amount)
     return arithmetic.reuse(value, lambda v: ir.branch(when, operate(v, amount), v))
-
-
-def _lower_check(lowering: Lowering, check: d.CheckDecl) -> tuple[ir.Node, ir.Node, ir.Node | None]:
-    """Whether a requirement or warning fails, its message and its hint."""
-    broken = ir.negation(lowering.test(check.holds)) if check.holds else ir.YES
-    fails = ir.both(lowering.test(check.when), broken)
-    hint = _sentence(lowering, check.hint) if check.hint else None
-    return fails, _sentence(lowering, check.message), hint
 
 
 def _sentence(lowering: Lowering, message: x.Expression) -> ir.Node:

@@ -7,6 +7,7 @@ rules that make the sheet, so the two cannot disagree. It knows no kind and no r
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import starmap
 from typing import Any
 
 from attrs import evolve, frozen
@@ -31,10 +32,10 @@ _ROUNDINGS = {"round": "rounded", "floor": "rounded down", "ceiling": "rounded u
 _EXTREMES = {"min": ("at most", "lesser"), "max": ("at least", "greater")}
 _WRITERS = ("figure", "digits", "signed", "fixed", "bare")
 _REDUCERS = {"max": "the greatest of", "distinct": "the number of different ones among"}
-# The words that introduce each further argument of a function.
+# The words for each further argument of a function.
 _PARTS = {
-    "attack": ("armor divisor", "a follow-up of", "fragments of", "type"),
-    "burst": ("projectiles:", "full automatic only:"),
+    "attack": ("armor divisor {}", "a follow-up of {}", "fragments of {}", "type {}"),
+    "burst": ("{} projectiles", "full automatic fire only"),
 }
 _RELATIONS = {"<": "under", "<=": "at most", ">": "over", ">=": "at least"}
 _OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
@@ -275,8 +276,8 @@ class Formulas:
             return then(inner, result, f"moved {steps.text} along its table: {result.shown}", steps)
         if name in _PARTS:
             phrases = zip(_PARTS[name], map(self.phrase, others), strict=False)
-            parts = {how: operand(each) for how, each in phrases if each.value not in (None, 0, 1)}
-            manner = f"with {listing(map(_introduced, parts.items()))}:" if parts else "written"
+            parts = {how: operand(each) for how, each in phrases if _is_notable(each.value)}
+            manner = f"with {listing(starmap(_as_part, parts.items()))}:" if parts else "written"
             return then(operand(inner), result, f"{manner} {result.shown}", *parts.values())
         manner = "as single shots:" if name == "singly" and inner.value > 1 else "written"
         return then(inner, result, f"{manner} {result.shown}")
@@ -300,11 +301,14 @@ def _flat(chain: x.Expression, operators: str) -> list[tuple[str, x.Expression]]
     return [(SIGNS[operators[0]], chain)]
 
 
-def _introduced(part: tuple[str, Phrase]) -> str:
-    introduction, term = part
+def _is_notable(argument: object) -> bool:
+    return argument is True or argument not in (None, 0, 1)
+
+
+def _as_part(wording: str, term: Phrase) -> str:
     if term.row:
-        return f"{introduction} {term.shown} for {term.row}"
-    return f"{introduction} {term.shown if term.name and term.name in introduction else term.text}"
+        return wording.format(f"{term.shown} for {term.row}")
+    return wording.format(term.shown if term.name and term.name in wording else term.text)
 
 
 def _words(expression: x.Expression) -> str:

@@ -179,7 +179,9 @@ def chain(result: Phrase, rank: Rank, terms: Sequence[tuple[str, Phrase]]) -> Ph
     neutral, plain = (0, "+") if rank == Rank.SUM else (1, "×")
     kept = [(sign, term) for sign, term in terms if not _is_idle(term, neutral)]
     (sign, term), *others = kept = kept or [min(terms, key=lambda each: each[1].is_literal)]
-    if not others and sign == plain and (term.value == result.value or term.shown == result.shown):
+    is_same = term.value == result.value or term.shown == result.shown
+    changes_unit = term.name and term.unit and result.unit not in ("", term.unit)
+    if not others and sign == plain and is_same and not changes_unit:
         return evolve(term, value=result.value, shown=result.shown, unit=result.unit)
     parts = [operand(term, Rank(rank + 1)) for _, term in kept]
     # Two cells of one row are told apart by their units, or else by their columns.

@@ -208,10 +208,9 @@ class _Reader:
             case "require", [name, scope, holds, when, message, *clauses]:
                 fields = _fields([scope, *clauses])
                 return d.CheckDecl(*head(name), "error", message, when, holds, **fields)
-            case "require_like", [name, pattern, *rest]:
-                arguments = tuple(each for each in rest if isinstance(each, x.Expression))
-                call = x.CallExpr(pattern.span, pattern, arguments)
-                return d.CheckDecl(*head(name), "error", call, like=call, **_fields(rest))
+            case "require_like", [name, scope, call, when, *clauses]:
+                fields = _fields([scope, *clauses])
+                return d.CheckDecl(*head(name), "error", call, when, like=call, **fields)
             case "warn", [name, scope, message, when, *clauses]:
                 fields = _fields([scope, *clauses])
                 return d.CheckDecl(*head(name), "warning", message, when, **fields)
