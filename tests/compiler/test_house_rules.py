@@ -52,6 +52,8 @@ def chain(first, step, last):
     [
         ("stat z = 9^9^9", "formula-fault"),
         ("stat z = " + "(" * 5000 + "1" + ")" * 5000, "limit"),
+        ("choice a { " * 2000 + "row b" + "}" * 2000, "limit"),
+        ("choice a { " * 2000 + "}" * 2000, "limit"),
         (
             chain("rule f0(v) = v", "rule f{n}(v) = f{m}(v) + f{m}(v + 1)", "stat z = f60(1)"),
             "limit",
@@ -65,7 +67,7 @@ def chain(first, step, last):
             "formula-fault",
         ),
     ],
-    ids=["overflow", "nesting", "exponential calls", "exponential text"],
+    ids=["overflow", "nesting", "blocks", "empty blocks", "exponential calls", "exponential text"],
 )
 def test_a_rule_that_could_not_finish_is_refused(members, code):
     source = "rulebook campaign\n" + house(f"add gun {{\n{members}\n}}") + gun()
@@ -118,3 +120,14 @@ def test_a_flood_of_unknown_names_is_cut_short():
     source = house("add gun {", *(f"rule r{n} = nothing{n}" for n in range(2000)), "}")
 
     assert len(vdesign.build(source).diagnostics) == 100
+
+
+@pytest.mark.parametrize(("grip", "codes"), [("stock", ["late"]), ("none", [])])
+def test_a_requirement_like_a_pattern_may_have_a_condition_and_go_through_a_list(grip, codes):
+    ban = 'require late for each options like least-tl(9, "{options}") when held'
+    source = house(f"add gun {{ {ban} }}") + gun(tl=7, grip=grip, options="ruggedized")
+
+    found = vdesign.build(source).diagnostics
+
+    assert [each.code for each in found] == codes
+    assert all(each.message == "ruggedized needs TL9, and this gun is TL7" for each in found)

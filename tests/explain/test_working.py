@@ -91,6 +91,37 @@ def test_a_displaced_formula_may_read_the_rule_that_displaced_it():
     assert "100 lb" in told(f"with p\npatch p {{ {patch} }}\n{gun()}", "weight")
 
 
+def added(members):
+    return f"with p\npatch p {{ add gun {{\n{members}\n}} }}\n"
+
+
+def test_a_part_of_damage_is_named_beside_its_figure():
+    text = told(added("stat pen = damage.average * damage.divisor") + RIFLE, "pen")
+    assert "24.5 (damage, average) × 2 (damage, divisor) = 49" in text
+
+
+def test_a_house_rule_named_as_a_function_leaves_the_books_working_alone():
+    assert told(added("rule sqrt(v) = v") + RIFLE, "half_damage") == told(RIFLE, "half_damage")
+
+
+def test_a_rate_says_why_it_has_a_mark():
+    text = told(gun(action="heavy automatic"), "rof_4e", with_patches=["fourth-edition"])
+    assert "with full automatic fire only: 20!" in text
+
+
+def test_reasons_about_one_subject_keep_their_verbs():
+    rule = 'stat z = if reliable and kind is "gun" then 1 else 2'
+    text = told(added(rule) + gun(options="reliable"), "z")
+    assert "since it has the option reliable and is a gun" in text
+
+
+def test_a_working_too_deep_to_follow_is_refused():
+    chain = (f"rule r{n + 1} = if tl > 0 then round(max(1, r{n} * 2)) else 0" for n in range(95))
+    source = added("\n".join(["rule r0 = 0", *chain, "stat z = r95"])) + RIFLE
+    with pytest.raises(vdesign.UsageError, match="too deep"):
+        vdesign.working(design(source), "z")
+
+
 def test_the_key_has_the_grades_that_are_cited():
     key = render_workings(workings(design(RIFLE), "damage")).rpartition("\n\n")[2]
     assert re.findall(r"^  (\w+)", key, re.MULTILINE) == ["checked", "tool"]

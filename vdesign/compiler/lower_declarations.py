@@ -41,7 +41,7 @@ class LoweredKind:
     def __init__(self, kinds: PatchedKinds, path: str) -> None:
         self.members = members = kinds.members(path)
         self.symbols = Symbols(members, kinds)
-        self.lowering, self.form = Lowering(self.symbols), self.symbols.form
+        self.lowering = Lowering(self.symbols)
         self.definitions: dict[Key, ir.Definition] = {}  # once checked, each after all it reads
         self.inputs: dict[str, program.Input] = {}
         self.stats: dict[str, program.Stat] = {}
@@ -299,7 +299,8 @@ class LoweredKind:
         broken = ir.negation(lowering.test(pattern.holds)) if pattern.holds else ir.YES
         fails = reduce(lambda rest, test: ir.both(test, rest), reversed(tests), broken)
         message, hint = _sentence(lowering, pattern.message), check.hint or pattern.hint
-        self._add_check(check, row, (fails, message, hint and _sentence(lowering, hint)), at)
+        advice = _sentence(lowering, hint) if hint else None
+        self._add_check(check, row, (fails, message, advice), at)
 
     def _add_check(
         self,

@@ -213,5 +213,3 @@ class Rulebook:
         if path not in self._lowered:
             self._lowered[path] = LoweredKind(self.shelf.patched(self.layers), path)
         return self._lowered[path]
-
-    analysis = lowered

@@ -118,7 +118,10 @@ class Formulas:
             case x.CallExpr(_, function, arguments):
                 return self._builtin(result, key(function.text), arguments, hint)
             case x.Lookup(_, owner, part):
-                return then(self.phrase(owner), result, f"whose {_words(part)} is {result.shown}")
+                whole = operand(self.phrase(owner))  # damage or a rate of fire
+                term = p.named(result, f"{whole.name or whole.shown}, {_words(part)}")
+                source = f"{_words(part)} of {whole.text}"
+                return evolve(term, source=source, steps=whole.steps, before=whole.before)
             case x.Quantifier():
                 return self._total(result, expression)
         return result

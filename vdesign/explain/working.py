@@ -9,6 +9,7 @@ from vdesign.base.names import closest, did_you_mean, key
 from vdesign.design.results import SUMMARY, Derivation, Design
 from vdesign.explain.steps import Step, StepLine, cut, told_once
 from vdesign.explain.tracing import Tracer
+from vdesign.syntax.declarations import InputDecl, RuleDecl
 
 __all__ = ["Step", "Working", "whole_working", "working", "workings"]
 
@@ -32,26 +33,23 @@ def working(design: Design, name: str, line: int = 0) -> Step:
     stat, input_ = program.stat_named.get(key(name)), program.input_named.get(key(name))
     rule = members.rules.get(key(stat.name if stat else name))
     if rule and not rule.parameters:
-        return told_once([Tracer(design, line).step(rule)])[0]
+        return _traced(design, line, [rule])[0]
     if input_:
-        return told_once([Tracer(design, line).step(members.inputs[key(input_.name)])])[0]
+        return _traced(design, line, [members.inputs[key(input_.name)]])[0]
     known = [stat.name for stat in program.stats]
     hint = did_you_mean(name, known, f"`vdesign rules {program.kind}` lists them")
     raise UsageError(f"a {program.kind} has no stat `{name}`; {hint}")
 
 
 def whole_working(design: Design, line: int = 0) -> list[Step]:
-    """A step for each figure on a design's sheet, in its order, with none told twice."""
+    """A step for each figure on a design's sheet, in its order, with no figure worked out twice."""
     if derivations := design.derivations:
         return list(map(_derived, derivations))
     program, rules = design.program, design.rules.members(design.program.path).rules
     shown = zip(program.visible, design.outcomes[line].shown, strict=True)
     present = {stat.name: None for stat, value in shown if value is not None}
     names = [*(name for name, _ in program.columns if name in present), *present]
-    tracer = Tracer(design, line)
-    return told_once(
-        tracer.step(rules[key(name)]) for name in dict.fromkeys(names) if name != SUMMARY
-    )
+    return _traced(design, line, [rules[key(n)] for n in dict.fromkeys(names) if n != SUMMARY])
 
 
 def workings(
@@ -64,6 +62,14 @@ def workings(
         told = tuple(cut(step, depth) if depth else step for step in steps)
         alike.setdefault(told, []).extend(design.rounds[line : line + 1])
     return [Working(design, rounds, list(steps)) for steps, rounds in alike.items()]
+
+
+def _traced(design: Design, line: int, members: list[RuleDecl | InputDecl]) -> list[Step]:
+    try:
+        return told_once(map(Tracer(design, line).step, members))
+    except RecursionError:
+        message = f'the working of "{design.name}" is too deep to show'
+        raise UsageError(f"{message}; ask for a rule nearer to the inputs") from None
 
 
 def _line_of(design: Design, ammo: str) -> int:

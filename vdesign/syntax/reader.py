@@ -39,6 +39,7 @@ _CLAUSES = {
     "default", "least", "most", "above", "harmless", "ordered_by", "modifiers", "each", "at",
     "hint", "needs", "excludes",
 }  # fmt: skip
+_MOST_BODIES = 10  # A choice in an entry in a kind is three, and no more make sense.
 _OPERATORS = {"x": "*", "×": "*", "÷": "/", "−": "-", "≤": "<=", "≥": ">=", "≠": "!=", "==": "="}
 _CONSTANTS = {"NONE": None, "YES": True, "NO": False}
 _PIECES = re.compile(r"\{\{|\}\}|\{([^{}]*)\}|[^{}]+|.")
@@ -63,6 +64,7 @@ def operator(token: str) -> str:
 class _Reader:
     def __init__(self, source: Source) -> None:
         self.source, self.problems = source, Problems()
+        self._bodies = 0  # how many enclose the member being read
 
     def read(self, tree: Branch, outer: Origin, depth: int = 0) -> Branch:
         """`depth` counts the enclosing expressions."""
@@ -95,6 +97,10 @@ class _Reader:
     def _body(self, trees: list[Branch], origin: Origin) -> tuple[d.Member, ...]:
         members: list[d.Member] = []
         header = None
+        if trees and self._bodies == _MOST_BODIES:
+            message = f"blocks are nested more than {_MOST_BODIES} deep"
+            raise error_at("limit", message, phrase_span(self.source, trees[0]))
+        self._bodies += 1
         for tree, following in zip_longest(trees, trees[1:]):
             with self.problems:
                 read = self.read(tree, origin)
@@ -104,6 +110,7 @@ class _Reader:
                     members.append(_table_row(header, read, phrase_span(self.source, tree), origin))
                 elif tree.data != "table_rule":
                     members += _flat(read)
+        self._bodies -= 1
         return tuple(members)
 
     def _clause(self, tree: Branch, children: list[Branch], origin: Origin) -> Branch:
