@@ -137,7 +137,7 @@ def _open(axis: Axis, positions: Array) -> list[Vector]:
     if positions.size > 1 and is_numeric(axis.input.form):
         data = _numbers(axis, positions)
         return [Numbers(np.nan_to_num(data), columns.simplified(np.isnan(data)))]
-    codes, present, _ = columns.as_coded(Numbers(positions))
+    codes, present = columns.factorized(positions)
     return [columns.coded(codes, line) for line in _by_line([axis[n].value for n in present])]
 
 
@@ -156,8 +156,8 @@ def _numbers(axis: Axis, positions: Array) -> Array:
         places, start = positions[within] - start, start + len(run)
         if isinstance(run, Steps) and (ratios := run.as_ratios()):
             numbers[within] = (ratios[0].start + ratios[0].step * places) / ratios[1]
-        else:
-            codes, present, _ = columns.as_coded(Numbers(places))
+        elif places.size:
+            codes, present = columns.factorized(places)
             values = [run.value(n) if isinstance(run, Steps) else run[n].value for n in present]
             numbers[within] = np.array(values, float)[codes]
     return numbers

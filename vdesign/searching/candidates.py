@@ -117,10 +117,8 @@ class Domain(NamedTuple):
         """The two ends of an interval lie along an axis of their own, counted from the last."""
         low, width = values.low, values.width
         if self.listed:  # Values that no row has are left out, so that their rules are not read.
-            present = np.bincount(low.ravel()) > 0
-            listed = [self.listed[place] for place in np.flatnonzero(present).tolist()]
-            codes = (present.cumsum() - 1).take(low)
-            return Coded(codes, listed) if listed[1:] else columns.constant(listed[0])
+            codes, present = columns.factorized(low)
+            return columns.coded(codes, [self.listed[place] for place in present])
         if (none := simplified(np.isnan(low))) is ALWAYS:
             return columns.constant(None)
         low = low if none is NEVER else np.where(none, 1.0, low)
@@ -296,7 +294,7 @@ class _TableEvaluator(ColumnEvaluator):
             return self._column(variable)
         flags = (self._column(variable._replace(part=n)) for n in range(len(form.choice.names)))
         bits = sum(np.int64(1 << n) * columns.truth(flag) for n, flag in enumerate(flags))
-        codes, values, _ = columns.as_coded(Numbers(bits))
+        codes, values = columns.factorized(bits)
         return Coded(codes, [each or None for each in values])
 
     def apply(self, node: ir.Apply, line: int, bound: Locals) -> Vector:

@@ -140,11 +140,19 @@ def as_coded(column: Vector, users: Array = ALWAYS) -> Coded:
     data = column.data
     if np.size(users) > 1 and np.broadcast(users, data).size <= 4 * np.size(data):
         data = np.where(users, data, 1.0)
-    values = np.unique(data)
-    codes = values.searchsorted(data)
+    codes, values = factorized(data)
     if column.none is NEVER:
-        return Coded(codes, values.tolist(), column.fault)
-    return Coded(np.where(column.none, len(values), codes), [*values.tolist(), None], column.fault)
+        return Coded(codes, values, column.fault)
+    return Coded(np.where(column.none, len(values), codes), [*values, None], column.fault)
+
+
+def factorized(data: Array) -> tuple[Array, list[Any]]:
+    """The place of each element among the distinct values, and those values in order."""
+    if data.dtype.kind == "i" and 0 <= data.min() <= data.max() < _FEW + data.size:
+        present = np.bincount(data.ravel()) > 0
+        return (present.cumsum() - 1).take(data), np.flatnonzero(present).tolist()
+    values = np.unique(data, return_counts=True)[0]  # Counting makes it sort, and not hash.
+    return values.searchsorted(data), values.tolist()
 
 
 def choose(test: Array, then: Vector, otherwise: Vector) -> Vector:
@@ -239,7 +247,7 @@ def _tabulate(function: Callable[..., Any], arguments: list[Coded]) -> Coded:
             codes = codes * count + argument.codes
         occurring: Sequence[int] = range(len(combinations) * count)
         if len(occurring) > _FEW:
-            codes, occurring, _ = as_coded(Numbers(codes))
+            codes, occurring = factorized(codes)
         combinations = [(*combinations[code // count], values[code % count]) for code in occurring]
     results = [_attempt(function, each) for each in combinations]
     fault = where(Coded(codes, results), lambda result: result is _FAULTY)

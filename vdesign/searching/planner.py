@@ -18,7 +18,6 @@ from vdesign.searching.blocks import Factor, Scanner, size_of
 from vdesign.searching.columns import ALWAYS, Array, both, either
 
 _SAMPLE = 4096
-_SELECTIVE = 1 / 16  # Joined factors share no work, so a filter must keep at most this share.
 _MOST_SURVIVORS = 2**22
 _MANY_BLOCKS = 32  # From this size on, it pays to check each input's values in advance.
 _SPREAD = (5**0.5 - 1) / 2  # Its multiples fall evenly, and in step with no factor.
@@ -29,6 +28,8 @@ Test = Callable[[], Array]  # gives the mask of the members of the loaded block 
 class Filter(NamedTuple):
     test: Test
     price: float  # of testing one candidate
+    # Joined factors share no work, so a filter that keeps more than this share is not worth it.
+    most_kept: float = 1 / 16
 
 
 class _Step(NamedTuple):
@@ -61,7 +62,7 @@ def narrowed(
         steps = [
             each
             for each in _sampled(scanner, factors, pending)
-            if each.share <= min(_SELECTIVE, _MOST_SURVIVORS / size_of(each.read))
+            if each.share <= min(each.filter.most_kept, _MOST_SURVIVORS / size_of(each.read))
         ]
         if not steps:
             break

@@ -126,7 +126,7 @@ class Sweep:
         scanner, query = self._scanner, self._query
         filters = [Filter(partial(self._meets, each), _price(each)) for each in query.conditions]
         averages = filter(None, map(average_of, query.conditions))
-        filters += (Filter(partial(self._may_meet, each), 1) for each in averages)
+        filters += (Filter(partial(self._may_meet, each), 1, most_kept=1 / 2) for each in averages)
         factors = narrowed(scanner, plausible(scanner), filters, self._tell)
         radius = _FIRST_RADIUS if query.targets else inf
         while radius <= _LAST_RADIUS:
