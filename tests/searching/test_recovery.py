@@ -9,9 +9,8 @@ import pytest
 from support import ROOT, cases
 
 import vdesign
-from vdesign.base.source import Source, Span
 from vdesign.compiler.rulebook import Shelf
-from vdesign.design.conditions import read_condition
+from vdesign.importing.wording import span_of_text
 from vdesign.searching.recovery import StatLine, recover
 
 sys.path.append(str(ROOT / "bench"))
@@ -26,10 +25,8 @@ LLOYD = Shelf(()).rulebook()
 TANK_GUN = {"damage": "6d×36(2)", "acc": "17", "half_damage": "4,600", "weight": "6,480"}
 
 
-def figures(rules, kind, cells):
-    texts = (f"{name} = {text}" for name, text in cells.items())
-    spans = (Span(Source("", text), 0, len(text)) for text in texts)
-    return [read_condition(rules.program(kind), span) for span in spans]
+def figures(cells):
+    return [span_of_text(f"{name} = {text}") for name, text in cells.items()]
 
 
 class Found(NamedTuple):
@@ -39,7 +36,7 @@ class Found(NamedTuple):
 
 def recovered(kind, *lines, header="", rules=LLOYD, written="", **known):
     """`written` gives the known inputs other than the TL, as a design would."""
-    wanted = [StatLine(figures(rules, kind, each)) for each in lines]
+    wanted = [StatLine(figures(each)) for each in lines]
     if (inputs := recover(rules, kind, known, wanted)) is None:
         return None
     fields = inputs | ({"tl": int(known["tl"])} if "tl" in known else {})

@@ -8,8 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from attrs import evolve, frozen
 
 from vdesign.base import limits
-from vdesign.base.diagnostics import Diagnostic, DiagnosticError, UsageError, error_at
-from vdesign.base.host import file_error
+from vdesign.base.diagnostics import Diagnostic, DiagnosticError, Problems, UsageError, error_at
 from vdesign.base.names import did_you_mean, excerpt, key, listing, title_key
 from vdesign.base.source import Source, Span
 from vdesign.catalog.catalog import Catalog, Progress
@@ -17,26 +16,14 @@ from vdesign.catalog.modules import Loader, Overrides
 from vdesign.design.results import Design
 from vdesign.editing.formatter import formatted
 from vdesign.games import GAMES
-from vdesign.importing.documents import open_document
 from vdesign.importing.fitting import Fit, Fitter
-from vdesign.importing.grids import Snippet, too_many_rows
 from vdesign.importing.interpreting import Claim, Interpretation
-from vdesign.importing.records import (
-    KIND,
-    TL,
-    Glossary,
-    Label,
-    Labelled,
-    Record,
-    prose_record,
-    table_records,
-)
+from vdesign.importing.records import KIND, TL, Record, RecordReader
 from vdesign.importing.wording import Wording
 from vdesign.syntax.parsers import quote
 
 # With fewer figures than this, designs of several kinds would print them.
 _TELLING_FIGURES = 5
-_MOST_LISTED = 30
 _LONGEST_NAME = limits.NAME_LENGTH - len(" (20000)")
 
 
@@ -74,82 +61,52 @@ class Importer:
         self._header = "".join(lines)
         blanks = "".join(f"{'-'.join(name.split())} {quote(name)} {{}}\n" for name in names)
         self._module = catalog.loader.add(Source(path, self._header + blanks))
-        self._fitters = {
-            key(draft.kind): Fitter(catalog.binder(draft), draft, self._referenced)
-            for draft in self._module.file.drafts
-            if not catalog.kind(draft).entries
-        }
-        self._wordings = {name: Wording(each.binder.kind) for name, each in self._fitters.items()}
-        self._glossary = Glossary([each.kind for each in self._wordings.values()])
+        drafts = self._module.file.drafts
+        self._blanks = {key(each.kind): each for each in drafts if not catalog.kind(each).entries}
+        self._wordings = {name: Wording(catalog.kind(each)) for name, each in self._blanks.items()}
+        self._reader = RecordReader([each.kind for each in self._wordings.values()])
         self._designs: dict[str, Design] = {}
 
     def read(self, documents: Iterable[tuple[str, bytes]]) -> tuple[list[Record], list[Diagnostic]]:
-        records, problems = list[Record](), list[Diagnostic]()
+        records, problems = list[Record](), Problems()
         for path, data in documents:
-            try:
-                records += self._records(path, data, problems)
-            except DiagnosticError as error:
-                problems += error.diagnostics
+            with problems:
+                records += self._reader.read(path, data, problems)
         return records, problems
-
-    def _records(self, path: str, data: bytes, warnings: list[Diagnostic]) -> list[Record]:
-        """A sheet with no table is an error only if the whole document has none."""
-        records, headless = list[Record](), list[Diagnostic]()
-        for part in filter(None, open_document(path, data, self._glossary.score)):
-            if isinstance(part, Snippet):
-                records.append(prose_record(part, self._glossary))
-                continue
-            try:
-                records += table_records(part, self._glossary)
-            except DiagnosticError as error:
-                headless += error.diagnostics
-        asides = [each.name for each in records if each.is_aside]
-        records = [each for each in records if not each.is_aside]
-        if not records:
-            empty = file_error(path, "empty-file", "this has no weapons in it")
-            raise DiagnosticError(*headless) if headless else empty
-        if len(records) > limits.IMPORT_ROWS:
-            raise too_many_rows(path)
-        warnings += (evolve(each, severity="warning") for each in headless)
-        warnings += [_left_out(asides)] if asides else []
-        return records
 
     def run(
         self, records: Sequence[Record], kind: str | None, tl: int | None, progress: Progress | None
     ) -> Imported:
-        if kind and key(kind) not in self._fitters:
-            raise UsageError(
-                f"there is no kind `{excerpt(kind)}`; {did_you_mean(kind, self._fitters)}"
-            )
+        if kind and key(kind) not in self._wordings:
+            hint = did_you_mean(kind, self._wordings)
+            raise UsageError(f"there is no kind `{excerpt(kind)}`; {hint}")
         problems: list[Diagnostic] = []
-        readings: dict[int, list[Interpretation]] = {}
-        for place, record in enumerate(_distinct(records)):
+        readings: list[list[Interpretation]] = []
+        for record in _distinct(records):
             try:
-                readings[place] = self._interpretations(record, kind, tl)
+                readings.append(self._interpretations(record, kind, tl))
             except DiagnosticError as error:
-                problems += (
-                    evolve(each, design=record.name.text or None) for each in error.diagnostics
-                )
-        names = _names(readings, problems)
-        fits: dict[int, Fit] = {}
+                problems += (evolve(e, design=record.name.text or None) for e in error.diagnostics)
+        named = dict(
+            zip(_names((each[0].record for each in readings), problems), readings, strict=True)
+        )
+        texts: dict[str, str] = {}
         # A launcher waits for the missile that it names.
-        order = sorted(readings, key=lambda place: _refers(readings[place][0]))
-        for done, place in enumerate(order):
+        for done, name in enumerate(sorted(named, key=lambda name: _refers(named[name][0]))):
             if progress:
-                progress("Importing", done, len(order))
+                progress("Importing", done, len(named))
             try:
-                fit = self._best(readings[place])
+                fit = self._best(named[name])
             except DiagnosticError as error:
-                problems += (evolve(each, design=names[place]) for each in error.diagnostics)
+                problems += (evolve(each, design=name) for each in error.diagnostics)
                 continue
-            problems += fit.diagnostics(names[place])
+            problems += fit.diagnostics(name)
             if fit.design and not any(each.severity == "error" for each in fit.source.problems):
-                fits[place] = fit
-                self._designs[title_key(names[place])] = fit.design
+                texts[name], self._designs[title_key(name)] = fit.text(name), fit.design
         if progress:
-            progress("Importing", len(order), len(order))
-        texts = [fits[place].text(names[place]) for place in sorted(fits)]
-        module = self._catalog.loader.add(Source(self._path, "\n".join([self._header, *texts])))
+            progress("Importing", len(named), len(named))
+        blocks = [self._header, *(texts[name] for name in named if name in texts)]
+        module = self._catalog.loader.add(Source(self._path, "\n".join(blocks)))
         text = formatted(self._catalog, module) if texts else ""
         problems.sort(key=lambda each: (each.file or "", each.span.start if each.span else 0))
         return Imported(text, self._catalog.all_designs(module.file.drafts), problems)
@@ -157,115 +114,83 @@ class Importer:
     def _interpretations(
         self, record: Record, kind: str | None, tl: int | None
     ) -> list[Interpretation]:
-        """As each of the kinds that suit it best."""
+        """Read a record as each of the kinds that suit it best."""
         if record.problems:
             raise DiagnosticError(*record.problems)
-        stated = record.get(KIND)
-        if stated and key(stated.text) not in self._wordings:
-            meant = [
-                name for name, each in self._wordings.items() if each.read(stated.text).names_kind
-            ]
-            if len(meant) != 1:
-                message = f"there is no kind `{excerpt(stated.text)}`"
-                raise error_at(
-                    "unknown-kind", message, stated.span, did_you_mean(stated.text, self._wordings)
-                )
-            kind = meant[0]
-        elif stated:
-            kind = stated.text
+        if stated := record.get(KIND):
+            kind = self._kind_named(stated.text, stated.span)
         wordings = [self._wordings[key(kind)]] if kind else self._wordings.values()
         readings = [Interpretation(each, record) for each in wordings]
-        most = max(each.evidence for each in readings)
-        if most <= 0:
+        if (most := max(each.evidence for each in readings)) <= 0:
             message = "nothing here names an input or a stat"
-            raise error_at(
-                "import-unread",
-                message,
-                record.name.span,
-                "describe a weapon, as in `20mm gatling, TL8`",
-            )
-        readings = [each for each in readings if each.evidence == most]
-        for each in readings:
-            if (
-                tl is not None
-                and (input_ := each.wording.kind.input_named.get(TL))
-                and input_.name not in each.implied
-            ):
-                each.given.setdefault(
-                    input_.name, Claim(input_, (str(tl),), Labelled(Label("", ""), record.name))
-                )
-        return readings
+            hint = "describe a weapon, as in `20mm gatling, TL8`"
+            raise error_at("import-unread", message, record.name.span, hint)
+        for each in readings if tl is not None else ():
+            if (input_ := each.kind.input_named.get(TL)) and input_.name not in each.implied:
+                each.given.setdefault(input_.name, Claim(input_, (str(tl),), record.name))
+        return [each for each in readings if each.evidence == most]
+
+    def _kind_named(self, text: str, span: Span) -> str:
+        """By its own name, or by a word such as `rifle` that only one kind knows."""
+        if key(text) in self._wordings:
+            return text
+        meant = [name for name, each in self._wordings.items() if each.read(text).names_kind]
+        if len(meant) != 1:
+            message = f"there is no kind `{excerpt(text)}`"
+            raise error_at("unknown-kind", message, span, did_you_mean(text, self._wordings))
+        return meant[0]
 
     def _best(self, readings: list[Interpretation]) -> Fit:
-        """Where the words and headings suit several kinds, the figures may tell."""
-        figures = len(readings[0].figures[0])
-        fits: list[Fit] = []
+        """Where the words and headings suit several kinds, the figures may tell which it is."""
+        figures, fits = len(readings[0].figures[0]), list[Fit]()
         for each in readings if len(readings) == 1 or figures >= _TELLING_FIGURES else ():
-            fits.append(self._fitters[key(each.wording.kind.name)].fit(each))
+            blank = self._blanks[key(each.kind.name)]
+            fits.append(Fitter(each, self._catalog.binder(blank), blank, self._referenced).fit())
             if fits[-1].design and len(fits[-1].missed) * _TELLING_FIGURES <= figures:
                 break
         best = min(fits, key=lambda fit: fit.faults, default=None)
         if best and (len(readings) == 1 or not best.design or 2 * len(best.missed) < figures):
             return best
-        kinds = listing((each.wording.kind.name for each in readings), "or")
+        message = f"this could be a {listing((each.kind.name for each in readings), 'or')}"
         hint = "say which with --kind, or in a column headed Kind"
-        raise error_at(
-            "unknown-kind", f"this could be a {kinds}", readings[0].record.name.span, hint
-        )
+        raise error_at("unknown-kind", message, readings[0].record.name.span, hint)
 
     def _referenced(self, name: str, span: Span, kinds: tuple[str, ...]) -> Design:
         """A design of an earlier row, or else of the imported files."""
-        design = self._designs.get(title_key(name))
-        if not design and (
-            drafts := [d for each in self._module.imports for d in each.named(name)]
-        ):
-            design = self._catalog.design(drafts[0])
+        drafts = (draft for module in self._module.imports for draft in module.named(name))
+        design = self._designs.get(title_key(name)) or next(map(self._catalog.design, drafts), None)
         # Only a design that rules work out has facts to lend.
         if not design or design.card or (kinds and key(design.kind) not in map(key, kinds)):
             message = f'there is no legal {listing(kinds or ["design"], "or")} "{excerpt(name)}"'
-            raise error_at(
-                "unknown-design",
-                message,
-                span,
-                "give it a row, or add its .wpn file to the sources",
-            )
+            hint = "give it a row, or add its .wpn file to the sources"
+            raise error_at("unknown-design", message, span, hint)
         return design
 
 
-def _left_out(asides: list[Snippet]) -> Diagnostic:
-    """One warning for them all, in case one is a weapon whose figures are still to come."""
-    rows = [f"`{excerpt(each.text)}`" for each in asides[:_MOST_LISTED]]
-    rows += [f"{more:,} more"] if (more := len(asides) - len(rows)) else []
-    message = f"taken for subheadings, notes or totals, and left out: {listing(rows)}"
-    return Diagnostic("import-left-out", message, asides[0].span, severity="warning")
-
-
 def _refers(reading: Interpretation) -> bool:
-    return any(each.name in reading.given for each in reading.wording.kind.references)
+    return any(each.name in reading.given for each in reading.kind.references)
 
 
 def _distinct(records: Sequence[Record]) -> Iterator[Record]:
     """An export prints a missile again under each launcher that fires it."""
     seen = set[object]()
     for record in records:
-        cells = (record.name.text, *((h.key, e.text) for row in record.rows for h, e in row))
+        cells = (record.name.text, *((c.key, c.text) for row in record.rows for c in row))
         if not (record.is_export and cells in seen):
             yield record
         seen.add(cells)
 
 
-def _names(readings: dict[int, list[Interpretation]], problems: list[Diagnostic]) -> dict[int, str]:
+def _names(records: Iterable[Record], problems: list[Diagnostic]) -> Iterator[str]:
     """No two designs of a file may share a name."""
-    names, taken, repeats = {}, set[str](), Counter[str]()
-    for place, (reading, *_) in readings.items():
-        entry = reading.record.name
-        name = stem = entry.text[:_LONGEST_NAME].strip() or f"Row {entry.span.line}"
+    taken, repeats = set[str](), Counter[str]()
+    for cell in (record.name for record in records):
+        name = stem = cell.text[:_LONGEST_NAME].strip() or f"Row {cell.span.line}"
         while title_key(name) in taken:
             repeats[stem] += 1
             name = f"{stem} ({repeats[stem] + 1})"
         if name != stem:
             message = f'an earlier row has this name, so this one is called "{excerpt(name)}"'
-            problems.append(Diagnostic("repeated-name", message, entry.span, severity="warning"))
+            problems.append(Diagnostic("repeated-name", message, cell.span, severity="warning"))
         taken.add(title_key(name))
-        names[place] = name
-    return names
+        yield name

@@ -12,14 +12,14 @@ from markdown_it.token import Token
 
 from vdesign.base import limits
 from vdesign.base.source import Source, Span
-from vdesign.importing.grids import Grid, Snippet, filled, tidied, too_many_rows
+from vdesign.importing.documents import Grid, Snippet, grid_of, tidied, too_large
 
 _RULES = re.compile(r"Rules: (.+?)\.(?: [*†].*)?")
 
 
 @define
 class _Section:
-    """What stands under one heading."""
+    """The tables and paragraphs under one heading."""
 
     title: Snippet | None = None
     tables: list[Grid] = Factory(list)
@@ -29,11 +29,11 @@ class _Section:
 
     def grids(self) -> list[Grid]:
         signed = ((entry, _RULES.fullmatch(entry.text)) for entry, _ in self.paragraphs)
-        rules = next((entry._replace(text=found[1]) for entry, found in signed if found), None)
+        rules = next((entry.saying(found[1]) for entry, found in signed if found), None)
         if not (self.title and rules and self.tables):
             return self.tables
         header, *rows = self.tables[0]
-        notes = rules._replace(text=" ".join(self.notes))
+        notes = rules.saying(" ".join(self.notes))
         # By heading, the entry for each round, or for all of them.
         added = {"Name": {"": self.title}, "Rules": {"": rules}, "Notes": {"": notes}}
         added["Summary"] = {}
@@ -41,7 +41,7 @@ class _Section:
             if entry.span.start < header[0].span.start:
                 style = marks[0].type
                 heading = {"em_open": "Summary", "strong_open": "GM only"}.get(style, "Description")
-                added[heading] = {"": entry._replace(text="yes") if heading == "GM only" else entry}
+                added[heading] = {"": entry.saying("yes") if heading == "GM only" else entry}
             else:
                 for rounds, label, figure in _details(marks):
                     at = max(entry.span.text.find(f"**{label}**"), 0)
@@ -49,13 +49,13 @@ class _Section:
                     owners = dict.fromkeys(rounds.split(", "), placed)
                     added.setdefault(label, {}).update(owners)
         if self.secrets:
-            added["GM notes"] = {"": rules._replace(text=" ".join(self.secrets))}
+            added["GM notes"] = {"": rules.saying(" ".join(self.secrets))}
         for more, *cells in self.tables[1:]:
             if more[0].text == header[0].text:  # The figures that differ from round to round.
                 for place, column in enumerate(more[1:], 1):
                     added[column.text] = {row[0].text: row[place] for row in cells}
-        blank = rules._replace(text="")
-        header = [*header, *(header[0]._replace(text=heading) for heading in added)]
+        blank = rules.saying("")
+        header = [*header, *(header[0].saying(heading) for heading in added)]
         rows = [
             [*row, *(each.get(row[0].text, each.get("", blank)) for each in added.values())]
             for row in rows
@@ -66,7 +66,7 @@ class _Section:
 def read_markdown(source: Source) -> list[Grid]:
     starts = [0, *accumulate(len(line) + 1 for line in source.text.split("\n"))]
     if sum(line.startswith("|") for line in source.text.split("\n")) > 3 * limits.IMPORT_ROWS:
-        raise too_many_rows(source.path)
+        raise too_large(source.path)
     sections, at = [_Section()], 0
     for opener, token in pairwise(MarkdownIt("commonmark").enable("table").parse(source.text)):
         section = sections[-1]
@@ -91,7 +91,7 @@ def read_markdown(source: Source) -> list[Grid]:
                 section.notes.append(entry.text)
             elif marks:
                 section.paragraphs.append((entry, marks))
-    return [filled(source.path, grid) for section in sections for grid in section.grids()]
+    return [grid_of(source.path, grid) for section in sections for grid in section.grids()]
 
 
 def _plain(marks: list[Token]) -> str:

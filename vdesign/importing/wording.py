@@ -23,20 +23,21 @@ from vdesign.syntax.values import nearest_rate, parse_frequency, parse_rate
 
 _LONGEST = 6  # words in a phrase
 _MOST_CHARACTERS = 1000
-# A comma parts phrases, except within a number.
+# A comma separates phrases, except within a number.
 _CLAUSE = re.compile(r"(?:[^,;]|(?<=[0-9]),(?=[0-9]))+")
 _FILLERS = {"a", "an", "and", "the", "with", "of", "in", "on", "for", "at", "by", "firing", "fires"}
 _FIRING = re.compile(r"(?:^|, )firing (.+)", re.IGNORECASE)
 _COUNTED = re.compile(r"([0-9]+) ?[×x] (.+)")
 _FIGURE = re.compile(r"(?:about )?(\$|L/)?[-.]?[0-9¼-¾][-0-9.,/¼-¾]*(.*)")
+_CARTRIDGE = re.compile(r"\.[0-9]|.*[0-9] ?[x×]|.* ?(ga|gauge|bore)$")
 _GAP = re.compile(r"[\s:=-]+|(?<=[0-9])(?=[^\W\d])|(?<=[^\W\d])(?=[0-9])")
 
 
 class Statement(NamedTuple):
-    """What a cell or a phrase says of one input or stat."""
+    """The value that a cell or a phrase gives an input or a stat."""
 
     subject: Input | Stat
-    values: tuple[str, ...]  # It is one of these: `gatling` is two actions.
+    values: tuple[str, ...]  # alternatives, as `gatling` is either of two actions
 
 
 class Phrasing(NamedTuple):
@@ -50,7 +51,7 @@ def span_of_text(text: str) -> Span:
 
 
 def kind_words(kind: Kind) -> set[str]:
-    """The keys of its name, and of such words as `rifle` that its rules know."""
+    """The keys of a kind's name, and of the words such as `rifle` that its rules know it by."""
     return {key(kind.name), *kind.program.advice.get("kind", ())}
 
 
@@ -59,20 +60,12 @@ class Wording:
 
     def __init__(self, kind: Kind) -> None:
         self.kind = kind
-        self._inputs = [
-            each
-            for each in kind.inputs
-            if not each.ignored and key(each.name) not in kind.off_inputs
-        ]
-        self._stats = [each for each in kind.stats if not each.hidden] if kind.has_rules else []
-        self._labelled = {
-            key(word): s for s in reversed(self._stats) for word in (*s.synonyms, s.label)
-        }
-        self._headline = [
-            each
-            for word in ("weight", "cost", "damage")
-            if (each := self.stat(word)) and kind.has_rules
-        ]
+        usable = (each for each in kind.inputs if not each.ignored)
+        self._inputs = [each for each in usable if key(each.name) not in kind.off_inputs]
+        stats = [each for each in kind.stats if kind.has_rules and not each.hidden]
+        self._labelled = {key(word): s for s in stats[::-1] for word in (*s.synonyms, s.label)}
+        headline = map(self.stat, ("weight", "cost", "damage") if kind.has_rules else ())
+        self._headline = list(filter(None, headline))
         self._kind_words = kind_words(kind)
         self._meanings: dict[str, list[list[Statement]]] = {}
 
@@ -131,7 +124,7 @@ class Wording:
             del words[:size]
 
     def _meaning(self, phrase: str) -> list[list[Statement]]:
-        """What a phrase could say, the likeliest first."""
+        """The possible readings of a phrase, the likeliest first."""
         if phrase not in self._meanings:
             is_one = phrase and not re.search("[0-9] [0-9]{3}", phrase)  # `TL9 100 kJ`
             self._meanings[phrase] = list(self._interpret(phrase)) if is_one else []
@@ -160,11 +153,8 @@ class Wording:
 
     def _rows(self, phrase: str) -> Iterator[Statement]:
         for input_ in self._inputs:
-            choice = input_.form.choice
-            if (
-                choice
-                and (row := find_row(choice, phrase, (input_.name, *input_.synonyms))) is not None
-            ):
+            choice, nouns = input_.form.choice, (input_.name, *input_.synonyms)
+            if choice and (row := find_row(choice, phrase, nouns)) is not None:
                 yield Statement(input_, (choice.names[row],))
 
     def _named(self, noun: str, value: str) -> Iterator[Statement]:
@@ -208,18 +198,14 @@ class Wording:
 
 
 def _could_be(text: str, names: Iterable[str], form: Form) -> bool:
+    """A quick test of whether some text is a figure in a unit that suits a form."""
     if not (is_numeric(form) and (figure := _FIGURE.fullmatch(text))):
         return False
     unit = (figure[1] or figure[2]).lower().strip(" .-/")
+    if form.unit == "mm" and (_CARTRIDGE.match(text) or is_maker(text.split()[-1])):
+        return True
     if form.measure:
-        is_bore = form.unit == "mm" and re.match(
-            r"\.[0-9]|.*[0-9] ?[x×]|.* ?(ga|gauge|bore)$", text
-        )
-        return bool(
-            is_bore
-            or unit in form.measure.factors
-            or (form.unit == "mm" and is_maker(text.split()[-1]))
-        )
+        return unit in form.measure.factors
     return not unit or "rof" in names or any(key(unit) in key(name) for name in names)
 
 

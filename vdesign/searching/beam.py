@@ -124,11 +124,8 @@ class Beam:
         elif vague := [m for at, m in table.vague.items() if self._puzzle.reads(constraint, at)]:
             # A check may allow a narrow band, with both ends of an order of magnitude outside it.
             best, is_settled = best * ~reduce(either, vague), False
-        table.waiting, table.verdicts = dict(table.waiting), dict(table.verdicts)
-        table.waiting[constraint] = {at: rows.mean() for at, rows in needs.items()}
-        table.verdicts[constraint] = Verdict(best, plainest)
-        if not needs:
-            del table.waiting[constraint]
+        table.wait(constraint, needs)
+        table.verdicts = table.verdicts | {constraint: Verdict(best, plainest)}
         if is_settled:
             table.settled = table.settled + table.verdicts.pop(constraint).least
         return needs
@@ -187,11 +184,11 @@ class Beam:
             if figure is last:
                 if growths[figure] > 2 and len(self._table) * growths[figure] > 3 * _SMALL:
                     self._narrow()
-                self._defer_costly()
                 self._decide()
             if len(self._table):
                 self._table.wanted, last = self._record(figure), figure
                 self._prune()
+                self._defer_costly(figure)
             if figure.selectivity >= TELLING and figure not in self._table.waiting:
                 self._give_first_digits(partial(self._puzzle.reads, figure))
 
@@ -209,14 +206,15 @@ class Beam:
         lacking = {at: min(shares[at], table[at].unknown.mean()) / share for at in shares}
         return float(1 + share * (prod(self._breadth(at) ** n for at, n in lacking.items()) - 1))
 
-    def _defer_costly(self) -> None:
+    def _defer_costly(self, figure: Figure) -> None:
+        """Set aside the rows that want far more than most, and estimate a figure by the rest."""
         table = self._table
         factors = (np.where(rows, self._breadth(at), 1.0) for at, rows in table.wanted.items())
         growths = reduce(np.multiply, factors, np.ones(table.cost.shape))
-        if (growths > 1).any():
-            self._defer(
-                growths > _FAR_MORE * np.quantile(growths[growths > 1], 0.25, method="lower")
-            )
+        if (growing := np.sort(growths[growths > 1])).size:
+            self._defer(growths > _FAR_MORE * growing[growing.size // 4])
+        if len(table := self._table):
+            table.wait(figure, table.wanted)
 
     # Deciding inputs
 
@@ -319,9 +317,12 @@ class Beam:
         fits = self._make_room(np.where(rows, 10, 1), self._effort.width)
         rows = rows[:, fits] if rows.size > 1 else rows
         self._table = self._compacted(self._table.split(variable, rows))
+        table = self._table
         doubting = sorted(self._doubting(variable), key=lambda each: -each.precision)
-        woken = (each for each, lacks in self._table.waiting.items() if variable in lacks)
-        self._judge(dict.fromkeys([*doubting, *woken]))
+        slow = [c for c in doubting if isinstance(c, Figure) and c.selectivity < 1]
+        table.waiting = {each: {variable: 1.0} for each in slow} | table.waiting
+        woken = (each for each, lacks in table.waiting.items() if variable in lacks)
+        self._judge(each for each in dict.fromkeys([*doubting, *woken]) if each not in slow)
 
     def _doubting(self, variable: Variable) -> list[Constraint]:
         return [each for each in self._table.verdicts if self._puzzle.reads(each, variable)]

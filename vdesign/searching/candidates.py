@@ -204,6 +204,10 @@ class Candidates:
         """The places of the rows: first those with the least penalty, and then the plainest."""
         return np.argsort((self.penalty() * 1e3 + self.cost).ravel(), kind="stable")
 
+    def wait(self, constraint: Constraint, needs: Needs) -> None:
+        shares = {at: share for at, rows in needs.items() if (share := rows.mean())}
+        self.waiting = {c: v for c, v in (self.waiting | {constraint: shares}).items() if v}
+
     def branched(self, variable: Variable, rows: Array, allowed: Array) -> Candidates:
         """Give some rows each option that they allow. The other rows stay as the first branch."""
         domain, before = self.puzzle.domains[variable], self[variable]

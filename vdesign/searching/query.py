@@ -12,7 +12,6 @@ from typing import Any, Literal, NamedTuple, TypeVar
 from vdesign.base.diagnostics import Diagnostic, DiagnosticError, error_at, suggest
 from vdesign.base.figures import NOISE
 from vdesign.base.source import Span
-from vdesign.compiler.notation import average_id
 from vdesign.design.binding import Binding
 from vdesign.design.clauses import NEAR, OBJECTIVES, QUERIES, clauses, keyword
 from vdesign.design.conditions import (
@@ -25,6 +24,7 @@ from vdesign.design.conditions import (
     unordered,
 )
 from vdesign.design.measures import is_numeric
+from vdesign.runtime import ir
 from vdesign.runtime.ir import Key
 from vdesign.runtime.program import Input, Program, Stat
 from vdesign.runtime.values import Damage
@@ -117,7 +117,11 @@ def average_of(condition: Condition) -> Condition | None:
         return None
     # Spaces do not count when text is compared, so they must not change how it is read.
     readings = {each and each.dice.average for each in map(Damage.read, (text, _unspaced(text)))}
-    if stat.order != average_id(stat.value) or len(readings) > 1 or not (average := readings.pop()):
+    if (
+        stat.order != ir.average_of(stat.value)
+        or len(readings) > 1
+        or not (average := readings.pop())
+    ):
         return None
     return condition._replace(definition=stat.order, target=average, margin=average * _PRINTED)
 

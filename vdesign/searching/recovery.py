@@ -8,20 +8,26 @@ again without each figure in turn: a limited discrepancy search.
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from math import inf
 from typing import NamedTuple
 
 import numpy as np
 
+from vdesign.base.diagnostics import DiagnosticError
+from vdesign.base.source import Span
 from vdesign.compiler.rulebook import Rulebook
 from vdesign.design.axes import option_of
-from vdesign.design.conditions import Condition
-from vdesign.runtime.program import Program
+from vdesign.design.conditions import Condition, find_subject, read_condition
+from vdesign.runtime import ir
+from vdesign.runtime.ir import Key
+from vdesign.runtime.program import Program, Stat
 from vdesign.searching.beam import Beam, Effort, Solution
 from vdesign.searching.candidates import Candidates, Domain, Puzzle
 from vdesign.searching.columns import ALWAYS
 from vdesign.searching.constraints import MISSED, Constraint, Requirement, figures_of
-from vdesign.searching.evaluator import Variable, rules_of
+from vdesign.searching.evaluator import LoweredRule, Variable, rules_of
+from vdesign.syntax.values import parse_condition, parse_text
 
 _EXACT = Effort(width=30_000, work=8_000_000)
 _ROUGH = Effort(width=60_000, work=2_000_000, slack=MISSED - 1, spare=200)
@@ -31,7 +37,7 @@ _RECOVERABLE = ("number", "whole", "rate", "flag")
 
 
 class StatLine(NamedTuple):
-    figures: Sequence[Condition]
+    figures: Sequence[Span]  # each as `STAT = VALUE`; one that cannot be read is passed over
     round: int | None = None  # the row of the input that makes lines, if it is known
 
 
@@ -52,9 +58,9 @@ def recover(
         if not line or (program.lines and program.lines.name in lowered[check.fails].reads)
     ]
     for number, line in enumerate(lines):
-        constraints += (
-            f for each in line.figures for f in figures_of(each, min(number, count - 1))
-        )
+        for text in line.figures:
+            with suppress(DiagnosticError):
+                constraints += figures_of(_read(program, lowered, text), min(number, count - 1))
     domains = dict(_domains(program, known, lines))
     table = Candidates(Puzzle(program, lowered, count, domains, constraints))
     choices = [name for name, value in known.items() if isinstance(value, set)]
@@ -67,6 +73,19 @@ def recover(
         for name, input_, value in best.settings.values()
         if input_ and (name not in known or name in choices)
     }
+
+
+def _read(program: Program, rules: Mapping[Key, LoweredRule], text: Span) -> Condition:
+    """A stat that sheets join with others, as in a skill of `15/14`, is matched as printed."""
+    name, _, operand, margin, _ = parse_condition(text)
+    stat, typed = find_subject(program, name), parse_text(operand)
+    shown = Key("shown", stat.value.name)
+    match rules.get(shown):
+        case LoweredRule(ir.Apply("join")) if (
+            isinstance(stat, Stat) and typed[:1].isdigit() and not margin
+        ):
+            return Condition(text, stat._replace(rounded=None), shown, "=", typed, 0, None)
+    return read_condition(program, text)
 
 
 def _solve(table: Candidates) -> Solution | None:
