@@ -17,7 +17,6 @@ from vdesign.catalog.catalog import Audience, Catalog
 from vdesign.catalog.catalog import Progress as Progress
 from vdesign.catalog.modules import Loader, Module, Overrides, oversights
 from vdesign.design.results import Result as Result
-from vdesign.syntax.files import Switch
 
 # A `str` is the text of a file. A file or folder is a `Path`.
 Input = str | os.PathLike[str] | Source
@@ -56,7 +55,7 @@ def load(
     progress: Progress | None = None,
 ) -> Catalog:
     """Parse some inputs and their imports, ready to build."""
-    loader = Loader(host or Host(), overrides(rulebook, with_patches, without_patches))
+    loader = Loader(host or Host(), Overrides(rulebook).switched(with_patches, without_patches))
     roots: list[Module] = []
     for each in inputs:
         if isinstance(each, str | Source):
@@ -70,8 +69,3 @@ def load(
 
 def audience_for(gm: bool) -> Audience:
     return "gm" if gm else "players"
-
-
-def overrides(rulebook: str | None, on: Iterable[str], off: Iterable[str]) -> Overrides:
-    switches = [Switch(patch, True) for patch in on] + [Switch(patch, False) for patch in off]
-    return Overrides(rulebook, tuple(switches))

@@ -11,11 +11,12 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Unpack
 
-from vdesign.api import Input, Progress, Result, Setup, load, overrides
+from vdesign.api import Input, Progress, Result, Setup, load
 from vdesign.base import resources
 from vdesign.base.diagnostics import Diagnostic, DiagnosticError, UsageError
 from vdesign.base.host import LOCK, STDIN, Host, Place, file_error
 from vdesign.base.source import Source
+from vdesign.catalog.modules import Overrides
 
 if TYPE_CHECKING:
     from vdesign.campaign.diff import Diff
@@ -78,11 +79,14 @@ def diff(
     A side that is left out follows the files' own rules. `rulebook` and the patches are added to
     `after`. With no rules named, compare with the files' `vdesign.lock`, or its copy at `lock`.
     """
-    from vdesign.campaign.diff import diff, read_choice
+    from vdesign.campaign.diff import diff
 
+    old, new = Overrides.read(before or ""), Overrides.read(after or "")
+    if new.rulebook and rulebook:
+        raise UsageError("--to and --rulebook both name the new rulebook: keep one")
+    new = Overrides(new.rulebook or rulebook, new.switches).switched(with_patches, without_patches)
     catalog = load(inputs, audience="checks", host=host, progress=progress)
-    new = read_choice(after, overrides(rulebook, with_patches, without_patches))
-    return diff(catalog, read_choice(before), new, None if lock is None else os.fspath(lock))
+    return diff(catalog, old, new, None if lock is None else os.fspath(lock))
 
 
 class Started(NamedTuple):

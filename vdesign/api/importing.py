@@ -8,19 +8,20 @@ from pathlib import PurePath
 
 from attrs import evolve
 
-from vdesign.api import TEXT, overrides
+from vdesign.api import TEXT
 from vdesign.base import limits
-from vdesign.base.diagnostics import Diagnostic, DiagnosticError, UsageError, error_at
+from vdesign.base.diagnostics import DiagnosticError, Problems, UsageError, error_at
 from vdesign.base.host import Host, check_size, is_wpn, portable, relative
-from vdesign.campaign.diff import read_choice
 from vdesign.catalog.catalog import Progress
-from vdesign.catalog.modules import Loader
+from vdesign.catalog.modules import Loader, Overrides
 from vdesign.importing.importer import Imported as Imported
 from vdesign.importing.importer import Importer
 from vdesign.importing.records import RULES
 
 # Text, a file, or the name and the contents of one.
 Document = str | os.PathLike[str] | tuple[str, bytes]
+
+_LEND_RULES = "add the .wpn file that defines these rules to the sources, or use --rulebook"
 
 
 def import_designs(
@@ -39,35 +40,26 @@ def import_designs(
     A path to a .wpn file is imported by that text, for its house rules and its missiles, from the
     folder of `saved_as`. Nothing is written. Mistakes in the documents come back as diagnostics.
     """
-    host, choice = host or Host(), overrides(rulebook, with_patches, without_patches)
-    path, problems = portable(saved_as), list[Diagnostic]()
-    house = [
-        each for each in documents if isinstance(each, os.PathLike) and is_wpn(os.fspath(each))
-    ]
+    host, path, problems = host or Host(), portable(saved_as), Problems()
+    choice = Overrides(rulebook).switched(with_patches, without_patches)
+    house = [d for d in documents if isinstance(d, os.PathLike) and is_wpn(os.fspath(d))]
     if len(house) == len(documents):
         raise UsageError("give a table or some text to import; a .wpn file only lends its rules")
-    imports = [relative(each, PurePath(path).parent) for each in house]
-    contents = []
-    for each in documents:
-        try:
-            contents += [_contents(each, host)] if each not in house else []
-        except DiagnosticError as error:
-            problems += error.diagnostics
+    imports, contents = [relative(each, PurePath(path).parent) for each in house], []
+    for document in (each for each in documents if each not in house):
+        with problems:
+            contents.append(_contents(document, host))
     try:
         importer = Importer(Loader(host, choice), choice, path, imports)
         records, unread = importer.read(contents)
         # An export names its rules, under which its headings may mean other things.
-        if not any(choice) and (
-            stated := next((r.get(RULES) for r in records if r.is_export), None)
-        ):
+        stated = next((each.get(RULES) for each in records if each.is_export), None)
+        if stated and not any(choice):
+            choice = Overrides.read(stated.text)
             try:
-                choice = read_choice(stated.text) or choice
                 importer = Importer(Loader(host, choice), choice, path, imports)
             except UsageError as error:
-                hint = (
-                    "add the .wpn file that defines these rules to the sources, or use --rulebook"
-                )
-                raise error_at("unknown-rulebook", str(error), stated.span, hint) from None
+                raise error_at("unknown-rulebook", str(error), stated.span, _LEND_RULES) from None
             records, unread = importer.read(contents)
     except DiagnosticError as error:
         return Imported("", [], [*problems, *error.diagnostics])

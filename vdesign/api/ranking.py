@@ -13,7 +13,7 @@ from vdesign.api.printing import select
 from vdesign.base import limits
 from vdesign.base.diagnostics import Diagnostic, DiagnosticError, UsageError
 from vdesign.base.names import did_you_mean, key
-from vdesign.base.source import Source, Span
+from vdesign.base.source import Span
 from vdesign.catalog.catalog import Catalog
 from vdesign.compiler import units
 from vdesign.design.clauses import is_open
@@ -110,9 +110,9 @@ def target_of(dr: float, armor: str = "normal", distance: float | str = 0) -> Ta
 
 
 def _yards(distance: str) -> float:
-    text, yard = distance.strip() or "0", units.parse("yd")
+    yard = units.parse("yd")
     assert yard
-    value, form = Span(Source("--range", text), 0, len(text)), Form("number", units.measure(yard))
+    value, form = Span.of(distance.strip() or "0"), Form("number", units.measure(yard))
     try:
         return in_unit(written_amount(value, form), form, ("--range",)).number
     except DiagnosticError as error:

@@ -43,6 +43,11 @@ class Span(NamedTuple):
     start: int
     end: int
 
+    @classmethod
+    def of(cls, text: str) -> Span:
+        """Some text that is in no file."""
+        return cls(Source("", text), 0, len(text))
+
     @property
     def text(self) -> str:
         return self.source.text[self.start : self.end]

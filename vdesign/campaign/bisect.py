@@ -10,7 +10,7 @@ there instead. Whole builds are left for what needs them, such as a search's win
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -29,7 +29,6 @@ from vdesign.design.settings import COMMON
 from vdesign.runtime.primitives import FAULTS
 from vdesign.runtime.program import Input
 from vdesign.syntax.designs import Draft
-from vdesign.syntax.files import Switch
 
 if TYPE_CHECKING:
     from vdesign.compiler.interpreter import Interpreter
@@ -234,13 +233,6 @@ class _Steady:
         return self.new[name]
 
 
-def switched(choice: Overrides, on: Sequence[str] = (), off: Sequence[str] = ()) -> Overrides:
-    overruled = set(map(key, (*on, *off)))
-    kept = (switch for switch in choice.switches if key(switch.patch) not in overruled)
-    added = (Switch(patch, patch in on) for patch in (*on, *off))
-    return choice._replace(switches=(*kept, *added))
-
-
 def _route(before: Overrides, after: Overrides, books: _Books, kind: str | None) -> Route:
     """First take off the old patches, last to first; then put on the new, first to last."""
     old = _own_patches(books, kind)
@@ -254,7 +246,7 @@ def _route(before: Overrides, after: Overrides, books: _Books, kind: str | None)
         if not 0 < number < len(steps):
             return after if number else before
         _, side, own, place = steps[number - 1]
-        return switched(side, off=list(own)[place:])
+        return side.switched(off=list(own)[place:])
 
     return Route([patch for patch, *_ in steps], stop)
 

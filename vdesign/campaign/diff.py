@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
 from typing import Literal, NamedTuple
 
 from attrs import Factory, define, field, frozen
@@ -11,22 +11,19 @@ from attrs import Factory, define, field, frozen
 from vdesign.base.diagnostics import Diagnostic, UsageError
 from vdesign.base.host import LOCK
 from vdesign.base.names import key, title_key
-from vdesign.campaign.bisect import Bisector, Experiment, Route, switched
+from vdesign.campaign.bisect import Bisector, Experiment, Route
 from vdesign.campaign.check import locks_over, missing_lock
 from vdesign.campaign.lockfile import Lock, Pair, fingerprints, open_lock, pairs
 from vdesign.campaign.snapshot import Change, Snapshot, changes, looks_the_same, snapshot_of
 from vdesign.catalog.catalog import Catalog
 from vdesign.catalog.modules import Module, Overrides
 from vdesign.syntax.designs import Draft
-from vdesign.syntax.files import Switch
 
 Status = Literal[
     "changed", "became legal", "became illegal", "illegal either way", "added", "removed"
 ]
 
 EDITED = "(design edited)"  # a cause that is not a patch
-
-_SWITCH = re.compile(r"(?:^|\s)(with|without)\s", re.IGNORECASE)
 
 
 @frozen
@@ -59,26 +56,6 @@ class Diff:
         return any(design.status != "illegal either way" for design in self.designs)
 
 
-def read_choice(text: str | None, also: Overrides = Overrides()) -> Overrides:  # noqa: B008
-    """Read a choice of rules such as `lloyd with a, b without c`. Each part is optional."""
-    rulebook, *clauses = (part.strip(" ;,") for part in _SWITCH.split(text or ""))
-    if rulebook and also.rulebook:
-        raise UsageError("--to and --rulebook both name the new rulebook: keep one")
-    switches = [
-        Switch(patch.strip(), word.lower() == "with")
-        for word, patches in zip(clauses[::2], clauses[1::2], strict=True)
-        for patch in patches.split(",")
-    ]
-    return Overrides(rulebook or also.rulebook, (*switches, *also.switches))
-
-
-def _described(choice: Overrides) -> str:
-    on, off = ([each.patch for each in choice.switches if each.on is on] for on in (True, False))
-    words = [choice.rulebook or "own rules"]
-    words += [f"with {', '.join(on)}"] * bool(on) + [f"without {', '.join(off)}"] * bool(off)
-    return " ".join(words)
-
-
 def diff(catalog: Catalog, before: Overrides, after: Overrides, lock_copy: str | None) -> Diff:
     """Compare two choices of rules. If neither names any, compare the lock with today's rules."""
     # A design that fails only an `expect` line is legal, and its figures are of most interest.
@@ -92,20 +69,18 @@ def diff(catalog: Catalog, before: Overrides, after: Overrides, lock_copy: str |
     return _between_rules(catalog, before, after)
 
 
-class _Errors:
-    """A build's errors, by the design that they make illegal."""
+def _reasons(catalog: Catalog) -> Callable[[Draft], tuple[str, ...]]:
+    """Build a catalog, and return a function that says why a design of it is illegal."""
+    errors = defaultdict[tuple[str | None, str | None], list[str]](list)
+    for each in catalog.build().diagnostics:
+        if each.severity == "error":
+            errors[each.file, each.design].append(each.message)
 
-    def __init__(self, diagnostics: Iterable[Diagnostic]) -> None:
-        self.messages: dict[tuple[str | None, str | None], list[str]] = {}
-        for each in diagnostics:
-            if each.severity == "error":
-                self.messages.setdefault((each.file, each.design), []).append(each.message)
+    def reasons(draft: Draft) -> tuple[str, ...]:
+        file, inherited = draft.source.path, [f"it is like {draft.like.text}"] if draft.like else []
+        return tuple(errors[file, draft.name] or errors[file, None] or inherited)
 
-    def of(self, draft: Draft) -> tuple[str, ...]:
-        """Why a design is illegal: its own errors, or else its file's, or else its model."""
-        file, messages = draft.source.path, self.messages
-        inherited = [f"it is like {draft.like.text}"] if draft.like else []
-        return tuple(messages.get((file, draft.name)) or messages.get((file, None)) or inherited)
+    return reasons
 
 
 def _is_mistake(problem: Diagnostic) -> bool:
@@ -124,16 +99,14 @@ def _changed(
 
 def _between_rules(catalog: Catalog, before: Overrides, after: Overrides) -> Diff:
     bisector = Bisector(catalog)
-    old_errors, new_errors = (
-        _Errors(bisector.catalog(side).build().diagnostics) for side in (before, after)
-    )
+    old_reasons, new_reasons = (_reasons(bisector.catalog(side)) for side in (before, after))
 
     def differences(draft: Draft) -> Iterator[Difference | None]:
         """The difference in each design that a draft stands for, or None if it is unchanged."""
         file = draft.source.path
         old, new = (bisector.designs(draft, side) or {} for side in (before, after))
         if not (old or new):
-            yield Difference(draft.name, file, "illegal either way", reasons=new_errors.of(draft))
+            yield Difference(draft.name, file, "illegal either way", reasons=new_reasons(draft))
         for name in {**old, **new}:
             if name in old and name in new and looks_the_same(old[name], new[name]):
                 yield None
@@ -143,13 +116,13 @@ def _between_rules(catalog: Catalog, before: Overrides, after: Overrides) -> Dif
                 yield _changed(name, file, then, now, experiment.causes)
             else:
                 status: Status = "became legal" if name in new else "became illegal"
-                reasons = (old_errors if name in new else new_errors).of(draft)
+                reasons = (old_reasons if name in new else new_reasons)(draft)
                 yield Difference(name, file, status, (), reasons, experiment.legality_causes())
 
     drafts = (draft for module in catalog.roots for draft in module.file.drafts)
     verdicts = [each for draft in drafts for each in differences(draft)]
     found = list(filter(None, verdicts))
-    if old_errors.messages or new_errors.messages:
+    if not all(bisector.catalog(side).result([]).ok for side in (before, after)):
         catalog.build()
     # What is wrong under the files' own rules too is no part of a difference.
     hopeless = {(each.file, each.name) for each in found if each.status == "illegal either way"}
@@ -159,7 +132,7 @@ def _between_rules(catalog: Catalog, before: Overrides, after: Overrides) -> Dif
         if each.design is None or (each.file, each.design) in hopeless
     ]
     unchanged = len(verdicts) - len(found)
-    return Diff(_described(before), _described(after), found, unchanged, mistakes)
+    return Diff(str(before), str(after), found, unchanged, mistakes)
 
 
 def _with_locks(catalog: Catalog, copy: str | None) -> Diff:
@@ -169,11 +142,11 @@ def _with_locks(catalog: Catalog, copy: str | None) -> Diff:
     if not places:
         hint = "make one with `vdesign lock DIR`, or name rules to compare with --from and --to"
         catalog.report(missing_lock(catalog, places, hint))
-    bisector, errors = Bisector(catalog), _Errors(catalog.build().diagnostics)
+    bisector, reasons = Bisector(catalog), _reasons(catalog)
     found: dict[tuple[str, str], Difference | None] = {}
     for path, modules in places.items():
         with catalog.reporting():
-            history = _History(open_lock(catalog.loader.host, path, copy), bisector, errors)
+            history = _History(open_lock(catalog.loader.host, path, copy), bisector, reasons)
             for pair in pairs(history.lock, catalog, modules):
                 found[pair[:2]] = found.get(pair[:2]) or history.difference(pair)
     designs = list(filter(None, found.values()))
@@ -204,7 +177,7 @@ class _History:
 
     lock: Lock
     _bisector: Bisector
-    _errors: _Errors
+    _reasons: Callable[[Draft], tuple[str, ...]]
     _pasts: dict[tuple[Module, str], _Past] = Factory(dict)
 
     def difference(self, pair: Pair) -> Difference | None:
@@ -224,7 +197,7 @@ class _History:
             blamed = main.legality_causes() or sum(map(Experiment.legality_causes, edited), ())
             if not blamed and bisector.designs(draft, _NOW):  # Its family no longer has it.
                 return Difference(name, file, "removed")
-            return Difference(name, file, "became illegal", (), self._errors.of(draft), blamed)
+            return Difference(name, file, "became illegal", (), self._reasons(draft), blamed)
         then, old, rebuilt = self.lock.locked(entry, design, now), main.design(0), main.snapshot(0)
         locked = self.lock.locked(entry, old, rebuilt) if old and rebuilt else None
 
@@ -250,9 +223,8 @@ class _History:
         now, defined = fingerprints(rules), rules.shelf.library.patches
         dropped = [patch for patch in then if patch not in now]
         return _Past(
-            switched(
-                _NOW,
-                on=list({key(patch): patch for patch in dropped if key(patch) in defined}.values()),
+            _NOW.switched(
+                on=[patch for patch in dropped if key(patch) in defined],
                 off=[patch for patch in now if patch not in then],
             ),
             edited=[patch for patch in now if then.get(patch, now[patch]) != now[patch]],
@@ -262,7 +234,7 @@ class _History:
 
 def _without(patch: str) -> Route:
     """From today's rules less one patch, to today's rules."""
-    return Route([patch], (switched(_NOW, off=[patch]), _NOW).__getitem__)
+    return Route([patch], (_NOW.switched(off=[patch]), _NOW).__getitem__)
 
 
 def _draft(module: Module, name: str) -> Draft | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
@@ -29,6 +30,7 @@ T = TypeVar("T")
 _MOST_NAMES_SEARCHED = 200
 _MOST_FILES_HINTED = 20
 _MOST_RELATED = 5
+_SWITCH = re.compile(r"(?:^|\s)(with|without)\s", re.IGNORECASE)
 
 _GAMES = {key(game): game for game in GAMES}
 
@@ -38,6 +40,29 @@ class Overrides(NamedTuple):
 
     rulebook: str | None = None
     switches: tuple[Switch, ...] = ()
+
+    @classmethod
+    def read(cls, text: str) -> Overrides:
+        """From text such as `lloyd with a, b without c`. Each part is optional."""
+        rulebook, *clauses = (part.strip(" ;,") for part in _SWITCH.split(text))
+        switches = (
+            Switch(patch.strip(), word.lower() == "with")
+            for word, patches in zip(clauses[::2], clauses[1::2], strict=True)
+            for patch in patches.split(",")
+        )
+        return cls(rulebook or None, tuple(switches))
+
+    def __str__(self) -> str:
+        on, off = (", ".join(s.patch for s in self.switches if s.on is on) for on in (True, False))
+        words = self.rulebook or "own rules", on and f"with {on}", off and f"without {off}"
+        return " ".join(filter(None, words))
+
+    def switched(self, on: Iterable[str] = (), off: Iterable[str] = ()) -> Overrides:
+        """With further switches, which take the place of any earlier ones of the same patches."""
+        added = [Switch(patch, True) for patch in on] + [Switch(patch, False) for patch in off]
+        overruled = {key(switch.patch) for switch in added}
+        kept = (switch for switch in self.switches if key(switch.patch) not in overruled)
+        return Overrides(self.rulebook, (*kept, *added))
 
 
 @define(eq=False, slots=False)

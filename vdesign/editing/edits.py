@@ -22,7 +22,7 @@ from vdesign.editing.document import DraftId, OpenDesign, OpenFile
 from vdesign.editing.form import DEFAULT
 from vdesign.editing.formatter import formatted
 from vdesign.editing.live import mentions
-from vdesign.editing.splicing import as_value, one_line, removed, replaced, span_of, substituted
+from vdesign.editing.splicing import as_value, one_line, removed, replaced, substituted
 from vdesign.runtime.program import Input
 from vdesign.syntax.designs import Draft, EntryHeading
 from vdesign.syntax.files import parse_file
@@ -90,7 +90,7 @@ def _with_input(design: OpenDesign, name: str, value: str) -> str:
     """An empty value removes the input's line, unless that is an entry's heading."""
     line, input_, text = design.line_of(name), design.input(name), design.draft.source.text
     if isinstance(line, EntryHeading):
-        return replaced(line.value, quote(parse_text(span_of(value)))) if value else text
+        return replaced(line.value, quote(parse_text(Span.of(value)))) if value else text
     if line:
         return replaced(line.value, value) if value else splicing.without_field(line)
     names = [name, *input_.synonyms] if input_ else [name]
@@ -112,7 +112,7 @@ def _with_units(typed: str, unit: str) -> str:
     """A bare number, or a range of them, takes the unit that the form names."""
     changes = {}
     with suppress(DiagnosticError):
-        for first, last, step in parse_alternatives(span_of(typed)):
+        for first, last, step in parse_alternatives(Span.of(typed)):
             if not any(parse_amount(each, "").unit for each in (first, last, step) if each):
                 changes[last or first] = with_unit((last or first).text, unit)
     return substituted(typed, changes)

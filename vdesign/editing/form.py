@@ -11,13 +11,13 @@ from attrs import Factory, asdict, define
 from vdesign.base.diagnostics import Diagnostic, DiagnosticError
 from vdesign.base.figures import precise, with_unit
 from vdesign.base.names import key
+from vdesign.base.source import Span
 from vdesign.design.binding import Binding
 from vdesign.design.clauses import keywords
 from vdesign.design.evaluation import scopes
 from vdesign.design.results import Design, public
 from vdesign.design.settings import COMMON, GM_NOTES, GM_ONLY
 from vdesign.editing.document import OpenDesign, is_offered, objections
-from vdesign.editing.splicing import span_of
 from vdesign.runtime.primitives import FAULTS
 from vdesign.runtime.program import Choice, Input
 from vdesign.sheet.columns import input_label
@@ -196,7 +196,7 @@ def _default(binding: Binding, input_: Input) -> str:
         if value is not None:
             return _spelled(public(input_.form, value), input_.form.unit)
     with suppress(DiagnosticError):  # It may be a formula, which means nothing to a player.
-        binding.kind.read(input_, span_of(input_.default))
+        binding.kind.read(input_, Span.of(input_.default))
         return input_.default
     return "automatic"
 

@@ -14,7 +14,7 @@ from itertools import groupby, pairwise, zip_longest
 
 from attrs import Factory, define
 
-from vdesign.base.diagnostics import Diagnostic, DiagnosticError
+from vdesign.base.diagnostics import Problems
 from vdesign.base.source import Source, Span
 from vdesign.base.tables import width
 from vdesign.catalog.catalog import Catalog
@@ -35,27 +35,24 @@ _NO_SPACE_AFTER = ("DOT", "LEFT", "DOLLAR")
 
 def formatted(catalog: Catalog, module: Module) -> str:
     """Refuses a file with syntax errors. Names that the rules do not know keep their spelling."""
-    if problems := _syntax_errors(module):
-        raise DiagnosticError(*problems)
+    _refuse_syntax_errors(module)
     layout = _Layout(module.file.source, respellings(catalog, module))
     for statement in _statements(module.file.source):
         layout.add(statement)
     return "".join(f"{line}\n" for line in _aligned(layout.finish()))
 
 
-def _syntax_errors(module: Module) -> list[Diagnostic]:
-    problems = list(module.file.diagnostics)
+def _refuse_syntax_errors(module: Module) -> None:
+    problems = Problems(module.file.diagnostics)
     for draft in module.file.drafts:
         if draft.end is None:
             problems += module.heading_problems(draft)
         else:
             lines = (line for each in (draft, *draft.entries) for line in each.strays)
             problems += (stray(line)[0] for line in lines)
-    try:
+    with problems:
         read_declarations(module.file)
-    except DiagnosticError as error:
-        problems += error.diagnostics
-    return problems
+    problems.raise_if_any()
 
 
 @define

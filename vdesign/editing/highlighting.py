@@ -27,17 +27,12 @@ _LINE = re.compile(r"\S.*")
 
 def classified(source: Source, words: Iterable[Word]) -> Iterator[tuple[Span, str]]:
     """The stretches that have a color, in order, each with its name in LEGEND."""
-    return (each for each in _stretches(source, words) if each[0].text)
-
-
-def _stretches(source: Source, words: Iterable[Word]) -> Iterator[tuple[Span, str]]:
-    done = 0
-    end = Word("", Span(source, len(source.text), len(source.text)))
+    done, end = 0, Word("", Span(source, len(source.text), len(source.text)))
     for word in (*words, end):
         if word.span.start >= done or word is end:  # Recovery may read a stretch in two ways.
             comments = _COMMENT.finditer(source.text, done, word.span.start)
             yield from ((Span(source, *each.span()), "comment") for each in comments)
-            yield from _parts(word)
+            yield from ((span, name) for span, name in _parts(word) if span.text)
             done = word.span.end
 
 

@@ -24,7 +24,6 @@ from vdesign.design.measures import any_amount
 from vdesign.design.measures import spelled as spelled_amount
 from vdesign.design.reading import read_flag, read_input, read_items, read_row
 from vdesign.design.settings import Setting, read_common
-from vdesign.editing.splicing import span_of
 from vdesign.runtime.primitives import Converted
 from vdesign.runtime.program import WORDED, Form, Input, Program, Stat
 from vdesign.syntax.designs import Draft, Line
@@ -170,7 +169,7 @@ def _checked(value: Span, spell: Callable[[], str], read: Callable[[Span], objec
     """A new spelling, if it reads back the same: a house rule may call a round `default`."""
     try:
         meaning, text = read(value), spell()
-        return text if read(span_of(text)) == meaning else None
+        return text if read(Span.of(text)) == meaning else None
     except DiagnosticError:
         return None
 
@@ -208,7 +207,7 @@ def _condition(program: Program, value: Span) -> str:
     elif subject.form.choice:
         item = Item(parse_text(operand), operand)
         target = _row(subject, item)
-        target = target if item.text == operand.text else quote(parse_text(span_of(target)))
+        target = target if item.text == operand.text else quote(parse_text(Span.of(target)))
     elif subject.form.sort in WORDED:
         target = _item(Item(parse_text(operand), operand))
     else:

@@ -22,10 +22,6 @@ _SEPARATOR = re.compile(r"[^\S\n]*;?[^\S\n]*")
 _OPENING_COMMENT = re.compile(r"(?:#.*\n)+\n")
 
 
-def span_of(text: str) -> Span:
-    return Span(Source("", text), 0, len(text))
-
-
 def substituted(text: str, changes: Mapping[Span, str]) -> str:
     for span in sorted(changes, key=lambda each: -each.start):
         text = text[: span.start] + changes[span] + text[span.end :]

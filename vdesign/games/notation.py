@@ -11,7 +11,7 @@ from lark import Tree, UnexpectedInput
 
 from vdesign.base.diagnostics import DiagnosticError
 from vdesign.base.names import closest, key
-from vdesign.base.source import Source, Span
+from vdesign.base.source import Span
 from vdesign.syntax.parsers import parser
 from vdesign.syntax.values import parse_amount
 
@@ -82,7 +82,7 @@ def _parts(tree: Tree[Any]) -> list[Any]:
 def number(text: str, units: Collection[str] = ()) -> Fraction:
     """A number, read as in any design. It is bare, or has one of some spellings of its unit."""
     try:
-        amount = parse_amount(Span(Source("", text), 0, len(text)), "a number")
+        amount = parse_amount(Span.of(text), "a number")
     except DiagnosticError as error:
         raise Misread(error.diagnostics[0].message) from None
     if amount.unit and key(amount.unit) not in map(key, units):

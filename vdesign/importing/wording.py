@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from vdesign.base.diagnostics import DiagnosticError
 from vdesign.base.names import key
-from vdesign.base.source import Source, Span
+from vdesign.base.source import Span
 from vdesign.design.binding import Kind
 from vdesign.design.measures import any_amount, is_maker, is_numeric, read_amount
 from vdesign.design.reading import find_row
@@ -44,10 +44,6 @@ class Phrasing(NamedTuple):
     statements: list[Statement]
     unknown: list[str]
     names_kind: bool
-
-
-def span_of_text(text: str) -> Span:
-    return Span(Source("", text), 0, len(text))
 
 
 def kind_words(kind: Kind) -> set[str]:
@@ -82,7 +78,7 @@ class Wording:
     def rate(self, text: str) -> str:
         """A rate of fire as a sheet prints it, if it is given as so many a minute."""
         with suppress(DiagnosticError):
-            if frequency := parse_frequency(span_of_text(text)):
+            if frequency := parse_frequency(Span.of(text)):
                 return str(Rate(nearest_rate(frequency.number) or 1))
         return text
 
@@ -188,8 +184,8 @@ class Wording:
         if self.kind.has_rules and not any(_could_be(value, *each) for each in ways):
             return False
         with suppress(DiagnosticError):
-            self.kind.read(input_, span_of_text(value))
-            if form.unit != "mm" or any_amount(span_of_text(value), form).digits:
+            self.kind.read(input_, Span.of(value))
+            if form.unit != "mm" or any_amount(Span.of(value), form).digits:
                 return True
             # A cartridge's name must not swallow the words after it, as in `20mm Long Gatling`.
             words = [each for each in value.split() if each.isalpha() and each not in ("mm", "x")]
@@ -221,7 +217,7 @@ def is_figure(stat: Stat, text: str) -> bool:
         return find_row(form.choice, text, ()) is not None
     with suppress(DiagnosticError):
         if form.sort == "rof":
-            return bool(parse_rate(span_of_text(text)))
+            return bool(parse_rate(Span.of(text)))
         if re.fullmatch("[-0-9.,]+", text) or _could_be(text, (stat.name,), form):
-            return is_numeric(form) and bool(read_amount(span_of_text(text), form, (stat.name,)))
+            return is_numeric(form) and bool(read_amount(Span.of(text), form, (stat.name,)))
     return False

@@ -171,23 +171,13 @@ def watch_files(_: types.InitializedParams) -> None:
 
 
 @server.feature(types.TEXT_DOCUMENT_DID_OPEN)
-def opened(params: types.DidOpenTextDocumentParams) -> None:
-    _edited(params.text_document.uri, params.text_document.text)
-
-
 @server.feature(types.TEXT_DOCUMENT_DID_CHANGE)
-def changed(params: types.DidChangeTextDocumentParams) -> None:
-    uri = params.text_document.uri
-    _edited(uri, server.workspace.get_text_document(uri).source)
-
-
 @server.feature(types.TEXT_DOCUMENT_DID_CLOSE)
-def closed(params: types.DidCloseTextDocumentParams) -> None:
-    _edited(params.text_document.uri, None)
-
-
-def _edited(uri: str, text: str | None) -> None:
-    path = path_of(uri)
+def edited(params: Any) -> None:
+    """pygls has brought its workspace up to date by now."""
+    uri, path = params.text_document.uri, path_of(params.text_document.uri)
+    is_closed = isinstance(params, types.DidCloseTextDocumentParams)
+    text = None if is_closed else server.workspace.get_text_document(uri).source
     server.uris[path] = uri
     server.recheck({path, *server.session.edit(path, text)}, uri)
 

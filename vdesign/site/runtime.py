@@ -28,7 +28,7 @@ STATIC = Path(__file__).parent / "static"
 _PLATFORM = "--platform", "pyemscripten_2026_0_wasm32", "--python-version", "3.14"
 _AT_START = "attrs cattrs charset-normalizer jinja2 lark markupsafe typing-extensions"
 _ON_DEMAND = "flexcache flexparser markdown-it-py mdurl pint platformdirs"
-_NOT_FOR_BROWSERS = {"__pycache__", "cli", "lsp", "precompiled", "site", "pdf", "scripts", "styles"}
+_NOT_FOR_BROWSERS = {"__pycache__", "cli", "lsp", "precompiled", "site", "pdf", "static"}
 _NATIVE = ".pyc", ".pyi", ".so", ".pyd", ".c", ".exe"
 _INSTALL_NODE = "install Node.js 18 or later, which includes npm"
 

@@ -9,6 +9,7 @@ from __future__ import annotations
 import asyncio
 import errno
 import json
+import mimetypes
 import pickle
 import secrets
 import socket
@@ -25,14 +26,9 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.requests import Request
-from starlette.responses import (
-    FileResponse,
-    PlainTextResponse,
-    RedirectResponse,
-    Response,
-    StreamingResponse,
-)
-from starlette.routing import Route
+from starlette.responses import PlainTextResponse, RedirectResponse, Response, StreamingResponse
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from vdesign.api.workbench import JOBS, UNREADABLE, Json, Workbench
@@ -76,13 +72,13 @@ class Server:
 
     def run(self, listener: socket.socket) -> None:
         """Serve until Ctrl-C."""
-        pages = {f"/{each.relative_to(STATIC).as_posix()}": each for each in STATIC.rglob("*")}
-        pages["/"] = STATIC / "index.html"
+        for suffix, media_type in _MEDIA_TYPES.items():
+            mimetypes.add_type(media_type, suffix)
         routes = [
             Route("/start/{ticket}", self._start),
             Route("/api/jobs/{name}", self._job, methods=["POST"]),
             Route("/api/{name}", self._ask, methods=["POST"]),
-            *(_page(url, path) for url, path in pages.items() if path.suffix in _MEDIA_TYPES),
+            Mount("/", StaticFiles(directory=STATIC, html=True)),
         ]
         app = Starlette(routes=routes, middleware=[Middleware(_SameOrigin)])
         config = uvicorn.Config(
@@ -142,13 +138,6 @@ def listen(port: int) -> socket.socket:
 
 def _is_same(offered: str, secret: str) -> bool:
     return secrets.compare_digest(offered.encode(), secret.encode())
-
-
-def _page(url: str, path: Path) -> Route:
-    async def respond(_: Request) -> Response:
-        return FileResponse(path, media_type=_MEDIA_TYPES[path.suffix])
-
-    return Route(url, respond)
 
 
 async def _messages(order: bytes) -> AsyncIterator[bytes]:
