@@ -169,6 +169,14 @@ def test_every_html_layout_embeds_it_as_an_image(armory, layout):
     assert f'src="{picture(path).uri}"' in page
 
 
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_html_embeds_a_shared_picture_once(armory, layout):
+    path = armory(svg(), "a.svg")
+    path.write_text(path.read_text("utf-8") + 'gun "Copy" like "Test" {}', "utf-8")
+    page = export(path, format="html", layout=layout).data.decode()
+    assert (page.count(picture(path).uri), page.count("<img ")) == (1, 2)
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_every_pdf_layout_embeds_it(armory, layout):

@@ -1,7 +1,7 @@
 """How the shipped weapons' figures are laid out."""
 
 import pytest
-from support import SPECS
+from support import SPECS, gun
 
 import vdesign
 from vdesign.base.tables import Cell, Column, Numeral
@@ -19,6 +19,28 @@ def test_each_weapon_has_one_card_that_leads_with_its_damage(folder):
 
         assert first.damage is not None, design.name
         assert first.table.columns[first.damage].stat == ("type" if does_no_damage else "damage")
+
+
+@pytest.mark.slow
+def test_no_weapon_needs_a_second_card_in_the_fourth_edition():
+    built = vdesign.build(SPECS / "armory", SPECS / "arsenal", with_patches=["fourth-edition"])
+
+    assert {len(faces_of(sheet_of(design))) for design in built.designs} == {1}
+
+
+def test_a_loadouts_card_leads_with_damage():
+    loadouts = [each for each in vdesign.build(SPECS / "vehicles").designs if each.entries]
+    cards = {each.name: faces_of(sheet_of(each)) for each in loadouts}
+
+    for first in (faces[0].panels[0] for faces in cards.values()):
+        assert first.table.columns[first.damage].stat == "damage"
+    assert len(cards["Main battle tank"]) == 1
+
+
+def test_a_card_shows_an_overridden_weight_beside_the_loaded_weight():
+    source = gun("override weight = 3 lb", grip="pistol", action="semi-automatic", shots=8)
+
+    assert "3 lb†" in vdesign.export(source, format="html", layout="cards").data.decode()
 
 
 def test_a_recoilless_gun_has_no_momentum_or_thrust_of_zero():

@@ -20,38 +20,35 @@ def fixed(value: float, decimals: float) -> str:
     return f"{value * _NUDGE:z,.{min(max(int(decimals), 0), 30)}f}"
 
 
-def _significant(value: float, digits: int) -> str:
+def figure(value: float, digits: int = 3) -> str:
+    """So many significant digits, but every whole-number digit: 0.000369, 73.4, 133,600."""
     least_whole, style = _STYLES[digits]
     if value >= least_whole:
         return f"{floor(value + 0.5 + NOISE):,}"
     if value <= -least_whole:
-        return f"-{_significant(-value, digits)}"
-    if "e" not in (text := format(value * _NUDGE, style)) and isfinite(value):
+        return f"-{figure(-value, digits)}"
+    if "e" not in (text := f"{value * _NUDGE:{style}}") and isfinite(value):
         return text
     return fixed(value, digits - 1 - floor(log10(abs(value)))).rstrip("0").rstrip(".")
-
-
-def figure(value: float) -> str:
-    """Three significant digits, but every whole-number digit: 0.000369, 73.4, 133,600."""
-    return _significant(value, 3)
 
 
 @lru_cache(maxsize=4096)
 def precise(value: float) -> str:
     """Six significant digits, for inputs and for working that a reader may redo."""
-    return _significant(value, 6)
+    return figure(value, 6)
 
 
 @lru_cache(maxsize=4096)
 def rounded(value: float, digits: int = 3) -> float:
     """The number that `figure` prints, or with six digits `precise`."""
-    number = float(_significant(value, digits).replace(",", ""))
+    number = float(figure(value, digits).replace(",", ""))
     return int(number) if number.is_integer() else number
 
 
+@lru_cache(maxsize=4096)
 def exact(value: float) -> str:
     """Every digit that a user could have typed, and no separators."""
-    return _significant(value, 12).replace(",", "")
+    return figure(value, 12).replace(",", "")
 
 
 def with_unit(number: str, unit: str) -> str:

@@ -1,7 +1,7 @@
-"""Lay out a card, for a player in a fight: damage large and first, then what is rolled and tracked.
+"""Lay out a card, for a player in a fight: damage large and first, then rolls, shots and notes.
 
-Lengths are in points. They are estimates that err on the large side, and both the HTML and the
-PDF set their type as the blocks say.
+Lengths are in points, and are estimates that err on the large side. The HTML and the PDF both use
+the sizes of type that the panels give.
 """
 
 from __future__ import annotations
@@ -16,18 +16,20 @@ from vdesign.base.tables import ESTIMATE, MARKS, OVERRIDDEN, Column, Table, band
 from vdesign.design.settings import Picture
 from vdesign.render.metrics import BOLD, ems
 from vdesign.sheet.aids import Boxes, load_boxes, shot_boxes
+from vdesign.sheet.columns import has_dice
 from vdesign.sheet.sheet import SECRET, Sheet, footnotes
 
 SMALLEST = 6.5  # the size of labels, and the least of any type
 _SIZES = (10, 9, 8, 7.25, SMALLEST)
+_SPARED = ("summary", "description", "picture")  # left out in this order, to save a card
 _WIDTH, _HEIGHT = 236, 139  # of a face, between its name and its foot
 _LINE = 1.15  # times the size of the type
 _GAP = 2
 # How much larger than the card's type a style sets its figures, and its damage.
 _FIGURES = {"strip": 1.15}
-_DAMAGE = {"headline": 2.3, "rounds": 1.35}
+_DAMAGE = {"headline": 2.3, "rounds": 1.35, "plain": 1.15}
 _NOTES = 0.88
-_PADDING, _LEAST_PADDING = 4.5, 2.5  # of a cell; the less is a further table's
+_PADDING, _LEAST_PADDING = 4.5, 2.5  # of a cell; a plain table has the least
 _LONGEST_IN_STRIP, _WIDEST_CELL, _WIDEST_HEADING = 11, 22, 9  # ems
 _RAGGED = 1  # ems left empty at the end of a line
 _GROUP_WIDTH = 5.7  # of tick boxes, in ems
@@ -72,23 +74,12 @@ class Face(NamedTuple):
 
 
 def faces_of(whole: Sheet) -> list[Face]:
-    """One card in the largest type that will do; failing that, without its summary and then its
-    description; failing that, several.
-    """
+    """One card if the design can be made to fit it, and otherwise as few as possible."""
     sheet, shots = whole.for_play(), shot_boxes(whole)
     boxes = [shots] if shots and sum(shots.groups) > 1 else load_boxes(whole)
-    attempts = [
-        *((size, ()) for size in _SIZES),
-        (SMALLEST, ("summary",)),
-        (SMALLEST, ("summary", "description")),
-    ]
-    for size, left_out in attempts:
-        panels = [each for each in _panels(sheet, boxes, size) if each.role not in left_out]
-        if sum(map(_height, panels)) <= _HEIGHT + _GAP:
-            faces = [panels]
-            break
-    else:
-        faces = min((_deal(_panels(sheet, boxes, size)) for size in _SIZES[-2:]), key=len)
+    single = _fitted(sheet, boxes)
+    dealt = (_deal(_panels(sheet, boxes, size)) for size in _SIZES[-2:])
+    faces = [single] if single else min(dealt, key=len)
     notes = footnotes(sheet, *sheet.parts)
     return [
         Face(
@@ -102,7 +93,19 @@ def faces_of(whole: Sheet) -> list[Face]:
     ]
 
 
+def _fitted(sheet: Sheet, boxes: list[Boxes]) -> list[Panel] | None:
+    """One card in the largest type that will do, or else in the smallest with panels left out."""
+    for size in _SIZES:
+        panels = list(_panels(sheet, boxes, size))
+        for spared in (None, *_SPARED) if size == SMALLEST else (None,):
+            panels = [each for each in panels if each.role != spared]
+            if sum(map(_height, panels)) <= _HEIGHT + _GAP:
+                return panels
+    return None
+
+
 def _deal(panels: Iterable[Panel]) -> list[list[Panel]]:
+    """Fill one card after another. A table may be cut between its rows."""
     faces: list[list[Panel]] = [[]]
     left = float(_HEIGHT)
     for panel in panels:
@@ -136,6 +139,8 @@ def _panels(sheet: Sheet, boxes: list[Boxes], size: float) -> Iterator[Panel]:
         theirs = [column for column in other.figures if column.label not in labels]
         yield from _figures(sheet, [*sheet.figures, *theirs], size)
         parts = []
+    elif sheet.items:
+        yield from _armament(sheet, size)
     else:
         yield from _figures(sheet, sheet.figures, size)
     yield from (Panel("shots", size, shots=each) for each in boxes)
@@ -161,7 +166,7 @@ def _texts(role: str, text: str, size: float) -> Iterator[Panel]:
 
 
 def _figures(sheet: Sheet, figures: list[Column], size: float) -> Iterator[Panel]:
-    """The damage with all that differs from line to line, and then a strip of all the rest."""
+    """The damage with every figure that differs by line, and then a strip of the other figures."""
     names = [name for it in (sheet, sheet.attacker) for name in it.purposes.get("headline", ())]
     headline = [column for column in figures if column.stat in names]
     headline.sort(key=lambda column: names.index(column.stat))
@@ -190,16 +195,28 @@ def _figures(sheet: Sheet, figures: list[Column], size: float) -> Iterator[Panel
     yield from _paired(panel for table in sheet.tables for panel in _further(table, size))
 
 
-def _further(table: Table, size: float) -> Iterator[Panel]:
-    """A tall, narrow table is set in two halves. A last column left over is run in as text, and so
-    is a single row if room is short.
+def _armament(sheet: Sheet, size: float) -> Iterator[Panel]:
+    """A loadout's weapons, led by their damage, and then its totals."""
+    for table in sorted(sheet.tables, key=lambda each: not any(map(has_dice, each.columns))):
+        columns = sorted(table.columns, key=lambda each: (not each.lead, not has_dice(each)))
+        damage = next((place for place, each in enumerate(columns) if has_dice(each)), None)
+        yield from _further(Table(columns), size, damage)
+    if sheet.figures:
+        yield Panel("details", _small(size), details=sheet.figures)
+
+
+def _further(table: Table, size: float, damage: int | None = None) -> Iterator[Panel]:
+    """Lay out one of a sheet's further tables.
+
+    A tall, narrow one is set in two halves. A last column left over is run in as text, and so is a
+    single row if room is short.
     """
     if not table.columns:
         return
     if size == SMALLEST and table.height == 1 and not table.leads:
         yield Panel("details", size, table.title, details=table.columns)
         return
-    first, *others = _bands(_panel(table, "plain", size))
+    first, *others = _bands(_panel(table, "plain", size, damage))
     assert first.table
     if table.height >= _FEWEST_TO_HALVE and 2 * (sum(first.widths) + _GAP) < _WIDTH:
         middle = ceil(table.height / 2)
@@ -209,10 +226,10 @@ def _further(table: Table, size: float) -> Iterator[Panel]:
         )
     yield first
     for band in others:
-        if band.table and [column.lead for column in band.table.columns] == [True, False]:
-            names, column = band.table.columns
-            pairs = zip(names.texts, column.cells, strict=True)
-            own = [Column(column.stat, name, (cell,)) for name, cell in pairs if cell.value]
+        if table.leads and band.table and len(band.table.columns) == len(table.leads) + 1:
+            column = band.table.columns[-1]
+            pairs = zip(map(", ".join, Table(table.leads).rows), column.cells, strict=True)
+            own = [Column(column.stat, name, [c]) for name, c in pairs if c.value is not None]
             band = Panel("details", _small(size), column.label, details=own)
         yield band
 
@@ -234,7 +251,7 @@ def _panel(table: Table, style: str, size: float, damage: int | None = None) -> 
 
 
 def _bands(panel: Panel) -> list[Panel]:
-    """As few as fit the card, with none left nearly empty."""
+    """Cut a table into as few bands as fit the card's width, with none left nearly empty."""
     table, widths = panel.table, panel.widths
     if not (table and widths):
         return []
@@ -246,7 +263,7 @@ def _bands(panel: Panel) -> list[Panel]:
 
 
 def _part(panel: Panel, places: Sequence[int], titled: bool = False) -> Panel:
-    """Some of its columns."""
+    """The panel with only some of its columns."""
     assert panel.table
     return panel._replace(
         table=Table([panel.table.columns[at] for at in places], panel.table.title * titled),
@@ -258,7 +275,7 @@ def _part(panel: Panel, places: Sequence[int], titled: bool = False) -> Panel:
 
 def _width(column: Column, style: str, size: float) -> float:
     """A long heading may wrap, but not a label in a strip or a headline."""
-    weight = 1 if style == "plain" and not column.lead else BOLD
+    weight = 1 if style == "plain" and not column.lead and not has_dice(column) else BOLD
     cells = min(_WIDEST_CELL, max(map(ems, column.texts)) * weight)
     label, padding = column.heading, _LEAST_PADDING if style == "plain" else _PADDING
     if style in ("rounds", "plain") and ems(label) > _WIDEST_HEADING:

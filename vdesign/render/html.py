@@ -7,6 +7,7 @@ design, are written here and cached.
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache, partial
 from html import escape
@@ -20,6 +21,7 @@ from markupsafe import Markup
 from vdesign.base import resources
 from vdesign.base.tables import Block, Column, Heading, Table, Verbatim
 from vdesign.design.results import Design
+from vdesign.design.settings import Picture
 from vdesign.render.formats import PLAIN, Options
 from vdesign.render.handout import Section, handout_of, page_of
 from vdesign.render.metrics import extent
@@ -35,7 +37,10 @@ _LONG = 30  # characters of a cell, above which it wraps
 
 
 def render_html(designs: Sequence[Design], options: Options, site: object = None) -> str:
-    return fill(options.layout, options, doc=handout_of(designs, options), site=site)
+    """A picture that several designs share is embedded once, in the style sheet."""
+    uses = Counter(design.picture for design in designs)
+    shared = [picture for picture, times in uses.items() if picture and times > 1]
+    return fill(options.layout, options, doc=handout_of(designs, options), site=site, shared=shared)
 
 
 def render_fragment(designs: Sequence[Design], metric: bool = False) -> str:
@@ -66,12 +71,13 @@ def _environment() -> jinja2.Environment:
         finalize=lambda value: one_line(value) if type(value) is str else value,
     )
     # Jinja calls a filter directly, but a function or a macro through several layers.
-    filters = block, listings, pairs, run_in, stats, table, width, width_class
+    filters = block, listings, pairs, run_in, source, stats, table, width, width_class
     environment.filters |= {function.__name__: function for function in filters}
     environment.filters |= {name: lru_cache(4096)(partial(_macro, name)) for name in _MACROS}
     environment.filters |= {"percent": "{:.2%}".format, "words": str}
     environment.globals |= {
         "secrets_heading": SECRET,
+        "shared": (),
         "upright": _UPRIGHT,
         "widths": range(_STEP, _WIDEST + 1, _STEP),
     }
@@ -90,13 +96,25 @@ def block(block: Block) -> Markup:
     return table(block) if isinstance(block, Table) else Markup(f"<p>{_escaped(block)}</p>")
 
 
+def source(picture: Picture, shared: Sequence[Picture]) -> Markup:
+    """The attribute that gives an `img` its picture."""
+    if picture in shared:
+        return Markup(f'data-picture="{shared.index(picture)}"')
+    return Markup(f'src="{picture.uri}"')
+
+
 def stats(sheet: Sheet) -> Markup:
     others = map(_table, filter(None, (sheet.by_line(), *sheet.tables)))
     return Markup("\n".join([_table(sheet.table), pairs(sheet.shared, True), *others]))
 
 
 def table(table: Table) -> Markup:
-    return Markup(_table(table))
+    return _cached_table(table.title, *table.columns)
+
+
+@lru_cache(maxsize=1024)
+def _cached_table(title: str, *columns: Column) -> Markup:
+    return Markup(_table(Table(columns, title)))
 
 
 def _table(table: Table) -> str:

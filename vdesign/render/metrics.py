@@ -6,7 +6,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from vdesign.base.tables import Column
-from vdesign.runtime.values import Damage, pieces
+from vdesign.runtime.values import pieces
+from vdesign.sheet.columns import has_dice
 
 PADDING = 0.8  # of a cell, in ems
 BOLD = 1.08
@@ -44,6 +45,7 @@ _WIDTHS = _Widths(
 )
 
 
+@lru_cache(maxsize=4096)
 def ems(text: str) -> float:
     """About how wide some text is, and seldom less."""
     return sum(map(_WIDTHS.__getitem__, text))
@@ -60,12 +62,8 @@ def extent(column: Column) -> Extent:
     cells = max(map(ems, column.texts), default=0) * (BOLD if column.lead else 1)
     cells, heading = min(_WIDEST_CELL, cells), _heading(column.label, column.unit)
     # Short text among numbers, such as a RoF, would otherwise run into its neighbour.
-    right = column.is_numeric or (
-        cells < _SHORT
-        and not column.lead
-        and has_figures(column)
-        and not any(isinstance(cell.value, Damage) for cell in column.cells)
-    )
+    is_short = cells < _SHORT and not column.lead
+    right = column.is_numeric or (is_short and has_figures(column) and not has_dice(column))
     return Extent(round(max(cells, heading) + PADDING, 2), right)
 
 

@@ -13,7 +13,7 @@ from vdesign.base.figures import NOISE, figure, round_step
 from vdesign.base.tables import EMPTY, NOTHING, Cell, Column, Table
 from vdesign.runtime.program import COUNT, NAME
 from vdesign.runtime.values import Damage
-from vdesign.sheet.columns import purposes_of
+from vdesign.sheet.columns import has_dice, purposes_of
 from vdesign.sheet.metric import printed_unit
 from vdesign.sheet.sheet import Sheet
 from vdesign.targets.attacks import attacks_of
@@ -97,7 +97,7 @@ def damage_reference(sheet: Sheet) -> Table | None:
     """Each line's average and highest roll, and the usual DR that stops half its hits, or all."""
     headline = () if sheet.members else sheet.purposes.get("headline", ())
     for column in sheet.figures:
-        if column.stat in headline and any(isinstance(c.value, Damage) for c in column.cells):
+        if column.stat in headline and has_dice(column):
             return _reference(column, tuple(attacks_of(sheet.design)), *sheet.leads)
     return None
 

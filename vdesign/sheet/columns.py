@@ -11,18 +11,20 @@ from operator import call
 from typing import Any
 
 from vdesign.base.figures import precise
+from vdesign.base.names import key
 from vdesign.base.tables import ESTIMATE, NOTHING, OVERRIDDEN, Cell, Column
 from vdesign.design.results import Design
 from vdesign.runtime.ir import Key
 from vdesign.runtime.primitives import FAULTS, Written
 from vdesign.runtime.program import Program, Stat
-from vdesign.runtime.values import Prose, Quantity, Words, converted, pieces
+from vdesign.runtime.values import Damage, Prose, Quantity, Words, pieces
 from vdesign.sheet.metric import metric_words, printed_unit
 
+_NUMBERS = float, int
 # For each purpose, such as `headline`, the stats and notes that the rules name for it.
 Purposes = Mapping[str, Sequence[str]]
-# From a stat's value on each line and whether each is an estimate. None if it is not printed.
-_Maker = Callable[[tuple[Any, ...], tuple[bool, ...]], Column | None]
+# Given a stat's value on each line, and then whether each is an estimate. None if not printed.
+_Maker = Callable[..., Column | None]
 
 
 def stat_columns(
@@ -31,9 +33,8 @@ def stat_columns(
     """The column that names the lines, if any; the book's stat line; and the other stats."""
     program, outcomes = design.program, design.outcomes
     makers, in_line, others = _makers(program, metric, zeros)
-    values = zip(*[each.shown for each in outcomes], strict=True)
-    estimates = zip(*[each.estimates for each in outcomes], strict=True)
-    made = list(map(call, makers, values, estimates))
+    values, estimates = [each.shown for each in outcomes], [each.estimates for each in outcomes]
+    made = list(map(call, makers, *values, *estimates))
     if design.overrides:
         made = [column and _marked(column, design) for column in made]
     return (
@@ -62,20 +63,20 @@ def _maker(stat: Stat, metric: bool, optional: bool, hides_zero: bool) -> _Maker
     name, label, unit = stat.name, stat.label, printed_unit(stat.form, metric)
     symbol, factor = unit.symbol, unit.factor
 
-    def cell(value: Any, is_estimate: bool) -> Cell:
-        mark = ESTIMATE if is_estimate else ""
-        if value is None or (hides_zero and value == 0):
-            return NOTHING
-        if isinstance(value, (float, int)):
-            return Cell(value * factor, symbol, mark)
-        if symbol and _is_bare(value):
-            return Cell(converted(value, unit.convert) if metric else value, symbol, mark)
-        return Cell(metric_words(value) if metric else value, "", mark)
-
     @lru_cache(maxsize=1024)
-    def column(values: tuple[Any, ...], estimates: tuple[bool, ...]) -> Column | None:
-        cells = list(map(cell, values, estimates))
-        if (optional or hides_zero) and cells.count(NOTHING) == len(cells):
+    def column(*figures: Any) -> Column | None:
+        height, cells = len(figures) // 2, []
+        for line in range(height):
+            value, mark = figures[line], ESTIMATE if figures[height + line] else ""
+            if value is None or (hides_zero and value == 0):
+                cells.append(NOTHING)
+            elif isinstance(value, _NUMBERS):
+                cells.append(Cell(value * factor, symbol, mark))
+            elif symbol and _is_bare(value):
+                cells.append(Cell(unit.convert(value), symbol, mark))
+            else:
+                cells.append(Cell(metric_words(value) if metric else value, "", mark))
+        if (optional or hides_zero) and cells.count(NOTHING) == height:
             return None
         return Column(name, label, cells)
 
@@ -122,7 +123,7 @@ def input_columns(design: Design, metric: bool) -> list[Column]:
 
 @lru_cache(maxsize=4096)
 def _input(program: Program, metric: bool, name: str, value: Any) -> Column:
-    input_ = next(each for each in program.inputs if each.name == name)
+    input_ = program.input_named[key(name)]
     form, label = input_.form, input_label(program, name)
     if isinstance(value, bool):
         value = "yes" if value else "no"
@@ -173,6 +174,19 @@ def _purposes(program: Program, *failed: Key) -> Purposes:
     return purposes
 
 
+def has_dice(column: Column) -> bool:
+    return any(isinstance(cell.value, Damage) for cell in column.cells)
+
+
 def for_play(columns: Iterable[Column], purposes: Purposes) -> list[Column]:
-    """Leave out the empty columns, and those that only a designer needs."""
-    return [c for c in columns if c.play and c.stat not in purposes["design"] and not c.is_empty]
+    """Leave out the empty columns, and those that only a designer needs.
+
+    A figure that the game master has set is kept, as others may rest on it.
+    """
+    return [
+        each
+        for each in columns
+        if each.play
+        and not each.is_empty
+        and (each.stat not in purposes["design"] or OVERRIDDEN in each.marks)
+    ]

@@ -34,9 +34,11 @@ class PrintedUnit(NamedTuple):
     factor: float = 1  # from the rules' unit
     notation: str = ""  # empty if it is the rules' own unit
 
-    def convert(self, quantity: Quantity) -> Quantity:
-        if not self.notation:
-            return quantity
+    def convert(self, words: Words) -> Words:
+        """Convert text whose quantities are all in the rules' unit."""
+        return converted(words, self.quantity) if self.notation else words
+
+    def quantity(self, quantity: Quantity) -> Quantity:
         number = quantity.number * self.factor
         text = with_unit(figure(number), "" if quantity.bare else self.symbol)
         return Quantity(text, number, self.notation, quantity.bare)
@@ -60,7 +62,7 @@ def metric_words(words: Words) -> Words:
 def _metric_quantity(quantity: Quantity) -> Quantity:
     if quantity.bare or quantity.unit not in _METRIC:
         return quantity
-    return _metric_unit(quantity.unit).convert(quantity)
+    return _metric_unit(quantity.unit).quantity(quantity)
 
 
 _own_unit = cache(PrintedUnit)

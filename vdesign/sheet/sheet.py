@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from itertools import compress
+from itertools import compress, count
 from typing import Any, NamedTuple
 
 from attrs import define, evolve, field
@@ -80,6 +80,10 @@ class Sheet:
         return self.details if self.height == 1 else [c for c in self.details if c.is_uniform]
 
     @property
+    def varied(self) -> list[Column]:
+        return [] if self.height == 1 else [c for c in self.details if not c.is_uniform]
+
+    @property
     def attacker(self) -> Sheet:
         """The sheet that has the range and damage: a launcher's missile, or else this one."""
         return self.parts[0] if len(self.parts) == 1 else self
@@ -95,7 +99,7 @@ class Sheet:
         """Each detail once, grouped by the lines that have it. The shared details are first."""
         shared = self.shared
         groups: dict[tuple[int, ...], list[Column]] = {(): shared} if shared else {}
-        for column in (each for each in self.details if each not in shared):
+        for column in self.varied:
             owners: dict[str, list[int]] = {}
             for line, cell in enumerate(column.cells):
                 if cell.value is not None:
@@ -115,7 +119,7 @@ class Sheet:
         """The details that differ by line and, with `letters`, the figures of notes that do."""
         if self.height == 1:
             return None
-        varied = [each for each in self.details if not each.is_uniform] + self.worded(letters)[1]
+        varied = self.varied + self.worded(letters)[1]
         return Table(self.leads + varied, f"By {self.leads[-1].label.lower()}") if varied else None
 
     def sentences(self, letters: bool = True) -> list[str]:
@@ -123,8 +127,10 @@ class Sheet:
 
     def all_sentences(self, letters: bool = True) -> list[str]:
         """The sentences of this sheet and then of its parts."""
-        sheets = self, *self.parts
-        return list(dict.fromkeys([text for each in sheets for text in each.worded(letters)[0]]))
+        sentences = self.worded(letters)[0]
+        for part in self.parts:
+            sentences += [each for each in part.worded(letters)[0] if each not in sentences]
+        return sentences
 
     def worded(self, letters: bool = True) -> tuple[list[str], list[Column]]:
         """Each note once, led by the names of its lines unless it is about all of them.
@@ -238,11 +244,10 @@ def sheet_of(design: Design, metric: bool = False, zeros: bool = False) -> Sheet
 
 def _notes(design: Design, metric: bool) -> list[NoteTexts]:
     texts = list(zip(*[each.notes for each in design.outcomes], strict=True))
-    found = compress(zip(design.program.notes, texts, strict=True), map(any, texts))
-    return [
-        (note.id, [text and metric_words(text) for text in own] if metric else own)
-        for note, own in found
-    ]
+    if metric:
+        texts = [tuple(text and metric_words(text) for text in own) for own in texts]
+    notes = design.program.notes
+    return [(notes[at].id, texts[at]) for at in compress(count(), map(any, texts))]
 
 
 def _override_notes(design: Design, printed: list[str]) -> Iterator[NoteTexts]:
