@@ -1,4 +1,4 @@
-"""Keep slow-to-make values: in the package, if made when it was built, or in the user's cache.
+"""A disk cache for slow results. A wheel ships some entries; the rest go in the user's folder.
 
 An entry's name is a hash of all that it was made from, the compiler's own code included, so none
 is ever stale. A missing, damaged or read-only cache changes nothing but speed.
@@ -51,7 +51,7 @@ def _compiler() -> str:
 
 
 def cached(make: Callable[[], T], *ingredients: str) -> T:
-    """What `make` returned the last time that the ingredients were these, or its result now."""
+    """The result of `make`, from the cache if it was ever made from the same ingredients."""
     name = f"{digest(_compiler(), *ingredients)}.cache"
     for home in _homes():
         with suppress(Exception):  # Unpickling can raise anything.

@@ -1,4 +1,4 @@
-"""What is wrong with the user's input, as data that every output shares."""
+"""Mistakes in the user's input, as data that the terminal, JSON and editors all print."""
 
 from __future__ import annotations
 
@@ -37,7 +37,7 @@ Hint = str | Suggestion | None
 
 @frozen
 class Diagnostic:
-    """One problem. Two are equal if they say the same of the same place, whoever met them."""
+    """One problem. Two are equal if they give the same message at the same place."""
 
     code: str
     message: str
@@ -70,7 +70,7 @@ class Diagnostic:
 
 
 class DiagnosticError(Exception):
-    """Abandons one piece of work. Whoever can go on with the next piece collects it."""
+    """Abandons one piece of work. A caller that can go on with the next piece collects it."""
 
     def __init__(self, *diagnostics: Diagnostic) -> None:
         super().__init__(*(diagnostic.message for diagnostic in diagnostics))

@@ -1,6 +1,6 @@
 """The one way to the user's files.
 
-A shell hands a `Host` to the API. An editor, a server or a browser overrides what it must, to show
+A shell hands a `Host` to the API. An editor, a server or a browser overrides its methods, to show
 unsaved text or to hide files.
 """
 
@@ -85,13 +85,13 @@ class Host:
             raise _unreadable(path, error) from None
 
     def scan(self, folder: str) -> Scan:
-        """What lies anywhere under a folder, through links too."""
+        """The .wpn files and locks anywhere under a folder, through links too."""
         scan = _Walk(folder).scan
         scan.files.sort(key=lambda each: each.split("/"))
         return scan
 
     def write(self, path: Place, data: bytes, inputs: Iterable[str] = ()) -> None:
-        """Write a command's output. It never replaces a .wpn file, a lock or one of `inputs`."""
+        """Write a command's output. Refuse to replace a .wpn file, a lock or one of `inputs`."""
         path = os.fspath(path)
         with _writing(path):
             if (stream := _descriptor(path)) is not None:
@@ -182,7 +182,7 @@ def file_error(path: str, code: str, message: str, hint: str | None = None) -> D
 
 
 class _Walk:
-    """Finds the .wpn files under a folder, and reports whatever else may hold designs."""
+    """Finds the .wpn files under a folder, and warns of other files that may hold designs."""
 
     def __init__(self, top: str) -> None:
         self.scan = Scan([], [], [])
@@ -244,7 +244,7 @@ class _Walk:
 
 
 def _is_companion(path: str, name: str) -> bool:
-    """Whether it is Emacs's lock on a file, or what macOS writes beside one on a foreign disk."""
+    """Whether a file is an Emacs lock, or the metadata that macOS writes on a foreign disk."""
     if name.startswith("._") and os.path.isfile(path):
         with suppress(OSError), open(path, "rb") as file:
             return file.read(4) == _APPLE_DOUBLE

@@ -1,4 +1,4 @@
-"""When two spellings are one name, and what to suggest when they are not."""
+"""Compare names whatever their spelling, and suggest the nearest to an unknown one."""
 
 from __future__ import annotations
 

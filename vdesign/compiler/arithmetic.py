@@ -1,4 +1,4 @@
-"""What the language's numeric operations mean, in terms of the core.
+"""Build the core's nodes for comparing, rounding and choosing between numbers.
 
 Comparing and rounding ignore float noise, so that 35.999999999999 counts as 36.
 """

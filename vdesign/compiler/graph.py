@@ -11,7 +11,7 @@ from vdesign.runtime import ir
 
 Definitions = Mapping[ir.Key, ir.Definition]
 
-_MANY = 500  # what a sum over entries counts for, so that one cannot hold another
+_MANY = 500  # the items assumed for a sum over entries, so that a nested sum passes the limit
 
 
 def walk(node: ir.Node) -> Iterator[ir.Node]:
@@ -72,7 +72,7 @@ def _cycle(ring: list[ir.Definition]) -> DiagnosticError:
 
 
 def inputs_read(definitions: Definitions) -> dict[ir.Key, frozenset[str]]:
-    """The inputs that each definition may depend on. They must be in order."""
+    """The inputs that each definition may depend on. The definitions must be `in_order`."""
     read: dict[ir.Key, frozenset[str]] = {}
     for name, definition in definitions.items():
         nodes = list(walk(definition.body))

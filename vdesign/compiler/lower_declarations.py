@@ -87,7 +87,7 @@ class LoweredKind:
         self._problems.raise_if_any()
 
     def definition(self, name: Key) -> ir.Definition | None:
-        """That of a rule, input or note, lowered if need be. Cycles are not looked for."""
+        """A definition from a rule, input or note, lowered if need be. Cycles are not caught."""
         if name not in self.definitions:
             members, owner = self.members, key(name.name)
             if name.role == "input":
@@ -107,7 +107,7 @@ class LoweredKind:
 
     @cached_property
     def requirements(self) -> list[Key]:
-        """The definitions of whether a design breaks each rule that would make it illegal."""
+        """The definitions that are true when a design is illegal."""
         self._each(self._input, self.members.inputs.values())
         self.lower_checks(each for each in self.members.checks.values() if each.sort == "error")
         return [fails for fails, check in self.checks.items() if check.severity == "error"]
@@ -357,7 +357,7 @@ class LoweredKind:
         self.columns = [*kept[:place], *new.items(), *kept[place:]]
 
     def _purpose(self, line: d.PurposeDecl) -> None:
-        """A shipped line serves every kind, so it may name what this one lacks."""
+        """A shipped line serves every kind, so it may name stats and notes that this one lacks."""
         name, purposes = line.name, {key(each): each for each in program.PURPOSES}
         if not (purpose := purposes.get(key(name.text))):
             listed = f"write one of {', '.join(program.PURPOSES)}"

@@ -143,9 +143,9 @@ class Lowering:
         match expression:
             case x.Name():
                 return self._name(expression, hint)
-            case x.Numeral(_, number, "d"):
+            case x.NumberExpr(_, number, "d"):
                 return Typed(ir.apply("roll", ir.Const(number)), DAMAGE)
-            case x.Numeral(span, number, unit):
+            case x.NumberExpr(span, number, unit):
                 row = self.symbols.row(hint, span.text) if not unit else None
                 return row or Typed(ir.Const(number), _in_unit(unit, span))
             case x.Constant(_, value):

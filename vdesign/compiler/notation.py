@@ -1,4 +1,4 @@
-"""Dice, damage, divisors, rates of fire and prose, in terms of the core.
+"""Build the core's nodes for dice, damage, divisors, rates of fire and prose.
 
 Text converts to any of these types and each converts to text, as `runtime.values` reads and prints.
 """
@@ -51,7 +51,7 @@ _QUANTITY = re.compile(rf"(?<![\w.,/])(\d{{1,12}}(?:,\d{{3}}){{0,4}}(?:\.\d+)?){
 
 
 def convert(value: Typed, wanted: Type) -> Node | None:
-    """The value as another type, or None if it cannot be had so."""
+    """The value as another type, or None if there is no conversion."""
     node, found = value
     if wanted == TEXT and found in WORDS:
         return node
@@ -61,7 +61,7 @@ def convert(value: Typed, wanted: Type) -> Node | None:
 
 
 def common_type(found: Sequence[Type], hint: Type | None) -> Type:
-    """What values of several types, some of them words, can all be."""
+    """The type to which to convert values of several types, some of them words."""
     if hint == PLAIN and {*found} == {PLAIN, DIVISOR}:
         return PLAIN
     if hint == TEXT and PLAIN not in found:

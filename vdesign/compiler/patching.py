@@ -25,7 +25,7 @@ _MOST_CELLS = 1_000_000
 _MOST_KINDS = 100
 
 
-class _Step(NamedTuple):
+class _ChangeInForce(NamedTuple):
     layer: int
     patch: d.PatchDecl
     change: d.Amendment
@@ -40,7 +40,7 @@ class _Step(NamedTuple):
 
 
 # By the thing changed, the latest step to change it, and the name by which it did.
-_Claims = dict[tuple[object, ...], tuple[_Step, Name]]
+_Claims = dict[tuple[object, ...], tuple[_ChangeInForce, Name]]
 
 
 class PatchedKinds:
@@ -49,7 +49,9 @@ class PatchedKinds:
     def __init__(self, library: Library, layers: Layers) -> None:
         self.library, self.layers = library, layers
         numbered = ((n, library.patches[key(p)]) for n, layer in enumerate(layers) for p in layer)
-        self._steps = [_Step(n, patch, each) for n, patch in numbered for each in patch.changes]
+        self._steps = [
+            _ChangeInForce(n, patch, each) for n, patch in numbered for each in patch.changes
+        ]
         declared = {n: part for n, part in library.parts.items() if isinstance(part, d.KindDecl)}
         self.in_force = self._added_and_removed(dict(declared))
         # A removed kind keeps its shape, for the kinds that could refer to it.
@@ -187,7 +189,7 @@ def _declare_off(members: Members, patch: d.PatchDecl) -> None:
 class _Patcher:
     """Applies one change to one kind or entry."""
 
-    def __init__(self, members: Members, step: _Step, claims: _Claims) -> None:
+    def __init__(self, members: Members, step: _ChangeInForce, claims: _Claims) -> None:
         self._members, self._step, self._claims = members, step, claims
 
     def apply(self, path: list[Name]) -> None:

@@ -1,6 +1,6 @@
 """The rules that a file's designs are built under, each kind compiled when it is first needed.
 
-Whatever succeeds is cached, so a warm run gets its programs without importing the compiler.
+Each result is cached, so a warm run gets its programs without importing the compiler.
 """
 
 from __future__ import annotations
@@ -156,7 +156,7 @@ class Rulebook:
         return next((kind for kind in self.kinds if key(kind) == key(written)), None)
 
     def digest(self, kind: str) -> str:
-        """A hash of all that a kind is compiled from: without house rules that do not reach it."""
+        """A hash of a kind's sources, leaving out the house rules if none reaches the kind."""
         shelf, layers = self.shelf, self.layers
         if shelf.house and kind in self._untouched:
             shelf, layers = Shelf(()), self._untouched[kind]

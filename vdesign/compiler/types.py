@@ -40,7 +40,7 @@ class Reference:
     """Another design or an entry, of one of some kinds."""
 
     kinds: tuple[str, ...]
-    # What may be read of it. An entry is built before its design, and before later kinds of entry.
+    # Which fields rules may read. An entry is built before its design and later kinds of entry.
     shows: Literal["all", "all and a count", "inputs", "nothing"] = "all"
 
     def __str__(self) -> str:

@@ -160,7 +160,7 @@ def parse(written: str) -> Unit | None:
 
 
 def factor(source: Unit, target: Unit) -> float | None:
-    """What turns a figure in one unit into the other, or None if they measure different things."""
+    """The multiplier from one unit to another, or None if their dimensions differ."""
     if source.dimension != target.dimension:
         return None
     return _without_noise(source.scale / target.scale)
@@ -191,7 +191,7 @@ def _meanings() -> dict[str, str]:
 
 @cache
 def measure(unit: Unit) -> Measure:
-    """All that reading a figure in this unit takes."""
+    """The plain data with which a design's figure is read in this unit."""
     factors = {symbol(unit).lower(): 1.0, symbol(unit).lower().replace("·", "*"): 1.0}
     times = [(word, of) for word, of in _spellings() if _dimension(_named(of)) == "a time"]
     in_a_second = unit * _named("s")

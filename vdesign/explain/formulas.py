@@ -12,7 +12,7 @@ from typing import Any
 
 from attrs import evolve, frozen
 
-from vdesign.base.figures import fixed, precise, rounded, with_unit
+from vdesign.base.figures import precise, with_cents
 from vdesign.base.names import key, listing
 from vdesign.compiler import types, units
 from vdesign.compiler.interpreter import Interpreter
@@ -75,14 +75,15 @@ class Formulas:
     def printed(self, value: Any, type_: Type) -> Phrase:
         if value is None:
             return NONE
-        if not isinstance(type_, types.Number):
+        if isinstance(type_, types.Number):
+            unit = units.symbol(type_.unit).replace("^2", "²").replace("^3", "³")
+            shown = with_cents(precise(value), unit[:1]) + unit[1:]  # `$` leads, as in $0.20/lb.
+            return Phrase(shown, value, shown, unit)
+        if isinstance(type_, types.Row):
+            shown = self.lowering.symbols.choice(type_.choice).names[value]
+        else:
             shown = str(self.value(self.lowering.spell(Typed(ir.Const(value), type_))) or "none")
-            return Phrase(shown, value, shown)
-        unit, number = units.symbol(type_.unit), rounded(value, 6)
-        lacks_cents = unit.startswith("$") and number % 1 and round(number, 1) == number
-        digits = fixed(number, 2) if lacks_cents else precise(value)
-        shown = with_unit(digits, unit.replace("^2", "²").replace("^3", "³"))
-        return Phrase(shown, value, shown, unit)
+        return Phrase(shown, value, shown)
 
     def phrase(self, expression: x.Expression, hint: Type | None = None) -> Phrase:
         match expression:
@@ -97,7 +98,7 @@ class Formulas:
         if is_row or _is_constant(expression):
             return result
         if term := self.term(self, expression):
-            return term if term.shown == result.shown else evolve(term, value=result.value)
+            return term if term.shown == result.shown else term._replace(value=result.value)
         if isinstance(result.value, bool):
             return because(result, self.reasons(expression))
         match expression:
@@ -121,7 +122,7 @@ class Formulas:
                 whole = operand(self.phrase(owner))  # damage or a rate of fire
                 term = p.named(result, f"{whole.name or whole.shown}, {_words(part)}")
                 source = f"{_words(part)} of {whole.text}"
-                return evolve(term, source=source, steps=whole.steps, before=whole.before)
+                return term._replace(source=source, steps=whole.steps, before=whole.before)
             case x.Quantifier():
                 return self._total(result, expression)
         return result
@@ -138,7 +139,7 @@ class Formulas:
         return cases.otherwise, passed
 
     def _case(self, cases: x.CasesExpr, hint: Type | None) -> Phrase:
-        """What a design lacks, or is not, is given as a reason only where there is no other."""
+        """An absence, such as `it has no grip`, is a reason only where there is no other."""
         value, reasons = self.arm(cases)
         phrase, present = self.phrase(value, hint), [each for each in reasons if not each.absence]
         if phrase.is_literal:
@@ -219,7 +220,7 @@ class Formulas:
             phrase = self.phrase(factor)
             # Dividing by one of a unit that no other factor has converts a figure, so it must show.
             converts = sign == "÷" and type_ != types.PLAIN and found.count(type_) == 1
-            yield sign, evolve(phrase, value=None) if converts and phrase.is_literal else phrase
+            yield sign, phrase._replace(value=None) if converts and phrase.is_literal else phrase
 
     def _total(self, result: Phrase, total: x.Quantifier) -> Phrase:
         """A sum, or the like, over the entries of a design."""
@@ -294,7 +295,7 @@ class Formulas:
         gloss = "".join(each if isinstance(each, str) else each.text for each in parts)
         gloss = "; ".join(filter(None, (gloss, inner.gloss)))
         terms = (each for each in parts if isinstance(each, Phrase))
-        return evolve(p.stated(inner, gloss, *terms), gloss=gloss)
+        return p.stated(inner, gloss, *terms)._replace(gloss=gloss)
 
 
 def _flat(chain: x.Expression, operators: str) -> list[tuple[str, x.Expression]]:
@@ -332,7 +333,7 @@ def _is_constant(expression: x.Expression) -> bool:
             return _is_constant(left) and _is_constant(right)
         case x.Text(_, parts):
             return all(isinstance(part, str) for part in parts)
-    return isinstance(expression, x.Numeral | x.Constant)
+    return isinstance(expression, x.NumberExpr | x.Constant)
 
 
 def _among(result: Phrase, words: str, phrases: Sequence[Phrase]) -> Phrase:

@@ -9,9 +9,9 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Container, Sequence
 from enum import IntEnum
-from typing import Any
+from typing import Any, NamedTuple
 
-from attrs import evolve, field, frozen
+from attrs import field, frozen
 
 from vdesign.base.names import key, listing
 from vdesign.base.source import Origin
@@ -49,8 +49,7 @@ class Reason:
         return key(name) in complement or key(name) in (subject + complement, complement + subject)
 
 
-@frozen
-class Phrase:
+class Phrase(NamedTuple):
     text: str
     value: Any
     shown: str  # the value, as printed
@@ -105,7 +104,7 @@ class Phrase:
 
 def named(result: Phrase, name: str, **details: Any) -> Phrase:
     text = f"{result.shown} ({name})"
-    return evolve(result, text=text, name=name, mentions=frozenset([name]), **details)
+    return result._replace(text=text, name=name, mentions=frozenset([name]), **details)
 
 
 def made_of(result: Phrase, text: str, rank: Rank, *parts: Phrase) -> Phrase:
@@ -128,7 +127,7 @@ def because(phrase: Phrase, reasons: Sequence[Reason]) -> Phrase:
     reasons = [each for each in reasons if each not in phrase.implied]
     if not reasons or phrase.gloss or (phrase.rank == Rank.TERM and not phrase.is_literal):
         return phrase
-    return evolve(phrase, reasons=(*reasons, *phrase.reasons))
+    return phrase._replace(reasons=(*reasons, *phrase.reasons))
 
 
 def spoken(reasons: Sequence[Reason], mentioned: Container[str] = ()) -> str:
@@ -155,14 +154,14 @@ def settled(phrase: Phrase, origin: Origin | None = None, title: str = "") -> Ph
     if phrase.reasons:
         text += f", since {spoken(phrase.reasons, phrase.mentions)}"
     before = (*phrase.before, StepLine(text, origin))
-    return evolve(phrase.result, before=before, steps=phrase.steps)
+    return phrase.result._replace(before=before, steps=phrase.steps)
 
 
 def with_grounds(phrase: Phrase) -> Phrase:
     """Add to a phrase the lines and steps that support its reasons."""
     before = (*(line for each in phrase.reasons for line in each.before), *phrase.before)
     steps = (*phrase.steps, *(step for each in phrase.reasons for step in each.steps))
-    return evolve(phrase, before=tuple(dict.fromkeys(before)), steps=steps)
+    return phrase._replace(before=tuple(dict.fromkeys(before)), steps=steps)
 
 
 def operand(phrase: Phrase, rank: Rank = Rank.TERM) -> Phrase:
@@ -170,7 +169,7 @@ def operand(phrase: Phrase, rank: Rank = Rank.TERM) -> Phrase:
     if phrase.reasons and phrase.is_literal:
         subjects = [each.subject for each in phrase.reasons]  # Their values would nest brackets.
         text = f"{phrase.text} ({spoken(phrase.reasons, subjects)})"
-        return evolve(with_grounds(phrase), text=text, reasons=(), implied=phrase.reasons)
+        return with_grounds(phrase)._replace(text=text, reasons=(), implied=phrase.reasons)
     return settled(phrase) if phrase.reasons or phrase.rank < rank else phrase
 
 
@@ -182,7 +181,7 @@ def chain(result: Phrase, rank: Rank, terms: Sequence[tuple[str, Phrase]]) -> Ph
     is_same = term.value == result.value or term.shown == result.shown
     changes_unit = term.name and term.unit and result.unit not in ("", term.unit)
     if not others and sign == plain and is_same and not changes_unit:
-        return evolve(term, value=result.value, shown=result.shown, unit=result.unit)
+        return term._replace(value=result.value, shown=result.shown, unit=result.unit)
     parts = [operand(term, Rank(rank + 1)) for _, term in kept]
     # Two cells of one row are told apart by their units, or else by their columns.
     labels = Counter((part.row, part.unit) for part in parts)

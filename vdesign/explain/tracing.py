@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 from typing import TypeVar
 
 from attrs import evolve
@@ -50,6 +51,7 @@ class Tracer:
             lines.append(Interpreter(kind, given, lines, known))  # Only overrides are known yet.
         self._top = Formulas(lines[line], kind.lowering, self._term)
         self._terms: dict[d.RuleDecl, Phrase] = {}
+        self._input = cache(self._traced_input)
         self._printed = {_name(rule) for rule in kind.members.rules.values() if _is_printed(rule)}
 
     def step(self, member: d.RuleDecl | d.InputDecl) -> Step:
@@ -84,26 +86,26 @@ class Tracer:
                     return _field(formulas, expression)
         return None
 
-    def _input(self, input_: d.InputDecl) -> Phrase:
+    def _traced_input(self, input_: d.InputDecl) -> Phrase:
         top, name = self._top, label(input_.name.text)
         node, type_ = self._kind.symbols.value_of(input_)
         term = p.named(top.printed(top.value(node), type_), name, source="as the design gives it")
         is_counted = input_.type.word == "whole" and input_.least and input_.most
         if is_counted or isinstance(type_, types.Row):  # `TL is 7` says more than `TL is over 5`.
-            term = evolve(term, implied=(p.state(term),))
+            term = term._replace(implied=(p.state(term),))
         if not input_.default or top.value(ir.Given(input_.name.text)) is not None:
             return term
         if term.value is None:
-            return evolve(term, source="the design does not give it")
+            return term._replace(source="the design does not give it")
         body, origin = _formula(top, input_.default, type_)
         if body.is_literal or isinstance(type_, types.Row):
             usual = "" if term.implied else ", by default"
-            return evolve(term, text=f"{term.shown} ({name}{usual})", source="by default")
+            return term._replace(text=f"{term.shown} ({name}{usual})", source="by default")
         if body.rank == Rank.TERM and body.name:
             return body
         step = _step(name, body, origin)
         step = evolve(step, lines=(*step.lines, StepLine("by default, as the design gives none")))
-        return evolve(term, source="", steps=(step,))
+        return term._replace(source="", steps=(step,))
 
     def _rule(self, rule: d.RuleDecl) -> Phrase:
         if rule not in self._terms:
@@ -120,7 +122,7 @@ class Tracer:
         own = Tracer(evolve(self._design, settings=settings), self._line).step(rule)
         line = StepLine(f"set by the game master, in place of {own.value}")
         step = Step(term.name, term.shown, None, (line,), (evolve(own, name="by the rules"),))
-        return evolve(term, steps=(step,))
+        return term._replace(steps=(step,))
 
     def _figure(self, term: Phrase, rule: d.RuleDecl) -> Phrase:
         """A rule's term with its step or, if the rule only passes a figure on, that figure's."""
@@ -128,16 +130,16 @@ class Tracer:
         if isinstance(term.value, bool) and not body.before and not is_printed:
             return body
         if body.is_literal and not body.reasons and not self._is_patched(origin):
-            return evolve(term, source="a fixed figure")
+            return term._replace(source="a fixed figure")
         if body.is_named and body.shown == term.shown:
             if not is_printed and (body.source or not body.row):
                 return body
             if body.source:
-                return evolve(term, source=body.source, steps=body.steps, implied=body.implied)
+                return term._replace(source=body.source, steps=body.steps, implied=body.implied)
             if body.name not in self._printed:
-                return evolve(term, steps=(evolve(body.steps[0], name=term.name),))
-            return evolve(term, source=f"as for {body.name}", steps=body.steps)
-        return evolve(term, steps=(self._with_formula(_step(term.name, body, origin), rule),))
+                return term._replace(steps=(evolve(body.steps[0], name=term.name),))
+            return term._replace(source=f"as for {body.name}", steps=body.steps)
+        return term._replace(steps=(self._with_formula(_step(term.name, body, origin), rule),))
 
     def _is_patched(self, origin: Origin) -> bool:
         """Whether a patch changes the kind here, as against bringing the whole kind."""
@@ -155,12 +157,12 @@ class Tracer:
         if isinstance(body.value, bool) or (body.rank == Rank.TERM and not body.reasons):
             return body
         title = _name(rule) if rule.label or body.rank == Rank.TERM else ""
-        return evolve(settled(body, origin, title), gloss=body.gloss)
+        return settled(body, origin, title)._replace(gloss=body.gloss)
 
     def _cell(self, formulas: Formulas, lookup: x.Lookup, type_: types.Row) -> Phrase:
         owner, result = operand(formulas.phrase(lookup.owner, type_)), formulas.result(lookup)
         if owner.value is None:
-            return evolve(result, implied=(Reason("it", "has", f"no {owner.name}", absence=True),))
+            return result._replace(implied=(Reason("it", "has", f"no {owner.name}", absence=True),))
         table = self._members.tables[type_.choice]
         column = table.columns[key(lookup.name.text)]
         is_plain = not owner.source or key(owner.name) in key(owner.shown)
@@ -169,18 +171,18 @@ class Tracer:
             row = f"{owner.name}: {owner.shown}"
         name = f"{label(column.name.text)} of {row}"
         term = p.named(result, name, row=row, steps=owner.steps, before=owner.before)
-        term = evolve(term, implied=(p.state(owner),))
+        term = term._replace(implied=(p.state(owner),))
         if cell := self._kind.cell(table, [*table.rows.values()][owner.value], column):
             body, origin = _formula(self._top, cell, self._resolve(column.type))
             if isinstance(result.value, bool) and not body.before:
-                return evolve(term, reasons=body.reasons)
+                return term._replace(reasons=body.reasons)
             if body.is_named:
                 return body
             is_patched = self._is_patched(origin) and origin.patch != table.choice.origin.patch
             if not body.is_literal or body.reasons or (is_patched and term.value is not None):
                 step = _step(name, body, origin, "from the table")
-                return evolve(term, steps=(step, *owner.steps))
-        return evolve(term, source=f"from the table, for {row}")
+                return term._replace(steps=(step, *owner.steps))
+        return term._replace(source=f"from the table, for {row}")
 
     def _body(self, formulas: Formulas, rule: d.RuleDecl) -> tuple[Phrase, Origin]:
         type_ = self._resolve(rule.type)
@@ -295,7 +297,7 @@ def _effect(
 
 def _followed_by(phrase: Phrase, origin: Origin, lines: list[StepLine]) -> Phrase:
     term = phrase if phrase.is_carried else settled(phrase, origin)
-    return evolve(term, before=(*term.before, *lines))
+    return term._replace(before=(*term.before, *lines))
 
 
 def _wording(phrase: Phrase) -> list[str]:

@@ -243,7 +243,7 @@ def _entries(program: Program, members: Members, name: str) -> Iterator[tuple[st
 def _check(check: d.CheckDecl, members: Members) -> Iterator[Block]:
     origin = check.origin
     if check.like:
-        yield f"like {unparse(check.like)}"
+        yield f"like {unparse(check.like)}" + (f" when {unparse(check.when)}" if check.when else "")
         check = members.checks[key(check.like.function.text)]
     if check.holds:
         yield f"requires {unparse(check.holds)}"

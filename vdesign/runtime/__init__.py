@@ -1,1 +1,1 @@
-"""What a compiled kind is made of: its program, the core language and values."""
+"""Everything that running a compiled kind needs: its program, the core language and values."""

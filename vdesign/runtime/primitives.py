@@ -26,7 +26,7 @@ from vdesign.runtime.values import (
     attack_text,
 )
 
-# What a formula raises when a design drives it somewhere senseless, and how to say so.
+# The exceptions that a formula can raise for some design, each with the words for a message.
 FAULT_WORDS: dict[type[Exception], str] = {
     ZeroDivisionError: "divides by zero",
     OverflowError: "gives a result that is too large",
@@ -74,7 +74,7 @@ def fixed(value: float, decimals: float, unit: str) -> Quantity:
 
 
 def measured(figure: Words | None, spelled: str, unit: str, size: float) -> Words | None:
-    """A plain number in a sentence, with the unit that the sentence goes on to name."""
+    """Join a bare number to the unit that follows it in a sentence, as in `{n} yards`."""
     if isinstance(figure, Quantity) and figure.bare:
         return Quantity(figure.text + spelled, figure.number * size, unit)
     return concatenate(figure, spelled)
@@ -87,7 +87,7 @@ class Written(float):
 
 
 class Converted(NamedTuple):
-    """An input as one of its `also` clauses takes it."""
+    """A figure given for an input through one of its `also` clauses, such as `24 in`."""
 
     clause: int
     number: float
@@ -161,7 +161,7 @@ def as_rate(value: Words | None) -> Words | None:
 
 
 def _faithful(read: Callable[[str], Words | None], words: Words | None) -> Words | None:
-    """The value that some words name, if it prints as they do."""
+    """Read words as a value, but keep the words if that value would print differently."""
     value = words and read(str(words))
     return value if value and str(value) == str(words) else words
 

@@ -23,12 +23,12 @@ class Expression(SyntaxNode):
     span: Span
 
 
-class Numeral(Expression):
+class NumberExpr(Expression):
     number: float
     unit: str
 
 
-class InUnit(Numeral):
+class InUnit(NumberExpr):
     """The `in mm` of `bore in mm`, which means `bore / 1 mm`."""
 
 

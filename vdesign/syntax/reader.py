@@ -244,9 +244,9 @@ class _Reader:
             case "name", [x.Name() as name]:
                 return name
             case "quantity", [number, unit]:
-                return x.Numeral(span, _number(number, span), str(unit or ""))
+                return x.NumberExpr(span, _number(number, span), str(unit or ""))
             case "money", [_, number, per]:
-                return x.Numeral(span, _number(number, span), f"${per or ''}")
+                return x.NumberExpr(span, _number(number, span), f"${per or ''}")
             case "constant", [word]:
                 return x.Constant(span, _CONSTANTS[word.type])
             case "text", _:

@@ -1,4 +1,4 @@
-"""Turn the parser's complaint into one message, and find where parsing can go on."""
+"""Turn a parser error into one message, and find where parsing can go on."""
 
 from __future__ import annotations
 

@@ -94,7 +94,7 @@ class Alternative(NamedTuple):
 
 
 def may_be_open(text: str) -> bool:
-    """Whether `parse_alternatives` could find more than a plain value. Most lines are spared it."""
+    """A quick test of whether `parse_alternatives` could find more than a plain value."""
     return _OPENERS.search(text) is not None
 
 
