@@ -12,6 +12,8 @@ from vdesign.campaign.bisect import Experiment
 from vdesign.campaign.snapshot import Datum, Snapshot, changes
 from vdesign.compiler.rulebook import Rulebook
 
+pytestmark = pytest.mark.slow
+
 GATLING = gun(bore="20 mm", action="electric gatling", barrels=6)
 FAMILY = gun(bore="20 mm", action="electric gatling", barrels="3 or 6")
 HEADER = 'import "rules.wpn"\nrulebook campaign\n'
@@ -312,7 +314,6 @@ def test_one_cause_is_found_among_a_thousand_patches():
     assert changed(found, "cost") == [("Test", "$625", "$1,250", ("p77",))]
 
 
-@pytest.mark.slow
 def test_interpreting_finds_the_causes_that_whole_builds_do(monkeypatch):
     paths = [SPECS / "arsenal" / name for name in ("throwers.wpn", "launchers.wpn")]
     interpreted = vdesign.diff(*paths, before="ve2", after="lloyd")

@@ -89,6 +89,7 @@ def test_a_gun_keeps_the_parts_of_its_damage():
         ("add gun { rule roll(n) = n + 1; stat next = roll(2) }", "next", 3),
     ],
 )
+@pytest.mark.slow
 def test_a_house_rule_may_treat_them_as_text(change, stat, printed):
     assert design(f"with p\npatch p {{ {change} }}\n" + gun()).lines[0][stat] == printed
 
@@ -120,6 +121,7 @@ def test_a_bound_on_damage_must_be_dice():
 
 @pytest.mark.parametrize("step", ["2", "0.002"], ids=["one by one", "over arrays"])
 @pytest.mark.parametrize("stat", ["damage", "damage_4e"])
+@pytest.mark.slow
 def test_a_search_compares_damage(stat, step):
     """6d×7 takes 42 dice, which at 0.75 a millimetre is 56 mm."""
     header, bores = "with fourth-edition\n", f"20..60 mm by {step}"

@@ -14,7 +14,7 @@ from support import gun
 
 from vdesign.base import resources
 
-pytestmark = pytest.mark.asyncio(loop_scope="module")
+pytestmark = [pytest.mark.asyncio(loop_scope="module"), pytest.mark.slow]
 
 M2 = """gun "M2" {
   tl: 6

@@ -1,26 +1,39 @@
 """Bind a design: match its lines with its kind's inputs, and read their values.
 
 Binding never stops at a bad line. It records the problem and marks the input as spoiled, so that
-later stages say nothing more about that input.
+later stages say nothing more about it. A fix is offered only if the fixed line would read.
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, ClassVar
 
 from attrs import Factory, define
 
 from vdesign.base import limits
-from vdesign.base.diagnostics import Diagnostic, DiagnosticError, error_at, respelling, suggest
-from vdesign.base.names import excerpt, key, title_key
+from vdesign.base.diagnostics import (
+    Diagnostic,
+    DiagnosticError,
+    Fix,
+    Hint,
+    Suggestion,
+    error_at,
+    respelling,
+    suggest,
+)
+from vdesign.base.names import closest, excerpt, key, title_key
 from vdesign.base.source import Span
 from vdesign.compiler.rulebook import Rulebook
-from vdesign.design.mistakes import Vocabulary, stray, unknown_input
+from vdesign.design.measures import is_numeric, read_amount
+from vdesign.design.reading import find_row
 from vdesign.design.results import Design
 from vdesign.design.settings import (
+    COMMON,
     INHERITED,
     OVERRIDE,
     Setting,
@@ -39,33 +52,43 @@ _MOST_BINDERS = 32
 _MOST_LINES = 20_000  # Every half-typed value is a line that a binder remembers.
 _BARE_ENTRY = re.compile(r"([\w-]+)[\s:]+(.+)")
 _LATER_NAME = re.compile(r"[,\s](\w+)\s*:")
+_LIKE = "like"
+_LIKE_HINT = '`like` goes before the brace, as in: gun "Copy" like "Model" {'
+_CLAUSES = ("expect", "where", "minimize", "maximize", "near", "override")
+_GAP = re.compile(r"[\s=]+|(?<=[^\W\d])(?=[0-9])")
+_LONGEST_GUESSED = 100
 
 
-class Kind(Vocabulary, Protocol):
+class Kind(ABC):
     """A sort of design: a kind of the rule language, or the profile of another game."""
 
-    rules: Rulebook
-    about: str
-    references: Sequence[Input]  # the inputs that name other designs
-    stats: tuple[Stat, ...]
-    entries: Mapping[str, Kind]  # the kinds that its designs may hold, by key
+    has_rules: ClassVar[bool]  # whether its figures have formulas, to search, override or look up
 
     def __init__(self, rules: Rulebook, program: Program) -> None:
-        self.rules, self.program, self.entries = rules, program, {}
-        self.name = self.topic = program.kind
+        self.rules, self.program, self.name = rules, program, program.kind
+        self.topic = program.kind  # what `vdesign rules` lists its inputs under
+        self.entries: Mapping[str, Kind] = {}  # the kinds that its designs may hold, by key
         self.about, self.inputs, self.stats = program.about, program.inputs, program.stats
         self.input_named, self.off_inputs = program.input_named, program.off_inputs
         self.references, self.stat_named = program.references, program.stat_named
 
+    @abstractmethod
+    def read(self, input_: Input, value: Span) -> object:
+        """The value that a line gives an input, or None for the default."""
+
+    @abstractmethod
     def examples(self, input_: Input) -> Sequence[str]:
         """Values to offer for an input, as they are typed."""
 
+    @abstractmethod
     def applies(self, binding: Binding, input_: Input) -> bool:
         """False if the design's other choices make an input irrelevant."""
 
+    @abstractmethod
     def problems(self, binding: Binding) -> list[Diagnostic]:
         """The rules that a design breaks, besides the problems that its binding has."""
 
+    @abstractmethod
     def build(self, binding: Binding) -> Design | None:
         """The design, if it is legal. All that is wrong is added to the binding's problems."""
 
@@ -190,7 +213,7 @@ class Binder:
                 if problem := _bare_entry(kind, line):
                     raise DiagnosticError(problem)
                 if not (setting := read_common(line)):
-                    binding.add_mistake(*unknown_input(kind, line, binding.given))
+                    binding.add_mistake(*_unknown_input(kind, line, binding.given))
                     return None
             elif kind.has_rules and may_be_open(line.text) and (axis := _read_axis(input_, value)):
                 binding.axes.setdefault(input_.name, axis)
@@ -293,3 +316,95 @@ def _latest(overrides: Sequence[Line]) -> Iterator[Line]:
         except DiagnosticError:
             kept.setdefault(None, line)
     return reversed(kept.values())
+
+
+def _unknown_input(kind: Kind, line: Line, given: Container[str]) -> tuple[Diagnostic, set[str]]:
+    """The problem, and the inputs that the line probably meant, which are then not missing."""
+    name, written = line.name, key(line.name.text)
+    spellings = [word for each in kind.inputs for word in (each.name, *each.synonyms)]
+    match = closest(name.text, [*spellings, *COMMON])
+    input_ = kind.input_named.get(key(match or ""))
+    meant: set[str] = set()
+    hint: Hint = f"`vdesign rules {kind.topic}` lists its inputs"
+    if written == "name":
+        hint = f'the name goes in the heading: {kind.name} "Name" {{'
+    elif written == _LIKE:  # The design that it names could have given any of them.
+        hint, meant = _LIKE_HINT, {each.name for each in kind.inputs}
+    elif stat := kind.stat_named.get(written):
+        hint = _as_clauses(kind, stat, line)
+    elif advice := kind.program.advice.get("input", {}).get(written):
+        hint = advice
+    elif owner := next(_owners(kind, name.text), None):
+        hint, meant = f"that is a value, as in `{owner.name}: {name.text}`", {owner.name}
+    elif match and (input_.name if input_ else match) not in given:
+        hint, meant = suggest(name, match), {input_.name} if input_ else set()
+    message = f"a {kind.name} has no input `{excerpt(name.text)}`"
+    return Diagnostic("unknown-input", message, name, hint), meant
+
+
+def stray(
+    line: Line, kind: Kind | None = None, given: Container[str] = ()
+) -> tuple[Diagnostic, set[str]]:
+    """As `_unknown_input`, for a line with no colon."""
+    span, text = line.span, line.span.text
+    first = _GAP.split(text, maxsplit=1)[0]
+    meant: set[str] = set()
+    hint: Hint = "write `input: value`, and keep a list on one line with commas between"
+    if text.startswith(("//", "/*", "--")):
+        hint = "a comment starts with #"
+    elif key(first) == _LIKE:
+        hint, meant = _LIKE_HINT, {each.name for each in kind.inputs} if kind else set()
+    elif kind and (
+        found := next((f for f in _readings(kind, span) if f[0].name not in given), None)
+    ):
+        hint, meant = suggest(span, f"{found[0].name}: {found[1]}"), {found[0].name}
+    elif first != text and (keyword := closest(first, _CLAUSES)) and key(first) != keyword:
+        hint = suggest(span.within(0, len(first)), keyword)
+    elif kind and (match := closest(first, kind.input_named)):
+        meant = {kind.input_named[match].name}
+    message = f"expected `input: value`, but found `{excerpt(text)}`"
+    return Diagnostic("syntax", message, span, hint), meant
+
+
+def _as_clauses(kind: Kind, stat: Stat, line: Line) -> Hint:
+    """The rules work a stat out, so a design can only aim at it, check it or pin it."""
+    if is_numeric(stat.form) and line.value.text:
+        try:
+            read_amount(line.value, stat.form, (stat.name,))
+        except DiagnosticError:
+            return "that is worked out for you, so leave this line out"
+    condition = f"{stat.name} = {line.value.text}"
+    purposes = {"expect": "checks it"}
+    if kind.has_rules:
+        purposes = {"near": "finds the closest design", **purposes, "override": "pins it"}
+    shown = (f"`{word} {excerpt(condition)}` {purpose}" for word, purpose in purposes.items())
+    fixes = tuple(Fix(line.span, f"{word} {condition}") for word in purposes if line.value.text)
+    return Suggestion(f"that is worked out for you: {', '.join(shown)}", fixes)
+
+
+def _owners(kind: Kind, value: str) -> Iterator[Input]:
+    """The inputs that have a value of this name."""
+    for each in kind.inputs:
+        if each.form.choice and find_row(each.form.choice, value, ()) is not None:
+            yield each
+
+
+def _readings(kind: Kind, span: Span) -> Iterator[tuple[Input, str]]:
+    """`tl 7`, `long barrel` or `revolver`, as an input and a value that it takes."""
+    text = span.text
+    if len(text) > _LONGEST_GUESSED:
+        return
+    halves = [
+        (span.within(0, g.start()), span.within(g.end(), len(text))) for g in _GAP.finditer(text)
+    ]
+    named = [
+        (kind.input_named.get(key(noun.text)), value)
+        for pair in halves
+        for noun, value in (pair, pair[::-1])
+    ]
+    owners = list(_owners(kind, text))
+    for input_, value in [*named, *((each, span) for each in owners if len(owners) == 1)]:
+        if input_ and value.text and key(input_.name) not in kind.off_inputs:
+            with suppress(DiagnosticError):
+                kind.read(input_, value)
+                yield input_, value.text

@@ -7,11 +7,10 @@ program its context: the enclosing design's inputs to an entry, and the entries 
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
 
-from attrs import define, evolve
+from attrs import evolve
 
 from vdesign.base.diagnostics import Diagnostic, DiagnosticError, Hint, error_at, suggest
 from vdesign.base.names import closest, excerpt, key, listing, title_key
@@ -22,10 +21,10 @@ from vdesign.design.diagnosis import diagnose
 from vdesign.design.evaluation import scopes
 from vdesign.design.kinds import RuleKind
 from vdesign.design.reading import find_row
-from vdesign.design.results import Counted, Design, Facts, Note, as_fact
+from vdesign.design.results import Counted, Design, Facts, as_fact, entry_context
 from vdesign.design.settings import COMMON, OVERRIDE, Setting
 from vdesign.runtime.primitives import FAULTS
-from vdesign.runtime.program import CONTEXT, EVERY_ENTRY, NAME, Input, Program
+from vdesign.runtime.program import CONTEXT, NAME, Input, Program
 from vdesign.syntax.designs import Draft
 from vdesign.syntax.parsers import quote
 from vdesign.syntax.values import Item, parse_counts, parse_items
@@ -37,48 +36,6 @@ def rule_kind(rules: Rulebook, program: Program) -> RuleKind:
     return CompoundKind(rules, program) if program.entries else RuleKind(rules, program)
 
 
-@define(eq=False)
-class Compound(Design):
-    """A legal design with entries."""
-
-    _entries: Sequence[Design]
-
-    @property
-    def entries(self) -> Sequence[Design]:
-        """In the order written, except that entries which name other entries come last."""
-        return self._entries
-
-    @property
-    def notes(self) -> list[Note]:
-        noted = (each for each in self._entries if any(each.outcomes[0].notes))
-        return list(dict.fromkeys([*super().notes, *(n for each in noted for n in each.notes)]))
-
-    @property
-    def groups(self) -> list[tuple[str, list[Design]]]:
-        """Each value of the input that groups the entries, as first spelled, with its entries."""
-        by, groups = self.program.subtotals, dict[str, tuple[str, list[Design]]]()
-        for entry in self._entries:
-            if by and (value := entry.facts[0][by]) is not None:
-                groups.setdefault(key(str(value)), (str(value), []))[1].append(entry)
-        return list(groups.values())
-
-    @property
-    def subtotals(self) -> list[tuple[str, dict[str, Any]]]:
-        """For each group, the stats of the table as they would be with its entries alone."""
-        program, found = self.program, []
-        stats = [program.stats[program.places[name]] for name, _ in program.columns]
-        for name, entries in self.groups:
-            (scope, *_), figures = scopes(program, self.settings), dict[str, Any]()
-            scope[program.context.slot] = _context(program, entries)
-            for stat in stats:
-                try:
-                    figures[stat.name] = program.evaluate(stat.value, scope)
-                except FAULTS:  # A ratio, say, that makes sense only for the whole.
-                    figures[stat.name] = None
-            found.append((name, figures))
-        return found
-
-
 class CompoundKind(RuleKind):
     def __init__(self, rules: Rulebook, program: Program) -> None:
         super().__init__(rules, program)
@@ -87,7 +44,7 @@ class CompoundKind(RuleKind):
     def problems(self, binding: Binding) -> list[Diagnostic]:
         return diagnose(binding, inputs_only=True)
 
-    def build(self, binding: Binding) -> Compound | None:
+    def build(self, binding: Binding) -> Design | None:
         """The rules of the whole are judged only once its inputs and entries are sound."""
         binding.problems += _search_syntax(binding)
         if (inputs := _inputs(binding)) is None:
@@ -95,11 +52,10 @@ class CompoundKind(RuleKind):
         entries = _Entries(binding, inputs).build()
         if inputs is None or len(entries) < len(binding.entries) or binding.has_errors:
             return None
-        _set_context(binding, _context(binding.program, entries))
-        if not (whole := super().build(binding)):
-            return None
-        fields = whole.name, whole.draft, whole.settings, whole.rules, whole.program, whole.outcomes
-        return Compound(*fields, entries)
+        _set_context(binding, entry_context(binding.program, entries))
+        if whole := super().build(binding):
+            whole.entries = entries
+        return whole
 
 
 class _EntryKind(RuleKind):
@@ -219,14 +175,6 @@ class _Entries:
 def _kind(kind: object) -> _EntryKind:
     assert isinstance(kind, _EntryKind)
     return kind
-
-
-def _context(program: Program, entries: Sequence[Design]) -> dict[str, list[Facts]]:
-    context: dict[str, list[Facts]] = {each.kind: [] for each in program.entries}
-    context[EVERY_ENTRY] = [entry.facts[0] for entry in entries]
-    for facts in context[EVERY_ENTRY]:
-        context[facts.design.kind].append(facts)
-    return context
 
 
 def _set_context(binding: Binding, context: object) -> None:

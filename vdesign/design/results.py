@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
-from itertools import compress
+from itertools import chain, compress
 from typing import Any, NamedTuple
 
 from attrs import define, field, frozen
@@ -30,6 +30,7 @@ from vdesign.design.settings import (
 from vdesign.runtime.primitives import FAULTS
 from vdesign.runtime.program import (
     COUNT,
+    EVERY_ENTRY,
     KIND,
     LINES,
     NAME,
@@ -105,6 +106,8 @@ class Design:
     rules: Rulebook
     program: Program
     outcomes: list[Outcome]  # one for each line
+    # The small designs that it holds, such as a loadout's weapons. Those that name others are last.
+    entries: Sequence[Design] = field(default=(), kw_only=True)
     membership: FamilyMember | None = field(default=None, kw_only=True)
     # In a family's member or a search's best, each open input's value as a design would give it.
     picks: Mapping[str, str] | None = field(default=None, kw_only=True)
@@ -225,7 +228,8 @@ class Design:
             for note, text in zip(self.program.notes, outcome.notes, strict=True)
             if text
         )
-        return list(dict.fromkeys(notes))
+        noted = (each.notes for each in self.entries if any(each.outcomes[0].notes))
+        return list(dict.fromkeys(chain(notes, *noted)))
 
     @property
     def estimates(self) -> list[str]:
@@ -263,9 +267,29 @@ class Design:
         return {name: value.design for name, value in values if isinstance(value, Facts)}
 
     @property
-    def entries(self) -> Sequence[Design]:
-        """The small designs that it holds, such as a loadout's weapons."""
-        return ()
+    def groups(self) -> list[tuple[str, list[Design]]]:
+        """Each value of the input that groups the entries, as first spelled, with its entries."""
+        by, groups = self.program.subtotals, dict[str, tuple[str, list[Design]]]()
+        for entry in self.entries:
+            if by and (value := entry.facts[0][by]) is not None:
+                groups.setdefault(key(str(value)), (str(value), []))[1].append(entry)
+        return list(groups.values())
+
+    @property
+    def subtotals(self) -> list[tuple[str, dict[str, Any]]]:
+        """For each group, the stats of the table as they would be with its entries alone."""
+        program, found = self.program, []
+        stats = [program.stats[program.places[name]] for name, _ in program.columns]
+        for name, entries in self.groups:
+            (scope, *_), figures = scopes(program, self.settings), dict[str, Any]()
+            scope[program.context.slot] = entry_context(program, entries)
+            for stat in stats:
+                try:
+                    figures[stat.name] = program.evaluate(stat.value, scope)
+                except FAULTS:  # A ratio, say, that makes sense only for the whole.
+                    figures[stat.name] = None
+            found.append((name, figures))
+        return found
 
     @property
     def card(self) -> Card | None:
@@ -320,6 +344,15 @@ class Counted(Facts):
 
     def __missing__(self, name: str) -> object:
         return self.design.facts[self.line][name]
+
+
+def entry_context(program: Program, entries: Sequence[Design]) -> dict[str, list[Facts]]:
+    """Some entries, by kind, as the rules of the design that holds them read them."""
+    context: dict[str, list[Facts]] = {each.kind: [] for each in program.entries}
+    context[EVERY_ENTRY] = [entry.facts[0] for entry in entries]
+    for facts in context[EVERY_ENTRY]:
+        context[facts.design.kind].append(facts)
+    return context
 
 
 def public(form: Form, value: Any) -> Any:

@@ -19,7 +19,7 @@ from vdesign.base.source import Source, Span
 from vdesign.base.tables import width
 from vdesign.catalog.catalog import Catalog
 from vdesign.catalog.modules import Module
-from vdesign.design.mistakes import stray
+from vdesign.design.binding import stray
 from vdesign.editing.spelling import RULER, VERBATIM, respellings, spelled
 from vdesign.syntax.parsers import parser
 from vdesign.syntax.reader import read_declarations

@@ -8,7 +8,6 @@ from typing import Any
 
 from vdesign.base.diagnostics import Diagnostic
 from vdesign.base.figures import plain_number
-from vdesign.design.entries import Compound
 from vdesign.design.results import Design, NearResult, Result, public
 from vdesign.render.terminal import inert_json
 
@@ -56,7 +55,7 @@ def design_data(design: Design) -> dict[str, Any]:
         data["gm_only"] = True
     if design.gm_notes:
         data["gm_notes"] = design.gm_notes
-    if isinstance(design, Compound):
+    if design.program.entries:
         data["items"] = list(map(_item_data, design.entries))
         if by := design.program.subtotals:
             data[f"{by}s"] = [{by: name, **_figures(of)} for name, of in design.subtotals]

@@ -7,7 +7,6 @@ from functools import lru_cache
 
 from vdesign.base.figures import NOISE, figure
 from vdesign.base.tables import ESTIMATE, NOTHING, Cell, Column, Table, stacked
-from vdesign.design.entries import Compound
 from vdesign.design.results import Counted, Design
 from vdesign.runtime.program import COUNT, Stat
 from vdesign.sheet.columns import for_play, purposes_of, stat_columns
@@ -16,7 +15,7 @@ from vdesign.sheet.metric import printed_unit
 _Figure = tuple[object, bool]  # a value, and whether it is an estimate
 
 
-def stat_lines(design: Compound, metric: bool) -> Iterator[Table]:
+def stat_lines(design: Design, metric: bool) -> Iterator[Table]:
     """A table for each kind of design that the entries name, with only the rounds carried."""
     carried: dict[Design, dict[int, None]] = {}
     for entry in design.entries:
@@ -54,7 +53,7 @@ def summed_stats(design: Design, totals: Iterable[Column]) -> list[Stat]:
     return [program.stats[place] for place in places if isinstance(values[place], float)]
 
 
-def items(design: Compound, stats: Sequence[Stat], metric: bool) -> Table:
+def items(design: Design, stats: Sequence[Stat], metric: bool) -> Table:
     """A row for each entry that has figures, and one for any change that is made to their sums."""
     summed, by = {stat.name for stat in stats}, design.program.subtotals
     entries = [each for each in design.entries if not summed.isdisjoint(each.program.places)]
@@ -74,7 +73,7 @@ def items(design: Compound, stats: Sequence[Stat], metric: bool) -> Table:
     return Table(columns, "Items", play=False)
 
 
-def subtotals(design: Compound, stats: Sequence[Stat], metric: bool) -> Iterator[Table]:
+def subtotals(design: Design, stats: Sequence[Stat], metric: bool) -> Iterator[Table]:
     if not ((by := design.program.subtotals) and (groups := design.subtotals)):
         return
     estimated = {

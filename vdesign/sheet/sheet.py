@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 from attrs import define, evolve, field
 
 from vdesign.base.tables import MARKS, NOTHING, Cell, Column, Table
-from vdesign.design.entries import Compound
 from vdesign.design.results import SUMMARY, Design, public
 from vdesign.design.settings import OVERRIDE
 from vdesign.runtime.program import Form
@@ -237,7 +236,7 @@ def sheet_of(design: Design, metric: bool = False, zeros: bool = False) -> Sheet
         sheet.notes += _override_notes(design, [column.stat for column in sheet.figures])
     if design.targets:
         sheet.tables = [_targets(design, metric)]
-    if isinstance(design, Compound):
+    if design.program.entries:
         _add_entries(sheet, design)
     return sheet
 
@@ -276,7 +275,7 @@ def _targets(design: Design, metric: bool) -> Table:
     return Table.of_rows(("Near", "Ammo", "Target", "Result"), rows, "Targets", leads=1, play=False)
 
 
-def _add_entries(sheet: Sheet, design: Compound) -> None:
+def _add_entries(sheet: Sheet, design: Design) -> None:
     """Add the entries' tables and notes. A stat that is text, as Weaponry is, is a paragraph."""
     metric, stats = sheet.metric, entries.summed_stats(design, sheet.columns)
     sheet.paragraphs = [f"{c.label}: {c.cells[0]}" for c in sheet.details if not c.is_numeric]
