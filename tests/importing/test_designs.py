@@ -209,3 +209,33 @@ def test_a_missiles_two_seekers_are_read_from_one_cell():
     missile, hawk = result.designs
     assert hawk.lines[0]["guid"] == "IIRH-PU"
     assert (missile.inputs["guidance"], missile.inputs["terminal_guidance"]) == ("ARH", "ARM")
+
+
+@pytest.mark.parametrize(
+    ("line", "technology"),
+    [
+        ("TL7 9mm revolver", "rifled"),
+        ("TL6 75 mm breechloader cannon", "rifled"),
+        ("TL7 12 gauge pump action", "smoothbore"),
+        ("TL4 13mm flintlock", "smoothbore"),
+    ],
+)
+def test_a_gun_that_names_no_technology_gets_the_usual_one(line, technology):
+    assert f"technology: {technology}  # assumed" in import_designs(line, kind="gun").text
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "guidance", ["IRH", "RCG; terminal_guidance: ALH", "ARH; terminal_guidance: ARM"]
+)
+def test_a_missile_comes_back_with_the_guidance_and_skill_that_it_prints(guidance):
+    inputs = "tl: 9; diameter: 150 mm; warhead: HE; motor_weight: 90 lb; speed: 300 yd/s"
+    (design,) = vdesign.build(f'missile "M" {{ {inputs}; guidance: {guidance} }}').designs
+    shown = dict(zip(design.program.shown_places, design.outcomes[0].shown, strict=True))
+    stats = ["guid", "skill", "type", "damage", "speed", "endurance", "wps", "cps"]
+    rows = [["Name", "TL", *stats], ["M", 9, *(shown[name] for name in stats)]]
+
+    back = only("\n".join("\t".join(map(str, row)) for row in rows), kind="missile")
+
+    for name in ("guidance", "terminal_guidance", "options", "diameter", "motor_weight"):
+        assert back.inputs.get(name) == design.inputs.get(name)

@@ -32,8 +32,7 @@ from vdesign.syntax.designs import Draft, EntryHeading
 from vdesign.syntax.parsers import unquote
 
 if TYPE_CHECKING:
-    from vdesign.design.axes import Axis
-    from vdesign.design.ranges import Option
+    from vdesign.design.axes import Axis, Option
     from vdesign.games.game import Game
     from vdesign.searching.search import Search
     from vdesign.searching.space import Space

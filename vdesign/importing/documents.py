@@ -195,7 +195,7 @@ def read_workbook(path: str, data: bytes) -> Iterator[Grid]:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
         for name in names:
-            sheet = book.get_sheet_by_name(name)
+            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
             height, width = sheet.end or (0, 0)
             if height * width > limits.IMPORT_ROWS * limits.IMPORT_COLUMNS:
                 raise too_large(path)

@@ -69,7 +69,7 @@ def _definitions(source: Source) -> Iterator[str]:
 
 
 def _answer(entry: Entry) -> str:
-    figures = "; ".join(f"{name} {text}" for name, text in entry.texts.items())
+    figures = "; ".join(f"{name} {values}" for name, values in entry.stats.items())
     return f"# {one_line(figures)}\n" * bool(figures) + _design(entry.design, entry.lines)
 
 

@@ -69,7 +69,7 @@ def _table(ranking: Ranking) -> Table:
     entries = ranking.entries
     picks = [each.design.membership.values for each in entries if each.design.membership]
     texts = dict(zip(ranking.open_inputs, zip(*picks, strict=True), strict=True))
-    texts |= {name: tuple(each.texts[name] for each in entries) for name in entries[0].texts}
+    texts |= {name: tuple(str(each.stats[name]) for each in entries) for name in entries[0].stats}
     ranks = Column("", "#", tuple(map(Cell, range(1, len(entries) + 1))), lead=True)
     program, columns = entries[0].design.program, [ranks]
     forms = {e.name: e.form for e in program.inputs} | {e.name: e.form for e in program.stats}

@@ -39,7 +39,7 @@ WORDED = ("text", "damage", "rof")  # the sorts whose values are Words
 # What a `for` line may say that stats and notes are for. docs/sheets.md explains each.
 PURPOSES = (
     "play", "design", "headline", "boxes", "hiding zero", "catalog", "tech level",
-    "chart start", "chart fade", "chart end",
+    "chart start", "chart fade", "chart end", "guessing",
 )  # fmt: skip
 
 

@@ -385,8 +385,7 @@ class Beam:
     def _nominate(self) -> bool:
         """Take the best row that the ordinary program allows. False if it refused a better one."""
         table, is_first = self._table, True
-        penalties = sum((each.plainest for each in table.verdicts.values()), table.settled)
-        penalties, costs = np.broadcast_to(penalties, table.cost.shape)[0], table.cost[0]
+        penalties, costs = table.plainest()
         for row in np.lexsort([costs, penalties])[:_NOMINEES]:
             merit = int(penalties[row]), float(costs[row])
             if merit[0] >= ILLEGAL or (self.best and self.best[:2] <= merit):

@@ -11,9 +11,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from vdesign.design.axes import Axis
+from vdesign.design.axes import Axis, Steps
 from vdesign.design.measures import is_numeric
-from vdesign.design.ranges import Steps
 from vdesign.searching import columns
 from vdesign.searching.columns import ALWAYS, NEVER, Array, Numbers, Vector, both, either
 from vdesign.searching.evaluator import ColumnEvaluator, Needs, Variable, rules_of

@@ -21,11 +21,12 @@ from vdesign.runtime.ir import Key
 from vdesign.runtime.program import Input, Program
 from vdesign.searching import columns
 from vdesign.searching.columns import ALWAYS, NEVER, Array, Coded, Numbers, Vector, simplified
-from vdesign.searching.constraints import Constraint
+from vdesign.searching.constraints import Constraint, corners
 from vdesign.searching.evaluator import ColumnEvaluator, Locals, LoweredRule, Needs, Variable
 
 # The cost of a design, which is least for the plainest: of each optional line, and of each digit.
 LINE, DIGIT = 3.0, 1.0
+_UNUSUAL = 0.5  # for each preference that it does not meet
 _ROW = 1e-3  # The earlier row of a table wins a tie.
 _MOST_DIGITS = 8
 _POWERS = (-7, -1, 0, 1, 2, 3, 4, 12)  # of ten, between which a number is first placed
@@ -138,6 +139,7 @@ class Puzzle:
     lines: int
     domains: Mapping[Variable, Domain]
     constraints: Sequence[Constraint]
+    preferences: Sequence[Key]  # conditions that break ties, from the rules' `for guessing` lines
 
     @cached_property
     def lists(self) -> dict[Key, Input]:
@@ -199,6 +201,13 @@ class Candidates:
 
     def penalty(self) -> Array:
         return sum((each.least for each in self.verdicts.values()), self.settled)
+
+    def plainest(self) -> tuple[Array, Array]:
+        """The penalty and the cost of each row's plainest design."""
+        penalty = sum((each.plainest for each in self.verdicts.values()), self.settled)
+        usual = (columns.truth(self.evaluator.value(each, 0)) for each in self.puzzle.preferences)
+        cost = sum((_UNUSUAL * ~corners(each)[0] for each in usual), self.cost)
+        return np.broadcast_to(penalty, cost.shape)[0], cost[0]
 
     def ranks(self) -> Array:
         """The places of the rows: first those with the least penalty, and then the plainest."""

@@ -17,7 +17,7 @@ from vdesign.runtime.values import Rate
 from vdesign.searching import columns
 from vdesign.searching.columns import NEVER, Array, Coded, Vector, both, either
 from vdesign.searching.evaluator import ColumnEvaluator
-from vdesign.searching.query import average_of
+from vdesign.searching.query import implied_average
 
 # Penalties. A figure is rough if it is right as far as it is typed, but a sheet has more digits.
 ROUGH, MISSED, ILLEGAL = 1, 6, 1000
@@ -112,7 +112,7 @@ Constraint = Requirement | Figure
 
 def figures_of(condition: Condition, line: int) -> Iterator[Figure]:
     form = condition.subject.form
-    if (average := average_of(condition)) and str(condition.target)[0].isdigit():
+    if (average := implied_average(condition)) and str(condition.target)[0].isdigit():
         yield _DamageAverage(average, line, TELLING)
         yield _DamageText(condition, line, 0.1, average)  # Making many texts is slow.
     elif form.measure and condition.target:

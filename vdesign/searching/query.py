@@ -1,6 +1,6 @@
 """What a search asks for: its `where`, `near`, `minimize` and `maximize` lines.
 
-The functions of a value here take a float or an array of them alike, so both back ends share them.
+Scores and distances take a float or an array of them alike, so both back ends share them.
 """
 
 from __future__ import annotations
@@ -13,7 +13,7 @@ from vdesign.base.diagnostics import Diagnostic, DiagnosticError, error_at, sugg
 from vdesign.base.figures import NOISE
 from vdesign.base.source import Span
 from vdesign.design.binding import Binding
-from vdesign.design.clauses import NEAR, OBJECTIVES, QUERIES, clauses, keyword
+from vdesign.design.clauses import NEAR, QUERIES, clauses, keyword
 from vdesign.design.conditions import (
     Condition,
     check_clauses,
@@ -32,8 +32,9 @@ from vdesign.syntax.designs import Line
 from vdesign.syntax.values import parse_condition
 
 _MOST_OBJECTIVES = 2
+_FEWER = "turn one into a limit, with `where`"
 _LEAST_RATIO = 1e-30
-_PRINTED = 1e-5  # what printing a multiplier to six digits may have lost
+_PRINTED = 1e-5  # the error of a multiplier that is printed to six digits
 _Line = TypeVar("_Line")
 # Veltkamp's split by this factor keeps 40 bits of a float, or twelve digits.
 _SPLITTER = 2.0**13 + 1
@@ -45,9 +46,6 @@ class Objective(NamedTuple):
     definition: Key
     maximize: bool
 
-    def __str__(self) -> str:
-        return f"{OBJECTIVES[self.maximize]} {self.subject.name}"
-
     def score(self, value: Any) -> Any:
         """Less is better. Figures that differ only by float noise tie."""
         return denoised(-1.0 * value if self.maximize else 1.0 * value)
@@ -58,11 +56,13 @@ class NearGoal(NamedTuple):
 
     condition: Condition
     metric: Literal["ratio", "difference", "shortfall"]
-    typed: float | str | None = None  # the figure itself, where the condition has its order
+    typed: float | str | None = (
+        None  # the figure as written, since damage is compared by its average
+    )
 
     @property
     def without_line(self) -> float:
-        """The distance of a member that lacks the line that it is for."""
+        """The distance of a member that lacks the round that the target names."""
         return 1.0 if self.metric == "shortfall" else math.inf
 
     def lines(self, lines: Sequence[_Line]) -> Sequence[_Line]:
@@ -72,7 +72,7 @@ class NearGoal(NamedTuple):
     def distance(self, value: Any, log: Callable[[Any], Any] = math.log) -> Any:
         target = self.condition.target
         if self.metric == "shortfall":
-            return shortfall(self.condition, value)
+            return _shortfall(self.condition, value)
         if value is None:
             return math.inf
         if self.metric == "difference":
@@ -98,11 +98,12 @@ class Query(NamedTuple):
 
 
 def denoised(value: Any) -> Any:
+    """Round to about twelve digits, in the same way on both back ends."""
     spread = value * _SPLITTER
     return spread - (spread - value)
 
 
-def shortfall(condition: Condition, value: Any) -> Any:
+def _shortfall(condition: Condition, value: Any) -> Any:
     """0 if a condition holds, and up to 1 as the value is further off in proportion."""
     missed, target = condition.holds(value) ^ True, condition.target
     if value is None or not isinstance(target, int | float) or condition.relation == "!=":
@@ -110,28 +111,21 @@ def shortfall(condition: Condition, value: Any) -> Any:
     return missed * ((abs(value - target) + NOISE) / (abs(value) + abs(target) + NOISE))
 
 
-def average_of(condition: Condition) -> Condition | None:
-    """What `damage = ...` implies about the average roll, which is far cheaper to work out."""
-    stat, text = condition.subject, condition.target
-    if not (isinstance(stat, Stat) and isinstance(text, str) and condition.relation == "="):
+def implied_average(condition: Condition) -> Condition | None:
+    """The average roll that `damage = ...` implies, which is far cheaper to test."""
+    _, stat, _, relation, text, _, _ = condition
+    if not (isinstance(stat, Stat) and isinstance(text, str) and relation == "="):
         return None
     # Spaces do not count when text is compared, so they must not change how it is read.
-    readings = {each and each.dice.average for each in map(Damage.read, (text, _unspaced(text)))}
-    if (
-        stat.order != ir.average_of(stat.value)
-        or len(readings) > 1
-        or not (average := readings.pop())
-    ):
+    spellings = text, "".join(text.replace(",", " ").split())
+    average, unspaced = (each and each.dice.average for each in map(Damage.read, spellings))
+    if not average or average != unspaced or stat.order != ir.average_of(stat.value):
         return None
     return condition._replace(definition=stat.order, target=average, margin=average * _PRINTED)
 
 
-def _unspaced(text: str) -> str:
-    return "".join(text.replace(",", " ").split())
-
-
 def read_query(binding: Binding) -> Query:
-    """Raises every mistake in the design, but for those that depend on the values it is given."""
+    """Raises every mistake in the design that does not depend on the open inputs' values."""
     conditions: list[Condition] = []
     objectives: list[Objective] = []
     targets: list[NearGoal] = []
@@ -147,8 +141,7 @@ def read_query(binding: Binding) -> Query:
             binding.problems += error.diagnostics
     if targets and len(objectives) == _MOST_OBJECTIVES:
         message = "a search with `near` has at most one objective, which breaks ties"
-        hint = "turn one into a limit, with `where`"
-        binding.problems.append(Diagnostic("limit", message, objectives[-1].span, hint))
+        binding.problems.append(Diagnostic("limit", message, objectives[-1].span, _FEWER))
     binding.problems += check_clauses(binding, legal=False)
     if binding.problems or binding.spoiled:
         raise DiagnosticError(*binding.problems)
@@ -169,9 +162,8 @@ def _target(program: Program, value: Span, earlier: list[NearGoal]) -> NearGoal:
     if isinstance(typed, str):
         if not (isinstance(subject, Stat) and subject.order):
             raise unordered(subject, name, advice)
-        condition = condition._replace(
-            definition=subject.order, target=read_order(subject, operand)
-        )
+        order = read_order(subject, operand)
+        condition = condition._replace(definition=subject.order, target=order)
     is_score = subject.form.choice or (isinstance(subject, Stat) and subject.scale)
     return NearGoal(condition, "difference" if is_score or not condition.target else "ratio", typed)
 
@@ -183,9 +175,8 @@ def _objective(program: Program, clause: Line, earlier: list[Objective]) -> Obje
         raise error_at("bad-value", f"`{word}` takes the name of one stat", clause.span, hint)
     subject = find_subject(program, name.within(0, len(name.text.rstrip(","))))
     order = subject.order if isinstance(subject, Stat) else None
-    if not (
-        order or is_numeric(subject.form) or subject.form.choice or subject.form.sort == "flag"
-    ):
+    form = subject.form
+    if not (order or is_numeric(form) or form.choice or form.sort == "flag"):
         raise unordered(subject, name)
     if word == "minimize" and is_penalty(subject):
         message = f"`{subject.name}` is a penalty, so its least value is its worst"
@@ -193,6 +184,5 @@ def _objective(program: Program, clause: Line, earlier: list[Objective]) -> Obje
     if any(each.subject is subject for each in earlier):
         raise error_at("repeated-objective", f"`{subject.name}` is already an objective", name)
     if len(earlier) == _MOST_OBJECTIVES:
-        hint = "turn one into a limit, with `where`"
-        raise error_at("limit", "a search has one objective or two", clause.span, hint)
+        raise error_at("limit", "a search has one objective or two", clause.span, _FEWER)
     return Objective(name, subject, order or subject.value, word == "maximize")

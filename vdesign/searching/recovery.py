@@ -62,7 +62,9 @@ def recover(
             with suppress(DiagnosticError):
                 constraints += figures_of(_read(program, lowered, text), min(number, count - 1))
     domains = dict(_domains(program, known, lines))
-    table = Candidates(Puzzle(program, lowered, count, domains, constraints))
+    guesses = (each for each in program.purposes if each.name == "guessing")
+    preferences = [each.when for each in guesses if each.when and not known.keys() >= {*each.names}]
+    table = Candidates(Puzzle(program, lowered, count, domains, constraints, preferences))
     choices = [name for name, value in known.items() if isinstance(value, set)]
     for name in choices:
         table = table.branched(Variable(name), ALWAYS, ALWAYS).kept(ALWAYS)

@@ -25,7 +25,7 @@ from vdesign.searching import columns
 from vdesign.searching.blocks import Factor, Scanner, size_of
 from vdesign.searching.columns import ALWAYS, NEVER, Array, Vector, both, either, simplified
 from vdesign.searching.planner import Filter, narrowed, plausible
-from vdesign.searching.query import NearGoal, Query, average_of, denoised
+from vdesign.searching.query import NearGoal, Query, denoised, implied_average
 from vdesign.searching.space import Space, SpaceMember
 
 _LONGEST_FRONTIER = 100 * limits.FAMILY_ROWS
@@ -125,7 +125,7 @@ class Sweep:
         """
         scanner, query = self._scanner, self._query
         filters = [Filter(partial(self._meets, each), _price(each)) for each in query.conditions]
-        averages = filter(None, map(average_of, query.conditions))
+        averages = filter(None, map(implied_average, query.conditions))
         filters += (Filter(partial(self._may_meet, each), 1, most_kept=1 / 2) for each in averages)
         factors = narrowed(scanner, plausible(scanner), filters, self._tell)
         radius = _FIRST_RADIUS if query.targets else inf
