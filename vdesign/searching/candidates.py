@@ -7,9 +7,11 @@ intervals, which bounds any figure that rises or falls steadily within them.
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from functools import cached_property
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property, reduce
 from itertools import pairwise
+from math import prod
+from operator import and_
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,7 +23,7 @@ from vdesign.runtime.ir import Key
 from vdesign.runtime.program import Input, Program
 from vdesign.searching import columns
 from vdesign.searching.columns import ALWAYS, NEVER, Array, Coded, Numbers, Vector, simplified
-from vdesign.searching.constraints import Constraint, corners
+from vdesign.searching.constraints import MISSED, TELLING, Bounds, Constraint, Figure, corners
 from vdesign.searching.evaluator import ColumnEvaluator, Locals, LoweredRule, Needs, Variable
 
 # The cost of a design, which is least for the plainest: of each optional line, and of each digit.
@@ -31,6 +33,7 @@ _ROW = 1e-3  # The earlier row of a table wins a tie.
 _MOST_DIGITS = 8
 _POWERS = (-7, -1, 0, 1, 2, 3, 4, 12)  # of ten, between which a number is first placed
 _MOST_LISTED = 100  # whole numbers or rates that are tried one by one
+_SELDOM = 4  # the most options that count in an estimate, of an input that does not always apply
 _INSIDE = 1 - 1e-5  # An interval leaves out its upper end.
 _DIGITS = np.arange(10)[:, None]
 _ZERO = np.float64(0)
@@ -48,6 +51,10 @@ class Intervals(NamedTuple):
     def lack_digits(self) -> Array:
         """The mask of the rows that have only an order of magnitude."""
         return self.width > 2 * self.low
+
+    def spread(self, rows: Array) -> float:
+        """The relative widths of some rows, added up."""
+        return float(np.where(rows, self.width / self.low, 0).sum())
 
     def split(self, rows: Array, whole: bool) -> tuple[Intervals, Array]:
         """Branch some rows on their next digit. The mask tells which branches exist."""
@@ -213,32 +220,134 @@ class Candidates:
         """The places of the rows: first those with the least penalty, and then the plainest."""
         return np.argsort((self.penalty() * 1e3 + self.cost).ravel(), kind="stable")
 
+    def needs(self, definitions: Iterable[Key], line: int) -> Needs:
+        evaluator = self.evaluator
+        return _by_row(evaluator.traced(lambda: [evaluator.value(d, line) for d in definitions])[1])
+
+    def judged(self, constraint: Constraint) -> tuple[Bounds, Needs]:
+        """The penalties, which take an unknown variable to be left out, and the unknowns read."""
+        bounds, needs = self.evaluator.traced(lambda: constraint.penalties(self.evaluator))
+        return bounds, _by_row(needs)
+
     def wait(self, constraint: Constraint, needs: Needs) -> None:
-        shares = {at: share for at, rows in needs.items() if (share := rows.mean())}
+        shares = {at: _share(rows) for at, rows in needs.items() if rows.any()}
         self.waiting = {c: v for c, v in (self.waiting | {constraint: shares}).items() if v}
+
+    def missing(self, cell: object) -> Candidates:
+        """The same rows, with one figure given up."""
+        own = [c for c in self.puzzle.constraints if isinstance(c, Figure) and c.cell == cell]
+        verdicts = {each: v for each, v in self.verdicts.items() if each not in own}
+        waiting = {each: v for each, v in self.waiting.items() if each not in own}
+        return evolve(self, settled=self.settled + MISSED, verdicts=verdicts, waiting=waiting)
+
+    # Deciding a variable
+
+    def is_optional_measure(self, variable: Variable) -> bool:
+        """A measure with a default can explain almost any figure, so at first it is left out."""
+        input_ = self.puzzle.domains[variable].input
+        is_optional = input_.form.sort == "number" and input_.default is not None
+        return is_optional and variable not in self.given
+
+    def takes_digits(self, variable: Variable) -> bool:
+        return not (self.puzzle.domains[variable].listed or self.is_optional_measure(variable))
+
+    def breadth(self, variable: Variable) -> int:
+        """About how many branches a row gets when it decides a variable."""
+        input_, _, costs, _ = self.puzzle.domains[variable]
+        most = (
+            1 if self.is_optional_measure(variable) else _SELDOM if input_.applies else len(costs)
+        )
+        return min(len(costs), most)
+
+    def growth(self, figure: Figure) -> float:
+        """About how many rows each row must become, for a figure to be known."""
+        share = max((shares := self.waiting[figure]).values())
+        lacking = {at: min(shares[at], _share(self[at].unknown)) / share for at in shares}
+        return float(1 + share * (prod(self.breadth(at) ** n for at, n in lacking.items()) - 1))
+
+    def premise(self, variable: Variable, rows: Array) -> Needs:
+        """Another variable that some rows must decide first, to tell which options they have."""
+        input_, _, _, listed = self.puzzle.domains[variable]
+        premises = [input_.applies] if input_.applies else []
+        if listed and input_.form.sort not in ("list", "lines"):
+            premises.append(input_.value)
+        needs = {} if self.is_optional_measure(variable) else self.needs(premises, 0)
+        for other, readers in needs.items():
+            if other != variable and (readers & rows).any():
+                return {other: readers & rows | self.wanted.get(other, NEVER)}
+        return {}
+
+    def allowed(self, variable: Variable) -> Array:
+        """For each option of a variable, the rows that can take it. The default counts once."""
+        evaluator, (input_, _, costs, listed) = self.evaluator, self.puzzle.domains[variable]
+        is_default = (np.arange(len(costs))[:, None] == 0).repeat(len(self), axis=1)
+        if self.is_optional_measure(variable):
+            return is_default
+        applies: Array = ALWAYS
+        if input_.applies:
+            applies = corners(columns.truth(evaluator.value(input_.applies, 0))).any(0)
+        if variable in self.given:
+            return applies & ~is_default
+        if input_.default is None:
+            return applies != is_default
+        if input_.form.sort == "list" or not listed:
+            return is_default | applies
+
+        def differs_from(column: Vector) -> Array:
+            data, none, _ = columns.as_numbers(column)
+            return corners(none | (np.array(listed, float)[:, None] != data)).any(0)
+
+        if input_.form.sort == "lines" and self.puzzle.lines > 1:
+            others = (evaluator.input(variable._replace(part=line)) for line in evaluator.lines)
+            return reduce(and_, map(differs_from, others), ~is_default)
+        return is_default | applies & differs_from(evaluator.value(input_.value, 0))
 
     def branched(self, variable: Variable, rows: Array, allowed: Array) -> Candidates:
         """Give some rows each option that they allow. The other rows stay as the first branch."""
-        domain, before = self.puzzle.domains[variable], self[variable]
+        domain, before, rows = self.puzzle.domains[variable], self[variable], simplified(rows)
         fields = zip(domain.options, before, strict=True)
         after = Intervals._make(a if a is b else np.where(rows, a, b) for a, b in fields)
         exists = np.where(rows, allowed, np.arange(len(domain.costs))[:, None] == 0)
-        table = self._changed(variable, after, np.where(exists, self.cost + domain.costs, np.inf))
-        table.constants = {at: v for at, v in table.constants.items() if variable not in v[1]}
-        return table
+        return self._changed(variable, after, exists, domain.costs)
+
+    # Adding digits to a number
+
+    def doubting(self, variable: Variable) -> list[Constraint]:
+        return [each for each in self.verdicts if self.puzzle.reads(each, variable)]
+
+    def tells_digit(self, variable: Variable) -> bool:
+        """Whether all rows are judged by a figure that can tell a number's first digit."""
+        judged = (each for each in self.doubting(variable) if each not in self.waiting)
+        return any(each.selectivity >= TELLING for each in judged)
+
+    def in_doubt(self, variable: Variable) -> Array:
+        """The mask of the rows that another digit of a number might make better."""
+        verdicts = (self.verdicts[each] for each in self.doubting(variable))
+        doubts = sum((v.plainest > v.least for v in verdicts), np.zeros(self.cost.shape, bool))
+        return doubts & (self[variable].width > 0)
 
     def split(self, variable: Variable, rows: Array) -> Candidates:
         """Give a number one more digit in some rows."""
-        before, rules = self[variable], self.puzzle.rules
-        after, exists = before.split(rows, self.puzzle.domains[variable].input.form.sort == "whole")
-        cost = np.where(exists, self.cost + DIGIT * (after.digits - before.digits), np.inf)
-        table = self._changed(variable, after, cost)
-        pairs = table.constants.items()
-        table.constants = {at: v for at, v in pairs if variable.input not in rules[at[0]].reads}
-        return table
+        before, is_whole = self[variable], self.puzzle.domains[variable].input.form.sort == "whole"
+        after, exists = before.split(rows, is_whole)
+        return self._changed(variable, after, exists, DIGIT * (after.digits - before.digits))
 
-    def _changed(self, variable: Variable, values: Intervals, cost: Array) -> Candidates:
-        return evolve(self, values={**self.values, variable: values}, cost=cost)
+    def _changed(
+        self, variable: Variable, new: Intervals, exists: Array, cost: Array
+    ) -> Candidates:
+        """Branches stay apart, unless most of them do not exist."""
+        rules, is_split = self.puzzle.rules, not self[variable].unknown.all()
+        table = evolve(
+            self,
+            values={**self.values, variable: new},
+            cost=np.where(exists, self.cost + cost, np.inf),
+            constants={
+                at: (column, needs)
+                for at, (column, needs) in self.constants.items()
+                if variable not in needs and not (is_split and variable.input in rules[at[0]].reads)
+            },
+        )
+        return table if _share(exists) >= 1 / 3 else table.kept(ALWAYS)
 
     def kept(self, mask: Array) -> Candidates:
         """The rows in a mask that exist, as one branch."""
@@ -331,3 +440,11 @@ class _TableEvaluator(ColumnEvaluator):
         column, needs = self._columns[variable]
         self.note(needs)
         return column
+
+
+def _by_row(needs: Needs) -> Needs:
+    return {variable: corners(rows).any(0) for variable, rows in needs.items()}
+
+
+def _share(mask: Array) -> float:
+    return float(np.count_nonzero(mask) / mask.size)

@@ -45,7 +45,7 @@ def corners(array: Array) -> Array:
 class Requirement:
     definition: Key  # of whether the check fails
     line: int
-    precision = -1.0
+    selectivity, precision = 1.0, -1.0
 
     def penalties(self, evaluator: ColumnEvaluator) -> Bounds:
         return _bounds(evaluator.passes(self.definition, self.line)).charged(ILLEGAL)

@@ -29,8 +29,8 @@ from vdesign.searching.constraints import MISSED, Constraint, Requirement, figur
 from vdesign.searching.evaluator import LoweredRule, Variable, rules_of
 from vdesign.syntax.values import parse_condition, parse_text
 
-_EXACT = Effort(width=30_000, work=8_000_000)
-_ROUGH = Effort(width=60_000, work=2_000_000, slack=MISSED - 1, spare=200)
+_EXACT = Effort(width=30_000, work=2_000_000)
+_ROUGH = Effort(width=60_000, work=500_000, slack=MISSED - 1, spare=200)
 _ANY_EXACT = Solution(0, inf, {})  # Only a design that prints every figure beats this.
 _MOST_MISSED = 3  # figures that are given up one after another
 _RECOVERABLE = ("number", "whole", "rate", "flag")

@@ -136,7 +136,7 @@ class Search:
         design = Design(
             name, draft, binding.settings, space.rules, binding.program, member.outcomes
         )
-        design.membership = family and FamilyMember(family, member.labels)
+        design.membership = FamilyMember(family, member.labels) if family else None
         design.picks = {n: binding.lines[n].value.text for n in space.names if n in binding.lines}
         design.targets = [_near_result(design, each) for each in self.query.targets]
         return design
