@@ -175,13 +175,13 @@ Block = Heading | Table | Verbatim | str
 
 def width(text: str) -> int:
     """How many places printable text takes on a terminal."""
-    if has_plain_width(text):
+    if is_narrow(text):
         return len(text)
     return sum(0 if combining(each) else 1 + (east_asian_width(each) in "WF") for each in text)
 
 
-def has_plain_width(text: str) -> bool:
-    """Whether each character is known to take one place."""
+def is_narrow(text: str) -> bool:
+    """Whether every character is known to take just one place."""
     return text.isascii() or not _MAYBE_WIDE.search(text)
 
 

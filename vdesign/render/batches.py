@@ -1,6 +1,6 @@
 """Cut a long document's data into batches, since Typst holds all that it is setting in memory.
 
-Sizes are in rows of a table, or what takes Typst as much memory.
+A size is a number of table rows, or its equal in Typst's memory.
 """
 
 from __future__ import annotations
@@ -25,7 +25,7 @@ def blank(whole: Data) -> Data:
 
 
 def batches_of(whole: Data) -> list[Data]:
-    """The document itself, if it is short."""
+    """A short document is one batch."""
     sheets = [piece for sheet in whole["sheets"] for piece in _pieces(sheet)]
     body = [
         *({"sheets": run} for run in _runs(sheets, lambda each: _SHEET + _rows(each))),
@@ -55,7 +55,7 @@ def _slices(items: list[T], length: int) -> list[list[T]]:
 
 
 def _pieces(entry: Data) -> list[Data]:
-    """A large family's table in lengths. What follows the table comes after the last."""
+    """Cut a large family's table into pieces. Details, notes and inputs go after the last."""
     table = entry["table"]
     if len(table["rows"]) <= BATCH:
         return [entry]
@@ -68,7 +68,7 @@ def _pieces(entry: Data) -> list[Data]:
 
 
 def _card_runs(cards: list[Data]) -> Iterator[list[Data]]:
-    """Whole pages, so that none is left part empty."""
+    """Runs of whole pages, so that no page is left part empty."""
     for pages in _runs(_slices(cards, _CARDS_A_PAGE), _cards_size):
         yield [card for page in pages for card in page]
 

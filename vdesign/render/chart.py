@@ -30,7 +30,7 @@ class Point(NamedTuple):
     y: float
     rank: int
     text: str
-    label: float | None  # where its rank stands, in a row above the chart
+    label: float | None  # the x of its rank, in a row above the chart
 
 
 class Chart(NamedTuple):

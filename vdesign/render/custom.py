@@ -61,11 +61,11 @@ def render_custom(designs: Sequence[Design], options: Options) -> str:
             if (length := length + len(piece)) > _MOST_CHARACTERS:
                 raise SecurityError(f"it prints more than {_MOST_CHARACTERS // 2**20} MB")
     except Exception as error:  # A template can divide by zero, recurse, and all the rest.
-        raise _refusal(template, error) from None
+        raise _located(template, error) from None
     return "".join(pieces)
 
 
-def _refusal(template: Source, error: Exception) -> DiagnosticError:
+def _located(template: Source, error: Exception) -> DiagnosticError:
     frames = [frame for frame in extract_tb(error.__traceback__) if frame.filename == _TEMPLATE]
     number = (frames[-1].lineno if frames else None) or 1
     message = str(error) or type(error).__name__

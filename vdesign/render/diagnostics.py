@@ -37,7 +37,7 @@ def render_count(result: Result) -> str:
 
 
 def remarks(problem: Diagnostic) -> list[tuple[str, str]]:
-    """What is said after the message, each with its label."""
+    """The lines that follow the message, each with its label."""
     design = problem.design and f'"{problem.design}"'
     labelled = ("design", design), ("rule", problem.rule), ("hint", problem.hint)
     return [(label, text) for label, text in labelled if text]

@@ -1,8 +1,7 @@
-"""A comparison for a terminal, for a pull request, and for programs."""
+"""The report of `vdesign diff`: for a terminal, for a pull request, and for programs."""
 
 from __future__ import annotations
 
-import json
 from collections import Counter
 from collections.abc import Iterator
 
@@ -10,9 +9,9 @@ from vdesign.base.names import excerpt
 from vdesign.base.tables import Table
 from vdesign.campaign.diff import Diff, Difference
 from vdesign.render.diagnostics import counted
-from vdesign.render.json import FORMAT, diagnostic_data
+from vdesign.render.json import json_report
 from vdesign.render.markdown import as_markdown, escaped
-from vdesign.render.terminal import WIDTH, inert_json, printable
+from vdesign.render.terminal import WIDTH, printable
 from vdesign.render.text import table_lines
 
 
@@ -56,15 +55,8 @@ def render_diff_json(diff: Diff) -> str:
         }
         for design in diff.designs
     ]
-    data = {
-        "format": FORMAT,
-        "from": diff.before,
-        "to": diff.after,
-        "designs": designs,
-        "unchanged": diff.unchanged,
-        "diagnostics": list(map(diagnostic_data, diff.diagnostics)),
-    }
-    return inert_json(json.dumps(data, indent=1)) + "\n"
+    sides = {"from": diff.before, "to": diff.after}
+    return json_report(diff.diagnostics, **sides, designs=designs, unchanged=diff.unchanged)
 
 
 def _rows(design: Difference) -> Iterator[tuple[str, str, str, str]]:

@@ -1,4 +1,4 @@
-"""The registry of formats: what each report can be printed as, and by which function.
+"""The registry of formats: for each report, its formats and the function that writes each.
 
 A function is imported when it is first used, since Jinja and Typst are slow to load.
 """
@@ -25,7 +25,7 @@ TEMPLATE = "template"  # the format of a user's own template
 
 
 class Options(NamedTuple):
-    """What the caller may choose about a document."""
+    """The caller's choices for a document."""
 
     layout: Layout = "sheet"
     paper: Paper = "letter"
@@ -35,9 +35,9 @@ class Options(NamedTuple):
     metric: bool = False
     rows: Rows = "rounds"  # what each row of a CSV file is
     template: Source | None = None
-    output: str = ""  # the file that it is to be saved as
+    output: str = ""  # the path that the document will be saved under
     color: bool = False
-    # Told what is being done, how much of it is done, and out of how much.
+    # Called with the name of a task, the steps done, and the steps in all.
     progress: Callable[[str, int, int], None] | None = None
 
 
@@ -49,7 +49,7 @@ class Writer(NamedTuple):
 
     function: str  # within this package
     reads: str = ""  # the attribute of the report that it takes, if not the whole
-    options: tuple[str, ...] = ()  # those that bear on it. With any, it is also given the Options.
+    options: tuple[str, ...] = ()  # the options that it takes. With any, it is given the Options.
 
 
 _PRINT = ("layout", "paper", "title", "working", "metric")
@@ -135,7 +135,7 @@ def render(report: str, format_: str, subject: object, options: Options = PLAIN)
 
 
 def formats_of(report: str) -> list[str]:
-    """Those that can be asked for by name."""
+    """The formats that `--format` may name."""
     return [name for name in WRITERS[report] if name != TEMPLATE]
 
 

@@ -93,7 +93,7 @@ def _keys(designs: Sequence[Design]) -> Iterator[str]:
 
 
 class _Ids:
-    """Foundry updates an item whose id it knows, so an id depends only on what it names."""
+    """Foundry updates an item whose id it knows, so an id depends only on its item's name."""
 
     def __init__(self) -> None:
         self._uses: Counter[tuple[str, str]] = Counter()

@@ -22,14 +22,12 @@ from vdesign.render.formats import Options
 if TYPE_CHECKING:
     from pypdf import PdfReader
 
-# JSON's escapes for what lies beyond Latin, Greek, Cyrillic, punctuation and common symbols.
+# JSON's escapes for characters beyond Latin, Greek, Cyrillic, punctuation and common symbols.
 _UNCOVERED = re.compile(r"\\u(?!0[0-4]|1[ef]|2[0-25])")
-_REMEMBERED = 10  # Typst keeps what it worked out for this many later documents.
+_REMEMBERED = 10  # Typst caches a document's layout for this many later documents.
 
 
-class Place(NamedTuple):
-    """A line of the contents."""
-
+class ContentsLine(NamedTuple):
     level: int
     title: str
     page: int
@@ -42,11 +40,8 @@ def render_pdf(designs: Sequence[Design], options: Options) -> bytes:
     watched = _watched(batches, options)
     # Typst reads only under one folder, so the templates and the pictures are put together.
     with TemporaryDirectory() as folder:
-        copytree(
-            resources.folder("templates") / "pdf",
-            root := Path(folder, "pdf"),
-            copy_function=copyfile,
-        )
+        root = Path(folder, "pdf")
+        copytree(resources.folder("templates") / "pdf", root, copy_function=copyfile)
         for picture, name in flattener.pictures.items():
             (root / name).write_bytes(picture.data)
         if len(batches) > 1:
@@ -56,6 +51,7 @@ def render_pdf(designs: Sequence[Design], options: Options) -> bytes:
 
 
 def _watched(batches: list[Data], options: Options) -> Iterator[Data]:
+    """Report progress before each batch, and after the last."""
     for done in range(len(batches) + 1):
         if options.progress:
             options.progress("Typesetting", done, len(batches))
@@ -81,16 +77,16 @@ def _joined(root: Path, batches: Iterable[Data], blank: Data) -> bytes:
     from pypdf.constants import PageLabelStyle
 
     writer = PdfWriter()
-    contents: list[Place] = []
-    appendix: list[Place] = []
+    contents: list[ContentsLine] = []
+    appendix: list[ContentsLine] = []
     for batch in batches:
         if before := len(writer.pages):
             _free_typst_memory()
         reader = PdfReader(io.BytesIO(_typeset(root, batch, pages_before=before)))
         if batch["sections"]:
-            contents += _places(reader, before)
+            contents += _contents(reader, before)
         elif batch["working"]:
-            appendix.append(next(_places(reader, before)))
+            appendix.append(next(_contents(reader, before)))
         writer.append(reader)
     if contents:
         front = PdfReader(io.BytesIO(_typeset(root, blank, contents=contents + appendix[:1])))
@@ -103,17 +99,17 @@ def _joined(root: Path, batches: Iterable[Data], blank: Data) -> bytes:
     return document.getvalue()
 
 
-def _places(reader: PdfReader, pages_before: int) -> Iterator[Place]:
+def _contents(reader: PdfReader, pages_before: int) -> Iterator[ContentsLine]:
     """In an outline, a list holds the bookmarks under the one before it."""
     outline: list[Any] = reader.outline
     for item in outline:
         level, marks = (2, item) if isinstance(item, list) else (1, [item])
         for mark in marks:
             page = reader.get_destination_page_number(mark) or 0
-            yield Place(level, mark.title, pages_before + page + 1)
+            yield ContentsLine(level, mark.title, pages_before + page + 1)
 
 
 def _free_typst_memory() -> None:
-    """It has no call for this, but empty documents push the last one out of its cache."""
+    """Typst has no call for this, but empty documents push the last one out of its cache."""
     for _ in range(_REMEMBERED + 1):
         typst.compile(b"", ignore_system_fonts=True)

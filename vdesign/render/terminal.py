@@ -1,4 +1,4 @@
-"""Users' text stays text, in a document, on a terminal and in a CI log."""
+"""Escape users' text, so that no document, terminal or CI log acts on it."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ _COMMAND = re.compile(r"(?<=:):(?=\w)|(?<=##)\[")
 
 
 def one_line(text: str) -> str:
-    """The same text, but with what has no printed form spelled as an escape."""
+    """Spell each character that has no printed form as an escape."""
     if text.isprintable():
         return text
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\t", " "))

@@ -6,16 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import repeat, zip_longest
 
-from vdesign.base.tables import (
-    Block,
-    Column,
-    Heading,
-    Table,
-    Verbatim,
-    banded,
-    has_plain_width,
-    width,
-)
+from vdesign.base.tables import Block, Column, Heading, Table, Verbatim, banded, is_narrow, width
 from vdesign.design.results import Design
 from vdesign.render.formats import PLAIN, Options
 from vdesign.render.metrics import has_figures
@@ -62,8 +53,9 @@ def _stat_block(sheet: Sheet) -> str:
     # Players know the units of the book's columns, but not of metric ones or a family's others.
     units = sheet.metric or bool(sheet.members)
     table = sheet.table
-    lines += _rows(table, list(map(_stat_column, table.columns, repeat(units))), WIDTH)
-    lines += _details(sheet.shared)
+    lines += _rows(list(map(_stat_column, table.columns, repeat(units))), WIDTH, table)
+    if details := "; ".join(map(_detail, sheet.shared)):
+        lines += wrapped(details.removesuffix(".") + ".", _GAP, joint="; ")
     for further in filter(None, (sheet.by_line(), *sheet.tables)):
         lines += table_lines(further)
     for sentence in sheet.sentences():
@@ -83,12 +75,6 @@ def _stat_column(column: Column, units: bool) -> list[str]:
     return _padded([column.heading if units else column.label, *texts], column.is_numeric)
 
 
-def _details(columns: Sequence[Column]) -> list[str]:
-    """Lines break between figures."""
-    text = "; ".join(map(_detail, columns))
-    return wrapped(text.removesuffix(".") + ".", _GAP, joint="; ") if text else []
-
-
 @lru_cache(maxsize=4096)
 def _detail(column: Column) -> str:
     return f"{column.label} {column.cells[0]!s}"
@@ -100,33 +86,26 @@ def table_lines(table: Table, room: int = WIDTH) -> list[str]:
         rows = table_lines(table._replace(title=""), room - len(_GAP))
         return [*wrapped(f"{table.title}:"), *(_GAP + row for row in rows)]
     is_data = bool(table.leads)  # A table with unnamed rows is prose, as in the reference.
-    padded = [
-        _padded(
-            [each.heading, *each.texts],
-            has_figures(each) if is_data and not each.lead else each.is_numeric,
-        )
-        for each in table.columns
-    ]
-    return _rows(table, padded, room)
+    padded = []
+    for column in table.columns:
+        right = column.is_numeric or (is_data and not column.lead and has_figures(column))
+        padded.append(_padded([column.heading, *column.texts], right))
+    return _rows(padded, room, table if is_data else None)
 
 
-def _rows(table: Table, padded: list[list[str]], room: int) -> list[str]:
-    """If it is too wide, a table with named rows goes on below, and any other wraps its cells."""
+def _rows(padded: list[list[str]], room: int, table: Table | None = None) -> list[str]:
+    """Join padded columns. If they are too wide, `table` goes on below; without it, cells wrap."""
     rows = list(map(_GAP.join, zip(*padded, strict=True)))
     if not rows or width(rows[0]) <= room:
         return list(map(str.rstrip, rows))
-    is_banded = bool(table.leads) or (table.height == 1 and table.columns[0].stat != "")
-    sizes = [width(column[0]) + len(_GAP) for column in padded]
-    bands = banded(table, sizes, room + len(_GAP)) if is_banded else [list(range(len(padded)))]
-    return [row for band in bands for row in _narrowed([padded[at] for at in band], room)]
+    if not table:
+        return list(_narrowed(padded, room))
+    bands = banded(table, [width(column[0]) + len(_GAP) for column in padded], room + len(_GAP))
+    return [row for band in bands for row in _rows([padded[at] for at in band], room)]
 
 
 def _narrowed(padded: list[list[str]], room: int) -> Iterator[str]:
     """Wrap the widest columns until all fit."""
-    rows = list(map(_GAP.join, zip(*padded, strict=True)))
-    if width(rows[0]) <= room:
-        yield from map(str.rstrip, rows)
-        return
     widths = [min(width(column[0]), room) for column in padded]
     while sum(widths) + len(_GAP) * (len(widths) - 1) > room and max(widths) > 1:
         widths[widths.index(max(widths))] -= 1
@@ -141,7 +120,7 @@ def _narrowed(padded: list[list[str]], room: int) -> Iterator[str]:
 
 def _padded(texts: list[str], right: bool) -> list[str]:
     whole = "".join(texts)
-    if has_plain_width(whole) and printable(whole) == whole:
+    if is_narrow(whole) and printable(whole) == whole:
         return list(map(str.rjust if right else str.ljust, texts, repeat(max(map(len, texts)))))
     texts = list(map(printable, texts))
     size = max(map(width, texts))

@@ -16,7 +16,7 @@ from vdesign.targets.ranking import Shot, Versus
 _CHARTED = 8
 _MOST_TICKS = 5
 _NARROWEST_LABEL = 0.12  # of the axis
-_HEADINGS = ("Round", "Damage", "Chance", "Through", "DR half", "DR proof", "Cost/s")
+_HEADINGS = ("Round", "Damage", "Chance", "Through", "DR half", "DR proof", "Cost/s", "Notes")
 _FIELDS = (
     *("Design", "Ammo", "Damage", "In range", "Chance", "Mean through", "DR half", "DR proof"),
     *("Cost per second ($)", "Remarks", "Reason"),
@@ -98,20 +98,11 @@ def _shot_data(shot: Shot) -> dict[str, Any]:
 def _page(versus: Versus) -> Iterator[Block]:
     dr, armor, distance = versus.target
     yield Heading(f"One hit against DR {dr:,} {armor} armor, at {precise(distance)} yd")
-    ranked = [shot for shot in versus.results if shot.in_range]
-    marks = dict.fromkeys(remark for shot in ranked for remark in shot.remarks)
-    numbers = {remark: str(number) for number, remark in enumerate(marks, 1)}
-    if ranked:
-        rows = (
-            (*_row(shot), Numeral(",".join(map(numbers.__getitem__, shot.remarks))))
-            for shot in ranked
-        )
-        yield Table.of_rows((*_HEADINGS, "Notes"), rows, leads=1)
-        yield from (
-            f"{number}: {remark[:1].upper()}{remark[1:]}." for remark, number in numbers.items()
-        )
-        yield _KEY
-        yield _ESTIMATE
+    if ranked := [shot for shot in versus.results if shot.in_range]:
+        remarks = list(dict.fromkeys(remark for shot in ranked for remark in shot.remarks))
+        yield Table.of_rows(_HEADINGS, (_row(shot, remarks) for shot in ranked), leads=1)
+        yield from (f"{n}: {text[:1].upper()}{text[1:]}." for n, text in enumerate(remarks, 1))
+        yield from (_KEY, _ESTIMATE)
     else:
         yield "No round can be fired at it."
     if beyond := [shot for shot in versus.results if shot.in_range is False]:
@@ -135,15 +126,16 @@ def _lead(shot: Shot) -> tuple[object, ...]:
     return _title(shot), shot.attack.damage if shot.attack else shot.damage
 
 
-def _row(shot: Shot) -> tuple[object, ...]:
-    chance, cost = shot.chance or 0, shot.cost_per_second
+def _row(shot: Shot, remarks: list[str]) -> tuple[object, ...]:
+    cost = shot.cost_per_second
     return (
         *_lead(shot),
-        Cell(Numeral(_percent(chance)), "%"),
+        Cell(Numeral(_percent(shot.chance or 0)), "%"),
         float(shot.mean_through or 0),
         shot.dr_half,
         shot.dr_proof,
-        NOTHING if cost is None else Cell(float(cost), "$"),
+        None if cost is None else Cell(float(cost), "$"),
+        Numeral(",".join(str(remarks.index(each) + 1) for each in shot.remarks)),
     )
 
 
@@ -152,7 +144,7 @@ def _yards(distance: float) -> Cell:
 
 
 def _percent(chance: float | Fraction) -> str:
-    """Only what is certain prints as certain."""
+    """To one decimal, but never rounded to 0 or 100."""
     if chance in (0, 1):
         return str(100 * int(chance))
     percent = round(100 * float(chance), 1)
@@ -180,10 +172,8 @@ class RangePlot(NamedTuple):
 def _plot(versus: Versus) -> RangePlot | None:
     """The first rounds of the ranking that can get through at some range."""
     banded = ((shot, shot.bands(versus.target.dr)) for shot in versus.results)
-    best = list(
-        islice((each for each in banded if any(chance for *_, chance in each[1])), _CHARTED)
-    )
-    if not best:
+    able = ((shot, bands) for shot, bands in banded if any(chance for *_, chance in bands))
+    if not (best := list(islice(able, _CHARTED))):
         return None
     ends = (edge for _, bands in best for band in bands for edge in band[:2])
     edges = [edge for edge in (*ends, versus.target.range) if 0 < edge < inf] or [100]
@@ -196,9 +186,8 @@ def _plot(versus: Versus) -> RangePlot | None:
         for near, far, chance in bands:
             start, end, text = place(near), place(far), f"{_percent(chance)}%"
             span = f"from {figure(near)} yd" + (f" to {figure(far)} yd" if far < inf else " on")
-            yield Stretch(
-                start, end, chance, text * (end - start >= _NARROWEST_LABEL), f"{text} {span}"
-            )
+            label = text if end - start >= _NARROWEST_LABEL else ""
+            yield Stretch(start, end, chance, label, f"{text} {span}")
 
     powers = range(low, high + 1, ceil((high - low) / _MOST_TICKS))
     return RangePlot(

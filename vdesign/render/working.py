@@ -17,7 +17,8 @@ from vdesign.render.terminal import WIDTH, one_line, printable
 
 _NARROWEST = 50
 _NO_BREAK = "\N{NO-BREAK SPACE}"
-_UNIT_SPACE = re.compile(r"(?<=\d) (?=[a-zA-Z]{1,3}\b)|(?<=[=×÷]) ")
+# As in typesetting, a line never breaks before a unit, or after an operator or "p.".
+_UNBROKEN = re.compile(r"(?<=\d) (?=[a-zA-Z]{1,3}\b)|(?<=[=×÷]) |(?<=p\.) ")
 
 
 def render_workings(workings: Sequence[Working], options: Options = PLAIN) -> str:
@@ -78,10 +79,8 @@ def _data(step: Step) -> dict[str, Any]:
 
 def _tree(step: Step, branch: str, trunk: str, formulas: bool) -> Iterator[str]:
     name = step.name if branch else step.name[:1].upper() + step.name[1:]
-    head, lines = (
-        f"{name} = {step.value}",
-        [text + _cited(origin) for text, origin, _ in step.lines],
-    )
+    head = f"{name} = {step.value}"
+    lines = [text + _cited(origin) for text, origin, _ in step.lines]
     if len(lines) == 1 and step.lines[0].is_remark:
         head, lines = f"{head}, {lines[0]}", []
     if formulas and step.formula:
@@ -96,13 +95,13 @@ def _tree(step: Step, branch: str, trunk: str, formulas: bool) -> Iterator[str]:
 
 
 def _cited(origin: Origin | None) -> str:
-    return f"  [{origin}]".replace("p. ", f"p.{_NO_BREAK}") if origin and str(origin) else ""
+    return f"  [{origin}]" if origin and str(origin) else ""
 
 
 def _wrapped(text: str, first: str, later: str) -> list[str]:
     width = max(WIDTH, len(later) + _NARROWEST)
     lines = wrap(
-        _UNIT_SPACE.sub(_NO_BREAK, printable(text)),
+        _UNBROKEN.sub(_NO_BREAK, printable(text)),
         width,
         initial_indent=first,
         subsequent_indent=later,
