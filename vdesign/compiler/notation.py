@@ -165,6 +165,3 @@ def _average_roll(count: Node, adds: Node = ir.ZERO, multiplier: Node = ir.ONE) 
         return apply("*", ir.branch(never_negative, mean, counted), multiplier)
 
     return arithmetic.unless_none(count, lambda n: arithmetic.reuse(adds, partial(of, n)))
-
-
-average_id = ir.average_of

@@ -43,21 +43,22 @@ def verify(
 
     if len(trials := list(_trials(library, file, default))) > _MOST_TRIALS:
         raise too_many(f"more than {_MOST_TRIALS} rulebooks and optional patches")
-    work: list[tuple[Span | None, PatchedKinds, Members]] = []
+    work: list[tuple[Span | None, PatchedKinds, d.KindDecl]] = []
     for name, span, switches in trials:
         with collecting(span):
             kinds = PatchedKinds(library, library.layers(name, span, switches))
             tried = [switch.patch for switch in switches] or [*chain(*kinds.layers)]
-            for members in map(kinds.members, kinds.in_force):
-                is_new = members.kind.origin.is_house_rule and not switches
-                if is_new or _house_changes(members, tried):
-                    work.append((span, kinds, members))
+            for kind in kinds.in_force.values():
+                is_new = kind.origin.is_house_rule and not switches
+                if is_new or _house_changes(kinds.members(kind.name.text), tried):
+                    work.append((span, kinds, kind))
         if len(work) > _MOST_ANALYSES:
             raise too_many(f"rulebooks and optional patches that reach over {_MOST_ANALYSES} kinds")
-    for span, kinds, members in work:
-        with collecting(span, members.kind.name.span):
+    for span, kinds, kind in work:
+        with collecting(span, kind.name.span):
+            members = kinds.members(kind.name.text)
             changes = _house_changes(members, chain(*kinds.layers))
-            if members.kind.origin.is_house_rule or not all(map(_only_adds_checks, changes)):
+            if kind.origin.is_house_rule or not all(map(_only_adds_checks, changes)):
                 check(kinds.layers, members.path)
             else:  # No rule reads a requirement, so a ban cannot break the shipped rules.
                 own = (each for each in members.checks.values() if each.origin.is_house_rule)

@@ -1,6 +1,6 @@
 """A kind, compiled: its generated code, and the plain data needed to feed it and read its results.
 
-This is what the cache stores, so a warm run loads neither pint nor the rest of the compiler.
+The cache stores a Program, so a warm run loads neither pint nor the rest of the compiler.
 """
 
 from __future__ import annotations
@@ -25,10 +25,10 @@ from vdesign.runtime.values import Words
 Scope = list[Any]
 PENDING = ...
 FILENAME = "<rules>"
-# By name, what rules read besides inputs: a design's entries, or what surrounds an entry.
+# A hidden input that holds a design's entries or, for an entry, its design and fellow entries.
 CONTEXT = "#context"
 EVERY_ENTRY = "entry"  # in the context, beside the entries of each kind
-# What rules read of another design besides its inputs, stats and rules.
+# The fields that rules read of another design, besides its inputs, stats and rules.
 NAME, LINES, KIND, COUNT = "#name", "#lines", "kind", "count"
 
 Sort = Literal[
@@ -36,7 +36,7 @@ Sort = Literal[
     "counts", "entries", "data",
 ]  # fmt: skip
 WORDED = ("text", "damage", "rof")  # the sorts whose values are Words
-# What a `for` line may say that stats and notes are for. docs/sheets.md explains each.
+# The names that a `for` line may have. docs/sheets.md explains each.
 PURPOSES = (
     "play", "design", "headline", "boxes", "hiding zero", "catalog", "tech level",
     "chart start", "chart fade", "chart end", "guessing",
@@ -64,7 +64,7 @@ class Choice(NamedTuple):
 
 
 class Form(NamedTuple):
-    """What a value looks like outside the rules."""
+    """The type of an input or a stat, as code outside the compiler sees it."""
 
     sort: Sort
     measure: Measure | None = None
@@ -238,7 +238,7 @@ class Program:
 
     @cached_property
     def shown_places(self) -> dict[str, int]:
-        """Where an Outcome holds what each visible stat prints."""
+        """The place of each visible stat in an Outcome's `shown`."""
         return {stat.name: place for place, stat in enumerate(self.visible)}
 
     @cached_property
