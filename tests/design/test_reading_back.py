@@ -4,9 +4,9 @@ import pytest
 from support import SPECS, gun
 
 import vdesign
+from vdesign.base.source import Span
 from vdesign.design.entries import rule_kind
 from vdesign.design.results import public
-from vdesign.importing.wording import span_of_text
 from vdesign.sheet.sheet import sheet_of
 
 FILES = sorted([*SPECS.glob("armory/*.wpn"), *SPECS.glob("arsenal/*.wpn")])
@@ -41,7 +41,7 @@ def test_every_value_reads_back_with_its_noun(kind):
     for input_ in (each for each in reader.inputs if each.form.sort == "choice"):
         for name in input_.form.choice.available:
             for text in (name, f"{name} {input_.name.replace('_', ' ')}", name.upper()):
-                assert public(input_.form, reader.read(input_, span_of_text(text))) == name
+                assert public(input_.form, reader.read(input_, Span.of(text))) == name
 
 
 def test_fmt_keeps_real_measures(run):
