@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from typing import Literal, NamedTuple
 
 from attrs import Factory, define, field, frozen
@@ -13,10 +14,12 @@ from vdesign.base.host import LOCK
 from vdesign.base.names import key, title_key
 from vdesign.campaign.bisect import Bisector, Experiment, Route
 from vdesign.campaign.check import locks_over, missing_lock
-from vdesign.campaign.lockfile import Lock, Pair, fingerprints, open_lock, pairs
-from vdesign.campaign.snapshot import Change, Snapshot, changes, looks_the_same, snapshot_of
+from vdesign.campaign.lockfile import Lock, Locked, Pair, fingerprints, open_lock, pairs
+from vdesign.campaign.snapshot import Change, Snapshot, changes, looks_the_same
 from vdesign.catalog.catalog import Catalog
 from vdesign.catalog.modules import Module, Overrides
+from vdesign.compiler.rulebook import Rulebook
+from vdesign.design.results import Design
 from vdesign.syntax.designs import Draft
 
 Status = Literal[
@@ -178,63 +181,69 @@ class _History:
     lock: Lock
     _bisector: Bisector
     _reasons: Callable[[Draft], tuple[str, ...]]
-    _pasts: dict[tuple[Module, str], _Past] = Factory(dict)
+    _pasts: dict[tuple[Rulebook | None, str], _Past] = Factory(dict)
 
     def difference(self, pair: Pair) -> Difference | None:
         file, name, entry, design, module = pair
         if not entry:
             return Difference(name, file, "added")
-        draft = design.draft if design else module and _draft(module, name)
-        if not (module and draft):
+        if design:
+            return self._drifted(file, entry, design)
+        if not (module and (draft := _draft(module, name))):
             return None if module and module.file.diagnostics else Difference(name, file, "removed")
-        now = design and snapshot_of(design)
-        if design and now and not changes(self.lock.locked(entry, design, now), now):
+        switched, edited = self._experiments(self._past(draft, entry), draft, name)
+        bearing = (patch for patch in edited if edited[patch].legality_causes())
+        causes = switched.legality_causes() or tuple(bearing)
+        if not causes and self._bisector.designs(draft, _NOW):  # Its family no longer has it.
+            return Difference(name, file, "removed")
+        return Difference(name, file, "became illegal", (), self._reasons(draft), causes)
+
+    def _drifted(self, file: str, entry: Locked, design: Design) -> Difference | None:
+        then, now = self.lock.snapshots(entry, design)
+        if not changes(then, now):
             return None
-        bisector, past = self._bisector, self._past(module, entry.rulebook)
-        main = Experiment(bisector, bisector.route(past.choice, _NOW, draft), draft, name)
-        edited = [Experiment(bisector, _without(patch), draft, name) for patch in past.edited]
-        if not (design and now):
-            blamed = main.legality_causes() or sum(map(Experiment.legality_causes, edited), ())
-            if not blamed and bisector.designs(draft, _NOW):  # Its family no longer has it.
-                return Difference(name, file, "removed")
-            return Difference(name, file, "became illegal", (), self._reasons(draft), blamed)
-        then, old, rebuilt = self.lock.locked(entry, design, now), main.design(0), main.snapshot(0)
-        locked = self.lock.locked(entry, old, rebuilt) if old and rebuilt else None
+        past = self._past(design.draft, entry)
+        switched, edited = self._experiments(past, design.draft, design.name)
+        rebuilt = self.lock.snapshots(entry, old) if (old := switched.design(0)) else None
 
         def causes(change: Change) -> tuple[str, ...]:
-            if locked and rebuilt and locked.observe(change) == rebuilt.observe(change):
-                return main.causes(change)
-            bearing = [p for p, e in zip(past.edited, edited, strict=True) if e.causes(change)]
+            if rebuilt and rebuilt[0].observe(change) == rebuilt[1].observe(change):
+                return switched.causes(change)
+            bearing = [patch for patch in edited if edited[patch].causes(change)]
             bearing += [EDITED] if _is_edited(then, now) else []
             # A patch that has ceased to bear on the figure leaves no trace to follow.
-            return (*main.causes(change), *(bearing or [*past.edited, *past.deleted]))
+            return (*switched.causes(change), *(bearing or [*past.edited, *past.deleted]))
 
-        return _changed(name, file, then, now, causes)
+        return _changed(design.name, file, then, now, causes)
 
-    def _past(self, module: Module, title: str) -> _Past:
-        if (module, title) not in self._pasts:
-            self._pasts[module, title] = self._rebuilt(module, self.lock.rulebooks.get(title))
-        return self._pasts[module, title]
+    def _experiments(
+        self, past: _Past, draft: Draft, name: str
+    ) -> tuple[Experiment, dict[str, Experiment]]:
+        """One experiment from the past rules to today's, and one for each edited patch alone."""
+        along = partial(Experiment, self._bisector, draft=draft, name=name)
+        ends = {patch: (_NOW.switched(off=[patch]), _NOW) for patch in past.edited}
+        edited = {patch: along(Route([patch], ends[patch].__getitem__)) for patch in ends}
+        return along(self._bisector.route(past.choice, _NOW, draft)), edited
 
-    def _rebuilt(self, module: Module, then: dict[str, str] | None) -> _Past:
-        rules = self._bisector.catalog(_NOW).rulebook(module)
-        if not rules or then is None:
-            return _Past(_NOW, [], [])
-        now, defined = fingerprints(rules), rules.shelf.library.patches
-        dropped = [patch for patch in then if patch not in now]
-        return _Past(
-            _NOW.switched(
-                on=[patch for patch in dropped if key(patch) in defined],
-                off=[patch for patch in now if patch not in then],
-            ),
-            edited=[patch for patch in now if then.get(patch, now[patch]) != now[patch]],
-            deleted=[patch for patch in dropped if key(patch) not in defined],
-        )
+    def _past(self, draft: Draft, entry: Locked) -> _Past:
+        catalog = self._bisector.catalog(_NOW)
+        rules = catalog.rulebook(catalog.loader.modules[draft.source])
+        if (wanted := (rules, entry.rulebook)) not in self._pasts:
+            self._pasts[wanted] = _past_of(rules, self.lock.rulebooks.get(entry.rulebook))
+        return self._pasts[wanted]
 
 
-def _without(patch: str) -> Route:
-    """From today's rules less one patch, to today's rules."""
-    return Route([patch], (_NOW.switched(off=[patch]), _NOW).__getitem__)
+def _past_of(rules: Rulebook | None, then: dict[str, str] | None) -> _Past:
+    """Compare today's rules with the fingerprints that a lock has."""
+    if not rules or then is None:
+        return _Past(_NOW, [], [])
+    now, defined = fingerprints(rules), rules.shelf.library.patches
+    dropped, added = [p for p in then if p not in now], [p for p in now if p not in then]
+    return _Past(
+        _NOW.switched(on=[patch for patch in dropped if key(patch) in defined], off=added),
+        edited=[patch for patch in now if then.get(patch, now[patch]) != now[patch]],
+        deleted=[patch for patch in dropped if key(patch) not in defined],
+    )
 
 
 def _draft(module: Module, name: str) -> Draft | None:

@@ -41,9 +41,7 @@ Locked = Snapshot | Format1Entry  # one design, in a lock of either format
 @define
 class Lock:
     rulebooks: dict[str, dict[str, str]]  # each one's patches, with fingerprints
-    files: dict[
-        str, dict[str, Any]
-    ]  # each `Locked`, by its file's path from the lock, then by name
+    files: dict[str, dict[str, Any]]  # each `Locked`, by path from the lock and then by name
     release: str = ""  # of the vdesign that wrote it
     path: str = ""
 
@@ -51,13 +49,14 @@ class Lock:
     def folder(self) -> str:
         return os.path.split(self.path)[0] or os.curdir
 
-    def locked(self, entry: Locked, design: Design, now: Snapshot) -> Snapshot:
-        """What a design's sheet said. Notes that only a new release has reworded are as now."""
+    def snapshots(self, entry: Locked, design: Design) -> tuple[Snapshot, Snapshot]:
+        """A design's sheet as locked and as now. Notes that only a new release reworded agree."""
+        now = snapshot_of(design)
         then = entry if isinstance(entry, Snapshot) else entry.beside(design, now)
-        patches = fingerprints(design.rules)
-        if self.release != _release() and self.rulebooks.get(entry.rulebook, {}) == patches:
-            return _reworded(then, now)
-        return then
+        has_same_patches = self.rulebooks.get(entry.rulebook, {}) == fingerprints(design.rules)
+        if self.release != _release() and has_same_patches and then != now:
+            then = _reworded(then, now)
+        return then, now
 
 
 def _reworded(then: Snapshot, now: Snapshot) -> Snapshot:
@@ -170,7 +169,7 @@ def open_lock(host: Host, path: str, copy: str | None = None) -> Lock:
 def _read(host: Host, path: str) -> Lock:
     # cattrs is slow to import.
     from cattrs import BaseValidationError
-    from cattrs.cols import namedtuple_dict_structure_factory
+    from cattrs.cols import namedtuple_dict_structure_factory as from_dict
     from cattrs.preconf.json import make_converter
 
     def damaged(why: str, span: Span | None = None) -> DiagnosticError:
@@ -193,9 +192,7 @@ def _read(host: Host, path: str) -> Lock:
             hint = f"upgrade vdesign: this one reads formats 1 and {FORMAT}"
             raise file_error(path, "newer-lock", message, hint)
         converter = make_converter(detailed_validation=False)
-        converter.register_structure_hook(
-            Datum, namedtuple_dict_structure_factory(Datum, converter)
-        )
+        converter.register_structure_hook(Datum, from_dict(Datum, converter, False))
         entry: Any = {1: Format1Entry, FORMAT: Snapshot}[data["format"]]
         lock = converter.structure(data, Lock)
         files = converter.structure(lock.files, dict[str, dict[str, entry]])
@@ -260,12 +257,10 @@ def pairs(lock: Lock, catalog: Catalog, modules: list[Module]) -> Iterator[Pair]
     for module, name in names.items():
         if name not in lock.files and module.identity in moved:
             del paths[name := moved[module.identity]]
-        entries = lock.files.get(name, {})
+        file, entries = module.file.source.path, lock.files.get(name, {})
         designs = {each.name: each for each in catalog.all_designs(module.file.drafts)}
         for title in {**designs, **entries}:
-            yield Pair(
-                module.file.source.path, title, entries.get(title), designs.get(title), module
-            )
+            yield Pair(file, title, entries.get(title), designs.get(title), module)
     home, asked = Path(host.identity(lock.folder)), catalog.loader.folders
     scopes = {Path(way(each)) for each in asked for way in (host.identity, os.path.abspath)}
     for name, path in paths.items():
@@ -288,8 +283,7 @@ def drift(catalog: Catalog, path: str, modules: list[Module], locked: bool) -> I
         quoted = f'"{excerpt(name)}"'
         severity: Severity = "error"
         if design and entry:
-            now = snapshot_of(design)
-            if not (changed := changes(lock.locked(entry, design, now), now)):
+            if not (changed := changes(*lock.snapshots(entry, design))):
                 continue
             listed = "; ".join(f"{c.subject} {excerpt(c.old)} → {excerpt(c.new)}" for c in changed)
             code, message = "lock-drift", f"{quoted} has drifted from the lock: {listed}"
