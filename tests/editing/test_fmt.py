@@ -14,8 +14,8 @@ from vdesign import api
 from vdesign.base.source import Source
 from vdesign.editing.formatter import formatted
 from vdesign.editing.spelling import spelled
+from vdesign.syntax.files import END, words
 from vdesign.syntax.parsers import parser
-from vdesign.syntax.tokens import END, words
 
 pytestmark = pytest.mark.slow
 

@@ -40,9 +40,8 @@ from vdesign.explain.working import working
 from vdesign.render.formats import LAYOUTS, WRITERS, Options, suffix_of, title_of
 from vdesign.render.json import diagnostic_data
 from vdesign.render.working import working_data
-from vdesign.syntax.files import parse_file
+from vdesign.syntax.files import legible_words, parse_file
 from vdesign.syntax.parsers import quote
-from vdesign.syntax.tokens import legible_words
 
 # The questions, each of which is a method of `_Request`. Jobs are those that may take long.
 _ON_FILES = ("library", "read", "stamps", "save", "upload")

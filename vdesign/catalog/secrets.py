@@ -7,9 +7,10 @@ it is written, and errs toward secrecy.
 from __future__ import annotations
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import chain
 from operator import attrgetter
 
@@ -21,9 +22,23 @@ from vdesign.base.source import Source, Span
 from vdesign.catalog.modules import Loader, Module
 from vdesign.design.settings import DESCRIPTION, GM_NOTES, GM_ONLY
 from vdesign.syntax.designs import Draft, Line
+from vdesign.syntax.files import words
 from vdesign.syntax.parsers import unquote
-from vdesign.syntax.secrets import touches_note
 from vdesign.syntax.values import parse_text
+
+# Notes are found by their looks and not by the grammar, since a mistyped note is as secret as a
+# sound one. These patterns may match too much, so they only hide text, and never read a design.
+_HIDDEN = "•"
+# Only `import` reads these, and it prints their notes. A heading would pass for the start of one.
+_TABLES = (".csv", ".tsv", ".xlsx", ".ods")
+_NAME = r"\b(?:gm|game[ _-]?master)(?:['’]?s)?[ ._-]?(?:n[a-z]{1,6}|secrets?|comments?)?"
+_NEXT_LINE = r"[^\S\n]*+(?:[^\W\d][\w -]*+:|(?:expect|where|near|override|m..imi[sz]e)\b|[}#])"
+# Text runs on over `;` and line breaks until what follows looks like another line of the design.
+_RUN = rf"(?:[^;}}\n]++|[;\n](?!{_NEXT_LINE})|\}}(?![^\S\n]*+(?:[\n#]|\Z)))*+"
+# A quote left open takes in whole lines, if a later one ends by closing it.
+_QUOTED = r"""["“”„](?:[^"“”„\\]++|\\.)*+["“”](?=[^\S\n]*+(?:[,;#\n]|\}[^\S\n]*+(?:[\n#]|\Z)|\Z))"""
+_SEPARATOR = r"""[^\S\n]*+[:=]| (?=["“”„])|(?<=notes)[ ;,.]|(?<=_notes)"""
+_NOTE = re.compile(rf"{_NAME}(?:{_SEPARATOR})[^\S\n]*+({_QUOTED}|{_RUN})", re.IGNORECASE)
 
 _MARK = re.compile(r"\bgm[ ._-]?+o\w*+[^\S\n]*+[:=]?+[^\S\n]*+(\w*)", re.IGNORECASE)
 _OR = re.compile(r"\bor\b", re.IGNORECASE)
@@ -33,7 +48,7 @@ _STRING = re.compile(r"""["“”„](?:[^"“”\\\n]++|\\.)*+["“”]""")
 
 def unquoting(problem: Diagnostic) -> Diagnostic:
     """Reword a problem in or beside `gm_notes`, so that it does not quote the note."""
-    if not (problem.span and touches_note(problem.span)):
+    if not (problem.span and _touches_note(problem.span)):
         return problem
     message = f"there is a mistake in or beside `{GM_NOTES}`, which no message quotes"
     hint = "give the whole note a line of its own, between one pair of double quotes"
@@ -104,8 +119,6 @@ def secret_drafts(modules: Iterable[Module], as_text: bool = False) -> set[Draft
 
 def players_text(module: Module, secret: set[Draft], left_out: Iterable[str] = ()) -> str:
     """A file with no syntax errors, less its notes, secret designs, comments and some inputs."""
-    from vdesign.syntax.tokens import words
-
     source, kept, done = module.file.source, [], 0
     cuts = {draft.start: _end(draft) for draft in module.file.drafts if draft in secret}
     for line in (line for draft in module.file.drafts for line in _lines(draft)):
@@ -152,3 +165,26 @@ def _lines(draft: Draft) -> Iterator[Line]:
 def _end(draft: Draft) -> int:
     ends = (line.span.end for line in chain(_lines(draft), draft.clauses))
     return draft.end or max([draft.body_start, *ends, *(each.end or 0 for each in draft.entries)])
+
+
+@lru_cache(maxsize=16)
+def _notes(source: Source) -> list[tuple[int, int]]:
+    if source.path.lower().endswith(_TABLES):
+        return []
+    return [note.span(1) for note in _NOTE.finditer(source.text) if note[1]]
+
+
+def _touches_note(span: Span) -> bool:
+    notes = _notes(span.source)
+    before = bisect_left(notes, (span.end,))
+    return bool(before) and notes[before - 1][1] > span.start
+
+
+@lru_cache(maxsize=16)
+def quotable(source: Source) -> str:
+    """The text with each character of each note hidden, so that every offset holds."""
+    text, done, pieces = source.text, 0, list[str]()
+    for start, end in _notes(source):
+        pieces += text[done:start], re.sub(r".", _HIDDEN, text[start:end])
+        done = end
+    return "".join(pieces) + text[done:]

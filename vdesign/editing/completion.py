@@ -19,8 +19,8 @@ from vdesign.editing.live import input_name
 from vdesign.editing.referents import about, item_at, visible
 from vdesign.games import GAMES
 from vdesign.syntax.designs import Line
+from vdesign.syntax.files import CLOSERS, OPENERS
 from vdesign.syntax.parsers import quote
-from vdesign.syntax.tokens import CLOSERS, OPENERS
 
 _STATEMENTS = ("rulebook", "with", "without", "import", "patch", "kind", "part")
 _LIKE = re.compile(r'\s*([\w-]+)\s*["“].*["”]\s*like\s+(["“]?[^"“”{]*)', re.IGNORECASE)

@@ -24,8 +24,8 @@ from vdesign.design.settings import Setting
 from vdesign.editing.live import LiveCatalog, Picks
 from vdesign.runtime.program import Input
 from vdesign.syntax.designs import Draft, Line
+from vdesign.syntax.files import Word, legible_words
 from vdesign.syntax.parsers import quote, unquote
-from vdesign.syntax.tokens import Word, legible_words
 
 # Trying more candidates than this at each keystroke would be felt.
 _LIVE_CANDIDATES = 100

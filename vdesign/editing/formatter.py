@@ -21,9 +21,9 @@ from vdesign.catalog.catalog import Catalog
 from vdesign.catalog.modules import Module
 from vdesign.design.binding import stray
 from vdesign.editing.spelling import RULER, VERBATIM, respellings, spelled
+from vdesign.syntax.files import CLOSERS, DESIGN_LINES, END, OPENERS, Word, words
 from vdesign.syntax.parsers import parser
 from vdesign.syntax.reader import read_declarations
-from vdesign.syntax.tokens import CLOSERS, DESIGN_LINES, END, OPENERS, Word, words
 
 _INDENT = "  "
 _IN_DESIGN = (*DESIGN_LINES, "KIND")

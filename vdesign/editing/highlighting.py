@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from vdesign.base.source import Source, Span
-from vdesign.syntax.tokens import Word
+from vdesign.syntax.files import Word
 
 _CLASSES = {
     "class": ("TITLE",),

@@ -23,7 +23,7 @@ from vdesign.editing.document import OpenDesign, OpenFile
 from vdesign.runtime.program import Input, Program
 from vdesign.syntax import declarations as d
 from vdesign.syntax.designs import Draft, Line
-from vdesign.syntax.tokens import Word
+from vdesign.syntax.files import Word
 from vdesign.syntax.unparse import symbol, unparse
 from vdesign.syntax.values import parse_condition, parse_text
 

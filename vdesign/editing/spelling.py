@@ -27,10 +27,9 @@ from vdesign.design.settings import Setting, read_common
 from vdesign.runtime.primitives import Converted
 from vdesign.runtime.program import WORDED, Form, Input, Program, Stat
 from vdesign.syntax.designs import Draft, Line
-from vdesign.syntax.files import File, spoken
+from vdesign.syntax.files import File, Word, spoken
 from vdesign.syntax.parsers import quote
 from vdesign.syntax.reader import operator
-from vdesign.syntax.tokens import Word
 from vdesign.syntax.values import (
     Alternative,
     Item,

@@ -11,9 +11,8 @@ from collections.abc import Mapping, Sequence
 from vdesign.base.names import key
 from vdesign.base.source import Source, Span
 from vdesign.syntax.designs import Draft, Line
-from vdesign.syntax.files import File, parse_file
+from vdesign.syntax.files import File, legible_words, parse_file
 from vdesign.syntax.parsers import quote
-from vdesign.syntax.tokens import legible_words
 
 _INDENT = "  "
 _LEFT_BEHIND = re.compile(r"^[^\S\n]*(# ([\w -]+):)(?=[^\S\n]*(?:#|$))", re.MULTILINE)

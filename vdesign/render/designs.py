@@ -14,8 +14,8 @@ from vdesign.design.results import Design
 from vdesign.render.formats import Options
 from vdesign.render.terminal import one_line
 from vdesign.searching.search import Entry, Ranking
+from vdesign.syntax.files import CLOSERS, END, OPENERS, words
 from vdesign.syntax.parsers import quote
-from vdesign.syntax.tokens import CLOSERS, END, OPENERS, words
 
 
 def render_wpn(rankings: Sequence[Ranking], options: Options) -> str:

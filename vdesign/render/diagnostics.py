@@ -9,10 +9,10 @@ from click import style
 from vdesign.base.diagnostics import Diagnostic
 from vdesign.base.source import Span
 from vdesign.base.tables import width
+from vdesign.catalog.secrets import quotable
 from vdesign.design.results import Result
 from vdesign.render.formats import Options
 from vdesign.render.terminal import printable
-from vdesign.syntax.secrets import quotable
 
 _COLORS = {"error": "red", "warning": "yellow"}
 _CONTEXT = 60  # characters kept on each side of a mark in a long line

@@ -1,12 +1,13 @@
 """Parse a file, going on past syntax errors so that one run reports them all.
 
 Rules stay as Lark trees, which `reader` turns into declarations. A run whose rules are cached never
-looks inside them.
+looks inside them. Tools that work on the text as written read its `words`.
 """
 
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from contextvars import ContextVar
 from typing import NamedTuple
@@ -18,8 +19,14 @@ from lark.utils import TextSlice
 from vdesign.base import limits
 from vdesign.base.diagnostics import Diagnostic
 from vdesign.base.source import Source, Span
-from vdesign.syntax.designs import Draft, bare_draft, draft, start_of, unnested
+from vdesign.syntax.designs import Draft, Line, bare_draft, draft, span_of, start_of, unnested
 from vdesign.syntax.parsers import parser
+
+# Types of token.
+DESIGN_LINES = ("FIELD", "CLAUSE", "STRAY")
+OPENERS = ("LBRACE", "_OPEN")
+CLOSERS = ("RBRACE", "CLOSE")
+END = "_END"
 
 _source: ContextVar[Source] = ContextVar("source")
 
@@ -191,3 +198,43 @@ def _edge(branch: Tree[Token] | Token, direction: int) -> Token:
 def spoken(span: Span) -> str:
     """The text of a span on one line, with single spaces."""
     return re.sub(r"\s+", " ", span.text)
+
+
+class Word(NamedTuple):
+    """A token, less the padding that it swallows. Only space, `;` and comments lie between two."""
+
+    type: str
+    span: Span
+
+    @property
+    def line(self) -> Line:
+        """The line of a design that this is."""
+        return Line(self.span.source, self.span.start, self.span.text, self.type == "CLAUSE")
+
+
+def words(source: Source) -> Iterator[Word]:
+    """The words of a file that has no syntax errors."""
+    return (_word(source, token) for token in _tokens(source.text, 0))
+
+
+def legible_words(file: File) -> list[Word]:
+    """The words of a half-written file, less those that a syntax error hides."""
+    found: dict[int, Word] = {}
+    for text, start in [(file.source.text + "\n", 0), *file.resumptions]:
+        with suppress(UnexpectedInput):
+            for token in _tokens(text, start):
+                found[start_of(token)] = _word(file.source, token)
+    return [found[start] for start in sorted(found)]
+
+
+def _tokens(text: str, start: int) -> Iterator[Token]:
+    return parser("file").parse_interactive(TextSlice(text, start, len(text))).iter_parse()
+
+
+def _word(source: Source, token: Token) -> Word:
+    at = start_of(token)
+    if token.type in DESIGN_LINES:
+        return Word(token.type, Line(source, at, token.value).span)
+    if token.type in ("_OPEN", "CLOSE", END):
+        return Word(token.type, Span(source, at, at + (token.type != END)))
+    return Word(token.type, span_of(source, token))
