@@ -47,24 +47,30 @@ class Effort(NamedTuple):
 class Beam:
     """A wrong figure can lead a search astray, so it leaves forks that each count one as missed."""
 
-    def __init__(self, table: Candidates, effort: Effort, best: Solution | None) -> None:
+    def __init__(self, table: Candidates, effort: Effort) -> None:
         self._table, self._puzzle = evolve(table), table.puzzle
         self._effort, self._work = effort, 0
+        self._good_enough = table.settled.min() + MISSED
+        self._best: Solution | None = None
         self._set_aside = deque[Candidates]()  # The last is taken up first.
-        self.best, self.forks = best, list[Candidates]()
+        self.forks: list[Candidates] = []
 
-    def search(self) -> Beam:
-        """Improve on `best`, until it misses no more figures than the table starts by missing."""
-        enough = self._table.settled.min() + MISSED
+    def start(self, best: Solution | None) -> Solution | None:
+        """Search the table, but for the rows that get set aside. Return `best` or a better one."""
+        self._best = best
         self._run()
-        forks = list(self.forks)
+        return self._best
+
+    def resume(self, best: Solution | None) -> Solution | None:
+        """Take up what was set aside, until a design misses no figure that the table did not."""
+        self._best, self._work, forks = best, 0, list(self.forks)
         while self._set_aside and self._work < self._effort.work:
-            if self.best and self.best.cost < inf and self.best.penalty < enough:
+            if self._best and self._best.cost < inf and self._best.penalty < self._good_enough:
                 break
             self._table = self._set_aside.pop()
             self._run()
-        self.forks = forks
-        return self
+        self.forks[:] = forks  # Those of the first run already cover these rows.
+        return self._best
 
     def _run(self) -> None:
         """The table holds all the state, so rows that are set aside can go on from any step."""
@@ -145,7 +151,7 @@ class Beam:
         return needs
 
     def _prune(self) -> None:
-        table, best = self._table, self.best
+        table, best = self._table, self._best
         penalty = np.where(table.cost < inf, table.penalty(), ILLEGAL)
         mask = penalty <= penalty.min(initial=ILLEGAL) + self._effort.slack
         if np.count_nonzero(mask) < self._effort.spare:
@@ -242,7 +248,7 @@ class Beam:
         if not self._nominate() and self._make_legal():
             return
         self._prune()
-        table, best = self._table, self.best
+        table, best = self._table, self._best
         doubts = {at: table.in_doubt(at) for at in table.wide}
         hopeful = sum(doubts.values(), np.zeros(table.cost.shape, bool))
         if best:
@@ -257,10 +263,10 @@ class Beam:
         penalties, costs = self._table.plainest()
         for place, row in enumerate(np.lexsort([costs, penalties])[:_NOMINEES]):
             merit = int(penalties[row]), float(costs[row])
-            if merit[0] >= ILLEGAL or (self.best and self.best[:2] <= merit):
+            if merit[0] >= ILLEGAL or (self._best and self._best[:2] <= merit):
                 return not place
             if self._is_legal(settings := self._table.settings(row)):
-                self.best = Solution(*merit, settings)
+                self._best = Solution(*merit, settings)
                 return not place
         return False
 

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import product
 from math import inf
 from typing import NamedTuple
 
@@ -29,7 +30,7 @@ from vdesign.searching.constraints import MISSED, Constraint, Requirement, figur
 from vdesign.searching.evaluator import LoweredRule, Variable, rules_of
 from vdesign.syntax.values import parse_condition, parse_text
 
-_EXACT = Effort(width=30_000, work=2_000_000)
+_EXACT = Effort(width=30_000, work=3_000_000)
 _ROUGH = Effort(width=60_000, work=500_000, slack=MISSED - 1, spare=200)
 _ANY_EXACT = Solution(0, inf, {})  # Only a design that prints every figure beats this.
 _MOST_MISSED = 3  # figures that are given up one after another
@@ -91,19 +92,24 @@ def _read(program: Program, rules: Mapping[Key, LoweredRule], text: Span) -> Con
 
 
 def _solve(table: Candidates) -> Solution | None:
-    if (best := Beam(table, _EXACT, _ANY_EXACT).search().best) is not _ANY_EXACT:
+    exact = Beam(table, _EXACT)
+    if (best := exact.resume(exact.start(_ANY_EXACT))) is not _ANY_EXACT:
         return best
-    leader = Beam(table, _ROUGH, None).search()
+    leader = Beam(table, _ROUGH)
+    best, unfinished = leader.start(None), [leader]
     for missed in range(1, _MOST_MISSED + 1):
-        start = leader
-        if start.best and start.best.penalty < missed * MISSED:
+        if not leader.forks or (best and best.penalty < missed * MISSED):
             break
-        for fork in start.forks:
-            if (beam := Beam(fork, _ROUGH, leader.best).search()).best is not leader.best:
-                leader = beam
-        if leader is start:
-            break
-    return leader.best
+        forks, leader.forks = [Beam(each, _ROUGH) for each in leader.forks], []
+        starts, resumptions = (
+            product([Beam.start], forks),
+            product([Beam.resume], unfinished + forks),
+        )
+        for search, beam in (*starts, *resumptions):
+            if (found := search(beam, best)) is not best:
+                best, leader = found, beam
+        unfinished = []
+    return best
 
 
 def _domains(
