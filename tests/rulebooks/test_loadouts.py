@@ -471,3 +471,16 @@ def test_a_mounting_reads_back_as_the_paragraph_prints_it():
     result = vdesign.build(source)
 
     assert result.designs[-1].lines[0]["weaponry"] == "G (universal mount). G (door mount)."
+
+
+@pytest.mark.parametrize(
+    "entries",
+    [
+        'weapon "120mm tank gun" { load: 25 APFSDS or 12 HEAT }',
+        'weapon "120mm tank gun" {}; link "L" { weapons: "120mm tank gun" or "Other" }',
+    ],
+)
+def test_a_list_in_an_entry_cannot_have_alternatives(entries):
+    found = vdesign.build(source(entries)).diagnostics
+
+    assert any("must have one value" in each.message for each in found)

@@ -176,6 +176,8 @@ def _option(input_: Input, span: Span) -> Option:
         return Option(spelled(amount), spelled(amount), number_for(input_, amount))
     if isinstance(value, Converted):
         return Option(value.text, value.text, value)
+    if isinstance(value, tuple) and not input_.form.choice:  # Counts, or the names of entries.
+        return Option(span.text, span.text, value)
     return option_of(input_, value)
 
 
