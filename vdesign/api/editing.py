@@ -26,8 +26,6 @@ from vdesign.render.text import render_text
 from vdesign.sheet.sheet import sheet_of
 from vdesign.syntax.designs import Draft
 
-# Damage, weight and cost. Ordnance is weighed and priced by the shot.
-_HEADLINE = (("damage",), ("weight", "wps"), ("cost", "cps"))
 _MOST_MEMBERS = 30
 # A family or search with more is checked, but not run at every keystroke.
 _MOST_CANDIDATES = 500
@@ -141,10 +139,12 @@ def _headline(designs: list[Design]) -> str:
     """A design's main figures, as in `7d · 72.6 lb · $1,089`, or the size of a family."""
     if designs[0].membership:
         return f"{len(designs):,} legal"
-    firsts = ((each.stat, each.cells[0]) for each in sheet_of(designs[0]).figures)
-    figures = {stat: str(cell) for stat, cell in firsts if cell.value is not None}
-    found = (next(filter(None, map(figures.get, stats)), "") for stats in _HEADLINE)
-    return " · ".join(filter(None, found))
+    sheet, shown = sheet_of(designs[0]), dict[str, str]()
+    cells = {each.stat: each.cells[0] for each in sheet.figures}
+    for stat in sheet.purposes.get("editors", ()):
+        if (cell := cells.get(stat)) and cell.value is not None:
+            shown.setdefault(cell.unit or stat, str(cell))
+    return " · ".join(shown.values())
 
 
 def _stat_block(designs: list[Design]) -> str:

@@ -58,7 +58,10 @@ class Game(Kind):
                 for name, how in {**evaluator.STATS, **_COMMON_STATS}.items()
             ),
             notes=tuple(NoteRule(id_, per_line=False) for id_ in evaluator.REMINDERS),
-            purposes=(Purpose("headline", ("damage",), None),),
+            purposes=(
+                Purpose("headline", ("damage",), None),
+                Purpose("editors", ("damage", "weight", "cost"), None),
+            ),
             path=_PROFILE,
             model=_PROFILE,
         )

@@ -39,7 +39,7 @@ WORDED = ("text", "damage", "rof")  # the sorts whose values are Words
 # The names that a `for` line may have. docs/sheets.md explains each.
 PURPOSES = (
     "play", "design", "headline", "boxes", "hiding zero", "catalog", "tech level",
-    "chart start", "chart fade", "chart end", "guessing",
+    "chart start", "chart fade", "chart end", "guessing", "editors",
 )  # fmt: skip
 
 
