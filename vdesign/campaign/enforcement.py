@@ -1,11 +1,11 @@
-"""Hold every design to a campaign's rules, and find house rules that hold for none.
+"""Hold every design to a campaign's rules, and find house rules that apply to no design.
 
 Nothing is overridden: a file that passes gives the same figures in `build` as it does here.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from vdesign.base.diagnostics import Diagnostic, error_at
 from vdesign.base.names import excerpt, key, listing
@@ -14,7 +14,7 @@ from vdesign.catalog.catalog import Catalog
 from vdesign.catalog.modules import GAMES, Loader, Module
 from vdesign.design.clauses import clauses
 from vdesign.design.settings import OVERRIDE
-from vdesign.syntax.files import phrase_span, spoken, switches_of
+from vdesign.syntax.files import phrase_span, spoken
 
 OVERRIDES_ALLOWED = "allow-overrides"  # a shipped patch
 
@@ -77,6 +77,17 @@ def _departures(module: Module, names: list[str], home: str) -> Iterator[tuple[s
         yield message, name, f"the campaign's rules belong in {home}"
 
 
+def _named_in(modules: Iterable[Module], rule: str) -> set[str]:
+    """The keys of all the names that definitions list in lines of one rule of the grammar."""
+    return {
+        key(phrase_span(module.file.source, name).text)
+        for module in modules
+        for definition in module.file.definitions
+        for line in definition.find_data(rule)
+        for name in line.find_data("phrase")
+    }
+
+
 def unused_rules(catalog: Catalog, campaign: Module | None) -> Iterator[Diagnostic]:
     """Warn of rules that apply to no design. Only a whole folder, or a campaign, can tell."""
     loader = catalog.loader
@@ -86,22 +97,9 @@ def unused_rules(catalog: Catalog, campaign: Module | None) -> Iterator[Diagnost
     if any(loader.overrides) or not (campaign or is_whole):
         return
     seen = dict.fromkeys(campaign.house if campaign else (h for d in designing for h in d.house))
-    switched = {
-        key(switch.patch)
-        for module in seen
-        for definition in module.file.definitions
-        for line in definition.find_data("switch")
-        for switch in switches_of(module.file.source, line)
-    }
+    switched, used = _named_in(seen, "switch"), _named_in(seen, "use")
     if not campaign:  # A campaign's designs may switch nothing.
         switched |= {key(switch.patch) for each in modules for switch in each.file.switches}
-    used = {
-        key(phrase_span(module.file.source, name).text)
-        for module in seen
-        for definition in module.file.definitions
-        for line in definition.find_data("use")
-        for name in line.find_data("phrase")
-    }
     followed = {key(each.rulebook_name) for each in designing}
     for module in seen:
         books = (each for each in module.file.definitions if each.data == "rulebook")
@@ -124,9 +122,8 @@ def unused_rules(catalog: Catalog, campaign: Module | None) -> Iterator[Diagnost
                 message, hint = f"no kind uses the part {name}", f"add a line `use {name}` to one"
             elif definition.data == "rulebook" and module in inside and key(name) not in followed:
                 message = f"no design follows the rulebook {name}"
-                hint = (
-                    f"write `rulebook {name}` in the files that should or, to keep it, in this one"
-                )
+                hint = f"write `rulebook {name}` in the files that should"
+                hint += " or, to keep it, in this one"
             else:
                 continue
             yield Diagnostic("no-effect", message, span, hint, "warning")

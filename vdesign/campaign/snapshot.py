@@ -1,4 +1,4 @@
-"""All that a design's sheet says, as values at the precision printed, and how two of them differ.
+"""Snapshots of all that a design's sheet says, at the precision printed, and how two differ.
 
 A snapshot is taken from the design's data and never from a layout, so no print style affects it.
 """
@@ -55,9 +55,9 @@ class Caption(NamedTuple):
 class Snapshot:
     kind: str
     inputs: Data = Factory(dict)  # the inputs that the design gives
-    defaults: Data = Factory(dict)  # those that it leaves to the rules
+    defaults: Data = Factory(dict)  # the inputs that it leaves to the rules
     stats: Data = Factory(dict)  # the stats and notes that all its rounds share
-    rounds: dict[str, Data] = Factory(dict)  # and each round's own
+    rounds: dict[str, Data] = Factory(dict)  # each round's own stats and notes
     parts: dict[str, Snapshot] = Factory(dict)  # the designs that it names, and its entries
     rulebook: str = field(default="", eq=False)  # In a lock, for `diff` to find causes by.
     headings: Mapping[str, Caption] = field(factory=dict, init=False, eq=False)
@@ -69,7 +69,7 @@ class Snapshot:
         return self.inputs.get(name) or self.defaults.get(name)
 
     def observe(self, change: Change) -> object:
-        """All here that tells whether a change has come about."""
+        """The values that a change is about, to compare with those of another snapshot."""
         owner, _, rest = change.stat.partition(".")
         if rest and owner in self.parts:
             return self.parts[owner].observe(change._replace(stat=rest))
@@ -97,7 +97,7 @@ class Change(NamedTuple):
 
 
 def snapshot_of(design: Design, held: Container[Design] = ()) -> Snapshot:
-    """Many entries may name one design. It is a part of the first, and `held` for the others."""
+    """`held` are the designs that earlier entries have named, which need no second snapshot."""
     snapshot = Snapshot(design.kind)
     shape = _shape(design.program)
     given = set(map(key, design.settings))
@@ -144,7 +144,7 @@ def _lines(design: Design) -> Iterator[Data]:
                 line |= _data(name, value, ESTIMATE if estimate else "")
             elif value is not None:
                 line[name] = datum_of(value, unit, ESTIMATE if estimate else "")
-        for stat, _, value, *_ in overrides:  # Those of hidden stats too, which other rules read.
+        for stat, _, value, *_ in overrides:  # Hidden stats count too, as other rules read them.
             found = line.get(stat.name) or datum_of(value, stat.form.unit)
             line[stat.name] = found._replace(mark=OVERRIDDEN)
         notes = zip(shape.notes, outcome.notes, strict=True)

@@ -17,7 +17,7 @@ from vdesign.base.host import SUFFIX, Host, file_error, is_wpn, portable, relati
 from vdesign.base.source import Source
 from vdesign.editing.merge import Conflict, Merge, merge
 
-# What Windows refuses, and an empty or hidden folder, `..` included.
+# Characters that Windows refuses, and an empty or hidden folder, `..` included.
 _BAD_NAME = re.compile(r'[<>:"\\|?*\x00-\x1f]|(^|/)(\.[^/]*)?/')
 _DISK = Host()
 
@@ -37,7 +37,7 @@ class Folder(Host):
     root: Path  # with no symbolic link in it
     copies: Mapping[str, Copy] = Factory(dict)  # by path
     followed: dict[str, Copy] = Factory(dict)  # the copies that were read, brought up to date
-    stamps: dict[str, str | None] = Factory(dict)  # of the saved text of each file asked for
+    stamps: dict[str, str | None] = Factory(dict)  # a hash of each file that was asked for
     _saved: dict[str, str | DiagnosticError] = Factory(dict)
 
     def identity(self, path: str) -> str:
@@ -86,12 +86,12 @@ class Folder(Host):
         return None
 
     def merged(self, path: str, copy: Copy) -> Merge:
-        """A file that has gone changes nothing: an editor may be halfway through saving it."""
+        """A copy merged with the disk. A missing file changes nothing: it may be being saved."""
         saved = self.saved_or_none(path)
         return merge(copy.base, copy.text, copy.text if saved is None else saved)
 
     def follow(self, path: str, copy: Copy) -> tuple[Copy, list[Conflict]]:
-        """Bring in the changes on disk, unless any conflict."""
+        """Bring the changes on disk into a copy, unless there are conflicts."""
         merged, saved = self.merged(path, copy), self.saved_or_none(path)
         if saved is not None and not merged.conflicts:
             copy = Copy(saved, merged.text())
@@ -111,7 +111,7 @@ class Folder(Host):
         elif copy.base is None and self.saved(path) != copy.text:
             raise UsageError(f"{path} already exists, with other text.")
         else:
-            self.saved(path)  # What cannot be read must not be replaced.
+            self.saved(path)  # A file that cannot be read must not be replaced.
             if (merged := self.merged(path, copy)).conflicts:
                 raise UsageError(f"{path} has changed on disk too. Choose what to keep first.")
             _DISK.rewrite(whole, _encoded(merged.text(), self.read_bytes(path)))

@@ -44,10 +44,10 @@ class FormField:
     about: str
     control: Literal["box", "menu", "chips"] = "box"
     values: list[str] = Factory(list)
-    fallback: str = ""  # what holds while it has no value
-    reset: tuple[str, str] | None = None  # the value that undoes what is inherited, and its label
+    fallback: str = ""  # the default or inherited value, shown while it is empty
+    reset: tuple[str, str] | None = None  # the value that undoes inheritance, and its label
     choices: list[str] = Factory(list)
-    open: list[str] = Factory(list)  # what leaves the choice to a search
+    open: list[str] = Factory(list)  # the values that leave the choice to a search
     is_required: bool = False
     is_wide: bool = False
     problem: str = ""
@@ -187,7 +187,7 @@ def _about(input_: Input) -> str:
 
 
 def _default(binding: Binding, input_: Input) -> str:
-    """What the input would come to if it were left out."""
+    """The value that an input would have if it were left out, as text."""
     if input_.default is None or not binding.kind.has_rules:
         return input_.default or ""
     others = {name: each for name, each in binding.settings.items() if name != input_.name}

@@ -28,7 +28,7 @@ from vdesign.syntax.reader import read_declarations
 _INDENT = "  "
 _IN_DESIGN = (*DESIGN_LINES, "KIND")
 _LITERALS = ("NUMBER", "INCH", "IN_UNIT", "STRING", "NONE", "YES", "NO")
-_OPERANDS = (*VERBATIM, *_LITERALS, "RIGHT", "RBRACE")  # the tokens that may end one
+_OPERANDS = (*VERBATIM, *_LITERALS, "RIGHT", "RBRACE")  # the tokens that may end an operand
 _NO_SPACE_BEFORE = ("COMMA", "_LAST_COMMA", "COLON", "DOT", "RIGHT", "OPTIONAL", "PER_UNIT")
 _NO_SPACE_AFTER = ("DOT", "LEFT", "DOLLAR")
 
@@ -66,10 +66,10 @@ class _OutputLine:
 
 @define
 class _Bracket:
-    depth: int  # of its closer
+    depth: int  # the indent of the closing bracket
     is_broken: bool  # whether its braces stand on different lines
-    statement: int = 0  # the depth of the statement under way in it
-    awaited: int = 0  # how many `cases` in it have yet to reach their `{`
+    statement: int = 0  # the indent of the current statement inside
+    awaited: int = 0  # how many `cases` inside have yet to reach their `{`
 
 
 def _statements(source: Source) -> Iterator[list[Word]]:
@@ -124,7 +124,7 @@ class _Layout:
         self._rows.append(_OutputLine())
 
     def _separate(self, word: Word, is_first: bool) -> None:
-        """Go from the last word to the next, which may be the first of a member of a block."""
+        """Write the space or line break before a word. `is_first` if it starts a member."""
         gap, bracket = self._gap(word.span.start), self._brackets[-1]
         closes, opens_member = word.type in CLOSERS, is_first and word.type not in CLOSERS
         at_edge = closes or self._last.type in OPENERS
@@ -172,7 +172,7 @@ class _Layout:
         self._before_last, self._last = self._last, word
 
     def _gap(self, end: int) -> list[str]:
-        """The comment, or "", on each line from that of the last word to that of an offset."""
+        """The comment, or "", of each line between the last word and an offset."""
         lines = self._source.text[self._last.span.end : end].split("\n")
         gap = [line[line.index("#") :].rstrip() if "#" in line else "" for line in lines]
         return gap if self._rows else ["", *gap]
@@ -204,7 +204,7 @@ class _Layout:
 
 
 def _broken_braces(statement: list[Word]) -> set[int]:
-    """Where each `{` is whose block takes several lines."""
+    """The offset of each `{` whose block takes several lines."""
     broken, open_ = set(), []
     for word in statement:
         if word.type in OPENERS:
@@ -217,7 +217,7 @@ def _broken_braces(statement: list[Word]) -> set[int]:
 
 
 def _space_between(before_left: str, left: str, right: str) -> str:
-    """What separates two tokens on a line, by their types and that of the one before them."""
+    """The space, if any, between two tokens, by their types and that of the token before."""
     is_tight = (
         right in _NO_SPACE_BEFORE
         or left in _NO_SPACE_AFTER
@@ -246,7 +246,7 @@ def _sections(rows: list[_OutputLine]) -> Iterator[list[_OutputLine]]:
 
 
 def _code(section: list[_OutputLine]) -> Iterator[str]:
-    # What follows a row's last bar is no column: it is empty, unless the row is left open.
+    # The text after a row's last bar is no column. It is empty unless the row is left open.
     table = ([width(cell.strip()) for cell in row.cells[1:-1]] for row in section)
     sizes = [max(1, *column) for column in zip_longest(*filter(None, table), fillvalue=0)]
     for row in section:

@@ -39,7 +39,7 @@ class Merge(NamedTuple):
         return [piece for piece in self.pieces if isinstance(piece, Conflict)]
 
     def text(self, theirs: Container[str] = ()) -> str:
-        """With my side of each conflict, unless its id is in `theirs`."""
+        """The merged text, with my side of each conflict unless its id is in `theirs`."""
         return "".join(
             piece if isinstance(piece, str) else piece.theirs if piece.id in theirs else piece.mine
             for piece in self.pieces
@@ -49,13 +49,13 @@ class Merge(NamedTuple):
 class _Unit(NamedTuple):
     """A line, or one field of a line that has several."""
 
-    design: str  # its name in the base, or "" between designs
-    role: str  # what matches it in another version: a field's name, or else its text
+    design: str  # the name that its design has in the base, or "" between designs
+    role: str  # the key to match it by in another version: a field's name, or else its text
     text: str
 
 
 class _Hunk(NamedTuple):
-    """What one side has in place of some units of the base."""
+    """The units that one side has in place of a stretch of the base."""
 
     start: int
     end: int
@@ -98,6 +98,7 @@ def merge(base: str | None, mine: str, theirs: str) -> Merge:
 
 
 def _merged(old: list[_Unit], mine: list[_Unit], theirs: list[_Unit]) -> list[_Unit] | None:
+    """Merge two versions of one stretch, or return None if they conflict."""
     if _text(theirs) in (_text(old), _text(mine)):
         return mine
     if _text(mine) == _text(old):
@@ -117,7 +118,7 @@ def _body(draft: Draft) -> str:
 
 
 def _renames(before: list[Draft], after: list[Draft]) -> Iterator[tuple[Draft, Draft]]:
-    """Each design that has gone, with the new one of its kind that stands in its place."""
+    """Pairs of a design that has gone and a new design of the same kind in its place."""
     old, new = ([draft.name for draft in drafts] for drafts in (before, after))
     both = set(old) & set(new)
     for tag, start, end, first, last in SequenceMatcher(None, old, new).get_opcodes():
@@ -163,6 +164,7 @@ def _hunks(base: list[_Unit], changed: list[_Unit], is_mine: bool) -> Iterator[_
 
 
 def _overlapping(hunks: list[_Hunk]) -> list[list[_Hunk]]:
+    """Group the hunks that touch the same stretch of the base."""
     groups: list[list[_Hunk]] = []
     end = -1
     for hunk in sorted(hunks):

@@ -58,7 +58,7 @@ def _covers(span: Span, offset: int) -> bool:
 
 
 def item_at(value: Span, offset: int) -> Span:
-    """The value of a list, the alternative or the end of a range that the cursor is in."""
+    """The part of a value that the cursor is in: a list item, an alternative or a range's end."""
     value = value._replace(end=max(value.end, offset))
     start, end = value.start, value.end
     for separator in _ITEM_SEPARATOR.finditer(value.source.text, value.start, value.end):
@@ -110,7 +110,7 @@ def _member(mention: Span, member: d.Member) -> Referent:
 
 def _in_clause(program: Program, members: Members, line: Line, offset: int) -> Referent | None:
     name = line.value
-    with suppress(DiagnosticError):  # An objective is a name alone.
+    with suppress(DiagnosticError):  # `minimize cost` has no condition, only a name.
         name, *_, round_ = parse_condition(line.value)
         table = program.lines and members.table(program.lines.name)
         if table and round_ and _covers(round_.span, offset):

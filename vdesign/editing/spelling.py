@@ -103,13 +103,13 @@ def _header(file: File, rulebook: Rulebook) -> Iterator[tuple[int, str]]:
     spans = [(switch.span, named.get(key(switch.patch))) for switch in file.switches]
     for span, name in [(file.rulebook, rulebook.name), *spans]:
         if span and name and key(name) == key(span.text):
-            # The first word stands for them all.
+            # The name takes the place of its first word, and any later words are dropped.
             yield from ((offset, "") for offset in range(span.start + 1, span.end))
             yield span.start, name
 
 
 def _line(program: Program, line: Line) -> str:
-    """After an inch mark, a comment with a quote in it can pass for part of the value."""
+    """After an inch mark a value may take in a comment, and respelling must not lose that."""
     text = _respelled(program, line)
     return text if text.count("#") == line.text.count("#") else _design_line(line)
 

@@ -51,7 +51,7 @@ def removed(span: Span) -> str:
 
 
 def without_field(line: Line) -> str:
-    """A field that has a comment leaves `# name:` behind, so that a new value returns to it."""
+    """Remove a field. If it has a comment, `# name:` stays to mark the place for a new value."""
     span = line.span
     above = span.source.line(span.line - 1).strip() if span.line > 1 else ""
     rest = _rest_of_line(span).strip()
@@ -128,7 +128,7 @@ def one_line(typed: str) -> str:
 
 
 def as_value(typed: str) -> str:
-    """What was typed in a box, in quotes if a `;`, `#` or `}` would otherwise cut it short."""
+    """Typed text as a value: in quotes if a `;`, `#` or `}` would otherwise cut it short."""
     typed = one_line(typed)
     drafts = parse_file(Source("", f'x "x" {{ x: {typed}\n}}')).drafts
     is_whole = drafts and drafts[0].fields and drafts[0].fields[0].value.text == typed
@@ -136,7 +136,7 @@ def as_value(typed: str) -> str:
 
 
 def _is_paired(text: str) -> bool:
-    """Whether every quotation mark in it belongs to a string."""
+    """Whether every quotation mark in some text belongs to a string."""
     return not re.search('["“”„]', _STRING.sub("", text))
 
 

@@ -26,7 +26,7 @@ _LONGEST_NAME = 60  # characters of a page's file name
 
 
 class Navigation(NamedTuple):
-    """What the templates add to a page of a site."""
+    """The links that the templates add to a page of a site."""
 
     top: str  # the way from the page to the top of the site
     menu: Mapping[str, str]
@@ -53,7 +53,7 @@ def _name(design: Design) -> str:
 
 
 def _paths(designs: Iterable[Design]) -> dict[Design, str]:
-    """Addresses that outlast a new publication, and that suit every host and file system."""
+    """Each design's address. It outlasts a new publication, and suits every host and disk."""
     paths: dict[str, Design] = {}
     numbers: dict[str, Iterator[int]] = {}
     for design in designs:

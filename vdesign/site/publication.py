@@ -64,7 +64,7 @@ def _hash(data: bytes) -> str:
 
 
 def _workbench() -> Files:
-    """The served workbench's own page, over another transport."""
+    """The workbench's own files, with a transport to a browser worker in place of HTTP."""
     files = {
         path.relative_to(_WORKBENCH_FILES).as_posix(): path.read_bytes()
         for path in sorted(_WORKBENCH_FILES.rglob("*"))
@@ -78,7 +78,7 @@ def _workbench() -> Files:
 
 
 def _compiled_rules(sources: Files, enforce: str | None) -> Files:
-    """The cache of a process that has had only the published files, and so knows no secret."""
+    """Cache entries, made by a process that sees only the published files and so no secret."""
     with TemporaryDirectory() as scratch:
         root, store = Path(scratch, "campaign").resolve(), Path(scratch, "cache")
         _write(root, sources)
@@ -108,7 +108,7 @@ def check_replaceable(folder: Path) -> None:
 
 
 def replace_folder(folder: Path, files: Files) -> None:
-    """The new site is written beside the old, so a failure leaves that whole."""
+    """Write the new site beside the old and swap them, so a failure leaves the old one whole."""
     folder = folder.resolve()
     check_replaceable(folder)
     try:

@@ -79,7 +79,7 @@ def runtime(announce: Callable[[str], None]) -> Runtime:
 
 
 def zipped(files: Mapping[str, bytes] | Iterable[tuple[str, bytes]]) -> bytes:
-    """The same files always give the same bytes."""
+    """A zip archive. The same files always give the same bytes."""
     with ZipFile(data := BytesIO(), "w") as archive:
         for name, content in sorted(dict(files).items()):
             archive.writestr(ZipInfo(name), content, ZIP_DEFLATED)
@@ -87,7 +87,7 @@ def zipped(files: Mapping[str, bytes] | Iterable[tuple[str, bytes]]) -> bytes:
 
 
 def _fill(folder: Path, make: Callable[[Path], None]) -> None:
-    """The folder appears whole or not at all."""
+    """Make a folder in the cache, which appears whole or not at all."""
     try:
         folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with TemporaryDirectory(dir=folder.parent) as scratch:
@@ -135,7 +135,7 @@ def _run(command: Iterable[object], purpose: str, advice: str) -> None:
 
 
 def _libraries(names: str) -> Iterator[tuple[str, bytes]]:
-    """Their Python source, their data and their licenses."""
+    """The Python source, data and licenses of some installed libraries."""
     for name in names.split():
         for file in metadata.files(name) or ():
             is_metadata = file.parts[0].endswith(".dist-info")
