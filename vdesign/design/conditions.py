@@ -14,7 +14,7 @@ from vdesign.base.diagnostics import (
     respelling,
     suggest,
 )
-from vdesign.base.figures import NOISE, exact, figure, precise, with_unit
+from vdesign.base.figures import NOISE, exact, figure, precise, with_cents, with_unit
 from vdesign.base.names import excerpt, key
 from vdesign.base.source import Span
 from vdesign.base.tables import ESTIMATE, OVERRIDDEN
@@ -275,6 +275,4 @@ def describe(form: Form, value: Any) -> str:
         return "yes" if value else "no"
     if not is_numeric(form):
         return str(value)
-    digits = precise(value)
-    lacks_cents = form.unit == "$" and digits[-2:-1] == "."
-    return with_unit(digits + "0" * lacks_cents, form.unit)
+    return with_cents(precise(value), form.unit)

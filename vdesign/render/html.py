@@ -8,8 +8,8 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from functools import cache, lru_cache, partial
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache, lru_cache
 from html import escape
 from itertools import count, repeat
 from math import ceil
@@ -32,14 +32,15 @@ from vdesign.sheet.sheet import SECRET, Sheet
 _STEP, _WIDEST = 5, 150  # ems; common.css has a class for each width
 _UPRIGHT = 75  # A wider table turns a printed page on its side.
 _UNSAFE = re.compile(r"""[^ -~×·]|[&<>"']""")
-_MACROS = "chart", "gridlines", "axis", "boxes"  # of parts.html.jinja, which are cached as filters
+_MACROS = "chart", "gridlines", "axis", "boxes"  # of parts.html.jinja
 _LONG = 30  # characters of a cell, above which it wraps
 
 
 def render_html(designs: Sequence[Design], options: Options, site: object = None) -> str:
     """A picture that several designs share is embedded once, in the style sheet."""
     uses = Counter(design.picture for design in designs)
-    shared = [picture for picture, times in uses.items() if picture and times > 1]
+    repeated = (picture for picture, times in uses.items() if picture and times > 1)
+    shared = {picture: number for number, picture in enumerate(repeated)}
     return fill(options.layout, options, doc=handout_of(designs, options), site=site, shared=shared)
 
 
@@ -73,19 +74,21 @@ def _environment() -> jinja2.Environment:
     # Jinja calls a filter directly, but a function or a macro through several layers.
     filters = block, listings, pairs, run_in, source, stats, table, width, width_class
     environment.filters |= {function.__name__: function for function in filters}
-    environment.filters |= {name: lru_cache(4096)(partial(_macro, name)) for name in _MACROS}
+    environment.filters |= {name: _macro(name) for name in _MACROS}
     environment.filters |= {"percent": "{:.2%}".format, "words": str}
     environment.globals |= {
         "secrets_heading": SECRET,
-        "shared": (),
+        "shared": {},
         "upright": _UPRIGHT,
         "widths": range(_STEP, _WIDEST + 1, _STEP),
     }
     return environment
 
 
-def _macro(name: str, value: object) -> Any:
-    return getattr(_environment().get_template("parts.html.jinja").module, name)(value)
+def _macro(name: str) -> Callable[[Any], Any]:
+    """A macro as a cached filter. It is loaded on first use, as macros use each other."""
+    load = cache(lambda: getattr(_environment().get_template("parts.html.jinja").module, name))
+    return lru_cache(4096)(lambda value: load()(value))
 
 
 def block(block: Block) -> Markup:
@@ -96,10 +99,10 @@ def block(block: Block) -> Markup:
     return table(block) if isinstance(block, Table) else Markup(f"<p>{_escaped(block)}</p>")
 
 
-def source(picture: Picture, shared: Sequence[Picture]) -> Markup:
+def source(picture: Picture, shared: Mapping[Picture, int]) -> Markup:
     """The attribute that gives an `img` its picture."""
     if picture in shared:
-        return Markup(f'data-picture="{shared.index(picture)}"')
+        return Markup(f'data-picture="{shared[picture]}"')
     return Markup(f'src="{picture.uri}"')
 
 
@@ -181,9 +184,14 @@ def pairs(columns: Iterable[Column], are_stats: bool = False) -> Markup:
 
 @lru_cache(maxsize=4096)
 def _pair(column: Column, is_stat: bool) -> str:
-    label, text = _escaped(column.label), _escaped(str(column.cells[0]))
-    attributes = f' data-stat="{_escaped(column.stat)}" data-line="0"' if is_stat else ""
-    return f"<div><dt>{label}</dt><dd{attributes}>{text}</dd></div>"
+    opening = _term(column.label, column.stat if is_stat else "")
+    return f"{opening}{_escaped(str(column.cells[0]))}</dd></div>"
+
+
+@lru_cache(maxsize=512)
+def _term(label: str, stat: str) -> str:
+    attributes = f' data-stat="{_escaped(stat)}" data-line="0"' if stat else ""
+    return f"<div><dt>{_escaped(label)}</dt><dd{attributes}>"
 
 
 def run_in(columns: Iterable[Column], line: int = 0) -> Markup:

@@ -19,6 +19,7 @@ from vdesign.sheet.sheet import Sheet
 from vdesign.targets.attacks import attacks_of
 from vdesign.targets.odds import Attack, stopping_drs
 
+_PLAIN = float, type(None)
 _MOST_TICKS = 5
 _AXIS_CHARACTERS = 36
 _MOST_BOXES = 100
@@ -87,7 +88,7 @@ def _numbers(sheet: Sheet, purpose: str) -> tuple[list[float], str]:
     shown, numbers = program.shown_places.get(names[-1]), []
     for outcome in sheet.design.outcomes:
         value = outcome.stats[place]
-        if shown is not None and isinstance(outcome.shown[shown], float | None):
+        if shown is not None and isinstance(outcome.shown[shown], _PLAIN):
             value = outcome.shown[shown]  # as the sheet rounds it
         numbers.append(max(0, value) * factor if isinstance(value, float) else 0)
     return numbers, symbol

@@ -10,7 +10,7 @@ from attrs import define, evolve, field
 
 from vdesign.base.tables import MARKS, NOTHING, Cell, Column, Table
 from vdesign.design.results import SUMMARY, Design, public
-from vdesign.design.settings import OVERRIDE
+from vdesign.design.settings import OVERRIDE, Override
 from vdesign.runtime.program import Form
 from vdesign.runtime.values import Quantity, Words, pieces
 from vdesign.sheet import entries
@@ -208,24 +208,15 @@ def sheet_of(design: Design, metric: bool = False, zeros: bool = False) -> Sheet
     if card := design.card:
         notes: list[NoteTexts] = [("", [text]) for text in card.notes]
         notes += ((_REMARK, [text]) for text in card.remarks)
-        line = [column.inlined() for column in card.columns]
-        return Sheet(
-            design,
-            design.name,
-            design.summary,
-            1,
-            [],
-            line,
-            card.details,
-            notes,
-            tables=card.tables,
-        )
+        figures = [column.inlined() for column in card.columns], card.details
+        name, summary = design.name, design.summary
+        return Sheet(design, name, summary, 1, [], *figures, notes, tables=card.tables)
     place = design.program.places.get(SUMMARY)
-    summary = (place is not None and design.outcomes[0].stats[place]) or ""
+    words = (place is not None and design.outcomes[0].stats[place]) or ""
     sheet = Sheet(
         design,
         design.name,
-        metric_words(summary) if metric else summary,
+        metric_words(words) if metric else words,
         len(design.outcomes),
         *stat_columns(design, metric, zeros),
         _notes(design, metric),
@@ -253,10 +244,14 @@ def _override_notes(design: Design, printed: list[str]) -> Iterator[NoteTexts]:
     """Tell of each overridden stat that has no column, as under the 4th edition."""
     from vdesign.design.conditions import describe
 
-    for name in (each for each in design.overrides if each not in printed):
-        lines = (next((o for o in line if o.stat.name == name), None) for line in design.overridden)
-        told = (o and f"{o.stat.label} to {describe(o.stat.form, o.value)}" for o in lines)
-        yield OVERRIDE, [text and f"The game master has set the design's {text}." for text in told]
+    def sentence(override: Override) -> str:
+        stat, value = override.stat, describe(override.stat.form, override.value)
+        return f"The game master has set the design's {stat.label} to {value}."
+
+    lines = [{each.stat.name: sentence(each) for each in line} for line in design.overridden]
+    for name in design.overrides:
+        if name not in printed:
+            yield OVERRIDE, [line.get(name) for line in lines]
 
 
 def _targets(design: Design, metric: bool) -> Table:
