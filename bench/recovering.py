@@ -33,8 +33,8 @@ def run(bench: Bench) -> Iterator[Row]:
         same = [bool(d) and stat_line(d) == line for d, line in zip(back, lines, strict=True)]
         yield _rate(f"{kind}: the same figures", ours, same, 0.98 if kind == "gun" else 0.9)
         pace = ours.seconds / count / yardstick.seconds
-        goal = ("at most 1", pace <= 1) if kind == "gun" else ("", None)
-        yield Row(f"{kind}: time", ours, yardstick, f"{pace:.2f} baselines a row", *goal)
+        measured = f"{pace:.2f} baselines a row"
+        yield Row(f"{kind}: time", ours, yardstick, measured, "at most 1", pace <= 1)
     yield _slips(bench)
 
 

@@ -5,9 +5,10 @@ from support import SPECS, approximately, cases, gun
 
 import vdesign
 from vdesign import import_designs
+from vdesign.base.source import Span
 from vdesign.design.entries import rule_kind
 from vdesign.design.results import public
-from vdesign.importing.wording import Wording, span_of_text
+from vdesign.importing.wording import Wording
 
 HOUSE = """rulebook ours extends ve2 {
   patch slings { add kind sling {
@@ -121,7 +122,7 @@ def test_every_summary_is_a_line_of_prose():
 
         assert unknown == [], design.summary
         for input_, (text,) in statements:
-            value = public(input_.form, wording.kind.read(input_, span_of_text(text)))
+            value = public(input_.form, wording.kind.read(input_, Span.of(text)))
             stated = design.inputs[input_.name]
             if input_.form.sort == "list":
                 assert set(value) <= set(stated)

@@ -54,3 +54,16 @@ def test_a_planned_search_agrees_with_one_that_visits_every_member(clauses):
 
     with patch.object(blocks, "CANDIDATES", 2**12):
         assert found(source) == unplanned
+
+
+def test_a_value_that_is_legal_only_beside_some_others_is_still_searched():
+    """Dropping values that are illegal alone must not drop those that depend on another input."""
+    source = """gun "G" {
+      tl: 7 or 8; bore: 20..60 mm by 0.1; technology: any; action: breechloader
+      maximize damage
+    }"""
+    whole = found(source)
+
+    with patch.object(blocks, "CANDIDATES", 64):
+        assert found(source) == whole
+    assert (whole[0][0]["tl"], whole[0][0]["technology"]) == (8, "electromag")

@@ -9,8 +9,8 @@ import pytest
 from support import ROOT, cases
 
 import vdesign
+from vdesign.base.source import Span
 from vdesign.compiler.rulebook import Shelf
-from vdesign.importing.wording import span_of_text
 from vdesign.searching.recovery import StatLine, recover
 
 sys.path.append(str(ROOT / "bench"))
@@ -26,7 +26,7 @@ TANK_GUN = {"damage": "6d×36(2)", "acc": "17", "half_damage": "4,600", "weight"
 
 
 def figures(cells):
-    return [span_of_text(f"{name} = {text}") for name, text in cells.items()]
+    return [Span.of(f"{name} = {text}") for name, text in cells.items()]
 
 
 class Found(NamedTuple):

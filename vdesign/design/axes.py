@@ -115,7 +115,7 @@ class Axis:
 
 
 def read_axis(input_: Input, value: Span) -> Axis | None:
-    """None if it is a plain value after all, such as a name with `or` in it."""
+    """None if the value is a plain one after all, such as a name with `or` in it."""
     choice, text = input_.form.choice, value.text
     if not may_be_open(text) or (choice and ".." not in text and key(text) in choice.indexes):
         return None

@@ -1,4 +1,4 @@
-"""What every build must know of families and searches. `vdesign.searching` has the rest."""
+"""Tell a design's clauses apart, and a family or search from a plain design, without searching."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ QUERIES = ("where", NEAR, *OBJECTIVES)
 
 
 class PassedOver(DiagnosticError):
-    """A design is not built because it, or one that it rests on, would take too long."""
+    """A design is not built because its search, or that of a design it uses, is too large."""
 
 
 def keyword(clause: Line) -> str:
@@ -40,9 +40,9 @@ def is_open(binding: Binding) -> bool:
 
 @define(eq=False, repr=False, slots=False)
 class Pick(Source):
-    """The line that gives an open input one of its values, as the user would have typed it."""
+    """A line that vdesign writes for the user, such as one value of an open input."""
 
-    origin: Span
+    origin: Span  # where its problems are reported
 
 
 def written_at(span: Span) -> Span:

@@ -61,7 +61,7 @@ def _chart(title: str, ranking: Ranking, indexes: range) -> Chart:
     points = []
     for index, entry in enumerate(entries):
         program = entry.design.program
-        figures = "; ".join(f"{label_of(program, n)} {text}" for n, text in entry.texts.items())
+        figures = "; ".join(f"{label_of(program, n)} {text}" for n, text in entry.stats.items())
         text, rank = f"{entry.design.name}: {figures}", indexes[index] + 1
         points.append(Point(x.places[index], y.places[index], rank, text, labels.get(index)))
     return Chart(title, x, y, points)
@@ -77,7 +77,7 @@ def _scale(objective: Objective, entries: Sequence[Entry], which: int) -> Scale:
         marks = _decades(least, most) if logarithmic else _round_numbers(least, most)
         labels = {mark: with_unit(precise(mark), form.unit) for mark in marks}
     else:
-        named = [(entry.figures[which], entry.texts[name]) for entry in entries]
+        named = [(entry.figures[which], str(entry.stats[name])) for entry in entries]
         labels = dict(named[:: ceil(len(named) / _TICKS)])
     low, high = measure(min(least, *labels)), measure(max(most, *labels))
 

@@ -28,7 +28,6 @@ _SMALL = 1_000  # Up to so many rows, an evaluation costs hardly more than for o
 _FINISHING = 3_000  # the most rows, once every figure has been applied
 _NOMINEES = 20
 _SURVIVING_DIGITS = 3  # of ten; the others are pruned at once, and need no room
-_FAR_MORE = 100  # Rows that need this many times the usual number of branches are set aside.
 
 
 class Solution(NamedTuple):
@@ -40,6 +39,7 @@ class Solution(NamedTuple):
 class Effort(NamedTuple):
     width: int  # the most rows in a table
     work: int  # Once so many rows have been judged, those set aside are given up.
+    far_more: float = inf  # Rows that need this many times the usual branches are set aside.
     slack: int = 0  # how far a row's penalty may exceed the least
     spare: int = 0  # how many of the best rows are kept, whatever their penalty
 
@@ -53,7 +53,7 @@ class Beam:
         self._good_enough = table.settled.min() + MISSED
         self._best: Solution | None = None
         self._set_aside = deque[Candidates]()  # The last is taken up first.
-        self.forks: list[Candidates] = []
+        self.forks: list[Beam] = []
 
     def start(self, best: Solution | None) -> Solution | None:
         """Search the table, but for the rows that get set aside. Return `best` or a better one."""
@@ -114,8 +114,8 @@ class Beam:
         table = self._table
         factors = (np.where(rows, table.breadth(at), 1.0) for at, rows in table.wanted.items())
         growths = reduce(np.multiply, factors, np.ones(table.cost.shape))
-        if (growing := np.sort(growths[growths > 1])).size:
-            self._defer(growths > _FAR_MORE * growing[growing.size // 4])
+        if (growing := np.sort(growths[growths > 1])).sum() > 10 * _SMALL:
+            self._defer(growths > self._effort.far_more * growing[growing.size // 4])
         self._table.wait(figure, self._table.wanted)
 
     # Judging and pruning
@@ -140,7 +140,8 @@ class Beam:
             is_settled &= not needs
             if constraint.cell not in table.forked and best.max() >= MISSED:
                 table.forked |= {constraint.cell}
-                self.forks.append(table.missing(constraint.cell))
+                self.forks.append(fork := Beam(table.missing(constraint.cell), self._effort))
+                fork._set_aside += (each.missing(constraint.cell) for each in self._set_aside)
         elif vague := [m for at, m in table.vague.items() if self._puzzle.reads(constraint, at)]:
             # A check may allow a narrow band, with both ends of an order of magnitude outside it.
             best, is_settled = best * ~reduce(either, vague), False
@@ -218,7 +219,7 @@ class Beam:
         fits = self._make_room(np.where(rows, _SURVIVING_DIGITS, 1), self._effort.width)
         table = self._table = self._table.split(variable, rows[:, fits])
         doubting = sorted(table.doubting(variable), key=lambda each: -each.precision)
-        slow = [each for each in doubting if each.selectivity < 1]
+        slow = [each for each in doubting if isinstance(each, Figure) and each.is_slow]
         table.waiting = {each: {variable: 1.0} for each in slow} | table.waiting
         woken = (each for each, lacks in table.waiting.items() if variable in lacks)
         self._judge(each for each in dict.fromkeys([*doubting, *woken]) if each not in slow)

@@ -238,15 +238,16 @@ class Candidates:
         own = [c for c in self.puzzle.constraints if isinstance(c, Figure) and c.cell == cell]
         verdicts = {each: v for each, v in self.verdicts.items() if each not in own}
         waiting = {each: v for each, v in self.waiting.items() if each not in own}
-        return evolve(self, settled=self.settled + MISSED, verdicts=verdicts, waiting=waiting)
+        settled, forked = self.settled + MISSED, self.forked | {cell}
+        return evolve(self, settled=settled, verdicts=verdicts, waiting=waiting, forked=forked)
 
     # Deciding a variable
 
     def is_optional_measure(self, variable: Variable) -> bool:
-        """A measure with a default can explain almost any figure, so at first it is left out."""
+        """A measure for special cases can explain almost any figure, so at first it is left out."""
         input_ = self.puzzle.domains[variable].input
-        is_optional = input_.form.sort == "number" and input_.default is not None
-        return is_optional and variable not in self.given
+        is_optional = input_.form.sort == "number" and input_.default and input_.applies
+        return bool(is_optional) and variable not in self.given
 
     def takes_digits(self, variable: Variable) -> bool:
         return not (self.puzzle.domains[variable].listed or self.is_optional_measure(variable))

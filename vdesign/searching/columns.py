@@ -1,4 +1,4 @@
-"""Columns: one value of the rules for many candidates at once, and the primitives on them.
+"""A column, or `Vector`, is one value of the rules for many candidates at once.
 
 Arrays broadcast, so a column is only as large as the open inputs that it depends on. Its `fault`
 marks the candidates for which the ordinary program would raise; their data is meaningless.
@@ -19,7 +19,7 @@ NEVER, ALWAYS = np.False_, np.True_  # the uniform masks, which are recognised b
 _FIRST = np.intp(0)
 _FLAGS = (False, True)
 _FAULTY = object()
-_FEW = 256  # So many values are quicker to go through than to sort.
+_FEW = 256  # Up to so many values, Python loops cost little.
 
 
 class Numbers(NamedTuple):
@@ -80,9 +80,7 @@ def _flags(mask: Array, fault: Array) -> Coded:
 
 
 def coded(codes: Array, values: Sequence[Any], fault: Array = NEVER) -> Coded:
-    """A column that lists each value once, unless there are too many to be worth comparing."""
-    if len(values) > _FEW:
-        return Coded(codes, values, fault)
+    """A column that lists each value once."""
     # 1, 1.0 and True are equal, and a design has no hash.
     identities = [(type(value), value) if value.__hash__ else id(value) for value in values]
     distinct = dict(zip(identities, values, strict=True))
@@ -104,6 +102,8 @@ def with_fault(column: Vector, fault: Array) -> Vector:
 
 def where(column: Coded, test: Callable[[Any], object]) -> Array:
     """The mask of the candidates whose value passes a test."""
+    if len(column.values) == 1:
+        return ALWAYS if test(column.values[0]) else NEVER
     passed = [bool(test(value)) for value in column.values]
     if all(passed) or not any(passed):
         return ALWAYS if passed[0] else NEVER
@@ -166,7 +166,8 @@ def choose(test: Array, then: Vector, otherwise: Vector) -> Vector:
             return _flags(_pick(test, truth(then), truth(otherwise)), fault)
         if not any(isinstance(value, float) for value in values):
             after = otherwise.codes + np.intp(len(then.values))
-            return coded(np.where(test, then.codes, after), values, fault)
+            make = coded if len(values) <= _FEW else Coded
+            return make(np.where(test, then.codes, after), values, fault)
     first, second = as_numbers(then), as_numbers(otherwise)
     data = np.where(test, first.data, second.data)
     return Numbers(data, _pick(test, first.none, second.none), fault)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from math import floor, inf, log10
 from typing import Any, NamedTuple
@@ -11,9 +12,10 @@ from attrs import frozen
 
 from vdesign.base.figures import NOISE
 from vdesign.design.conditions import Condition
+from vdesign.design.measures import is_numeric
 from vdesign.runtime.ir import Key
 from vdesign.runtime.program import WORDED
-from vdesign.runtime.values import Rate
+from vdesign.runtime.values import Prose, Quantity, Rate
 from vdesign.searching import columns
 from vdesign.searching.columns import NEVER, Array, Coded, Vector, both, either
 from vdesign.searching.evaluator import ColumnEvaluator
@@ -67,6 +69,11 @@ class Figure:
         return self.condition.subject.name, self.line
 
     @property
+    def is_slow(self) -> bool:
+        """Printing the damage of many candidates takes long."""
+        return self.condition.subject.form.sort == "damage" and type(self.condition.target) is str
+
+    @property
     def precision(self) -> float:
         """A figure with more digits rules out more of a number's next digits."""
         _, subject, _, _, target, margin, _ = self.condition
@@ -87,16 +94,9 @@ class Figure:
         )
 
 
-class _DamageAverage(Figure):
-    """The size of a damage, which is arithmetic and so is cheap to test on many candidates."""
-
-    def penalties(self, evaluator: ColumnEvaluator) -> Bounds:
-        return _meeting(self.condition, evaluator.value(self.definition, self.line)).charged(MISSED)
-
-
 @frozen(eq=False)
 class _DamageText(Figure):
-    """The rest of a damage. It is charged only where the size is right, so a miss counts once."""
+    """A damage as printed. It is charged only if the average is right, so a miss counts once."""
 
     average: Condition
 
@@ -113,8 +113,8 @@ Constraint = Requirement | Figure
 def figures_of(condition: Condition, line: int) -> Iterator[Figure]:
     form = condition.subject.form
     if (average := implied_average(condition)) and str(condition.target)[0].isdigit():
-        yield _DamageAverage(average, line, TELLING)
-        yield _DamageText(condition, line, 0.1, average)  # Making many texts is slow.
+        yield Figure(average, line, TELLING)  # It is arithmetic, and so cheap to test.
+        yield _DamageText(condition, line, 0.1, average)
     elif form.measure and condition.target:
         yield Figure(condition, line, 100)
     else:
@@ -158,9 +158,14 @@ def _meeting(condition: Condition, value: Vector, excused: Array = NEVER) -> Bou
 
 
 def _size(condition: Condition, value: Any) -> float | None:
-    """The number that orders a value, if it has one."""
-    if isinstance(value, str) and condition.subject.form.sort == "rof":
-        value = Rate.read(value)
-    if isinstance(value, Rate):
-        return value.per_second
-    return value if isinstance(value, int | float) else None
+    """The number that orders a value, if it has one. Of joined figures, it is the first."""
+    match value:
+        case str() if condition.subject.form.sort == "rof":
+            return _size(condition, Rate.read(value))
+        case str() if is_numeric(condition.subject.form) and (digits := re.match("[0-9]+", value)):
+            return float(digits[0])
+        case Prose(parts=[first, *_]) if is_numeric(condition.subject.form):
+            return _size(condition, first)
+        case Quantity(number=number) | Rate(per_second=number) | (int() | float() as number):
+            return number
+    return None

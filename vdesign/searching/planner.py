@@ -81,13 +81,17 @@ def narrowed(
     return factors
 
 
-def _sampled(scanner: Scanner, factors: list[Factor], filters: list[Filter]) -> Iterator[_Step]:
+def sample_of(factors: Sequence[Factor]) -> list[Factor]:
     places = (np.arange(_SAMPLE) * _SPREAD % 1 * size_of(factors)).astype(np.int64)
     numbers = np.zeros(_SAMPLE, np.int64)
     for _, offsets in factors:
         places, place = np.divmod(places, len(offsets))
         numbers += place * offsets.step if isinstance(offsets, range) else offsets[place]
-    next(scanner.scan([_joined(factors, numbers)], unknown=scanner.space.names))
+    return [_joined(factors, numbers)]
+
+
+def _sampled(scanner: Scanner, factors: list[Factor], filters: list[Filter]) -> Iterator[_Step]:
+    next(scanner.scan(sample_of(factors), unknown=scanner.space.names))
     for each in filters:
         passes, needs = scanner.traced(each.test)
         names = {variable.input for variable in needs}

@@ -9,7 +9,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from itertools import product
 from math import inf
 from typing import NamedTuple
 
@@ -30,7 +29,7 @@ from vdesign.searching.constraints import MISSED, Constraint, Requirement, figur
 from vdesign.searching.evaluator import LoweredRule, Variable, rules_of
 from vdesign.syntax.values import parse_condition, parse_text
 
-_EXACT = Effort(width=30_000, work=3_000_000)
+_EXACT = Effort(width=30_000, work=3_000_000, far_more=100)
 _ROUGH = Effort(width=60_000, work=500_000, slack=MISSED - 1, spare=200)
 _ANY_EXACT = Solution(0, inf, {})  # Only a design that prints every figure beats this.
 _MOST_MISSED = 3  # figures that are given up one after another
@@ -100,14 +99,12 @@ def _solve(table: Candidates) -> Solution | None:
     for missed in range(1, _MOST_MISSED + 1):
         if not leader.forks or (best and best.penalty < missed * MISSED):
             break
-        forks, leader.forks = [Beam(each, _ROUGH) for each in leader.forks], []
-        starts, resumptions = (
-            product([Beam.start], forks),
-            product([Beam.resume], unfinished + forks),
-        )
-        for search, beam in (*starts, *resumptions):
-            if (found := search(beam, best)) is not best:
-                best, leader = found, beam
+        forks, leader.forks = leader.forks, []
+        # What was set aside comes last, when the best so far prunes most of it.
+        for search, beams in (Beam.start, forks), (Beam.resume, unfinished + forks):
+            for beam in beams:
+                if (found := search(beam, best)) is not best:
+                    best, leader = found, beam
         unfinished = []
     return best
 

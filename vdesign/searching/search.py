@@ -40,10 +40,6 @@ class Entry(NamedTuple):
     lines: list[str]  # the `input: value` lines that give the same design plainly
     parts: dict[Design, list[str]]  # the lines of each design that it names and no file holds
 
-    @property
-    def texts(self) -> dict[str, str]:
-        return {name: str(values) for name, values in self.stats.items()}
-
 
 @frozen
 class Ranking:

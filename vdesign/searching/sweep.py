@@ -22,9 +22,9 @@ from vdesign.runtime.ir import Key
 from vdesign.runtime.primitives import FAULTS
 from vdesign.runtime.program import Program, Scope
 from vdesign.searching import columns
-from vdesign.searching.blocks import Factor, Scanner, size_of
+from vdesign.searching.blocks import Factor, Scanner, factors_of, size_of
 from vdesign.searching.columns import ALWAYS, NEVER, Array, Vector, both, either, simplified
-from vdesign.searching.planner import Filter, narrowed, plausible
+from vdesign.searching.planner import Filter, narrowed, plausible, sample_of
 from vdesign.searching.query import NearGoal, Query, denoised, implied_average
 from vdesign.searching.space import Space, SpaceMember
 
@@ -124,6 +124,10 @@ class Sweep:
         The radius widens until enough members lie within it, or it no longer rules many out.
         """
         scanner, query = self._scanner, self._query
+        if query.any_will_do and query.most == 1:
+            lucky = self._sweep(sample_of(factors_of(self._space)), self._keep_alive)
+            if lucky.is_full:
+                return lucky
         filters = [Filter(partial(self._meets, each), _price(each)) for each in query.conditions]
         averages = filter(None, map(implied_average, query.conditions))
         filters += (Filter(partial(self._may_meet, each), 1, most_kept=1 / 2) for each in averages)
