@@ -42,6 +42,7 @@ def test_what_is_passed_over_is_named(write, tmp_path, name):
 @posix
 def test_the_files_of_tools_are_passed_over_in_silence(write, tmp_path):
     write("a.wpn", gun())
+    write("a.wpn~", BROKEN)
     write("._a.wpn", b"\0\5\x16\7\0\2")
     (tmp_path / ".#a.wpn").symlink_to("me@desk.123")
     for name in (".a.wpn.swp", "#a.wpn#", "a.wpn.pdf", ".git/a.wpn", ".venv/site-packages/a.wpn"):

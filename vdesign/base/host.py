@@ -226,7 +226,7 @@ class _Walk:
         elif is_wpn(name):
             if not _is_companion(path, name):
                 self.scan.files.append(path)
-        elif _MISNAMED.search(name):
+        elif _MISNAMED.search(name) and not _is_backup(path):
             hint = f"if it holds designs, save it as plain text with a name that ends in {SUFFIX}"
             self._pass_over(path, "this file is passed over", hint)
 
@@ -241,6 +241,11 @@ class _Walk:
     def _pass_over(self, path: str, message: str, hint: str | None = None) -> None:
         whole = Span(Source(path, ""), 0, 0)
         self.scan.problems.append(Diagnostic(PASSED_OVER, message, whole, hint, "warning"))
+
+
+def _is_backup(path: str) -> bool:
+    """Vim and Emacs keep the last version of `a.wpn` beside it, as `a.wpn~`."""
+    return path.endswith("~") and is_wpn(path[:-1]) and os.path.isfile(path[:-1])
 
 
 def _is_companion(path: str, name: str) -> bool:
