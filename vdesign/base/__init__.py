@@ -1,3 +1,3 @@
 """Source text, diagnostics, names, numbers and the host: what every stage needs."""
 
-VERSION = "0.2.0"
+VERSION = "0.3.0"
