@@ -24,10 +24,10 @@ _SMALLEST_CALIBER = 17
 _MOST_BARRELS = 6  # `2x20mm` is a pair of guns.
 _CARTRIDGE = re.compile(
     r"(?P<figure>[0-9]*[.,]?[0-9]+)"
-    r"(?:(?P<case> ?(?:mm ?)?[x×] ?[0-9]+(?:[.,][0-9]+)? ?(?:mm)? ?(?:[hs]?r|r?b)?\b)"
+    r"(?:(?P<case>\s?(?:mm\s?)?[x×]\s?[0-9]+(?:[.,][0-9]+)?\s?(?:mm)?\s?(?:[hs]?r|r?b)?\b)"
     r"|(?P<charge>(?:[-–/][0-9]{2,4})+)"
-    r"|[ -]?(?P<unit>mm|cm|inch|in|cal(?:iber|ibre)?|gauge|ga)\b\.?)?"
-    r"(?: *+(?!(?:to|step|l/?[0-9]+)\b)(?P<name>[a-z][\w&.'’() -]*))?",
+    r"|[\s-]?(?P<unit>mm|cm|inch|in|cal(?:iber|ibre)?|gauge|ga)\b\.?)?"
+    r"(?:\s*+(?!(?:to|step|l/?[0-9]+)\b)(?P<name>[a-z][\w&.'’()\s-]*))?",
     re.IGNORECASE,
 )
 # Much of Europe writes two thousand so.
