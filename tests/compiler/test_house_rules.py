@@ -23,6 +23,14 @@ def house(*changes):
         ("replace gun.ammo.AP = 2", "bad-target", "KIND.CHOICE.ROW.COLUMN"),
         ('add weapon { require a: not held else "no" }', "unknown-name", "`add handheld {`"),
         ("remove gun.carry", "unknown-name", None),
+        ("add gun.price.silencer: + $200", "missing-target", "`cost`"),
+        ("replace gun.price = $5", "missing-target", "`cost`"),
+        ("add gun { stat pen = dmg.average }", "unknown-name", "`damage`"),
+        ("add gun { stat pen = 1; columns pen after dmg }", "unknown-stat", "`damage`"),
+        ("add gun.damage.hot: x 1.2", "wrong-type", "damage --formulas"),
+        ('add gun { note loud: "Loud" when damage > 20 }', "wrong-type", "`.average`"),
+        ("add gun.ammo { row glaser { tl: 7, divisor: 2 } }", "syntax", "`;`"),
+        ("add gun.cost.silencer = + $200", "syntax", "follows a colon"),
     ],
 )
 def test_a_mistake_is_reported_at_its_line(change, code, hint):

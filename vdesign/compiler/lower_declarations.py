@@ -172,7 +172,9 @@ class LoweredKind:
         """Apply the modifiers in turn. A stat that does not apply stays none."""
         if not isinstance(type_ := self.symbols.resolve(rule.type), types.Number):
             message = f"only a number can have modifiers, and `{rule.name.text}` is {type_}"
-            raise error_at("wrong-type", message, rule.modifiers[0].name.span)
+            command = f"vdesign explain FILE DESIGN {rule.name.text} --formulas"
+            hint = f"modify a number that it is worked out from; `{command}` names them"
+            raise error_at("wrong-type", message, rule.modifiers[0].name.span, hint)
         steps: list[tuple[str, ir.Node, ir.Node]] = []
         named: dict[str, d.Modifier] = {}
         for each in rule.modifiers:

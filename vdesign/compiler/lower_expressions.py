@@ -220,6 +220,8 @@ class Lowering:
         known = [*self.bound, *self.symbols.names()]
         if isinstance(hint, types.Row):
             known = list(self.symbols.choice(hint.choice).names)
+        elif hint != FLAG:
+            self.symbols.members.refuse_synonym(x.Name(expression.span, name), "unknown-name")
         subtract = "to subtract, put spaces around the `-`" if "-" in name else None
         members, advice = self.symbols.members, respelling(expression.span, known, subtract)
         if hint == FLAG and any(key(name) in table.rows for table in members.tables.values()):
@@ -400,6 +402,8 @@ def _mismatch(expression: x.Expression, found: Type, wanted: Type | str) -> Diag
     if not (isinstance(found, Number) and isinstance(wanted, Number)):
         if wanted == PLAIN and found in (*notation.WORDS, FLAG):
             hint = "a rule is a number unless it says `: text`, `: flag` or the like"
+        elif (wanted, found) == (types.DAMAGE, PLAIN):
+            hint = "write dice, such as `2d`; for points, use the damage's `.average`"
         return error_at("wrong-type", message, expression.span, hint)
     if found == PLAIN:
         hint = f"give it a unit, or multiply it by {with_unit('1', units.symbol(wanted.unit))}"

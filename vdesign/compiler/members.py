@@ -10,7 +10,7 @@ from typing import TypeVar
 from attrs import Factory, define, field
 
 from vdesign.base import limits
-from vdesign.base.diagnostics import Diagnostic, DiagnosticError, Problems, error_at
+from vdesign.base.diagnostics import Diagnostic, DiagnosticError, Problems, error_at, suggest
 from vdesign.base.names import key, listing
 from vdesign.compiler.library import Library, declare, find
 from vdesign.syntax import declarations as d
@@ -105,7 +105,18 @@ class Members:
         return {name: rule for name, rule in self.rules.items() if rule.display}
 
     def stat(self, name: Name) -> d.RuleDecl:
+        self.refuse_synonym(name, "unknown-stat")
         return find(self.stats, "stat", name.text, name.span)
+
+    def refuse_synonym(self, name: Name, code: str) -> None:
+        """Designs may call a stat by its heading or a synonym, but rules need its own name."""
+        if key(name.text) in self.rules or key(name.text) in self.inputs:
+            return
+        for rule in self.rules.values():
+            others = (rule.display.label, *rule.display.synonyms) if rule.display else ()
+            if key(name.text) in map(key, others):
+                message = f"in rules, `{name.text}` is called `{rule.name.text}`"
+                raise error_at(code, message, name.span, suggest(name.span, rule.name.text))
 
     def table(self, name: str) -> ChoiceTable | None:
         """A choice, by its own name or by that of an input that picks from it."""

@@ -299,6 +299,7 @@ class _Patcher:
         elif input_ := inputs.get(target):
             inputs[target] = replace(input_, default=replace(new, displaced=input_.default))
         else:
+            self._members.refuse_synonym(name, "missing-target")
             self._missing("rule or input", name, rules.values(), inputs.values())
         self._claim(name, d.RuleDecl if rule else d.InputDecl)
 
@@ -311,6 +312,7 @@ class _Patcher:
         table.rows[row] = replace(table.rows[row], cells=tuple(cells.values()))
 
     def _change_modifier(self, owner: Name, name: Name, new: d.Modifier | None) -> None:
+        self._members.refuse_synonym(owner, "missing-target")
         rule = self._find(self._members.rules, "rule", owner)
         modifiers = {key(modifier.name.text): modifier for modifier in rule.modifiers}
         if self._step.change.verb == "add" and new:

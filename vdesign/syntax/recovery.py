@@ -49,6 +49,8 @@ _SLIPS = (
     (r"\brequire\b.*\}$", "ELSE", 'say what is wrong: add `else "a message"`'),
     (r"\bany \w+\s*:$", "OR", "put parentheses around `any ...: ...`"),
     (r"%$", "_END", "write a percentage as a factor: `x 1.1` adds 10%"),
+    (r"\brow\b.*\{.*,$", "_END", "put `;` between the cells of a row"),
+    (r"^\s*add\b[^{]*=$", "COLON", "a modifier follows a colon: `add gun.cost.NAME: + $200`"),
     (r"\bif\b", "WHEN", "a condition follows `when`, not `if`"),
     (r"\b(require|warn|note|stat|rule|input)$", "NEEDS", "put it inside `add gun { ... }`"),
     (r"\b(add|replace|remove)$", "PATCH", "put it inside `patch NAME { ... }`"),
