@@ -6,6 +6,7 @@ import pytest
 from support import SPECS, design, gun
 
 import vdesign
+from vdesign.api.explaining import explain
 from vdesign.explain.working import whole_working, workings
 from vdesign.render.working import render_working, render_workings
 
@@ -97,7 +98,7 @@ def added(members):
 
 def test_a_part_of_damage_is_named_beside_its_figure():
     text = told(added("stat pen = damage.average * damage.divisor") + RIFLE, "pen")
-    assert "24.5 (damage, average) × 2 (damage, divisor) = 49" in text
+    assert "24.5 (damage average) × 2 (damage divisor) = 49" in text
 
 
 def test_a_house_rule_named_as_a_function_leaves_the_books_working_alone():
@@ -113,6 +114,46 @@ def test_reasons_about_one_subject_keep_their_verbs():
     rule = 'stat z = if reliable and kind is "gun" then 1 else 2'
     text = told(added(rule) + gun(options="reliable"), "z")
     assert "since it has the option reliable and is a gun" in text
+
+
+def test_a_figure_that_copies_an_input_names_the_input():
+    flamer = 'projector "F" { tl: 6; projector: flamethrower; flow: 0.5 gal/s; range: 7 yd }'
+    assert "Acc = 6, the same as TL" in told(flamer, "acc")
+    assert "Flow = 0.5 gal/s, as the design gives it" in told(flamer, "flow")
+    assert "0.5 gal/s (flow) × 1 s = 0.5 gal" in told(flamer, "wps")
+
+
+def test_a_negative_term_is_subtracted():
+    text = told('thrower "B" { tl: 3; projectile: bolt; strength: 35 }', "damage")
+    assert "5d − 1 (ST 35 to 36) = 5d-1" in text
+
+
+def test_a_limit_from_a_table_shows_only_where_it_bites():
+    assert "most Acc" not in told(gun(grip="stock"), "acc")
+    laser = 'beam "L" { tl: 9; beam: laser; output: 100 kJ; rof: 1; cell: rC; grip: pistol }'
+    assert "but at most 8 (most Acc of pistol grip)" in told(laser, "acc")
+
+
+def test_whole_dice_have_no_fraction_to_drop():
+    assert "fraction" not in told(gun(bore="8 mm"), "damage")
+
+
+@pytest.mark.parametrize("name", ["Acc", "accuracy", "acc_4e"])
+def test_a_heading_means_the_figure_on_the_sheet(name):
+    source = gun(grip="stock")
+    converted = design(source, with_patches=["fourth-edition"]).lines[0]
+    ((_, _, [step]),) = explain(source, "Test", name, edition=4)
+    assert float(step.value) == converted["acc_4e"] != converted["acc"]
+
+
+def test_the_default_of_a_need_is_named_by_its_description():
+    source = 'thrower "B" { tl: 3; projectile: bolt; strength: 35 }'
+    assert "1 (shortest reload)" in told(source, "shots_4e", with_patches=["fourth-edition"])
+
+
+def test_a_profiles_flags_read_yes_or_no():
+    source = 'rulebook d100\nprofile "B" { class: basic; range: 90 m; rof: S/2/-; damage: 1d10 X }'
+    assert "needs bracing = no" in told(source, "fire modes")
 
 
 def test_a_working_too_deep_to_follow_is_refused():
@@ -134,6 +175,7 @@ def test_formulas_give_the_names_that_a_house_rule_needs():
 
 _CODE = re.compile(
     r"""[a-z_]{2}\(|[{}_*]|\w ?\^ ?\w|\b(?:cases|else|then|either|input)\b|\bnone \("""
+    r"|\+ -| 4e\b(?! TL)| on\)"
 )
 _NUMBER = r"-?\$?\d[\d,]*(?:\.\d+)?"
 _ARITHMETIC = re.compile(rf"({_NUMBER}(?: [×÷+−] {_NUMBER})+) = ({_NUMBER})")

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import Unpack
 
 from vdesign.api import Input, Setup, build, load
+from vdesign.api.printing import FOURTH_EDITION
 from vdesign.base.diagnostics import DiagnosticError, UsageError
 from vdesign.base.names import did_you_mean, key, listing, title_key
 from vdesign.base.tables import Block
@@ -22,9 +23,12 @@ def explain(
     ammo: str | None = None,
     depth: int | None = None,
     gm: bool = False,
+    edition: int | None = None,
     **setup: Unpack[Setup],
 ) -> list[Working]:
     """Raises `DiagnosticError` if the design is illegal, or a problem in the files may hide it."""
+    if edition == 4:
+        setup["with_patches"] = [*setup.get("with_patches", ()), FOURTH_EDITION]
     return workings(_find(build(file, gm=gm, **setup), name), stat, ammo, depth)
 
 

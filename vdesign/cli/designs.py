@@ -29,6 +29,10 @@ from vdesign.cli.common import (
 )
 from vdesign.render.formats import LAYOUTS, PAPERS, ROWS, TEMPLATE, Options, format_for, title_of
 
+edition_option = click.option(
+    "--edition", type=click.Choice([3, 4]), help="4 converts, unofficially, to 4e."
+)
+
 
 @click.command
 @paths_argument
@@ -50,7 +54,7 @@ from vdesign.render.formats import LAYOUTS, PAPERS, ROWS, TEMPLATE, Options, for
     type=click.Choice(ROWS, case_sensitive=False),
     help="A CSV row for each round (the default), or for each design.",
 )
-@click.option("--edition", type=click.Choice([3, 4]), help="4 converts, unofficially, to 4e.")
+@edition_option
 @click.option("--template", type=FILE, help="Render this Jinja template of your own.")
 @setup_options
 def build(
@@ -80,6 +84,7 @@ def build(
 @click.option("--ammo", metavar="ROUND", help="Explain only this round's line.")
 @click.option("--depth", type=click.IntRange(1), help="Show only so many levels.")
 @click.option("--formulas", is_flag=True, help="Also give each rule as a house rule would name it.")
+@edition_option
 @gm_option
 @setup_options
 def explain(path: str, name: str, words: list[str], formulas: bool, **options: Any) -> None:

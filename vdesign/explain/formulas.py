@@ -120,7 +120,7 @@ class Formulas:
                 return self._builtin(result, key(function.text), arguments, hint)
             case x.Lookup(_, owner, part):
                 whole = operand(self.phrase(owner))  # damage or a rate of fire
-                term = p.named(result, f"{whole.name or whole.shown}, {_words(part)}")
+                term = p.named(result, f"{whole.name or whole.shown} {_words(part)}")
                 source = f"{_words(part)} of {whole.text}"
                 return term._replace(source=source, steps=whole.steps, before=whole.before)
             case x.Quantifier():
@@ -219,7 +219,9 @@ class Formulas:
         for (sign, factor), type_ in zip(factors, found, strict=True):
             phrase = self.phrase(factor)
             # Dividing by one of a unit that no other factor has converts a figure, so it must show.
-            converts = sign == "÷" and type_ != types.PLAIN and found.count(type_) == 1
+            # So does multiplying a figure that has a unit: `300 yd/s × 1 s`.
+            changes_unit = sign == "÷" or (len(found) == 2 and types.PLAIN not in found)
+            converts = changes_unit and type_ != types.PLAIN and found.count(type_) == 1
             yield sign, phrase._replace(value=None) if converts and phrase.is_literal else phrase
 
     def _total(self, result: Phrase, total: x.Quantifier) -> Phrase:
@@ -234,6 +236,8 @@ class Formulas:
             return because(result, [Reason("it", "has", f"no {p.label(total.over.text)}")])
         if total.reducer == "sum" and isinstance(result.value, int | float):
             return p.chain(result, Rank.SUM, [("+", each) for each in terms])
+        if total.reducer == "max" and len(terms) == 1 and terms[0].shown == result.shown:
+            return terms[0]
         return _among(result, _REDUCERS.get(total.reducer, "from"), terms)
 
     def _written(self, result: Phrase, expressions: Arguments) -> Phrase:
@@ -345,6 +349,9 @@ def _extreme(result: Phrase, name: str, phrases: list[Phrase]) -> Phrase:
     """A limit shows only where it changes the figure."""
     limit, comparative = _EXTREMES[name]
     figures = [each for each in phrases if not each.is_literal]
+    figures = figures or [each for each in phrases if each.reasons]
+    if len(figures) > 1:  # A table's cell is a limit too.
+        figures = [each for each in figures if not (each.row and each.source)]
     if len(figures) != 1:
         return _among(result, f"the {comparative} of", phrases)
     if figures[0].shown == result.shown:

@@ -187,7 +187,9 @@ def chain(result: Phrase, rank: Rank, terms: Sequence[tuple[str, Phrase]]) -> Ph
     labels = Counter((part.row, part.unit) for part in parts)
     first, *later = (part.text if labels[part.row, part.unit] > 1 else part.brief for part in parts)
     words = [first] if sign == plain else [f"{neutral} {sign} {first}"]
-    words += (f"{sign} {text}" for (sign, _), text in zip(others, later, strict=True))
+    for (sign, term), text in zip(others, later, strict=True):
+        subtracts = sign == "+" and term.rank == Rank.TERM and text.startswith("-")
+        words.append(f"− {text[1:]}" if subtracts else f"{sign} {text}")
     return made_of(result, " ".join(words), rank, *parts)
 
 

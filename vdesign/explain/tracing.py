@@ -34,6 +34,7 @@ from vdesign.syntax.unparse import unparse
 
 T = TypeVar("T", d.Formula, d.Modifier)
 
+_PREPOSITIONS = ("on", "in", "at")  # Inputs with these names, as in `on: hardpoint`, are no nouns.
 _NEUTRAL = {"*": 1, "+": 0}
 _LIMITS = {"at least": max, "at most": min}
 
@@ -135,7 +136,9 @@ class Tracer:
             if not is_printed and (body.source or not body.row):
                 return body
             if body.source:
-                return term._replace(source=body.source, steps=body.steps, implied=body.implied)
+                is_same = body.row or key(body.name) in (key(rule.name.text), key(term.name))
+                source = body.source if is_same else f"the same as {body.name}"
+                return term._replace(source=source, steps=body.steps, implied=body.implied)
             if body.name not in self._printed:
                 return term._replace(steps=(evolve(body.steps[0], name=term.name),))
             return term._replace(source=f"as for {body.name}", steps=body.steps)
@@ -165,10 +168,12 @@ class Tracer:
             return result._replace(implied=(Reason("it", "has", f"no {owner.name}", absence=True),))
         table = self._members.tables[type_.choice]
         column = table.columns[key(lookup.name.text)]
-        is_plain = not owner.source or key(owner.name) in key(owner.shown)
+        # A row is followed by its noun, since "long" alone would say little.
+        needs_noun = owner.source or (owner.steps and len(owner.shown.split()) == 1)
+        is_plain = (
+            not needs_noun or owner.name in _PREPOSITIONS or key(owner.name) in key(owner.shown)
+        )
         row = owner.shown if is_plain else f"{owner.shown} {owner.name}"
-        if owner.steps and len(owner.shown.split()) == 1:  # "long" alone would say little.
-            row = f"{owner.name}: {owner.shown}"
         name = f"{label(column.name.text)} of {row}"
         term = p.named(result, name, row=row, steps=owner.steps, before=owner.before)
         term = term._replace(implied=(p.state(owner),))
@@ -222,7 +227,8 @@ def _field(formulas: Formulas, lookup: x.Lookup) -> Phrase:
     elif line or isinstance(facts, Counted):
         whose = " ".join([whose, *design.rounds[line : line + 1]])
     rule = design.rules.members(design.program.path).rules.get(key(lookup.name.text))
-    name = f"{label(lookup.name.text)} of {whose}"
+    is_words = key(lookup.name.text).isalpha()  # `ammo weight` is, and `lc 4e` is not.
+    name = f"{_name(rule) if rule and not is_words else label(lookup.name.text)} of {whose}"
     if result.value is None or not rule:
         return p.named(result, name, source=f"that of {whose}")
     return p.named(result, name, steps=(evolve(Tracer(design, line).step(rule), name=name),))

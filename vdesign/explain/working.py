@@ -57,11 +57,23 @@ def workings(
 ) -> list[Working]:
     """The working of one stat or of all, for one round or for each."""
     alike: dict[tuple[Step, ...], list[str]] = {}
+    stat = stat and _as_on_sheet(design, stat)
     for line in [_line_of(design, ammo)] if ammo else range(len(design.rounds) or 1):
         steps = [working(design, stat, line)] if stat else whole_working(design, line)
         told = tuple(cut(step, depth) if depth else step for step in steps)
         alike.setdefault(told, []).extend(design.rounds[line : line + 1])
     return [Working(design, rounds, list(steps)) for steps, rounds in alike.items()]
+
+
+def _as_on_sheet(design: Design, name: str) -> str:
+    """The stat that the sheet prints under a name: in the 4th edition, `acc` means `acc_4e`."""
+    if design.derivations:
+        return name
+    program = design.program
+    if (named := program.stat_named.get(key(name))) in program.visible:
+        return name
+    heading = key(named.label if named else name)
+    return next((stat.name for stat in program.visible if key(stat.label) == heading), name)
 
 
 def _traced(design: Design, line: int, members: list[RuleDecl | InputDecl]) -> list[Step]:

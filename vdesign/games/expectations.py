@@ -74,7 +74,9 @@ def flattened(value: Any, path: str = "") -> Iterator[tuple[str, Any]]:
 def describe(value: Any) -> str:
     if isinstance(value, list):
         return ", ".join(map(describe, value)) or "none"
-    return str(value).lower() if value is None or isinstance(value, bool) else str(value)
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return "none" if value is None else str(value)
 
 
 def _parsed(clause: Line) -> ParsedCondition:

@@ -187,7 +187,9 @@ class _Reader:
             case "use" | "hide", [names]:
                 return [(d.Use if form == "use" else d.Hide)(*head(name)) for name in names]
             case "need", [name, type_, about, value, _]:
-                default = value and d.RuleDecl(*head(name), type_, _formula(value, name, origin))
+                default = value and d.RuleDecl(
+                    *head(name), type_, _formula(value, name, origin), label=_words(about)
+                )
                 return d.Need(*head(name), type_, _words(about), default)
             case "columns", [*headings, side, neighbour]:
                 after = not side or side.type == "AFTER"
