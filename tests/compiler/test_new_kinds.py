@@ -163,3 +163,16 @@ def test_a_string_may_span_lines_but_an_open_quote_is_still_found():
 
     assert "One 9 mm, two." in [each.text for each in design(patch(note) + gun()).notes]
     assert problem(patch(unclosed) + gun()).line == 4
+
+
+def test_a_kind_with_no_conversion_says_so_in_the_fourth_edition():
+    source = """
+    kind petard { input tl: whole; input options: list of options; use warheads }
+    kind trap like mine {}
+    petard "P" { tl: 7; diameter: 60 mm; warhead: HE }
+    trap "T" { tl: 7; diameter: 60 mm; warhead: HE }
+    """
+    petard, trap = vdesign.build(source, with_patches=["fourth-edition"]).designs
+
+    assert "not-converted" in [note.id for note in petard.notes]
+    assert "not-converted" not in [note.id for note in trap.notes]
