@@ -43,7 +43,7 @@ def test_reproduces_a_published_design(case):
 
     for stat, published in case["published"].items():
         if stat in case["differs"]:
-            assert line[stat] != published
+            assert line[stat] == pytest.approx(case["by_the_rules"][stat], rel=1e-4), stat
         elif isinstance(published, str):
             assert line[stat] == published
         else:
