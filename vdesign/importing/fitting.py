@@ -22,6 +22,7 @@ from vdesign.syntax.designs import Draft, Line
 from vdesign.syntax.parsers import quote
 
 _MISSING = "give it in the row, or give figures that it can be found from; --tl gives a TL"
+_OVERRIDE = "to keep the figure as typed, uncomment its `override` line"
 
 
 @define
@@ -97,30 +98,23 @@ class Fit:
         if self.design:
             problems += self._warnings(name)
         rows = self.source.record.rows
-        columns = {
-            c.span: f" (column {excerpt(c.heading)})" for row in rows for c in row if c.heading
-        }
+        headings = {cell.span: cell.heading for row in rows for cell in row if cell.heading}
         for problem in problems:
             span = self._place(problem.span)
-            message = problem.message + columns.get(span, "")
+            column = f" (column {excerpt(headings[span])})" if span in headings else ""
             related = tuple((self._place(place), label) for place, label in problem.related)
             hint = _MISSING if problem.code == "missing-input" else problem.hint
-            yield evolve(
-                problem, message=message, span=span, hint=hint, related=related, design=name
-            )
+            placed = evolve(problem, span=span, related=related, design=name)
+            yield evolve(placed, message=problem.message + column, hint=hint)
 
     def _warnings(self, name: str) -> Iterator[Diagnostic]:
         kind = self.binding.kind
         # A comment is enough for an assumed choice, but a number could be anything.
         for line in self.found if not any(self.source.figures) else ():
-            if not kind.input_named[key(line.name.text)].form.choice:
-                message = (
-                    f"nothing gives `{line.name.text}`, so it is taken to be {line.value.text}"
-                )
+            if not kind.input_named[key(input_ := line.name.text)].form.choice:
+                message = f"nothing gives `{input_}`, so it is taken to be {line.value.text}"
                 yield Diagnostic("import-assumed", message, line.span, severity="warning")
-        hint = (
-            "to keep the figure as typed, uncomment its `override` line" if kind.has_rules else None
-        )
+        hint = _OVERRIDE if kind.has_rules else None
         for _, problem in self.missed:
             message = f'"{excerpt(name)}": {problem.message} by the rules'
             yield Diagnostic("import-mismatch", message, problem.span, hint, "warning")

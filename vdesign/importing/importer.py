@@ -87,9 +87,8 @@ class Importer:
                 readings.append(self._interpretations(record, kind, tl))
             except DiagnosticError as error:
                 problems += (evolve(e, design=record.name.text or None) for e in error.diagnostics)
-        named = dict(
-            zip(_names((each[0].record for each in readings), problems), readings, strict=True)
-        )
+        names = _names([each[0].record for each in readings], problems)
+        named = dict(zip(names, readings, strict=True))
         texts: dict[str, str] = {}
         # A launcher waits for the missile that it names.
         for done, name in enumerate(sorted(named, key=lambda name: _refers(named[name][0]))):

@@ -1,9 +1,9 @@
 """A beam search for the design with the least penalty and, among equals, the least cost.
 
 Figures are applied cheapest first, each deciding the inputs that its rules read, and requirements
-prune as soon as they can be evaluated. Numbers take more digits when that thins the table, and at
-the end until the figures come out. Rows that would make the table large are set aside, and are
-taken up only if the rest give no answer.
+prune as soon as they can be evaluated. A number takes its first digit once a figure can tell it,
+and more at the end, until the figures come out. Rows that would make the table large are set aside,
+and are taken up only if the rest give no answer.
 """
 
 from __future__ import annotations
@@ -24,7 +24,8 @@ from vdesign.searching.columns import NEVER, Array, either
 from vdesign.searching.constraints import ILLEGAL, MISSED, Constraint, Figure, Requirement
 from vdesign.searching.evaluator import Needs, Variable
 
-_SMALL = 1_000  # Up to so many rows, an evaluation costs hardly more than for one.
+_SMALL = 10_000  # Pruning fewer rows saves less than it costs to evaluate the rules afresh.
+_OVERHEAD = 1_000  # the fixed cost of judging a table, in rows
 _FINISHING = 3_000  # the most rows, once every figure has been applied
 _NOMINEES = 20
 _SURVIVING_DIGITS = 3  # of ten; the others are pruned at once, and need no room
@@ -77,21 +78,15 @@ class Beam:
         self._prune()
         last = None
         while len(table := self._table):
-            growths = {
-                each: table.growth(each) for each in table.waiting if isinstance(each, Figure)
-            }
-            is_finishing = not growths and table.line + 1 == self._puzzle.lines
+            figures = [each for each in table.waiting if isinstance(each, Figure)]
+            is_finishing = not figures and table.line + 1 == self._puzzle.lines
             if vague := [at for at in table.vague if is_finishing or table.tells_digit(at)]:
                 self._split(vague[0], table.vague[vague[0]])
-            elif growths:
-                # Of the figures that leave the table no larger, the one that is cheapest to try.
-                figure = min(
-                    growths,
-                    key=lambda f: (max(growths[f] / f.selectivity, 1), growths[f], -f.selectivity),
-                )
-                # An estimate may be stale, so it must be chosen twice running to decide inputs.
-                self._apply(figure, growths[figure] if figure is last else None)
-                last = figure
+            elif figures:
+                # An estimate may be stale, so a figure decides inputs only if chosen twice running.
+                if (figure := min(figures, key=table.price)) is last:
+                    self._decide(table.wanted)
+                self._apply(last := figure)
             elif is_finishing:
                 self._finish()
             else:
@@ -103,18 +98,14 @@ class Beam:
         self._table.line = line
         self._judge(each for each in self._puzzle.constraints if each.line == line)
 
-    def _apply(self, figure: Figure, growth: float | None) -> None:
-        """Judge by a figure. Given its growth, first decide the inputs that it last lacked."""
-        if growth:
-            if growth > 2 and len(self._table) * growth > 3 * _SMALL:
-                self._narrow()
-            self._decide(self._table.wanted)
+    def _apply(self, figure: Figure) -> None:
+        """Judge by a figure, and note the inputs that the remaining rows want for it."""
         self._table.wanted = self._record(figure)
         self._prune()
         table = self._table
         factors = (np.where(rows, table.breadth(at), 1.0) for at, rows in table.wanted.items())
         growths = reduce(np.multiply, factors, np.ones(table.cost.shape))
-        if (growing := np.sort(growths[growths > 1])).sum() > 10 * _SMALL:
+        if (growing := np.sort(growths[growths > 1])).sum() > _SMALL:
             self._defer(growths > self._effort.far_more * growing[growing.size // 4])
         self._table.wait(figure, self._table.wanted)
 
@@ -131,7 +122,7 @@ class Beam:
         """Charge the rows that can be judged by a constraint, and return what the others lack."""
         if not len(table := self._table):
             return {}
-        self._work += len(table) + _SMALL
+        self._work += len(table) + _OVERHEAD
         bounds, needs = table.judged(constraint)
         is_judged = ~reduce(either, needs.values(), NEVER)
         best, plainest, worst = (each * is_judged for each in bounds)
@@ -218,28 +209,11 @@ class Beam:
         rows = np.broadcast_to(rows, self._table.cost.shape)
         fits = self._make_room(np.where(rows, _SURVIVING_DIGITS, 1), self._effort.width)
         table = self._table = self._table.split(variable, rows[:, fits])
-        doubting = sorted(table.doubting(variable), key=lambda each: -each.precision)
+        doubting = sorted(table.doubting(variable), key=lambda each: -each.selectivity)
         slow = [each for each in doubting if isinstance(each, Figure) and each.is_slow]
         table.waiting = {each: {variable: 1.0} for each in slow} | table.waiting
         woken = (each for each, lacks in table.waiting.items() if variable in lacks)
         self._judge(each for each in dict.fromkeys([*doubting, *woken]) if each not in slow)
-
-    def _narrow(self) -> None:
-        """Add digits for as long as that makes the table smaller, which takes two figures."""
-        for variable in list(self._table.wide):
-            figures = sum(isinstance(each, Figure) for each in self._table.doubting(variable))
-            while figures > self._table.futile.get(variable, 1) and len(self._table) > _SMALL / 10:
-                whole = evolve(self._table)
-                stride = len(whole) // _SMALL + 1
-                sample = self._table = self._table.kept(np.arange(len(whole)) % stride == 0)
-                self._split(variable, sample.in_doubt(variable))
-                share = len(self._table) / len(sample)
-                if share >= 1 or stride > 1:
-                    self._table = whole
-                if share < 1 and stride > 1:
-                    self._split(variable, whole.in_doubt(variable))
-                if share > 0.7:
-                    self._table.futile = self._table.futile | {variable: figures}
 
     # Finishing
 

@@ -182,7 +182,6 @@ class Candidates:
     line: int = -1  # the last whose figures are in use
     given: frozenset[Variable] = frozenset()  # measures that are known not to be at their default
     forked: frozenset[object] = frozenset()  # cells that an earlier fork counts as missed
-    futile: dict[Variable, int] = Factory(dict)  # with how many figures another digit did not help
     constants: dict[tuple[Key, int], tuple[Vector, Needs]] = Factory(dict)  # known from a parent
 
     def __len__(self) -> int:
@@ -260,11 +259,12 @@ class Candidates:
         )
         return min(len(costs), most)
 
-    def growth(self, figure: Figure) -> float:
-        """About how many rows each row must become, for a figure to be known."""
+    def price(self, figure: Figure) -> tuple[float, ...]:
+        """Of the figures that would leave the table no larger, the least is the cheapest to try."""
         share = max((shares := self.waiting[figure]).values())
         lacking = {at: min(shares[at], _share(self[at].unknown)) / share for at in shares}
-        return float(1 + share * (prod(self.breadth(at) ** n for at, n in lacking.items()) - 1))
+        growth = 1 + share * (prod(self.breadth(at) ** n for at, n in lacking.items()) - 1)
+        return max(growth / figure.selectivity, 1), growth, -figure.selectivity
 
     def premise(self, variable: Variable, rows: Array) -> Needs:
         """Another variable that some rows must decide first, to tell which options they have."""

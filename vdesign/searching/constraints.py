@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from math import floor, inf, log10
+from math import floor, log10
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -47,7 +47,7 @@ def corners(array: Array) -> Array:
 class Requirement:
     definition: Key  # of whether the check fails
     line: int
-    selectivity, precision = 1.0, -1.0
+    selectivity = 1.0
 
     def penalties(self, evaluator: ColumnEvaluator) -> Bounds:
         return _bounds(evaluator.passes(self.definition, self.line)).charged(ILLEGAL)
@@ -72,13 +72,6 @@ class Figure:
     def is_slow(self) -> bool:
         """Printing the damage of many candidates takes long."""
         return self.condition.subject.form.sort == "damage" and type(self.condition.target) is str
-
-    @property
-    def precision(self) -> float:
-        """A figure with more digits rules out more of a number's next digits."""
-        _, subject, _, _, target, margin, _ = self.condition
-        is_measure = isinstance(target, float) and subject.form.measure
-        return abs(float(target or 0)) / (margin or inf) if is_measure else 0
 
     def penalties(self, evaluator: ColumnEvaluator) -> Bounds:
         condition = self.condition
