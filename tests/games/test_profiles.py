@@ -14,6 +14,7 @@ import vdesign
 from vdesign.base.diagnostics import UsageError
 from vdesign.base.names import key
 from vdesign.catalog.catalog import Catalog
+from vdesign.explain.working import workings
 from vdesign.games import GAMES
 from vdesign.render import reference
 from vdesign.render.json import render_json
@@ -259,6 +260,15 @@ def test_explain_gives_origins_and_the_rule():
     assert "Armour Points - Pen, at least 0 ├─ armour left 2 = 2" in told("Armour left")
     with pytest.raises(UsageError, match="did you mean `reliability`"):
         told("reliabilty")
+
+
+def test_the_working_gives_a_chance_in_decimals_and_no_ids():
+    """With a pool of 3, at least one hit comes 1 - (2/3)³ of the time."""
+    (shown,) = workings(design(source("sixth-world", pool="3")))
+    text = "".join(map(render_working, shown.steps))
+
+    assert "fire modes SS any hit = 0.704 (19/27)" in text
+    assert "ids" not in text and "= none" not in text
 
 
 _PIECES = [*"0123,./-–()†*×+ dDsSxXmeEP%", "10", "SB", "or", "FA", "kg", "full", "ı", "²", '"']

@@ -123,13 +123,13 @@ def chance_unhurt(damage: int, soak: int) -> Fraction:
 
 
 STATS = {
-    "attack": "as given",
-    "modes": "as given; a flame has FA",
-    "damage": "as given",
-    "ap": "as given; a single one serves both parts of a shaped charge",
-    "shots": "as given",
-    "strength": "as given",
-    "max_range": "in metres, as given",
+    "attack": "",
+    "modes": "a flame has FA",
+    "damage": "",
+    "ap": "a single one serves both parts of a shaped charge",
+    "shots": "",
+    "strength": "",
+    "max_range": "in metres",
     "range_bands": "from `ranges`; extreme runs to line of sight",
     "fog": "a laser loses 1 in light fog, and 2 in heavy, for each band past short",
     "second_soak": "base damage + 2",

@@ -146,7 +146,7 @@ class Evaluator(ABC):
 
     ABOUT: ClassVar[str]
     SELECTOR: ClassVar[str]  # the input that decides which others apply
-    STATS: ClassVar[Mapping[str, str]]  # each key of the JSON line, and how it is worked out
+    STATS: ClassVar[Mapping[str, str]]  # each key of the JSON line, and its rule if it has one
     REMINDERS: ClassVar[Mapping[str, str]]  # the game's notes, by id
     LEFT_OUT: ClassVar[str]  # rules that the game's document mentions and does not give
     LENDERS: ClassVar[tuple[str, ...]] = ()  # the kinds that `design` may name, if not all

@@ -11,6 +11,7 @@ import attrs
 from attrs import define, evolve
 
 from vdesign.base.diagnostics import Diagnostic, Hint, Severity, error_at, suggest
+from vdesign.base.figures import figure
 from vdesign.base.names import closest, excerpt, key
 from vdesign.base.source import Span
 from vdesign.base.tables import ESTIMATE, Cell, Column
@@ -28,8 +29,8 @@ from vdesign.syntax.designs import Draft, Line
 from vdesign.syntax.files import Switch
 
 _PROFILE, _DESIGN = "profile", "design"
-_COMMON_STATS = {
-    "weight": "in kilograms, as given",
+# Stats that programs read, and that a working leaves out.
+_BOOKKEEPING = {
     "note_ids": "the rules that the card reminds you of",
     "warning_ids": "what looks wrong in the profile, though it is legal",
     "from_design": "the inputs that `design` filled in",
@@ -55,7 +56,11 @@ class Game(Kind):
             inputs=tuple(field.input(name) for name, field in self.fields.items()),
             stats=tuple(
                 Stat(name, name, Form("data"), Key("rule", name), None, False, "", about=how)
-                for name, how in {**evaluator.STATS, **_COMMON_STATS}.items()
+                for name, how in {
+                    **evaluator.STATS,
+                    "weight": "in kilograms",
+                    **_BOOKKEEPING,
+                }.items()
             ),
             notes=tuple(NoteRule(id_, per_line=False) for id_ in evaluator.REMINDERS),
             purposes=(
@@ -217,12 +222,25 @@ def _public(value: object) -> object:
 
 
 def _derivation(name: str, value: Any, how: str) -> Derivation:
-    """Its parts are named as `expect` names them."""
+    """A table's cells are its parts, under the names by which `expect` knows them."""
     name = name.replace("_", " ")
-    cells = {path.replace("_", " "): describe(each) for path, each in flattened(value, name)}
+    cells = {
+        path.replace("_", " "): _in_words(each)
+        for path, each in flattened(value, name)
+        if each is not None
+    }
     if name in cells:
         return Derivation(name, cells[name], how)
     return Derivation(name, "", how, tuple(Derivation(*cell) for cell in cells.items()))
+
+
+def _in_words(value: Any) -> str:
+    """A long fraction is given in decimals too."""
+    if isinstance(value, list) and value:
+        return ", ".join(map(_in_words, value))
+    if isinstance(value, Fraction) and value.denominator > 10:
+        return f"{figure(float(value))} ({value})"
+    return describe(value)
 
 
 @define(eq=False, slots=False)
@@ -308,9 +326,8 @@ class Profile(Design):
         found = []
         for name, value in (inputs | self.figures | printed).items():
             how = [rules.get(name, ""), self._origin(name) if name in inputs else ""]
-            if value not in (None, []):
-                told = (each.removesuffix(", as given") for each in how if each != "as given")
-                found.append(_derivation(name, value, "; ".join(filter(None, told))))
+            if value not in (None, []) and name not in _BOOKKEEPING:
+                found.append(_derivation(name, value, "; ".join(filter(None, how))))
         return found
 
     def _origin(self, name: str) -> str:

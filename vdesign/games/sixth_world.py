@@ -120,21 +120,21 @@ REMINDERS = {
 
 
 STATS = {
-    "attack": "as given",
-    "modes": "as given, and always SS",
-    "damage": "the Damage Values, as given",
-    "shots": "as given",
+    "attack": "",
+    "modes": "SS is always among them",
+    "damage": "the Damage Values",
+    "shots": "",
     "max_range": "in metres; none if it reaches extreme range",
-    "blast_radius": "in metres, as given",
+    "blast_radius": "in metres",
     "range_bands": "the same for every weapon, cut off at `max_range`, less those "
     "with no Attack Rating",
     "fire_modes": "each row's modifiers; attacks = shots / rounds, rounded down; on n dice left, "
     "mean hits = n/3 and any hit = 1 - (2/3)^n",
     "suppression_odds": "the chance of at least so many hits on `pool`",
     "blast": "the zones, cut off at `blast_radius`; Hit the Dirt takes 2 off the DV",
-    "attack_ratings": "as given",
-    "availability": "as given",
-    "cost": "in nuyen, as given",
+    "attack_ratings": "",
+    "availability": "",
+    "cost": "in nuyen",
 }
 
 

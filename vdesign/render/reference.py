@@ -43,7 +43,9 @@ def game(kind: Kind) -> Iterator[Block]:
     yield Heading("Inputs", 2)
     yield Table.of_rows(("Input", "Write", "Default", "About"), rows)
     yield Heading("Figures", 2)
-    yield Table.of_rows(("Figure", "How it is worked out"), [(s.name, s.about) for s in kind.stats])
+    yield Table.of_rows(
+        ("Figure", "How it is worked out"), [(s.name, s.about or "as given") for s in kind.stats]
+    )
 
 
 def patches(rulebook: Rulebook) -> Iterator[Block]:
