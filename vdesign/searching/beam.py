@@ -62,10 +62,10 @@ class Beam:
         self._run()
         return self._best
 
-    def resume(self, best: Solution | None) -> Solution | None:
+    def resume(self, best: Solution | None, patience: int = 1) -> Solution | None:
         """Take up what was set aside, until a design misses no figure that the table did not."""
         self._best, self._work, forks = best, 0, list(self.forks)
-        while self._set_aside and self._work < self._effort.work:
+        while self._set_aside and self._work < patience * self._effort.work:
             if self._best and self._best.cost < inf and self._best.penalty < self._good_enough:
                 break
             self._table = self._set_aside.pop()

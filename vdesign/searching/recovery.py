@@ -105,6 +105,8 @@ def _solve(table: Candidates) -> Solution | None:
             for beam in beams:
                 if (found := search(beam, best)) is not best:
                     best, leader = found, beam
+        if best and best.penalty >= (missed + 1) * MISSED:
+            best = leader.resume(best, patience=5)  # It has come closest, so it earns more work.
         unfinished = []
     return best
 
