@@ -90,7 +90,8 @@ class Tab:
         return started.value
 
     def save(self):
-        self.page.keyboard.press("Control+s")
+        with self.page.expect_response("**/api/save"):  # The page may say "Saved" already.
+            self.page.keyboard.press("Control+s")
         expect(self.page.locator("#state")).to_have_text("Saved")
         self.settle()
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
+from itertools import starmap
 from typing import Any
 
 import attrs
@@ -50,18 +51,12 @@ class Game(Kind):
         self.attributes: dict[str, str] = {e.name.rstrip("_"): e.name for e in declared}
         self.fields: dict[str, Field] = {e.name.rstrip("_"): e.metadata[Field] for e in declared}
         self.fields[_DESIGN] = evolve(self.fields[_DESIGN], kinds=evaluator.LENDERS)
+        stats = {**evaluator.STATS, "weight": "in kilograms", **_BOOKKEEPING}
         program = Program(
             kind=_PROFILE,
             about=evaluator.ABOUT,
             inputs=tuple(field.input(name) for name, field in self.fields.items()),
-            stats=tuple(
-                Stat(name, name, Form("data"), Key("rule", name), None, False, "", about=how)
-                for name, how in {
-                    **evaluator.STATS,
-                    "weight": "in kilograms",
-                    **_BOOKKEEPING,
-                }.items()
-            ),
+            stats=tuple(starmap(_stat, stats.items())),
             notes=tuple(NoteRule(id_, per_line=False) for id_ in evaluator.REMINDERS),
             purposes=(
                 Purpose("headline", ("damage",), None),
@@ -198,6 +193,11 @@ class Game(Kind):
                 span = binding.lines[name].span if name in values else binding.draft.title
                 message = f"{required.words} needs `{name}`: {field.advice}"
                 yield Diagnostic("missing-input", message, span)
+
+
+def _stat(name: str, about: str) -> Stat:
+    label = name.replace("_", " ").capitalize()
+    return Stat(name, label, Form("data"), Key("rule", name), None, False, "", about=about)
 
 
 def _stated(binding: Binding) -> dict[str, Any]:
