@@ -262,6 +262,14 @@ def test_explain_gives_origins_and_the_rule():
         told("reliabilty")
 
 
+def test_a_printed_working_names_no_folder(write):
+    path = write("my-secret-plot/a.wpn", source("d100"))
+
+    text = render_working(vdesign.working(vdesign.build(path).designs[0], "range"))
+
+    assert "a.wpn:4" in text and "my-secret-plot" not in text
+
+
 def test_the_working_gives_a_chance_in_decimals_and_no_ids():
     """With a pool of 3, at least one hit comes 1 - (2/3)³ of the time."""
     (shown,) = workings(design(source("sixth-world", pool="3")))

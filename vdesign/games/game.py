@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
 from itertools import starmap
+from pathlib import PurePath
 from typing import Any
 
 import attrs
@@ -334,5 +335,6 @@ class Profile(Design):
         if name in self.from_design:
             return f'estimated from the GURPS design "{self.evaluator.design}"'
         if (line := self.places.get(name)) and self.settings[name].value not in (None, DASH):
-            return f"set at {line.source.path}:{line.span.line}"
+            # Not the whole path, since a working may be printed for players.
+            return f"set at {PurePath(line.source.path).name}:{line.span.line}"
         return "the default"
