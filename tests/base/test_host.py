@@ -101,6 +101,7 @@ def test_a_log_is_appended_to(write, tmp_path, output):
 
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")  # noqa: PTH110
 @pytest.mark.parametrize("call", ["build a.wpn", "check a.wpn", "rules gun", "--help"])
+@pytest.mark.slow
 def test_a_full_disk_gets_a_message(write, tmp_path, call):
     write("a.wpn", gun())
 

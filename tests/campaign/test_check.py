@@ -134,6 +134,7 @@ def test_a_problem_that_many_import_is_reported_once(write, tmp_path):
         'import ".hidden/rules.wpn"\nrulebook campaign\n',
     ],
 )
+@pytest.mark.slow
 def test_enforce_stops_a_dodge(write, tmp_path, header):
     rules = write("rules.wpn", HOUSE)
     write(".hidden/rules.wpn", "rulebook campaign extends lloyd {}\n")
@@ -203,6 +204,7 @@ def test_no_text_forges_a_command(text):
     assert not re.search(r"##\[|[\x1b\r]", annotation + text_report + render_sarif(problems))
 
 
+@pytest.mark.slow
 def test_every_code_is_in_the_manual():
     positions = {"Diagnostic": 0, "refusal": 0, "file_error": 1}
     calls = (
@@ -288,6 +290,7 @@ def test_a_campaign_that_names_a_game_still_holds_its_guns(write, tmp_path):
         ),
     ],
 )
+@pytest.mark.slow
 def test_rules_that_nothing_uses_are_reported(write, tmp_path, files, expected, enforce):
     for name, text in {**files, "a.wpn": HEADER + gun()}.items():
         write(name, text)

@@ -71,6 +71,7 @@ def drifted(folder):
         (gun("near weight = 5 lb", barrel="any"), "5 lb", "5.1 lb", "near weight"),
     ],
 )
+@pytest.mark.slow
 def test_all_that_a_sheet_says_is_locked(write, design, old, new, name):
     write("missiles.wpn", MISSILES)
     path = write("armory/a.wpn", design)
@@ -157,6 +158,7 @@ def test_figures_are_stored_as_values(write, tmp_path):
     assert stats["weight"] == {"value": 7.5, "unit": "lb"}
 
 
+@pytest.mark.slow
 def test_a_note_that_another_release_worded_otherwise_is_not_drift(write, tmp_path):
     path, lock = write("a.wpn", HOUSE + gun()), tmp_path / "vdesign.lock"
     vdesign.lock(tmp_path)

@@ -76,6 +76,7 @@ def test_a_link_does_not_lead_the_search_upward(write, tmp_path):
     "header",
     ['import "examples.wpn"', 'import "index.wpn"', 'import "index.wpn"\nwithout gatling-rof'],
 )
+@pytest.mark.slow
 def test_a_file_that_names_no_rulebook_gets_that_of_its_imports(write, header):
     write("rules.wpn", HOUSE)
     write("examples.wpn", HEADER + gun(ammo="AP"))
@@ -97,6 +98,7 @@ def test_a_file_that_names_no_rulebook_gets_that_of_its_imports(write, header):
     ],
     ids=["two on offer", "like another's", "unlike its neighbours"],
 )
+@pytest.mark.slow
 def test_a_doubtful_default_is_reported(write, tmp_path, other, mine):
     write("other.wpn", other)
     write("mine.wpn", mine)

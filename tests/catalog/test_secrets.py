@@ -75,6 +75,7 @@ def documents():
 
 
 @pytest.mark.parametrize(("format_", "options"), list(documents()))
+@pytest.mark.slow
 def test_a_document_has_secrets_only_for_the_game_master(folder, format_, options):
     players, result = export(folder, format=format_, **options)
 
@@ -199,6 +200,7 @@ def test_a_mistyped_note_is_an_error_that_quotes_none_of_it(typed):
 
 
 @pytest.mark.parametrize("seed", range(5))
+@pytest.mark.slow
 def test_no_slip_of_the_hand_near_a_note_prints_it(seed):
     rng = random.Random(seed)
     for _ in range(40):

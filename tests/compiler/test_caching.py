@@ -20,6 +20,7 @@ def house(change):
         ("replace weapon.sixes = 1", False),
     ],
 )
+@pytest.mark.slow
 def test_a_kind_that_house_rules_do_not_reach_keeps_the_shipped_program(change, untouched):
     rules = design(house(change) + LASER).rules
 

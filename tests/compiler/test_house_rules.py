@@ -33,6 +33,7 @@ def house(*changes):
         ("add gun.cost.silencer = + $200", "syntax", "follows a colon"),
     ],
 )
+@pytest.mark.slow
 def test_a_mistake_is_reported_at_its_line(change, code, hint):
     found = problem(house(change))
 
@@ -77,6 +78,7 @@ def chain(first, step, last):
     ],
     ids=["overflow", "nesting", "blocks", "empty blocks", "exponential calls", "exponential text"],
 )
+@pytest.mark.slow
 def test_a_rule_that_could_not_finish_is_refused(members, code):
     source = "rulebook campaign\n" + house(f"add gun {{\n{members}\n}}") + gun()
 
@@ -97,6 +99,7 @@ def test_a_rule_that_could_not_finish_is_refused(members, code):
     ],
     ids=["optional patches", "needs", "modifiers", "cells", "kinds", "reach"],
 )
+@pytest.mark.slow
 def test_too_much_is_refused(source):
     assert {each.code for each in vdesign.build(source).diagnostics} == {"limit"}
 
@@ -124,6 +127,7 @@ def test_a_rule_may_have_hundreds_of_modifiers():
     assert design(source).lines[0]["weight"] == 7.5 + 200
 
 
+@pytest.mark.slow
 def test_a_flood_of_unknown_names_is_cut_short():
     source = house("add gun {", *(f"rule r{n} = nothing{n}" for n in range(2000)), "}")
 

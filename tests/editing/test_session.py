@@ -3,12 +3,14 @@
 import gc
 import sys
 
+import pytest
 from support import gun
 
 from vdesign.api.editing import Session
 from vdesign.design import binding
 
 
+@pytest.mark.slow
 def test_memory_stops_rising_however_long_the_typing_goes_on(monkeypatch):
     monkeypatch.setattr(binding, "_MOST_LINES", 100)
     session = Session()

@@ -145,6 +145,7 @@ def test_an_export_comes_back_whole(path, format_):
 
 
 @pytest.mark.parametrize("format_", ["csv", "md"])
+@pytest.mark.slow
 def test_an_export_keeps_its_rules_secrets_and_overrides(format_):
     lines = 'gm_only: yes; gm_notes: "It jams."; ammo: solid, AP; override weight = 9.5 lb'
     data, _ = vdesign.export(

@@ -182,6 +182,7 @@ HOSTILE = [
     "column",
     ["Name", "Maker", "Tags", "GM notes", "Barrel", "Options", "Filler", "Carried", "Type"],
 )
+@pytest.mark.slow
 def test_a_cell_never_becomes_syntax(column):
     plain = {
         "Name": "A",

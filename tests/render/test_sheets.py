@@ -49,6 +49,7 @@ def names(done):
 
 
 @pytest.mark.parametrize("patches", [[], ["fourth-edition"]])
+@pytest.mark.slow
 def test_text_fits_100_columns_and_loses_nothing(patches):
     text = render_text(designs(EXTREMES, FAMILY, SPECS / "other-games", with_patches=patches))
 

@@ -69,6 +69,7 @@ def near(*expected):
         ("Patrol car", (), (331.44, 8.66, 19429.33, 25600, 108.98, 2.18, 29019.52, 440.42)),
     ],
 )  # fmt: skip
+@pytest.mark.slow
 def test_worked_examples(name, off, expected):
     design = named(vdesign.build(VEHICLES, without_patches=off), name)
 
@@ -147,6 +148,7 @@ OWN_GUN = 'gun "G" { tl: 7; bore: 20 mm; technology: rifled; action: breechloade
     ("weight", "fitting", "expected"),
     [(27.78, "stabilization: full", (2.78, 277.80)), (4.62, "options: cyberslave", (4.62, 231))],
 )
+@pytest.mark.slow
 def test_the_fittings_of_burnss_vanguard(weight, fitting, expected):
     rules = fixed("gun", "weight", f"{weight} lb") + OWN_GUN
     bare, fitted = (totals(f'weapon "G" {{ {each} }}', 9, rules) for each in ("", fitting))
@@ -160,6 +162,7 @@ def test_josephs_hardpoint():
     assert figures(totals('stores "B" {}', 7, rules))[:3] == [25, 0, 50]
 
 
+@pytest.mark.slow
 def test_denniss_magazine_takes_no_room_of_its_own():
     rules = "without round-volume\n" + fixed("gun", "vps", "10 cf") + OWN_GUN
     plain, safe = (

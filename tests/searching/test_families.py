@@ -182,6 +182,7 @@ def test_expect_is_checked_on_every_member_and_fails_once():
         ({"bore": "1..1e9 mm", "barrel": "any"}, "limit", "7,000,000,000 candidates"),
     ],
 )
+@pytest.mark.slow
 def test_a_mistake_in_an_open_input_is_explained(inputs, code, words):
     found = problem(gun(**inputs))
     assert found.code == code

@@ -54,6 +54,7 @@ def test_ties_go_to_the_earliest_member(bores):
         ("where action != breechloader; where malf >= Crit.; minimize action", "revolver"),
     ],
 )
+@pytest.mark.slow
 def test_text_and_rows_can_be_conditions_and_objectives(bores, clause, expected):
     source = gun(clause, bore=bores, action="breechloader or revolver or light automatic")
     assert design(source).picks["action"] == expected

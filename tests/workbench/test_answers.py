@@ -187,6 +187,7 @@ def test_the_form_spells_values_as_its_menus_do(view):
     assert (form["barrel"]["values"], form["ammo"]["values"]) == (["very long"], ["solid", "AP"])
 
 
+@pytest.mark.slow
 def test_house_rules_reach_the_form_and_the_rules(view):
     shown = view(HEADER + gun())
 
