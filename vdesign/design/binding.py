@@ -11,7 +11,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING
 
 from attrs import Factory, define
 
@@ -62,10 +62,9 @@ _LONGEST_GUESSED = 100
 class Kind(ABC):
     """A sort of design: a kind of the rule language, or the profile of another game."""
 
-    has_rules: ClassVar[bool]  # whether its figures have formulas, to search, override or look up
-
     def __init__(self, rules: Rulebook, program: Program) -> None:
         self.rules, self.program, self.name = rules, program, program.kind
+        self.has_rules = program.has_rules
         self.topic = program.kind  # what `vdesign rules` lists its inputs under
         self.entries: Mapping[str, Kind] = {}  # the kinds that its designs may hold, by key
         self.about, self.inputs, self.stats = program.about, program.inputs, program.stats

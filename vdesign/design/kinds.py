@@ -19,8 +19,6 @@ from vdesign.runtime.program import Input, Outcome
 class RuleKind(Kind):
     """The `Kind` of one program of a rulebook."""
 
-    has_rules = True
-
     def read(self, input_: Input, value: Span) -> object:
         return read_input(input_, value)
 

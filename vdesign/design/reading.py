@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterable
 
 from vdesign.base.diagnostics import (
-    Diagnostic,
     DiagnosticError,
     Fix,
     Hint,
+    Problems,
     Suggestion,
     error_at,
     suggest,
@@ -136,9 +136,9 @@ def _read_rows(input_: Input, value: Span) -> tuple[int, ...]:
     if value.text[0] + value.text[-1] in ("[]", "()"):
         raise error_at("bad-value", "a list takes no brackets", value, "leave them out")
     rows: list[int] = []
-    problems: list[Diagnostic] = []
+    problems = Problems()
     for item in items:
-        try:
+        with problems:
             advice = input_.advice and input_.advice.get(key(item.text))
             if advice and key(item.text) not in input_.form.choice.indexes:
                 raise error_at("unknown-value", _cannot_be(input_.name, item), item.span, advice)
@@ -146,10 +146,7 @@ def _read_rows(input_: Input, value: Span) -> tuple[int, ...]:
             if row in rows:
                 raise error_at("repeated-value", f"`{item.text}` is listed twice", item.span)
             rows.append(row)
-        except DiagnosticError as error:
-            problems += error.diagnostics
-    if problems:
-        raise DiagnosticError(*problems)
+    problems.raise_if_any()
     return tuple(rows)
 
 

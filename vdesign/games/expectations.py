@@ -12,7 +12,7 @@ from contextlib import suppress
 from fractions import Fraction
 from typing import Any
 
-from vdesign.base.diagnostics import Diagnostic, DiagnosticError, error_at, respelling
+from vdesign.base.diagnostics import Diagnostic, DiagnosticError, Problems, error_at, respelling
 from vdesign.base.names import excerpt, key
 from vdesign.base.source import Span
 from vdesign.design.binding import Binding, Kind
@@ -38,10 +38,10 @@ _MEASURES = {
 
 def check_clauses(binding: Binding, figures: Figures, values: Values) -> list[Diagnostic]:
     """What is wrong with the clauses. With no figures, they are only parsed."""
-    problems: list[Diagnostic] = []
+    problems = Problems()
     figures = dict(flattened(figures))
     for clause in binding.draft.clauses:
-        try:
+        with problems:
             condition = _parsed(clause)
             if not figures:
                 continue
@@ -55,8 +55,6 @@ def check_clauses(binding: Binding, figures: Figures, values: Values) -> list[Di
                 found += f" ({percent(value)})"
             if not holds:
                 problems.append(failed_expectation(clause.value, f"`{name}` is {found}"))
-        except DiagnosticError as error:
-            problems += error.diagnostics
     return problems
 
 

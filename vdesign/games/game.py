@@ -42,8 +42,6 @@ _BOOKKEEPING = {
 class Game(Kind):
     """The `Kind` of one game's profiles."""
 
-    has_rules = False
-
     def __init__(
         self, name: str, evaluator: type[Evaluator], layout: Callable[[Any, Figures], Layout]
     ) -> None:
@@ -136,25 +134,24 @@ class Game(Kind):
 
         if errors := [placed(each, "error") for each in evaluator.errors()]:
             return None, errors
-        estimates = sorted(borrowed)
+        estimates, warnings = sorted(borrowed), list(evaluator.warnings())
         design = draft.name, draft, binding.settings, self.rules, self.program
-        outcome = self._outcome(evaluator, estimates)
+        outcome = self._outcome(evaluator, estimates, warnings)
         profile = Profile(*design, [outcome], self, evaluator, estimates, lines)
-        return profile, [placed(each, "warning") for each in evaluator.warnings()]
+        return profile, [placed(each, "warning") for each in warnings]
 
-    def _outcome(self, evaluator: Evaluator, borrowed: list[str]) -> Outcome:
+    def _outcome(
+        self, evaluator: Evaluator, borrowed: list[str], warnings: list[Inconsistency]
+    ) -> Outcome:
         applies = evaluator.reminders()
         reminders = {id_: text for id_, text in evaluator.REMINDERS.items() if applies[id_]}
         given = {name: _public(getattr(evaluator, each)) for name, each in self.attributes.items()}
-        figures = (
-            given
-            | evaluator.figures()
-            | {
-                "note_ids": list(reminders),
-                "warning_ids": [warning.code for warning in evaluator.warnings()],
-                "from_design": list(borrowed),
-            }
-        )
+        bookkeeping = {
+            "note_ids": list(reminders),
+            "warning_ids": [warning.code for warning in warnings],
+            "from_design": list(borrowed),
+        }
+        figures = given | evaluator.figures() | bookkeeping
         stats = tuple(map(figures.get, self.program.places))
         estimates = tuple(name in borrowed for name in self.program.places)
         notes = tuple(reminders.get(note.id) for note in self.program.notes)

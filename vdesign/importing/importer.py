@@ -159,7 +159,9 @@ class Importer:
         drafts = (draft for module in self._module.imports for draft in module.named(name))
         design = self._designs.get(title_key(name)) or next(map(self._catalog.design, drafts), None)
         # Only a design that rules work out has facts to lend.
-        if not design or design.card or (kinds and key(design.kind) not in map(key, kinds)):
+        if not (design and design.program.has_rules) or (
+            kinds and key(design.kind) not in map(key, kinds)
+        ):
             message = f'there is no legal {listing(kinds or ["design"], "or")} "{excerpt(name)}"'
             hint = "give it a row, or add its .wpn file to the sources"
             raise error_at("unknown-design", message, span, hint)

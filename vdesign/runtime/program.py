@@ -171,6 +171,11 @@ class Program:
     subtotals: str | None = None  # the input by which entries are grouped
     advice: Mapping[str, Mapping[str, str]] = {}  # under `kind` and `input`, by the key of a word
 
+    @property
+    def has_rules(self) -> bool:
+        """Whether its figures have formulas, to search, override or look up."""
+        return bool(self.sources)
+
     @cached_property
     def namespace(self) -> dict[str, Any]:
         """Most designs call few of the functions, so each is compiled when it is first called."""

@@ -108,7 +108,7 @@ def _lead(program: Program, input_: str, *names: str) -> Column:
 
 def input_columns(design: Design, metric: bool) -> list[Column]:
     """Each input that applies, in a column of one cell."""
-    if design.card:  # A card lays out its inputs itself.
+    if not design.program.has_rules:  # Its card lays out its inputs.
         return []
     program, settings, columns = design.program, design.settings, []
     for name, value in design.inputs.items():
